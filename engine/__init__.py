@@ -1,0 +1,1 @@
+"""Everything that Covary computes. Nothing here knows Qt."""

@@ -1,0 +1,57 @@
+"""A model's verdict on each row."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.data.dataset import Dataset, encode
+from engine.data.table import Table
+from engine.messages import Notes, counted
+from engine.models.model import Model, decide
+from engine.stats.arrays import Flags, Floats, Ints
+
+ATYPICAL = 0.001  # A row is flagged if every class puts less than this chance farther out.
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    posteriors: Floats  # (classes, rows)
+    predicted: Ints
+    atypical: Flags
+    notes: Notes
+
+    @cached_property
+    def doubt(self) -> Floats:
+        """The posterior of all the classes but the likeliest."""
+        best: Floats = self.posteriors.max(axis=0)
+        return 1 - best
+
+
+def read_for(model: Model, table: Table, label: str | None = None) -> Dataset:
+    return encode(table, model.features, label, model.names)
+
+
+def score(model: Model, data: Dataset, threshold: float = 0.5) -> Scored:
+    posteriors, impossible = model.posteriors(data)
+    atypical = find_atypical(model, data)
+    notes: Notes = ()
+    if impossible.any():
+        notes += (
+            f"Every class rules out {counted(impossible.sum(), 'row')}, which get the priors and "
+            "are flagged as atypical. Smoothing above 0 avoids this.",
+        )
+    return Scored(posteriors, decide(posteriors, threshold), atypical | impossible, notes)
+
+
+def find_atypical(model: Model, data: Dataset) -> Flags:
+    """Posteriors always add up to one, so they cannot show that no class fits; distances can."""
+    from scipy.special import chdtri  # noqa: PLC0415 - slow to import, and not needed at start-up
+
+    x = data.numbers(model.numeric)
+    limits = np.append(np.inf, chdtri(np.arange(1, len(x) + 1), ATYPICAL))
+    possible = model.gaussians[model.gaussians.priors > 0]
+    nearest = possible.distances(x).min(axis=0)
+    present = len(x) if data.complete.all() else len(x) - np.isnan(x).sum(axis=0)
+    far: Flags = nearest > limits[present]
+    return far

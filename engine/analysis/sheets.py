@@ -1,0 +1,97 @@
+"""Small titled tables of numbers, and their forms as spreadsheet text and as LaTeX."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+Cell = str | int | float
+
+FORMULA = r"^\s*(?:[=@]|[-+]\s*\S)"  # What a spreadsheet would try to run.
+
+_LATEX = str.maketrans(
+    {char: f"\\{char}" for char in "&%$#_{}"}
+    | {char: f"{{{char}}}" for char in "[]*"}  # Or they would be options of the \\ before them.
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "–": "--"}
+    | {"“": "``", "”": "''", "…": r"\dots{}"}
+    | {
+        char: f"${{{code}}}$"
+        for char, code in {
+            **{"π": r"\pi", "μ": r"\mu", "σ": r"\sigma", "Σ": r"\Sigma", "φ": r"\phi"},
+            **{"α": r"\alpha", "θ": r"\theta", "×": r"\times", "−": "-", "·": r"\cdot"},
+            **{"→": r"\to", "∞": r"\infty", "²": "{}^2", "ᵀ": r"{}^\top", "ₖ": "{}_k"},
+            **{digit: f"{{}}_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
+        }.items()
+    }
+)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]  # The first cell of each names the row.
+    caption: str = ""
+
+
+def shown(cell: Cell, digits: int = 4) -> str:
+    """A cell as it appears on screen: four significant digits, and never "nan"."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, int):
+        return f"{cell:,}"
+    if math.isnan(cell):
+        return "–"
+    if math.isinf(cell):
+        return "∞" if cell > 0 else "−∞"
+    text = f"{cell:.0f}" if 10**digits <= abs(cell) < 1e11 else f"{cell + 0.0:.{digits}g}"
+    return re.sub(r"e(-?)\+?0?", r"e\1", text).replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{shown(100 * share)}%"
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet will show rather than run."""
+    is_number = re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text)
+    return f"'{text}" if re.match(FORMULA, text) and not is_number else text
+
+
+def as_text(sheets: Iterable[Sheet]) -> str:
+    """Tab-separated, at full precision."""
+
+    def exact(cell: Cell) -> str:
+        if isinstance(cell, str):
+            return inert(cell)
+        return str(cell) if math.isfinite(cell) else shown(cell)
+
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for sheet in sheets:
+        lines = [[sheet.title], sheet.header, *sheet.rows, [sheet.caption] if sheet.caption else []]
+        writer.writerows([[exact(cell) for cell in line] for line in lines if line] + [[]])
+    return text.getvalue()
+
+
+def as_latex(sheets: Iterable[Sheet]) -> str:
+    def typeset(cell: Cell) -> str:
+        if isinstance(cell, str) or not math.isfinite(cell):
+            return shown(cell).translate(_LATEX)
+        number = shown(cell).replace("−", "-").replace(",", "{,}")
+        return "$" + re.sub(r"e(.+)", r" \\times 10^{\1}", number) + "$"
+
+    blocks = []
+    for sheet in sheets:
+        lines = [rf"\noindent\textbf{{{typeset(sheet.title)}}}", ""]
+        if sheet.rows:
+            rows = [" & ".join(map(typeset, row)) + r" \\" for row in sheet.rows]
+            if sheet.header:
+                rows.insert(0, " & ".join(map(typeset, sheet.header)) + r" \\ \hline")
+            alignment = "l" + "r" * (max(map(len, [sheet.header, *sheet.rows])) - 1)
+            lines += [rf"\begin{{tabular}}{{{alignment}}}", *rows, r"\end{tabular}", ""]
+        blocks.append("\n".join([*lines, typeset(sheet.caption), ""]))
+    return "\n".join(blocks)

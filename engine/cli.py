@@ -1,0 +1,190 @@
+"""`covary fit` and `covary predict`."""
+
+import argparse
+import codecs
+import csv
+import math
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+from engine.analysis.scoring import read_for, score
+from engine.data.roles import Transform
+from engine.data.table import Table
+from engine.files.atomic import write_text
+from engine.files.layout import Layout
+from engine.files.model_file import Saved, read_model, to_text
+from engine.files.numbers import Decimal
+from engine.files.spreadsheets import write_scored
+from engine.files.tables import read_table
+from engine.messages import InputError, quoted
+from engine.models.fitting import fit_table
+from engine.models.settings import (
+    CLASSIFIERS,
+    MOST_COMPONENTS,
+    TITLES,
+    Estimator,
+    MixtureSettings,
+    default_settings,
+)
+from engine.stats.structure import Divisor, Shape, Structure
+from engine.version import VERSION
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
+DECIMAL_MARKS: dict[str, Decimal] = {"point": ".", "comma": ","}
+
+
+def main(arguments: Sequence[str]) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        options.run(options)
+    except InputError as error:
+        _say([f"Error: {error}"])
+        return 2
+    return 0
+
+
+def _fit(options: argparse.Namespace) -> None:
+    table = _read(options)
+    settings, notes = default_settings(table, options.model, options.label, options.columns)
+    _say(notes)
+    settings = replace(
+        settings,
+        columns=tuple(replace(column, transform=options.transform) for column in settings.columns),
+        estimator=Estimator(options.divisor, options.priors, options.smoothing, options.shrinkage),
+        mixture=MixtureSettings(
+            options.components, Structure(options.covariance, options.shared), options.seed
+        ),
+    )
+    fit = fit_table(table, settings)
+    _say(fit.notes)
+    divisor = "mle" if settings.kind == "mixture" else options.divisor
+    if divisor != options.divisor:
+        _say(["EM always divides by n, so --divisor has no effect on a mixture."])
+    if options.priors != "shares" and settings.kind not in CLASSIFIERS:
+        _say(["--priors has no effect on this model."])
+    label = settings.label if settings.kind in CLASSIFIERS else None
+    write_text(options.output, to_text(Saved(fit.model, fit=fit, divisor=divisor, label=label)))
+
+
+def _predict(options: argparse.Namespace) -> None:
+    saved = read_model(options.model)
+    table = _read(options)
+    data = read_for(saved.model, table)
+    scored = score(saved.model, data, saved.threshold)
+    _say(data.notes + scored.notes)
+    write_scored(options.output, table, saved.model, scored)
+
+
+def _read(options: argparse.Namespace) -> Table:
+    if options.output.resolve() == options.data.resolve():
+        raise InputError(f"The output would overwrite the data, {quoted(options.data.name)}.")
+    layout = Layout(
+        SEPARATORS.get(options.separator),
+        DECIMAL_MARKS.get(options.decimal),
+        options.encoding,
+        options.header_row,
+        options.sheet,
+    )
+    table = read_table(options.data, layout).table
+    _say(table.notes)
+    return table
+
+
+def _say(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "covary",
+        description="Gaussian generative models. Without a command, `covary [FILE]` opens the "
+        "window, with a table, model or project.",
+    )
+    parser.add_argument("--version", action="version", version=f"Covary {VERSION}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    fit = commands.add_parser("fit", help="fit a model to a table")
+    fit.set_defaults(run=_fit)
+    add = fit.add_argument
+    add("data", type=Path, metavar="DATA")
+    add("--model", required=True, choices=TITLES)
+    add("-o", "--output", required=True, type=Path, metavar="MODEL.json")
+    add("--label", metavar="COLUMN", help="the class column (default: guessed)")
+    add("--columns", type=names, metavar="A,B", help="columns to model (default: all that suit)")
+    add("--divisor", choices=get_args(Divisor), default="mle", help="n, or n - 1 (default: mle)")
+    add("--priors", type=priors, default="shares", metavar="A=0.7,B=0.3", help="default: class shares")
+    add("--transform", choices=get_args(Transform), help="applied to numeric columns")
+    add("--smoothing", type=smoothing, default=1.0, metavar="ALPHA", help="naive Bayes (default: 1)")
+    add("--shrinkage", type=shrinkage, default=0.0, help="QDA: 0 none, 1 LDA, 2 diagonal")
+    add("--components", type=components, metavar="K|LOW-HIGH", help="default: 1-9, by BIC")
+    add("--covariance", choices=get_args(Shape), default="full", help="mixture (default: full)")
+    add("--shared", action="store_true", help="one covariance for all components")
+    add("--seed", type=whole_number, default=0, metavar="N", help="for random starts (default: 0)")
+
+    predict = commands.add_parser("predict", help="score a table with a saved model")
+    predict.set_defaults(run=_predict)
+    predict.add_argument("model", type=Path, metavar="MODEL.json")
+    predict.add_argument("data", type=Path, metavar="DATA")
+    predict.add_argument("-o", "--output", required=True, type=Path, metavar="SCORED.csv")
+
+    for command in (fit, predict):
+        add = command.add_argument_group("reading DATA (default: as found in the file)").add_argument
+        add("--separator", choices=SEPARATORS)
+        add("--decimal", choices=DECIMAL_MARKS)
+        add("--encoding", type=encoding)
+        add("--header-row", type=whole_number, metavar="N", help="0 if there is no header")
+        add("--sheet", metavar="NAME", help="of a workbook (default: the largest)")
+    return parser
+
+
+# argparse puts the names of these in its messages: "invalid priors value: …".
+
+
+def names(text: str) -> list[str]:
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
+
+
+def priors(text: str) -> str | tuple[tuple[str, float], ...]:
+    if text in ("shares", "equal"):
+        return text
+    pairs = (item.rpartition("=") for item in names(text))
+    return tuple((name.strip(), _number(value, 1)) for name, _, value in pairs)
+
+
+def smoothing(text: str) -> float:
+    return _number(text, 1e9)
+
+
+def shrinkage(text: str) -> float:
+    return _number(text, 2)
+
+
+def whole_number(text: str) -> int:
+    _number(text, math.inf)
+    return int(text)
+
+
+def components(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)(?:-(\d+))?", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= MOST_COMPONENTS:
+        raise argparse.ArgumentTypeError(f"give a number or a range from 1 to {MOST_COMPONENTS}")
+    return int(match[1]), int(match[2] or match[1])
+
+
+def encoding(text: str) -> str:
+    try:
+        "".encode(text)
+    except LookupError as error:
+        raise argparse.ArgumentTypeError(error) from error
+    return codecs.lookup(text).name
+
+
+def _number(text: str, most: float) -> float:
+    if not 0 <= float(text) <= most:
+        raise argparse.ArgumentTypeError(f"{text} is not between 0 and {most:g}")
+    return float(text)

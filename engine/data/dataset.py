@@ -1,0 +1,207 @@
+"""The chosen columns of a table, as the arrays that models work on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine import progress
+from engine.data.levels import MISSING, Levels, answer, spelling_key
+from engine.data.roles import Feature, guess_kind, two_values
+from engine.data.table import MOST_LEVELS, Column, Table
+from engine.data.words import Messages, read_messages
+from engine.messages import InputError, Notes, counted, listed, quoted
+from engine.stats.arrays import Flags, Floats, Ints
+
+MOST_CLASSES = 100
+MOST_NUMBER_COLUMNS = 2_000
+
+Answers = Ints | Messages  # A discrete column: the level of each row (−1 if none), or its words.
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    numeric: tuple[Feature, ...]
+    x: Floats  # (numeric columns, rows), after any transform. NaN is missing.
+    classes: tuple[str, ...]
+    y: Ints  # Each row's class, or −1.
+    discrete: tuple[Feature, ...] = ()
+    answers: tuple[Answers, ...] = ()
+    notes: Notes = ()
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def complete(self) -> Flags:
+        """The rows that have all their numbers."""
+        return ~np.isnan(self.x).any(axis=0)
+
+    def rows(self, index: Any) -> "Dataset":
+        answers = tuple(column[index] for column in self.answers)
+        x = self.x[:, index] if isinstance(index, slice) else self.x.take(index, axis=1)
+        return replace(self, x=x, y=self.y[index], answers=answers)
+
+    def numbers(self, features: Sequence[Feature]) -> Floats:
+        positions = self.positions(features)
+        return self.x if positions == list(range(len(self.x))) else self.x[positions]
+
+    def positions(self, features: Sequence[Feature]) -> list[int]:
+        position = {feature.name: index for index, feature in enumerate(self.numeric)}
+        return [position[feature.name] for feature in features]
+
+
+def resolve(table: Table, chosen: Sequence[Feature], any_kind: bool) -> tuple[Feature, ...]:
+    """Settle the kind and levels of each chosen column, as numbers unless `any_kind`."""
+    table.require([feature.name for feature in chosen])
+    return tuple(_resolve(table[feature.name], feature, any_kind) for feature in chosen)
+
+
+def _resolve(column: Column, feature: Feature, any_kind: bool) -> Feature:
+    name = quoted(column.name)
+    kind = (feature.kind or guess_kind(column) or "category") if any_kind else "number"
+    if kind == "text":
+        return Feature(column.name, kind)
+    if kind == "category":
+        if (values := column.values(MOST_LEVELS)) is None:
+            raise InputError(f"{name} has more than {MOST_LEVELS:,} values: too many categories.")
+        return Feature(column.name, kind, levels=values)
+    if kind == "number" and (column.is_numeric or not len(column.strays)):
+        return Feature(column.name, kind, feature.transform)
+    if pair := two_values(column):
+        return Feature(column.name, kind, levels=pair)
+    if kind == "yes/no":
+        raise InputError(f"{name} does not hold exactly two values, so it cannot be yes/no.")
+    row = int(column.strays[0])
+    raise InputError(
+        f"{name} holds text, such as {quoted(column.text[row])} in row {row + 1:,}, where this "
+        "model needs numbers. Leave the column out, or use naive Bayes with it as a category."
+    )
+
+
+def encode(
+    table: Table,
+    features: Sequence[Feature],
+    label: str | None,
+    classes: tuple[str, ...] | None = None,
+) -> Dataset:
+    """Read resolved features. Giving `classes` means that a model exists and is to score them."""
+    table.require([feature.name for feature in features])
+    scoring = classes is not None
+    notes: list[str] = []
+    names, y = classes or (), np.full(len(table), -1, np.int16)
+    if label is not None:
+        names, y = _read_labels(table, table[label], classes, notes)
+    numeric = tuple(feature for feature in features if feature.kind == "number")
+    if len(numeric) > MOST_NUMBER_COLUMNS:
+        raise InputError(
+            f"A model can have {MOST_NUMBER_COLUMNS:,} numeric columns; {len(numeric):,} are chosen."
+        )
+    x = np.empty((len(numeric), len(table)))
+    for index, feature in enumerate(numeric):
+        progress.report(index / len(features))
+        x[index] = _read_numbers(table[feature.name], feature, scoring, notes)
+    discrete: list[Feature] = []
+    answers: list[Answers] = []
+    for feature in features:
+        progress.report()
+        if feature.kind == "text":
+            known = feature.levels if scoring else None
+            vocabulary, messages = read_messages(table[feature.name].text, known)
+            discrete.append(replace(feature, levels=vocabulary))
+            answers.append(messages)
+        elif feature.kind != "number":
+            discrete.append(feature)
+            answers.append(_read_levels(table[feature.name], feature, notes))
+    return Dataset(numeric, x, names, y, tuple(discrete), tuple(answers), tuple(notes))
+
+
+def _read_numbers(column: Column, feature: Feature, scoring: bool, notes: list[str]) -> Floats:
+    name = quoted(column.name)
+    if feature.levels:
+        codes = _read_levels(column, feature, notes)
+        if not scoring:
+            no, yes = map(quoted, feature.levels)
+            notes.append(f"In {name}, {no} counts as 0 and {yes} as 1.")
+        return np.where(codes < 0, np.nan, codes)
+    if len(column.strays):
+        cells = ", ".join(
+            f"row {row + 1:,} ({quoted(str(column.cells[int(row)]))})" for row in column.strays[:5]
+        )
+        if scoring and len(column.gaps) == len(column.cells) > 1:
+            raise InputError(f"{name} should hold numbers, but has none: {cells}.")
+        rest = f" and {len(column.strays) - 5:,} more" if len(column.strays) > 5 else ""
+        notes.append(f"In {name}, what is not a number counts as missing: {cells}{rest}.")
+    values = column.numbers
+    if feature.transform == "log" and (outside := values <= 0).any():
+        row = int(outside.argmax())
+        problem = f"{name} is {values[row]:g} in row {row + 1:,}, which has no logarithm."
+        if not scoring:
+            raise InputError(f"{problem} The asinh transform takes any number.")
+        notes.append(f"{problem} {counted(outside.sum(), 'such cell')} counted as missing.")
+        values = np.where(outside, np.nan, values)
+    transforms = {"log": np.log, "asinh": np.arcsinh}
+    return transforms[feature.transform](values) if feature.transform else values
+
+
+def _levels_of(column: Column) -> Levels:
+    if column.levels is None:
+        raise InputError(
+            f"{quoted(column.name)} has more than {MOST_LEVELS:,} different values. It looks like "
+            "an ID or a measurement, and cannot give classes or categories."
+        )
+    return column.levels
+
+
+def _match(names: Sequence[str], known: Sequence[str]) -> list[int]:
+    """Where each name stands among the `known`, however it is spelled; −1 if it does not."""
+    exact = {name: index for index, name in enumerate(known)}
+    position = {spelling_key(name): index for name, index in exact.items()}
+    answers = [answer(name) for name in known] if len(known) == 2 else []
+    by_answer = dict(zip(answers, (0, 1), strict=True)) if set(answers) == {True, False} else {}
+    return [
+        exact.get(name, position.get(spelling_key(name), by_answer.get(answer(name), -1)))
+        for name in names
+    ]
+
+
+def _read_levels(column: Column, feature: Feature, notes: list[str]) -> Ints:
+    levels = _levels_of(column)
+    mapping = _match(levels.names, feature.levels)
+    unmatched = (name for name, index in zip(levels.names, mapping, strict=True) if index < 0)
+    if unseen := [name for name in unmatched if name not in MISSING]:
+        notes.append(f"In {quoted(column.name)}, the model does not know {listed(unseen)}: ignored.")
+    return levels.recoded(mapping)
+
+
+def _read_labels(
+    table: Table, column: Column, classes: tuple[str, ...] | None, notes: list[str]
+) -> tuple[tuple[str, ...], Ints]:
+    levels, name = _levels_of(column), quoted(column.name)
+    unlabelled = {"?"}
+    if "NA" in levels.names:
+        if table.writes_missing_as_na and "NA" not in (classes or ()):
+            unlabelled.add("NA")
+            notes.append(f"“NA” in {name} is read as no label: it also marks missing numbers.")
+        else:
+            notes.append(f"“NA” in {name} is read as a class, not as a missing label.")
+    found = tuple(level for level in levels.names if level not in unlabelled)
+    if classes is None:
+        classes = found
+        one_each = len(found) > 20 and len(found) > 0.9 * len(table)
+        if len(found) > MOST_CLASSES or one_each:
+            raise InputError(
+                f"{name} has {len(found):,} different values in {counted(len(table), 'row')}. It "
+                f"looks like an ID or a measurement; a label has at most {MOST_CLASSES} classes."
+            )
+    elif unknown := [n for n, at in zip(found, _match(found, classes), strict=True) if at < 0]:
+        notes.append(f"The model has no class {listed(unknown)}; those rows are not compared.")
+    if levels.merged:
+        merges = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in levels.merged[:8])
+        notes.append(f"In {name}, spellings of one label are merged: {merges}.")
+    y = levels.recoded(_match(levels.names, classes))
+    if without := np.count_nonzero(y < 0):
+        notes.append(f"{counted(without, 'row')} without a label: scored, but not trained on.")
+    return classes, y

@@ -1,0 +1,149 @@
+"""Tables. Cells keep the text that they were given; numbers are read from it on demand."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from engine.data.levels import MISSING, Levels, find_levels
+from engine.messages import InputError, Notes, listed, quoted
+from engine.stats.arrays import Flags, Floats, Ints
+
+LARGEST_NUMBER = 1e100  # Its square, summed over any table, still fits a float64.
+MOST_LEVELS = 10_000
+GLANCE = 2_000  # Rows that are enough to rule a guess out.
+
+# Lower-cased. In a text column most of these could be real values, so they apply to numbers only.
+MISSING_NUMBERS = (
+    *("?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "unknown", "<na>"),
+    *("#n/a", "#nv", "\\n", ".", "..", "-", "--", "---", "–", "—"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    cells: pl.Series  # Text, or Float64 where the spelling is not worth its memory. Null is empty.
+
+    @property
+    def text(self) -> pl.Series:
+        return self.cells.cast(pl.String)
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN wherever a cell is not a usable number."""
+        values: Floats = self.cells.cast(pl.Float64, strict=False).to_numpy()
+        unusable = (values > LARGEST_NUMBER) | (values < -LARGEST_NUMBER)
+        return np.where(unusable, np.nan, values) if unusable.any() else values
+
+    @cached_property
+    def gaps(self) -> Ints:
+        return np.flatnonzero(np.isnan(self.numbers))
+
+    @cached_property
+    def strays(self) -> Ints:
+        """The rows that hold neither a number nor a way of writing "missing"."""
+        if not len(self.gaps):
+            return self.gaps
+        others = self.cells.gather(self.gaps).cast(pl.String).str.to_lowercase()
+        return self.gaps[(~others.is_in(MISSING_NUMBERS)).fill_null(False).to_numpy()]
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        numbers = len(self.cells) - len(self.gaps)
+        return numbers > 0 and numbers >= len(self.strays)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.is_numeric and not any(
+            (np.abs(part - np.rint(part)) > 0).any() for part in (self.numbers[:GLANCE], self.numbers)
+        )
+
+    @cached_property
+    def levels(self) -> Levels | None:
+        """The distinct values, with "?" and "NA" among them. None if there are too many."""
+        return find_levels(self.cells, MOST_LEVELS)
+
+    def values(self, most: int) -> tuple[str, ...] | None:
+        """The distinct values that are not missing, or None if there are more than `most`."""
+        if self.cells.head(GLANCE).n_unique() > 10 * most or self.levels is None:
+            return None
+        names = self.levels.names
+        if self.is_numeric:
+            parsed = Column(self.name, pl.Series(names, dtype=pl.String)).numbers
+            found = tuple(name for name, number in zip(names, parsed, strict=True) if number == number)
+        else:
+            found = tuple(name for name in names if name not in MISSING)
+        return found if len(found) <= most else None
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    notes: Notes = ()
+
+    @staticmethod
+    def of(name: str, cells: Mapping[str, Sequence[str | None] | pl.Series]) -> "Table":
+        def series(values: Sequence[str | None] | pl.Series) -> pl.Series:
+            if isinstance(values, pl.Series):
+                return values
+            return pl.Series([value or None for value in values], dtype=pl.String)
+
+        return Table(name, tuple(Column(key, series(values)) for key, values in cells.items()))
+
+    def __len__(self) -> int:
+        return len(self.columns[0].cells) if self.columns else 0
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Column:
+        self.require([name])
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._by_name)
+
+    @cached_property
+    def writes_missing_as_na(self) -> bool:
+        return any(
+            column.is_numeric and (column.cells.gather(column.gaps).cast(pl.String) == "NA").any()
+            for column in self.columns
+        )
+
+    def require(self, names: Sequence[str]) -> None:
+        if absent := [name for name in names if name not in self]:
+            raise InputError(
+                f"{quoted(self.name)} has no column {listed(absent)}. "
+                f"Its columns are {listed(self.names, 20)}."
+            )
+
+    def frame(self) -> pl.DataFrame:
+        return pl.DataFrame({column.name: column.cells for column in self.columns})
+
+    def with_cells(self, rows: Sequence[int], cells: Mapping[str, Sequence[str]]) -> "Table":
+        """Write cells by column. Rows past the end are added."""
+        added = max(max(rows, default=-1) + 1 - len(self), 0)
+
+        def written(column: Column) -> Column:
+            if column.name not in cells and not added:
+                return column
+            series = column.text.extend_constant(None, added)
+            if column.name in cells:
+                new = pl.Series([cell or None for cell in cells[column.name]], dtype=pl.String)
+                series = series.rechunk().scatter(list(rows), new)
+            return Column(column.name, series)
+
+        return replace(self, columns=tuple(map(written, self.columns)))
+
+    def keeping(self, rows: Flags) -> "Table":
+        kept = (Column(column.name, column.cells.filter(pl.Series(rows))) for column in self.columns)
+        return replace(self, columns=tuple(kept))

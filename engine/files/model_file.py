@@ -1,0 +1,206 @@
+"""The model file: parameters as JSON, readable and writable by hand."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from engine.data.dataset import MOST_CLASSES
+from engine.data.roles import Feature, Transform
+from engine.files.atomic import reading
+from engine.messages import InputError, listed, quoted
+from engine.models.discrete import Chances
+from engine.models.model import Fit, Model
+from engine.models.settings import CLASSIFIERS, Kind
+from engine.models.supervised import checked_priors
+from engine.stats.arrays import Floats, symmetric
+from engine.stats.gaussians import Gaussians, is_positive_definite
+from engine.stats.structure import STRUCTURES, Divisor, Shape, Structure
+
+FORMAT, VERSION = "covary-model", 1
+MOST_BYTES = 2**30
+
+Origin = Literal["fitted", "edited", "drawn"]
+
+
+@dataclass(frozen=True, eq=False)
+class Saved:
+    model: Model
+    threshold: float = 0.5
+    origin: Origin = "fitted"
+    fit: Fit | None = None  # Written for readers; not read back.
+    divisor: Divisor | None = None
+    label: str | None = None
+
+
+@dataclass
+class _Class:
+    name: str
+    prior: float
+    mean: list[float] = field(default_factory=list)
+    covariance: list[list[float]] = field(default_factory=list)
+    phi: dict[str, list[float]] = field(default_factory=dict)
+
+
+@dataclass
+class _Discrete:
+    kind: Literal["yes/no", "category", "text"]
+    values: tuple[str, ...]
+
+
+@dataclass
+class _File:
+    model: Kind
+    columns: list[str]
+    classes: list[_Class]
+    transforms: dict[str, Transform] = field(default_factory=dict)
+    zero_one: dict[str, tuple[str, str]] = field(default_factory=dict)
+    discrete: dict[str, _Discrete] = field(default_factory=dict)
+    covariance: Shape | None = None
+    shared: bool = False
+    threshold: float = 0.5
+    origin: Origin = "fitted"
+    divisor: Divisor | None = None
+    label: str | None = None
+
+
+def to_json(saved: Saved) -> dict[str, Any]:
+    model, gaussians, fit = saved.model, saved.model.gaussians, saved.fit
+    classes = []
+    for index, name in enumerate(model.names):
+        entry = {
+            "name": name,
+            "prior": float(gaussians.priors[index]),
+            "mean": gaussians.means[index].tolist(),
+            "covariance": gaussians.covariances[index].tolist(),
+        }
+        phi = {chances.feature.name: chances.phi[index].tolist() for chances in model.discrete}
+        classes.append(entry | ({"phi": phi} if phi else {}))
+    optional = {
+        "label": saved.label,
+        "divisor": saved.divisor,
+        "transforms": {f.name: f.transform for f in model.numeric if f.transform},
+        "zero_one": {f.name: f.levels for f in model.numeric if f.levels},
+        "threshold": saved.threshold if len(classes) == 2 and saved.threshold != 0.5 else None,
+        "discrete": {
+            c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels} for c in model.discrete
+        },
+        "fit": fit and np.isfinite(fit.log_likelihood) and {
+            "rows": fit.rows,
+            "log_likelihood": fit.log_likelihood,
+            "parameters": model.parameter_count,
+            "bic": fit.bic,
+        },
+        "notes": fit and fit.notes,
+    }
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "model": model.kind,
+        "origin": saved.origin,
+        "columns": [feature.name for feature in model.features],
+        "covariance": model.structure.shape,
+        "shared": model.structure.shared,
+        "classes": classes,
+    } | {key: value for key, value in optional.items() if value}
+
+
+def to_text(saved: Saved) -> str:
+    return json.dumps(to_json(saved), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def read_model(path: Path) -> Saved:
+    with reading(path.name):
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError("It is larger than the limit of 1 GB.")
+        return from_json(parse_json(path.read_bytes(), FORMAT, VERSION))
+
+
+def parse_json(content: bytes, expected: str, newest: int) -> dict[str, Any]:
+    """Check that this is the `expected` format, in a version that can be read."""
+    what = expected.replace("covary-", "Covary ")
+    try:
+        parsed = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"It is not a {what} file, or is damaged: {error}.") from error
+    if not isinstance(parsed, dict) or parsed.get("format") != expected:
+        raise InputError(f'It is not a {what} file: it lacks "format": "{expected}".')
+    if not isinstance(version := parsed.get("version"), int) or version < 1:
+        raise InputError('It lacks a "version" number.')
+    if version > newest:
+        raise InputError(f"It has format version {version}, from a newer Covary. Update to open it.")
+    return parsed
+
+
+def from_json(content: dict[str, Any]) -> Saved:
+    try:
+        file = msgspec.convert(content, _File)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise InputError(f"{error}.") from error
+    names = tuple(entry.name for entry in file.classes)
+    for what, found in (("class", names), ("column", file.columns)):
+        if not found or len(set(found)) < len(found) or not all(found):
+            raise InputError(f"It needs at least one {what}, and each with a name of its own.")
+    if len(names) > MOST_CLASSES:
+        raise InputError(f"It has more than the limit of {MOST_CLASSES} classes.")
+    if unknown := {*file.transforms, *file.zero_one, *file.discrete} - set(file.columns):
+        raise InputError(f'{listed(sorted(unknown))} is described, but is not among the "columns".')
+    if not 0 < file.threshold < 1:
+        raise InputError("The threshold must lie between 0 and 1.")
+    numeric = tuple(
+        Feature(name, "number", file.transforms.get(name), file.zero_one.get(name, ()))
+        for name in file.columns
+        if name not in file.discrete
+    )
+    means, covariances = zip(*(_gaussian(entry, len(numeric)) for entry in file.classes), strict=True)
+    priors = checked_priors(np.array([entry.prior for entry in file.classes]))
+    gaussians = Gaussians(priors, np.array(means), np.array(covariances))
+    discrete = tuple(_chances(name, about, file.classes) for name, about in file.discrete.items())
+    model = Model(file.model, names, numeric, gaussians, _structure(file, gaussians), discrete)
+    return Saved(model, file.threshold, file.origin, None, file.divisor, file.label)
+
+
+def _gaussian(entry: _Class, size: int) -> tuple[Floats, Floats]:
+    who = f"Class {quoted(entry.name)}"
+    if len(entry.mean) != size or [len(row) for row in entry.covariance] != [size] * size:
+        raise InputError(f"{who} needs a mean of length {size} and a {size} × {size} covariance.")
+    mean, covariance = np.array(entry.mean), np.reshape(entry.covariance, (size, size))
+    if not ((np.abs(mean) <= 1e101).all() and (np.abs(covariance) <= 1e203).all()):
+        raise InputError(f"{who} has a number that is not finite, or is too large.")
+    if not np.allclose(covariance, covariance.T, rtol=1e-6, atol=0):
+        raise InputError(f"{who} has a covariance that is not symmetric.")
+    if size and not is_positive_definite(covariance, margin=0):
+        raise InputError(
+            f"{who} has an impossible covariance: variances must be above zero, and the "
+            "correlations between −1 and 1 and consistent with each other."
+        )
+    return mean, symmetric(covariance)
+
+
+def _chances(name: str, about: _Discrete, classes: list[_Class]) -> Chances:
+    values = about.values
+    if len(set(values)) < len(values) or (about.kind == "yes/no" and len(values) != 2):
+        raise InputError(f"{quoted(name)} has repeated values, or is yes/no without two of them.")
+    for entry in classes:
+        phi = np.array(entry.phi.get(name, [np.nan]))
+        adds_up = about.kind == "text" or not values or abs(phi.sum() - 1) <= 0.011
+        if len(phi) != len(values) or not ((phi >= 0) & (phi <= 1)).all() or not adds_up:
+            raise InputError(
+                f"Class {quoted(entry.name)} needs a chance from 0 to 1 for each value of "
+                f"{quoted(name)}{'' if about.kind == 'text' else ', adding up to 1'}."
+            )
+    return Chances(Feature(name, about.kind, None, values), np.array([c.phi[name] for c in classes]))
+
+
+def _structure(file: _File, gaussians: Gaussians) -> Structure:
+    """The stated structure, or the model's usual one, provided that the numbers have it."""
+    stated = [Structure(file.covariance, file.shared)] if file.covariance else []
+    usual = CLASSIFIERS.get(file.model, Structure())
+    return next(
+        structure
+        for structure in (*stated, usual, STRUCTURES[0])
+        if not gaussians.dimension or structure.admits(gaussians)
+    )

@@ -1,0 +1,69 @@
+"""CSV output: scored rows and tidy parameters. No cell of it runs as a formula."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from engine import progress
+from engine.analysis.scoring import Scored
+from engine.analysis.sheets import FORMULA, inert
+from engine.data.table import Table
+from engine.files.atomic import replacing
+from engine.files.model_file import Saved
+from engine.models.model import Model
+
+ROWS_AT_A_TIME = 250_000
+
+
+def write_scored(path: Path, table: Table, model: Model, scored: Scored) -> None:
+    """The input columns, then `predicted`, `p_<class>` for each class, and `atypical`."""
+    added = {"predicted": pl.Series(model.names).gather(scored.predicted)}
+    for name, posteriors in zip(model.names, scored.posteriors, strict=True):
+        added[f"p_{name}"] = pl.Series(posteriors)
+    added["atypical"] = pl.Series(scored.atypical)
+    kept = {}
+    for column in table.columns:
+        name = column.name
+        while name in added or name in kept or (name != column.name and name in table):
+            name = f"input_{name}"
+        kept[name] = column.cells
+    _write(path, kept | added)
+
+
+def write_parameters(path: Path, saved: Saved) -> None:
+    names = ["class", "parameter", "column", "with", "value"]
+    schema = dict.fromkeys(names, pl.String) | {"value": pl.Float64}
+    rows = pl.DataFrame(list(_parameters(saved)), schema, orient="row")
+    _write(path, rows.with_columns(origin=pl.lit(saved.origin)).to_dict())
+
+
+def _parameters(saved: Saved) -> Iterator[tuple[str, str, str | None, str | None, float]]:
+    model, gaussians = saved.model, saved.model.gaussians
+    titles = [feature.title for feature in model.numeric]
+    for index, name in enumerate(model.names):
+        yield name, "prior", None, None, float(gaussians.priors[index])
+        for what, values in (("mean", gaussians.means), ("sd", gaussians.deviations)):
+            for title, value in zip(titles, values[index].tolist(), strict=True):
+                yield name, what, title, None, value
+        for title, row in zip(titles, gaussians.covariances[index].tolist(), strict=True):
+            for other, value in zip(titles, row, strict=True):
+                yield name, "covariance", title, other, value
+        for chances in model.discrete:
+            for level, value in zip(chances.feature.levels, chances.phi[index].tolist(), strict=True):
+                yield name, "phi", chances.feature.name, level, value
+    if saved.threshold != 0.5 and len(model.names) == 2:
+        yield model.names[1], "threshold", None, None, saved.threshold
+
+
+def _write(path: Path, columns: Mapping[str, pl.Series]) -> None:
+    frame = pl.DataFrame({str(index): cells for index, cells in enumerate(columns.values())})
+    text = pl.col(pl.String)
+    runs = text.str.contains(FORMULA) & text.cast(pl.Float64, strict=False).is_null()
+    guarded = pl.when(runs).then(text.str.replace("^", "'")).otherwise(text).name.keep()
+    with replacing(path) as file:
+        header = pl.DataFrame([[inert(name) for name in columns]], orient="row")
+        file.write(header.write_csv(include_header=False).encode())
+        for start in range(0, len(frame), ROWS_AT_A_TIME):
+            progress.report(start / len(frame))
+            frame.slice(start, ROWS_AT_A_TIME).with_columns(guarded).write_csv(file, include_header=False)

@@ -1,0 +1,28 @@
+"""How the engine speaks to users: errors that stop work, and notes that accompany it."""
+
+from collections.abc import Iterable
+
+Notes = tuple[str, ...]
+
+
+class InputError(Exception):
+    """The input cannot be used. The message names the cause in plain words."""
+
+
+def quoted(text: str) -> str:
+    """A user's text, on one line and short enough for a sentence."""
+    line = " ".join(text.split())
+    return f"“{line if len(line) <= 60 else line[:59] + '…'}”"
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    everything = list(names)
+    shown = [quoted(name) for name in everything[:most]]
+    if len(everything) > most:
+        shown.append(f"{len(everything) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def counted(count: float, noun: str) -> str:
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{count:,.0f} {noun if count == 1 else plural}"

@@ -1,0 +1,1 @@
+"""Fitting: the normal, discriminants, naive Bayes and mixtures."""

@@ -1,0 +1,70 @@
+"""Which numeric columns carry information: not the constant ones, nor exact combinations."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.data.roles import Feature
+from engine.messages import Notes, listed, quoted
+from engine.stats.arrays import Floats, diagonals
+from engine.stats.gaussians import is_positive_definite
+from engine.stats.moments import Moments
+
+# What float64 can resolve: a cell to about 1e-15 of its size, and a direction of a covariance
+# matrix to about the square root of that.
+CELL_ROUNDING = 1e-15
+SCATTER_ROUNDING = 1e-7
+
+
+def varying(features: Sequence[Feature], by_column: Moments) -> tuple[list[int], Notes]:
+    """The positions of the columns that are not constant. Takes `Moments.per_column`."""
+    whole = by_column.merged()
+    spread = np.sqrt(np.maximum(whole.scatter[:, 0, 0, 0], 0) / np.maximum(whole.counts[:, 0], 1))
+    varies = spread > CELL_ROUNDING * np.abs(whole.means[:, 0, 0])
+    constant = [feature.name for feature, keep in zip(features, varies, strict=True) if not keep]
+    notes = (f"Left out for having only one value: {listed(constant)}.",) if constant else ()
+    return np.flatnonzero(varies).tolist(), notes
+
+
+def informative(
+    features: Sequence[Feature], moments: Moments, full: bool
+) -> tuple[list[int], Notes]:
+    """The positions of the columns to fit, given whether covariances are `full`."""
+    kept, notes = varying(features, moments.per_column())
+    if not full or moments.counts.sum() <= len(kept) + len(moments.counts):
+        return kept, notes
+    redundant = _combinations(moments[moments.counts > 0].marginal(kept))
+    for column, sources in redundant.items():
+        notes += (
+            f"Left out {quoted(features[kept[column]].name)}: it is an exact combination of "
+            f"{listed(features[kept[source]].name for source in sources)}.",
+        )
+    return [position for column, position in enumerate(kept) if column not in redundant], notes
+
+
+def _combinations(moments: Moments) -> dict[int, list[int]]:
+    """Each redundant column, with the earlier ones that give it.
+
+    A combination must hold within the classes and between their means: one that differs by
+    class is the very direction that separates them.
+    """
+    within = moments.scatter.sum(axis=0) / moments.counts.sum()
+    spreads = np.sqrt(np.maximum(diagonals(within), 0))
+    sizes = np.abs(moments.means).max(axis=0, initial=0) + spreads
+    noise = SCATTER_ROUNDING * spreads + CELL_ROUNDING * sizes
+    if is_positive_definite(within - len(within) * np.diag(noise**2)):
+        return {}
+    gaps = moments.means - moments.means[:1]
+    basis: Floats = np.zeros_like(within)  # Uncorrelated unit-variance mixes of the columns kept.
+    found = {}
+    for column in range(len(within)):
+        residual = -basis.T @ (basis @ within[column])
+        residual[column] = 1
+        residual -= basis.T @ (basis @ (within @ residual))  # A second pass mends the rounding.
+        variance, limit = residual @ within @ residual, np.abs(residual) @ noise
+        if variance > limit**2:
+            basis[column] = residual / np.sqrt(variance)
+        elif (np.abs(gaps @ residual) <= limit + 1e-12 * np.abs(gaps) @ np.abs(residual)).all():
+            weights = np.abs(residual[:column]) * spreads[:column]
+            found[column] = np.flatnonzero(weights > 1e-6 * spreads[column]).tolist()
+    return found

@@ -1,0 +1,114 @@
+"""Fitting a mixture, listing its other optima, and choosing between fits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.messages import Notes, counted
+from engine.models import collapse
+from engine.models.em import Problem, Runs, climb
+from engine.models.locks import Lock
+from engine.models.model import Fit, Model
+from engine.models.search import MOST_CYCLES, distinct, search
+from engine.models.unlabelled import Unlabelled
+from engine.stats.arrays import spread_out
+from engine.stats.gaussians import Gaussians
+
+MOST_OPTIMA = 8
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MixtureFit(Fit):
+    collapsed: bool
+    converged: bool
+    problem: Problem
+    met: Runs  # The other runs of the search, in the cloud's coordinates.
+    hazards: tuple[collapse.Hazard, ...] = ()  # What other starts collapsed onto.
+
+
+def component_names(count: int) -> tuple[str, ...]:
+    return tuple(f"Component {number}" for number in range(1, count + 1))
+
+
+def as_model(data: Unlabelled, problem: Problem, inner: Gaussians) -> Model:
+    """In the columns' own units and, unless locks fix their places, ordered by the first."""
+    gaussians = problem.cloud.outward(inner)
+    if problem.held is None:
+        gaussians = gaussians[np.argsort(gaussians.means[:, 0], kind="stable")]
+    return Model("mixture", component_names(len(inner)), data.numeric, gaussians, problem.structure)
+
+
+def fit_mixture(
+    data: Unlabelled, components: int, shared: bool, seed: int, locks: tuple[Lock, ...] = ()
+) -> MixtureFit:
+    problem = data.problem(components, shared, locks)
+    found = search(problem, components, seed)
+    fit = _as_fit(data, problem, found.best, found.met)
+    lost = found.met[found.met.collapsed]
+    causes = (
+        collapse.cause_in_the_data(data, problem, lost.gaussians[index : index + 1])
+        for index in spread_out(len(lost), 4)
+    )
+    return replace(fit, hazards=tuple(dict.fromkeys(filter(None, causes))))
+
+
+def _as_fit(data: Unlabelled, problem: Problem, run: Runs, met: Runs) -> MixtureFit:
+    collapsed, converged = bool(run.collapsed[0]), bool(run.converged[0])
+    notes = data.notes
+    if collapsed:
+        notes += (
+            f"No sound fit with {counted(len(run.gaussians[0]), 'component')} was found: one "
+            f"collapses onto {collapse.describe(data, problem, run.gaussians)}. These are the last "
+            "parameters before that. Try fewer components or a simpler covariance.",
+        )
+    elif not converged:
+        notes += ("EM reached its step limit without converging. The likelihood is still rising.",)
+    return MixtureFit(
+        as_model(data, problem, run.gaussians[0]),
+        len(problem.cloud),
+        problem.cloud.in_own_units(float(run.log_likelihoods[0])),
+        notes,
+        collapsed=collapsed,
+        converged=converged,
+        problem=problem,
+        met=met,
+    )
+
+
+def optima(data: Unlabelled, fit: MixtureFit) -> tuple[MixtureFit, ...]:
+    """The fit, then the other sound optima that the runs of its search lead to."""
+    problem, rows = fit.problem, fit.rows
+    sample = replace(problem, cloud=problem.cloud.rows(spread_out(rows, 5_000)))
+    sound = fit.met[~fit.met.collapsed]
+    if not len(sound):
+        return (fit,)
+    rough = distinct(climb(sample, sound.gaussians[spread_out(len(sound), 24)], 100, 1e-7), 5_000)
+    runs = distinct(climb(problem, rough.gaussians[:MOST_OPTIMA], MOST_CYCLES), rows)
+    others = (_as_fit(data, problem, runs[i : i + 1], fit.met) for i in range(len(runs)))
+    new = [
+        other
+        for other in others
+        if not other.collapsed and abs(other.log_likelihood - fit.log_likelihood) > 2e-5 * rows
+    ]
+    return fit, *new[: MOST_OPTIMA - 1]
+
+
+def candidates(data: Unlabelled, components: tuple[int, int]) -> range:
+    """The counts in this range that the rows allow. The lowest is always tried, for its error."""
+    low, high = components
+    return range(low, max(low, min(high, data.distinct_rows)) + 1)
+
+
+def choose(fits: Sequence[MixtureFit]) -> MixtureFit:
+    """The sound fit with the lowest BIC."""
+    best = min(fits, key=lambda fit: (fit.collapsed, fit.bic))
+    notes: Notes = best.notes
+    if len(fits) > 1:
+        low, high = len(fits[0].model.names), len(fits[-1].model.names)
+        notes += (f"BIC chose {counted(len(best.model.names), 'component')} from {low} to {high}.",)
+    hazards = sorted((hazard for fit in fits for hazard in fit.hazards), reverse=True)
+    if hazards and not best.collapsed:
+        worst = list(dict.fromkeys(hazard.description for hazard in hazards))[:3]
+        notes += (f"Some starts collapsed and were set aside: onto {'; onto '.join(worst)}.",)
+    return replace(best, notes=notes)

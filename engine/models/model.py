@@ -1,0 +1,80 @@
+"""A generative model with its names: what is shown, exported and used for scoring."""
+
+from dataclasses import dataclass, replace
+from math import log as ln
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.data.roles import Feature
+from engine.messages import Notes
+from engine.models.discrete import Chances, answers_for
+from engine.models.settings import Kind
+from engine.stats.arrays import Flags, Floats, Ints, log
+from engine.stats.bayes import to_posteriors
+from engine.stats.gaussians import Gaussians
+from engine.stats.structure import Structure
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    kind: Kind
+    names: tuple[str, ...]
+    numeric: tuple[Feature, ...]
+    gaussians: Gaussians  # Holds the priors even when there is no numeric column.
+    structure: Structure
+    discrete: tuple[Chances, ...] = ()
+
+    @property
+    def features(self) -> tuple[Feature, ...]:
+        return self.numeric + tuple(chances.feature for chances in self.discrete)
+
+    @property
+    def parameter_count(self) -> int:
+        gaussian = self.structure.parameter_count(len(self.names), len(self.numeric))
+        return gaussian + sum(chances.parameter_count for chances in self.discrete)
+
+    def with_gaussians(self, gaussians: Gaussians) -> "Model":
+        return replace(self, gaussians=gaussians)
+
+    def posteriors(self, data: Dataset) -> tuple[Floats, Flags]:
+        """(classes, rows), and the rows that every class rules out. Those keep the priors."""
+        scores = self.gaussians.scores(data.numbers(self.numeric))
+        impossible = np.zeros(len(data), bool)
+        if self.discrete:
+            for chances in self.discrete:
+                scores += chances.log_chances(answers_for(data, chances.feature))
+            impossible = np.isneginf(scores.max(axis=0))
+            scores[:, impossible] = log(self.gaussians.priors)[:, None]
+        return to_posteriors(scores), impossible
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    model: Model
+    rows: int
+    log_likelihood: float
+    notes: Notes = ()
+
+    @property
+    def bic(self) -> float:
+        return self.model.parameter_count * ln(self.rows) - 2 * self.log_likelihood
+
+    @property
+    def aic(self) -> float:
+        return 2 * self.model.parameter_count - 2 * self.log_likelihood
+
+
+def decide(posteriors: Floats, threshold: float = 0.5) -> Ints:
+    if len(posteriors) == 2:
+        return (posteriors[1] > threshold).astype(np.int16)
+    chosen: Ints = posteriors.argmax(axis=0).astype(np.int16)
+    return chosen
+
+
+def with_threshold(gaussians: Gaussians, threshold: float) -> Gaussians:
+    """The model whose likeliest class is the one that `decide` picks at this threshold."""
+    if len(gaussians) != 2 or threshold == 0.5:
+        return gaussians
+    weights = gaussians.priors * np.array([threshold, 1 - threshold])
+    return replace(gaussians, priors=weights / weights.sum())

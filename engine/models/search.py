@@ -1,0 +1,127 @@
+"""The search for a mixture's best optimum.
+
+Many starts race on a small sample, and the better half goes on each round. The winner is then
+rearranged for as long as that helps, and only the finalists ever meet all the rows.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine import progress
+from engine.models.em import Problem, Runs, climb
+from engine.models.starts import Random, random_rows, seeded, with_newcomer, with_split
+from engine.stats.gaussians import Gaussians
+
+MOST_CYCLES = 2_000
+# The sizes of the samples, for a model with few parameters. The last is large enough to hold
+# a hundred rows of a component with a weight of 0.5%.
+SCOUTING_ROWS, WORKING_ROWS, REVIEW_ROWS = 500, 2_500, 24_000
+ROUGH = 1e-5  # The tolerance at which optima can be told apart.
+SAME_OPTIMUM = 2e-4  # Per row.
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    best: Runs  # One run, on all the rows.
+    met: Runs  # Every other run, as far as it got.
+
+
+def search(problem: Problem, components: int, seed: int) -> Search:
+    random = np.random.default_rng([seed, components])
+    if components == 1:
+        only = climb(problem, seeded(_on_sample(problem, SCOUTING_ROWS, random), 1, 1, random), 3)
+        return Search(only, only)
+    free = problem.structure.parameter_count(components, len(problem.cloud.x))
+    review = _on_sample(problem, max(REVIEW_ROWS, 20 * free), random)
+    working = _on_sample(review, max(WORKING_ROWS, 10 * free), random)
+    scouting = _on_sample(working, max(SCOUTING_ROWS, 6 * free), random)
+    effort = int(np.clip(1_500 // len(working.cloud), 1, 4))  # Few rows: cheap, and many optima.
+
+    def rearranged(fit: Gaussians) -> Gaussians:
+        splits = with_split(working, fit, 6 * effort, random)
+        return Gaussians.joined([splits, with_newcomer(working, fit, 3 * effort, random)])
+
+    scouts = _race(scouting, _starts(scouting, components, 8 * effort, random), 4)
+    progress.report(0.2)
+    patience = 3 if working is problem else 2
+    finalists = _improve(working, scouts.gaussians[:4], rearranged, patience)
+    met = finalists + scouts
+    if review is not working:
+        progress.report(0.5)
+        finalists = _improve(
+            review,
+            distinct(finalists, len(working.cloud)).gaussians[:3],
+            lambda fit: with_newcomer(review, fit, 3, random),
+            patience=int(review is not problem or len(review.cloud) > 12_000),
+        )
+        met = finalists + met
+    progress.report(0.7)
+    best = _finish(problem, distinct(finalists, len(review.cloud)))
+    return Search(best, met)
+
+
+def distinct(runs: Runs, rows: int) -> Runs:
+    """Best first, with one run for each optimum."""
+    ranked = runs.ranked()
+    gaps = np.abs(np.diff(ranked.log_likelihoods, prepend=np.inf))
+    return ranked[gaps > SAME_OPTIMUM * rows / 10]
+
+
+def _starts(problem: Problem, components: int, each: int, random: Random) -> Gaussians:
+    return Gaussians.joined(
+        [
+            seeded(problem, components, each, random, rounds=3),
+            seeded(problem, components, each, random),
+            random_rows(problem, components, each // 2, random),
+        ]
+    )
+
+
+def _on_sample(problem: Problem, rows: int, random: Random) -> Problem:
+    if len(problem.cloud) <= 1.5 * rows:
+        return problem
+    chosen = np.sort(random.choice(len(problem.cloud), rows, replace=False))
+    return replace(problem, cloud=problem.cloud.rows(chosen))
+
+
+def _race(problem: Problem, starts: Gaussians, finalists: int) -> Runs:
+    """All the runs, in the order of how long they lasted."""
+    runs = climb(problem, starts, 2, ROUGH).ranked()
+    keep = len(runs) // 2
+    if keep <= finalists:
+        return runs
+    return _race(problem, runs.gaussians[:keep], finalists) + runs[keep:]
+
+
+def _improve(
+    problem: Problem, starts: Gaussians, moves: Callable[[Gaussians], Gaussians], patience: int
+) -> Runs:
+    """Try `moves` on the best run until `patience` rounds in a row bring nothing."""
+
+    def contest(entrants: Gaussians) -> Runs:
+        heats = _race(problem, entrants, 1)
+        winner = climb(problem, heats.gaussians[:1], 20, ROUGH)
+        if winner.collapsed[0] and len(heats) > 1:  # A run that is about to collapse looks best.
+            return winner + climb(problem, heats.gaussians[1:5], 20, ROUGH)
+        return winner + heats[1:3]
+
+    runs, failures = contest(starts).ranked(), 0
+    while failures < patience:
+        best = runs[:1]
+        runs = (runs + contest(moves(best.gaussians[0]))).ranked()
+        gain = runs.log_likelihoods[0] - best.log_likelihoods[0]
+        helped = best.collapsed[0] or gain > SAME_OPTIMUM * len(problem.cloud)
+        failures = 0 if helped and not runs.collapsed[0] else failures + 1
+    return runs
+
+
+def _finish(problem: Problem, finalists: Runs) -> Runs:
+    """Converge the best run, or the next best for as long as they collapse."""
+    finished = climb(problem, finalists.gaussians[:1], MOST_CYCLES)
+    for index in range(1, min(len(finalists), 6)):
+        if not finished.collapsed[-1] or finalists.collapsed[index]:
+            break
+        finished += climb(problem, finalists.gaussians[index : index + 1], MOST_CYCLES)
+    return finished.ranked()[:1]

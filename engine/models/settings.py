@@ -1,0 +1,98 @@
+"""The choices that decide a fit, and their defaults for a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from engine.data.roles import Feature, guess_kind, guess_label, numbers_the_rows
+from engine.data.table import Table
+from engine.messages import InputError, Notes, listed, quoted
+from engine.models.locks import Lock
+from engine.stats.structure import Divisor, Structure
+
+Kind = Literal["normal", "lda", "qda", "nb", "mixture"]
+
+TITLES: dict[Kind, str] = {
+    "normal": "Normal",
+    "lda": "LDA",
+    "qda": "QDA",
+    "nb": "Naive Bayes",
+    "mixture": "Mixture",
+}
+CLASSIFIERS: dict[Kind, Structure] = {
+    "lda": Structure("full", shared=True),
+    "qda": Structure("full"),
+    "nb": Structure("diagonal"),
+}
+DEFAULT_COMPONENTS = (1, 9)
+MOST_COMPONENTS = 50
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """How a classifier, or the normal, turns its sums into parameters."""
+
+    divisor: Divisor = "mle"
+    priors: Literal["shares", "equal"] | tuple[tuple[str, float], ...] = "shares"
+    smoothing: float = 1.0
+    shrinkage: float = 0.0  # For QDA: 0 is plain, 1 is LDA, and 2 one diagonal covariance.
+
+
+@dataclass(frozen=True)
+class MixtureSettings:
+    components: tuple[int, int] | None = None  # Lowest and highest; BIC chooses between them.
+    structure: Structure = Structure()
+    seed: int = 0
+    locks: tuple[Lock, ...] = ()
+    names: tuple[str, ...] = ()  # Used when there are as many as there are components.
+
+
+@dataclass(frozen=True)
+class Settings:
+    kind: Kind = "qda"
+    label: str | None = None
+    columns: tuple[Feature, ...] = ()
+    estimator: Estimator = Estimator()
+    mixture: MixtureSettings = MixtureSettings()
+    threshold: float = 0.5  # Of two classes, the second is chosen when its posterior is above it.
+
+
+def default_settings(
+    table: Table,
+    kind: Kind | None = None,
+    label: str | None = None,
+    columns: Sequence[str] | None = None,
+) -> tuple[Settings, Notes]:
+    """Fill in whatever was not given, and say what was guessed."""
+    notes = []
+    table.require([*([label] if label else []), *(columns or ())])
+    if label is None and (label := guess_label(table, columns or ())):
+        use = "and is left out of the fit" if kind in ("normal", "mixture") else "of each row"
+        notes.append(f"{quoted(label)} is taken as the class label {use}.")
+    if columns is None:
+        others = [column for column in table.columns if column.name != label]
+        counters = [column.name for column in others if numbers_the_rows(table, column)]
+        if counters:
+            notes.append(f"Left out, as it only numbers the rows: {listed(counters)}.")
+        others = [column for column in others if column.name not in counters]
+        columns = [column.name for column in others if column.is_numeric]
+        if kind == "nb" or (kind is None and label and not columns):
+            kind, columns = "nb", [column.name for column in others if guess_kind(column)]
+        if unused := [column.name for column in others if column.name not in columns]:
+            reason = "empty or different in every row" if kind == "nb" else "not numbers"
+            notes.append(f"Not used, being {reason}: {listed(unused)}.")
+    elif label in columns:
+        raise InputError(f"{quoted(label)} cannot be both the label and a column to model.")
+    features = tuple(Feature(name) for name in dict.fromkeys(columns))
+    settings = Settings(label=label, columns=features)
+    return replace(settings, kind=kind or ("qda" if label else "mixture")), tuple(notes)
+
+
+def require_fittable(settings: Settings) -> None:
+    if settings.kind in CLASSIFIERS and settings.label is None:
+        raise InputError(
+            f"{TITLES[settings.kind]} needs a label: choose the column that holds the classes."
+        )
+    if not settings.columns:
+        wanted = "column" if settings.kind == "nb" else "column of numbers"
+        raise InputError(f"There is no {wanted} to model.")

@@ -1,0 +1,121 @@
+"""Places for EM to start: from scratch, or by rearranging a fit that may be stuck."""
+
+import numpy as np
+
+from engine.models.em import Problem
+from engine.stats.arrays import Floats, Ints, outer
+from engine.stats.gaussians import Gaussians
+from engine.stats.moments import Moments, class_moments
+from engine.stats.structure import Structure, estimate
+
+Random = np.random.Generator
+
+
+def seeded(problem: Problem, components: int, count: int, random: Random, rounds: int = 0) -> Gaussians:
+    """k-means++ seeds on standardised columns, then `rounds` of k-means."""
+    cloud = problem.cloud
+    x = cloud.x
+    z = cloud.from_unit / np.linalg.norm(cloud.from_unit, axis=1, keepdims=True) @ x
+    lengths = (z * z).sum(axis=0)
+
+    def distances(centres: Floats) -> Floats:
+        squares: Floats = (centres**2).sum(axis=-1)[..., None] - 2 * centres @ z + lengths
+        return squares
+
+    seeds = [z.T[random.integers(len(cloud), size=count)]]
+    nearest = np.full((count, len(cloud)), np.inf)
+    for _ in range(components - 1):
+        nearest = np.minimum(nearest, distances(seeds[-1]))
+        running = np.cumsum(np.maximum(nearest, 0), axis=1)
+        seeds.append(z.T[(running >= random.random((count, 1)) * running[:, -1:]).argmax(axis=1)])
+    centres = np.stack(seeds, axis=1)
+    for _ in range(rounds + 1):
+        apart = distances(centres)
+        members = (apart == apart.min(axis=1, keepdims=True)).astype(float)
+        sizes = np.maximum(members.sum(axis=-1), 1)
+        centres = members @ z.T / sizes[..., None]
+    means = members @ x.T / sizes[..., None]
+    within = (x @ x.T - (means * sizes[..., None]).mT @ means) / len(cloud)
+    covariances = np.repeat(within[:, None], components, axis=1)
+    return usable(problem, Gaussians(sizes, means, covariances))
+
+
+def random_rows(problem: Problem, components: int, count: int, random: Random) -> Gaussians:
+    """Means on distinct rows, with equal weights and the spread of the whole data."""
+    x = problem.cloud.x
+    distinct = np.unique(x[:, :20_000], axis=1)
+    repeats = distinct.shape[1] < components
+    rows = [random.choice(distinct.shape[1], components, replace=repeats) for _ in range(count)]
+    covariances = np.tile(np.eye(len(x)) / 2, (count, components, 1, 1))
+    return usable(problem, Gaussians(np.ones((count, components)), distinct.T[rows], covariances))
+
+
+def usable(problem: Problem, batch: Gaussians) -> Gaussians:
+    """Give rough parameters the structure, the locks and enough width to start from."""
+    columns = batch.dimension
+    extra = 2 * problem.cloud.thinnest + 1e-9 * np.eye(columns)
+    sizes = batch.priors / batch.priors.sum(axis=-1, keepdims=True)
+    scatter = sizes[..., None, None] * (batch.covariances + extra)
+    start = estimate(Moments(sizes, batch.means, scatter), problem.structure)
+    return start if problem.held is None else problem.held.impose(start)
+
+
+def with_split(problem: Problem, fit: Gaussians, count: int, random: Random) -> Gaussians:
+    """Merge two components that overlap, and split another in two."""
+    batch, freed = _merged(fit, count, random)
+    each = np.arange(count)
+    target = (freed + 1 + (each + random.integers(len(fit))) % (len(fit) - 1)) % len(fit)
+    parent = batch[each, target]
+    # Leaning to the long axes, where two clusters under one component lie apart.
+    direction = parent.covariances @ random.normal(size=(*parent.means.shape, 1))
+    shift = 0.75 * direction[..., 0] / np.linalg.norm(parent.whiteners @ direction, axis=1)
+    narrow = parent.covariances - outer(shift)
+    batch = batch.put((each, target), Gaussians(parent.priors / 2, parent.means + shift, narrow))
+    batch = batch.put((each, freed), Gaussians(parent.priors / 2, parent.means - shift, narrow))
+    return usable(problem, batch)
+
+
+def with_newcomer(problem: Problem, fit: Gaussians, count: int, random: Random) -> Gaussians:
+    """Merge two components that overlap, and start a small one where rows are explained badly."""
+    batch, freed = _merged(fit, count, random)
+    newcomers = _newcomers(problem, fit, count, random)
+    return usable(problem, batch.put((np.arange(count), freed), newcomers))
+
+
+def _merged(fit: Gaussians, count: int, random: Random) -> tuple[Gaussians, Ints]:
+    """Copies of `fit`, each with one cheap pair merged, and the place that this frees in each."""
+    first, second = np.triu_indices(len(fit), 1)
+    weights = np.maximum(fit.priors, 1e-12)
+    parts = Moments(weights, fit.means, weights[:, None, None] * fit.covariances)
+    both = parts[np.column_stack([first, second])].merged()[:, 0]
+    unions = Gaussians(both.counts, both.means, both.scatter / both.counts[:, None, None])
+    apart = weights * fit.log_determinants
+    loss = unions.priors * unions.log_determinants - apart[first] - apart[second]
+    pick = np.argsort(loss)[(random.geometric(0.4, count) - 1) % len(loss)]
+    copies = fit[None][np.zeros(count, int)]
+    return copies.put((np.arange(count), first[pick]), unions[pick]), second[pick]
+
+
+def _newcomers(problem: Problem, fit: Gaussians, count: int, random: Random) -> Gaussians:
+    """Small components on neighbourhoods that hold more rows than `fit` expects."""
+    x = problem.cloud.x
+    joint = fit.log_joint(x)
+    surprise = -joint.max(axis=0)
+    outlying = np.argsort(surprise)[-max(len(surprise) // 20, 12) :]
+    tried = np.append(random.choice(outlying, 24), random.integers(len(surprise), size=24))
+    homes = fit[joint[:, tried].argmax(axis=0)]
+    size = min(max(2 * len(x) + 4, len(surprise) // 250), len(surprise) - 1)
+    around = Gaussians(homes.priors, x.T[tried], homes.covariances)
+    near = np.argpartition(around.distances(x), size, axis=1)[:, :size]
+    means = x.T[near].mean(axis=1)
+    offsets = x.T[near] - means[:, None]
+    covariances = (offsets.mT @ offsets + homes.covariances / 4) / size + problem.cloud.thinnest
+    local = Gaussians(np.full(len(tried), size / len(surprise)), means, covariances)
+    excess = local.log_peaks + surprise[near].mean(axis=1)
+    ranks = np.append(0, random.geometric(0.2, count - 1)) % len(tried)
+    return local[np.argsort(-excess)[ranks]]
+
+
+def from_classes(problem: Problem, y: Ints, classes: int) -> Gaussians:
+    """The supervised estimate, as a batch of one."""
+    return usable(problem, estimate(class_moments(problem.cloud.x, y, classes), Structure())[None])

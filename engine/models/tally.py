@@ -1,0 +1,92 @@
+"""The sums over labelled rows that every classifier is estimated from. They add up by parts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.data.roles import Feature
+from engine.models.discrete import Counts
+from engine.models.model import Model
+from engine.stats.arrays import Floats, Ints, diagonals
+from engine.stats.gaussians import Gaussians
+from engine.stats.moments import Moments, class_moments, count_log_likelihood
+
+EVERYTHING = "All"
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    classes: tuple[str, ...]
+    numeric: tuple[Feature, ...]
+    rows: Floats  # Per class.
+    complete: Moments  # Of the rows that have all their numbers.
+    by_column: Moments  # Of each column alone, over the cells that it has.
+    counts: tuple[Counts, ...] = ()
+
+    @staticmethod
+    def without_gaps(
+        classes: tuple[str, ...], numeric: tuple[Feature, ...], moments: Moments
+    ) -> "Tally":
+        return Tally(classes, numeric, moments.counts, moments, moments.per_column())
+
+    def positions(self, features: Sequence[Feature]) -> list[int]:
+        position = {feature.name: index for index, feature in enumerate(self.numeric)}
+        return [position[feature.name] for feature in features]
+
+    def counts_of(self, feature: Feature) -> Counts:
+        return next(counts for counts in self.counts if counts.feature.name == feature.name)
+
+    def log_likelihood(self, model: Model) -> float:
+        """Of the rows and their labels together, under any model of these classes."""
+        gaussians, columns = model.gaussians, self.positions(model.numeric)
+        if model.kind != "nb":
+            return self.complete.marginal(columns).log_likelihood(gaussians)
+        variances = diagonals(gaussians.covariances).T[..., None, None]
+        apart = Gaussians(gaussians.priors, gaussians.means.T[..., None], variances)
+        return (
+            count_log_likelihood(self.rows, gaussians.priors)
+            + float(self.by_column[columns].log_densities(apart).sum())
+            + sum(self.counts_of(c.feature).log_likelihood(c) for c in model.discrete)
+        )
+
+
+def tally_classes(data: Dataset) -> Tally:
+    return _tally(data, data.classes, data.y)
+
+
+def tally_all(data: Dataset) -> Tally:
+    """Every row in one class, whatever its label."""
+    return _tally(data, (EVERYTHING,), np.zeros(len(data), np.int16))
+
+
+def _tally(data: Dataset, classes: tuple[str, ...], y: Ints) -> Tally:
+    size = len(classes)
+    counts = tuple(
+        Counts.of(feature, answers, y, size)
+        for feature, answers in zip(data.discrete, data.answers, strict=True)
+    )
+    moments = class_moments(data.x, y, size)
+    if not np.isnan(moments.means).any():
+        return Tally(classes, data.numeric, moments.counts, moments, moments.per_column(), counts)
+    complete = class_moments(data.x, np.where(data.complete, y, -1), size)
+    alone = [class_moments(cells[None], np.where(np.isnan(cells), -1, y), size) for cells in data.x]
+    return Tally(classes, data.numeric, moments.counts, complete, Moments.stacked(alone), counts)
+
+
+def combine(parts: Sequence[Tally]) -> Tally:
+    def pooled(moments: list[Moments]) -> Moments:
+        axis = moments[0].counts.ndim
+        return Moments.stacked(moments, axis).merged()[(slice(None),) * axis + (0,)]
+
+    return Tally(
+        parts[0].classes,
+        parts[0].numeric,
+        np.sum([part.rows for part in parts], axis=0),
+        pooled([part.complete for part in parts]),
+        pooled([part.by_column for part in parts]),
+        tuple(reduce(add, column) for column in zip(*(part.counts for part in parts), strict=True)),
+    )

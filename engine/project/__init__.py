@@ -1,0 +1,1 @@
+"""The document, its edits and history, and the results derived from it."""

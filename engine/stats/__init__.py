@@ -1,0 +1,1 @@
+"""Densities, moments and Bayes' rule on plain arrays."""

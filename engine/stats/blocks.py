@@ -1,0 +1,59 @@
+"""The loop over rows: cache-sized blocks, shared between the cores, open to cancelling."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import TypeVar
+
+from engine import progress
+from engine.stats.arrays import Floats
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+BLOCK_CELLS = 100_000  # About 800 kB of float64, which stays in a core's own cache.
+FEWEST_BLOCK_ROWS = 256
+BLOCKS_PER_LANE = 4
+MOST_LANES = 16  # Fixed, so that sums are added in the same order on any number of cores.
+
+_pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="rows")
+
+
+def in_parallel(work: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
+    """`work` must not call this again: it would wait for the threads that it occupies."""
+    if len(items) < 2:
+        return [work(item) for item in items]
+    futures = [_pool.submit(copy_context().run, work, item) for item in items]
+    return [future.result() for future in futures]
+
+
+def sum_blocks(work: Callable[[slice], Floats], rows: int, width: int) -> Floats:
+    """Add up `work` over all rows. It holds about `width` numbers per row at a time."""
+
+    def run(lane: list[slice]) -> Floats:
+        total = work(lane[0])
+        for block in lane[1:]:
+            progress.report()
+            total += work(block)
+        return total
+
+    first, *others = in_parallel(run, _lanes(rows, width))
+    return sum(others, first)
+
+
+def each_block(work: Callable[[slice], object], rows: int, width: int) -> None:
+    def run(lane: list[slice]) -> None:
+        for block in lane:
+            progress.report()
+            work(block)
+
+    in_parallel(run, _lanes(rows, width))
+
+
+def _lanes(rows: int, width: int) -> list[list[slice]]:
+    progress.report()
+    size = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // max(width, 1))
+    blocks = [slice(start, start + size) for start in range(0, max(rows, 1), size)]
+    count = min(MOST_LANES, max(1, len(blocks) // BLOCKS_PER_LANE))
+    return [blocks[lane::count] for lane in range(count)]

@@ -1,0 +1,26 @@
+"""Start Covary: the window, or a command such as `fit` or `predict`."""
+
+import os
+import sys
+from pathlib import Path
+
+COMMANDS = ("fit", "predict", "-h", "--help", "--version")
+
+
+def main() -> int:
+    # Installed, `engine` and `gui` live inside the `covary` package and not in site-packages.
+    sys.path.insert(0, str(Path(__file__).parent))
+    # The engine shares blocks of rows between the cores itself; BLAS threads would fight it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    arguments = sys.argv[1:]
+    if arguments and arguments[0] in COMMANDS:
+        from engine import cli  # noqa: PLC0415 - needs the path above
+
+        return cli.main(arguments)
+    from gui import application  # noqa: PLC0415 - the commands must never import Qt
+
+    return application.main(arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
