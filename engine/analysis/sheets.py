@@ -51,8 +51,8 @@ def shown(cell: Cell, digits: int = 4) -> str:
     return re.sub(r"e(-?)\+?0?", r"e\1", text).replace("-", "−")
 
 
-def percent(share: float) -> str:
-    return f"{shown(100 * share)}%"
+def percent(share: float, digits: int = 4) -> str:
+    return f"{shown(100 * share, digits)}%"
 
 
 def inert(text: str) -> str:

@@ -13,7 +13,7 @@ from engine.data.roles import Feature, guess_kind, two_values
 from engine.data.table import MOST_LEVELS, Column, Table
 from engine.data.words import Messages, read_messages
 from engine.messages import InputError, Notes, counted, listed, quoted
-from engine.stats.arrays import Flags, Floats, Ints
+from engine.stats.arrays import Flags, Floats, Ints, spread_out
 
 MOST_CLASSES = 100
 MOST_NUMBER_COLUMNS = 2_000
@@ -43,6 +43,10 @@ class Dataset:
         answers = tuple(column[index] for column in self.answers)
         x = self.x[:, index] if isinstance(index, slice) else self.x.take(index, axis=1)
         return replace(self, x=x, y=self.y[index], answers=answers)
+
+    def thinned(self, most: int) -> "Dataset":
+        """The numbers and labels of an even selection of the rows."""
+        return replace(self, discrete=(), answers=()).rows(spread_out(len(self), most))
 
     def numbers(self, features: Sequence[Feature]) -> Floats:
         positions = self.positions(features)

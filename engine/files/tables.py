@@ -24,7 +24,7 @@ from engine.files.layout import (
     spaces_to_tabs,
 )
 from engine.files.numbers import Decimal
-from engine.files.sources import Source, open_source
+from engine.files.sources import Pasted, Source, open_source
 from engine.messages import InputError, counted, quoted
 
 MOST_ROWS = 50_000_000
@@ -61,6 +61,13 @@ def read_table(source: Source, layout: Layout = Layout(), preview: bool = False)
     return Reading(table, layout, opened.sheets, layout.header_row == 1 and not several)
 
 
+def read_cells(text: str) -> list[list[str]]:
+    """A block of pasted cells, by column."""
+    table = read_table(Pasted(text), Layout(header_row=0)).table
+    columns = {int(c.name.split()[1]): c.text.fill_null("").to_list() for c in table.columns}
+    return [columns.get(number, [""] * len(table)) for number in range(1, max(columns) + 1)]
+
+
 def _pieces(text: TextIO, size: int) -> Iterator[str]:
     """The text in pieces that end where a row ends."""
     done = 0
@@ -89,7 +96,7 @@ def _parse(name: str, pieces: Iterator[str], layout: Layout, large: bool) -> tup
             raise InputError(f"It has no row {layout.header_row} to take the column names from.")
         start, has_header = layout.header_row - 1, True
     elif layout.header_row == 0:
-        has_header = False
+        start, has_header = 0, False
     header = rows[start] if has_header else []
     body = [row for row in rows[start + has_header :] if any(row)]
     width = max(len(header), *map(len, body or [[]]))
@@ -211,6 +218,7 @@ def _assemble(name: str, header: Sequence[str], columns: Sequence[pl.Series], al
         raise InputError("It has no rows below its header.")
     named: dict[str, pl.Series] = {}
     notes = []
+    margin = next(index for index, cells in enumerate(columns) if cells.null_count() < rows)
     last_named = max((index for index, title in enumerate(header) if title), default=len(columns))
     for index, cells in enumerate(columns):
         title = " ".join(unicodedata.normalize("NFC", header[index]).split()) if index < len(header) else ""
@@ -227,7 +235,7 @@ def _assemble(name: str, header: Sequence[str], columns: Sequence[pl.Series], al
                 f"Row {row + 1:,} has {len(present)} cells, not {len(columns)}, and spaces do not "
                 "show which is missing. Write NA in the gap."
             )
-        title = unique = title or f"Column {len(named) + 1}"
+        title = unique = title or f"Column {index - margin + 1}"
         copy = 1
         while unique in named:
             copy += 1

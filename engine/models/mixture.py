@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.data.dataset import Dataset
 from engine.messages import Notes, counted
 from engine.models import collapse
 from engine.models.em import Problem, Runs, climb
 from engine.models.locks import Lock
 from engine.models.model import Fit, Model
 from engine.models.search import MOST_CYCLES, distinct, search
-from engine.models.unlabelled import Unlabelled
+from engine.models.unlabelled import Unlabelled, prepare
 from engine.stats.arrays import spread_out
 from engine.stats.gaussians import Gaussians
+from engine.stats.structure import Structure
 
 MOST_OPTIMA = 8
 
@@ -74,6 +76,19 @@ def _as_fit(data: Unlabelled, problem: Problem, run: Runs, met: Runs) -> Mixture
         problem=problem,
         met=met,
     )
+
+
+def warm_start(
+    data: Dataset, earlier: Model, structure: Structure, components: tuple[int, int]
+) -> Model | None:
+    """A few steps from an earlier fit, if it suits, to follow the data until a search is done."""
+    rows, count = prepare(data, structure.shape), len(earlier.names)
+    suits = earlier.numeric == rows.numeric and earlier.structure == structure
+    if not suits or not components[0] <= count <= components[1]:
+        return None
+    problem = rows.problem(count, structure.shared)
+    run = climb(problem, problem.cloud.inward(earlier.gaussians)[None], 2)
+    return earlier.with_gaussians(problem.cloud.outward(run.gaussians[0]))
 
 
 def optima(data: Unlabelled, fit: MixtureFit) -> tuple[MixtureFit, ...]:

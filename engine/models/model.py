@@ -68,7 +68,15 @@ class Fit:
 def decide(posteriors: Floats, threshold: float = 0.5) -> Ints:
     if len(posteriors) == 2:
         return (posteriors[1] > threshold).astype(np.int16)
-    chosen: Ints = posteriors.argmax(axis=0).astype(np.int16)
+    return likeliest(posteriors)
+
+
+def likeliest(scores: Floats) -> Ints:
+    """`argmax` over the classes, which NumPy is slow at along a short first axis."""
+    chosen, best = np.zeros(scores.shape[1], np.int16), scores[0].copy()
+    for index in range(1, len(scores)):
+        np.maximum(chosen, (scores[index] > best) * np.int16(index), out=chosen)
+        np.maximum(best, scores[index], out=best)
     return chosen
 
 

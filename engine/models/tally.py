@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from itertools import compress
 from operator import add
 
 import numpy as np
@@ -11,7 +12,7 @@ from engine.data.dataset import Dataset
 from engine.data.roles import Feature
 from engine.models.discrete import Counts
 from engine.models.model import Model
-from engine.stats.arrays import Floats, Ints, diagonals
+from engine.stats.arrays import Flags, Floats, Ints, diagonals
 from engine.stats.gaussians import Gaussians
 from engine.stats.moments import Moments, class_moments, count_log_likelihood
 
@@ -36,6 +37,17 @@ class Tally:
     def positions(self, features: Sequence[Feature]) -> list[int]:
         position = {feature.name: index for index, feature in enumerate(self.numeric)}
         return [position[feature.name] for feature in features]
+
+    def only(self, wanted: Flags) -> "Tally":
+        """The tally of some of the classes."""
+        return Tally(
+            tuple(compress(self.classes, wanted)),
+            self.numeric,
+            self.rows[wanted],
+            self.complete[wanted],
+            self.by_column[:, wanted],
+            tuple(Counts(c.feature, c.hits[wanted], c.totals[wanted]) for c in self.counts),
+        )
 
     def counts_of(self, feature: Feature) -> Counts:
         return next(counts for counts in self.counts if counts.feature.name == feature.name)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine.stats.arrays import Flags, Floats, Ints, diagonals, log, symmetric
+from engine.stats.bayes import apply_bayes
 from engine.stats.blocks import each_block
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
@@ -99,6 +100,13 @@ class Gaussians:
         covariances = symmetric(matrix @ self.covariances @ matrix.T)
         return Gaussians(self.priors, (self.means - origin) @ matrix.T, covariances)
 
+    def towards(self, other: "Gaussians", share: float) -> "Gaussians":
+        return Gaussians(
+            self.priors + share * (other.priors - self.priors),
+            self.means + share * (other.means - self.means),
+            self.covariances + share * (other.covariances - self.covariances),
+        )
+
     def distances(self, x: Floats) -> Floats:
         """Squared Mahalanobis distances, (classes, rows), over the cells that each row has."""
         return self._over_present_cells(x, Gaussians.complete_distances)
@@ -109,6 +117,10 @@ class Gaussians:
 
     def log_joint(self, x: Floats) -> Floats:
         return self.log_densities(x) + log(self.priors)[:, None]
+
+    def log_evidence(self, x: Floats) -> Floats:
+        """The log density of the whole mixture, at rows without gaps."""
+        return apply_bayes(self._log_densities(x) + log(self.priors)[:, None])
 
     def scores(self, x: Floats) -> Floats:
         """`log_joint` up to a constant per row, which is all that a posterior needs."""

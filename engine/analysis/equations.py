@@ -1,0 +1,122 @@
+"""The boundary between each pair of classes, as an equation and by name."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from engine.analysis.error import regions
+from engine.analysis.sheets import Cell, Sheet, percent, shown
+from engine.messages import listed
+from engine.models.model import Model
+from engine.stats.arrays import Floats
+from engine.stats.gaussians import Gaussians
+from engine.stats.quadratics import coefficients
+
+MOST_PAIRS = 66
+NEGLIGIBLE = 1e-10
+_TERMS = {1: ("", "x", "x²"), 2: ("", "x₁", "x₂", "x₁²", "x₁x₂", "x₂²")}
+
+
+def log_odds(pair: Gaussians) -> Floats:
+    """The coefficients of log P(first | x) / P(second | x), on `quadratics.terms`."""
+    if pair.is_shared:  # The squares cancel; leaving them out keeps large offsets exact.
+        weights = pair.whiteners[0].T @ pair.whiteners[0] @ (pair.means[0] - pair.means[1])
+        constant = np.log(pair.priors[0] / pair.priors[1]) - weights @ pair.means.mean(axis=0)
+        squares = np.zeros(pair.dimension * (pair.dimension + 1) // 2)
+        return np.concatenate([[constant], weights, squares])
+    first, second = coefficients(pair)
+    return np.where(np.abs(first - second) > 1e-14 * np.abs(first), first - second, 0)
+
+
+def boundary_kind(pair: Gaussians) -> str | None:
+    """None if there is no boundary. Judged where the first class is standard, to be unit-free."""
+    odds = log_odds(pair.mapped(pair.whiteners[0], pair.means[0]))
+    if pair.dimension == 1:
+        return {0: None, 1: "One cut-off", 2: "Two cut-offs"}[len(regions(pair).cutoffs)]
+    constant, linear = odds[0], odds[1:3]
+    values, turn = np.linalg.eigh([[odds[3], odds[4] / 2], [odds[4] / 2, odds[5]]])
+    linear, curved = turn.T @ linear, np.abs(values) > NEGLIGIBLE
+    if (np.abs(linear[~curved]) > NEGLIGIBLE).any():
+        return "Parabola" if curved.any() else "Line"
+    if not curved.any():
+        return None
+    at_centre = constant - (linear[curved] ** 2 / (4 * values[curved])).sum()
+    touches = abs(at_centre) <= NEGLIGIBLE * (1 + abs(constant))
+    if curved.all() and values[0] * values[1] < 0:
+        return "Pair of lines" if touches else "Hyperbola"
+    if touches or at_centre * values[curved][0] > 0:
+        return None
+    return "Ellipse" if curved.all() else "Pair of lines"
+
+
+def equation(odds: Floats, columns: int) -> str:
+    """Scaled so that the leading coefficient is 1, with the constant on the right."""
+    names = _TERMS[columns]
+    squares_first = [*range(1 + columns, len(odds)), *range(1, 1 + columns)]
+    order = [index for index in squares_first if odds[index]]
+    scaled = odds / odds[order[0]]
+    parts = []
+    for index in order:
+        size = shown(abs(float(scaled[index])))
+        parts += ["−" if scaled[index] < 0 else "+", names[index] if size == "1" else f"{size} {names[index]}"]
+    return f"{' '.join(parts[1:])} = {shown(float(-scaled[0]))}"
+
+
+def equations_sheet(
+    title: str, names: Sequence[str], gaussians: Gaussians, axes: Sequence[str]
+) -> Sheet:
+    symbols = _TERMS[gaussians.dimension]
+    rows: list[list[Cell]] = []
+    for first, second in list(combinations(range(len(names)), 2))[:MOST_PAIRS]:
+        pair, both = gaussians[[first, second]], f"{names[first]} / {names[second]}"
+        kind = boundary_kind(pair) if pair.priors.all() else None
+        if kind is None:
+            rows.append([both, "No boundary", _why_none(pair, [names[first], names[second]])])
+        else:
+            odds = log_odds(pair)
+            rows.append([both, kind, equation(odds, pair.dimension), *odds.tolist()])
+    key = ", ".join(f"{symbol} is {axis}" for symbol, axis in zip(symbols[1:], axes, strict=False))
+    return Sheet(
+        title,
+        ["Classes", "Kind", "Equation", "Constant", *symbols[1:]],
+        rows,
+        f"{key}. On the right are the terms of the log odds of the first class against the second.",
+    )
+
+
+def _why_none(pair: Gaussians, names: Sequence[str]) -> str:
+    if not pair.priors.all():
+        return f"{names[int(pair.priors.argmin())]} has a prior of zero"
+    if pair.is_shared and (pair.means[0] == pair.means[1]).all():
+        return "The classes are identical"
+    winner = pair.log_joint(pair.means.T).sum(axis=1).argmax()
+    return f"{names[int(winner)]} is always likelier"
+
+
+def linear_scores_sheet(model: Model) -> Sheet:
+    """For a shared covariance: the class with the highest score is chosen."""
+    gaussians = model.gaussians[model.gaussians.priors > 0]
+    names = [name for name, prior in zip(model.names, model.gaussians.priors, strict=True) if prior]
+    scores = coefficients(gaussians, diagonal=True)[:, : 1 + gaussians.dimension]
+    titles = ["Constant", *(feature.title for feature in model.numeric)]
+    return Sheet(
+        f"Linear scores in all {len(model.numeric)} columns",
+        ["Term", *names],
+        [[title, *row] for title, row in zip(titles, scores.T.tolist(), strict=True)],
+        "The highest score wins; a boundary is where two are equal.",
+    )
+
+
+def regions_sheet(title: str, names: Sequence[str], rule: Gaussians, truth: Gaussians) -> Sheet:
+    found = regions(rule)
+    errors, edges = found.errors(truth).sum(axis=0).tolist(), found.edges.tolist()
+    rows: list[list[Cell]] = [
+        [names[winner], low, high, error]
+        for winner, low, high, error in zip(found.winners, edges, edges[1:], errors, strict=False)
+    ]
+    losers = [name for index, name in enumerate(names) if index not in found.winners]
+    caption = f"Total error {percent(sum(errors))}."
+    if losers:
+        caption += f" {listed(losers)} never win{'s' if len(losers) == 1 else ''}."
+    return Sheet(title, ["Chosen", "From", "To", "Error there"], rows, caption)

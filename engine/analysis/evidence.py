@@ -1,0 +1,150 @@
+"""What each feature of a naive Bayes model says about the classes, and about one case."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.analysis.sheets import Cell, Sheet, shown
+from engine.data.dataset import Dataset
+from engine.data.table import Table
+from engine.data.words import Messages, words_of
+from engine.messages import counted, listed, quoted
+from engine.models.discrete import Chances, answers_for
+from engine.models.model import Model
+from engine.models.tally import Tally
+from engine.stats.arrays import Floats, Ints, log, ratio
+from engine.stats.bayes import to_posteriors
+
+Place = tuple[int, int]  # A column of `Model.discrete`, and one of its levels or words.
+MOST_WORKED = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Clue:
+    title: str
+    log_chances: Floats  # Per class.
+    place: Place | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    clues: tuple[Clue, ...]
+    others: Floats  # Per class, the log chance of all that is not a number.
+    posteriors: Floats
+    remarks: tuple[str, ...]
+    vetoed: bool  # Every class is ruled out.
+
+
+def bar_title(model: Model, place: Place) -> str:
+    feature = model.discrete[place[0]].feature
+    level = feature.levels[place[1]]
+    lone_text = feature.kind == "text" and len(model.discrete) == 1
+    return level if lone_text else f"{feature.name}: {level}"
+
+
+def ranked_bars(model: Model, search: str = "") -> Ints:
+    """Places, (bars, 2), by how much knowing each one tells about the class."""
+    found, merits = [np.empty((0, 2), np.intp)], [np.empty(0)]
+    wanted, priors = search.strip().casefold(), model.gaussians.priors
+    for column, chances in enumerate(model.discrete):
+        feature = chances.feature
+        levels = np.arange(feature.kind == "yes/no", len(feature.levels))
+        if wanted and (feature.kind == "text" or wanted not in feature.name.casefold()):
+            levels = levels[[wanted in feature.levels[level].casefold() for level in levels]]
+        phi = chances.phi[:, levels]
+        found.append(np.column_stack([np.full(len(levels), column), levels]))
+        merits.append(_entropy(priors @ phi) - priors @ _entropy(phi))
+    return np.concatenate(found)[np.argsort(-np.concatenate(merits), kind="stable")]
+
+
+def _entropy(phi: Floats) -> Floats:
+    return -(phi * np.log(np.maximum(phi, 1e-300)) + (1 - phi) * np.log(np.maximum(1 - phi, 1e-300)))
+
+
+def with_chance(model: Model, place: Place, index: int, value: float) -> Model:
+    """Set one class's φ. The other levels of a category share what is left in proportion."""
+    column, level = place
+    chances = model.discrete[column]
+    phi = chances.phi.copy()
+    if chances.feature.kind != "text":
+        others = np.arange(phi.shape[1]) != level
+        if not others.any():
+            return model
+        rest = phi[index, others] if phi[index, others].any() else np.ones(others.sum())
+        phi[index, others] = (1 - value) * ratio(rest, rest.sum())
+    phi[index, level] = value
+    discrete = (*model.discrete[:column], replace(chances, phi=phi), *model.discrete[column + 1 :])
+    return replace(model, discrete=discrete)
+
+
+def explain(model: Model, row: Dataset, cells: Table) -> Case:
+    """`row` and `cells` are one case, encoded and as written."""
+    clues, remarks = [], list(row.notes)
+    for column, (feature, value) in enumerate(zip(model.numeric, row.numbers(model.numeric), strict=True)):
+        if not np.isnan(value[0]):
+            density = model.gaussians.marginal([column]).log_densities(value[None])[:, 0]
+            clues.append(Clue(f"{feature.title} = {shown(float(value[0]))}", density))
+    others = np.zeros(len(model.names))
+    for column, chances in enumerate(model.discrete):
+        answers = answers_for(row, chances.feature)
+        others = others + chances.log_chances(answers)[:, 0]
+        if not isinstance(answers, Messages):
+            levels = answers[answers >= 0].tolist()
+        elif answers.present[0]:
+            levels = answers.words.indices.tolist()
+        else:
+            continue
+        for level in levels:
+            place = column, level
+            clues.append(Clue(bar_title(model, place), log(chances.phi[:, level]), place))
+        if isinstance(answers, Messages):
+            clues += _absent_words(chances, levels)
+            known = {chances.feature.levels[level] for level in levels}
+            message = cells[chances.feature.name].text[0]
+            if unseen := [word for word in words_of(message) if word not in known]:
+                remarks.append(f"Never seen in training, and so ignored: {listed(unseen)}.")
+    for index, name in enumerate(model.names):
+        if vetoes := [clue.title for clue in clues if np.isneginf(clue.log_chances[index])]:
+            remarks.append(f"{quoted(name)} is vetoed by {listed(vetoes, 3)}: its chance there is 0.")
+    scores = log(model.gaussians.priors) + sum(clue.log_chances for clue in clues)
+    vetoed = bool(np.isneginf(scores).all())
+    if vetoed:
+        remarks.insert(0, "Every class is vetoed, so there is no posterior. Raise the smoothing.")
+    posteriors = model.gaussians.priors if vetoed else to_posteriors(scores[:, None])[:, 0]
+    return Case(tuple(clues), others, posteriors, tuple(remarks), vetoed)
+
+
+def _absent_words(chances: Chances, present: list[int]) -> list[Clue]:
+    """All in one, but for those whose absence alone rules a class out."""
+    absent = np.ones(chances.phi.shape[1], bool)
+    absent[present] = False
+    certain = absent & (chances.phi == 1).any(axis=0)
+    clues = [
+        Clue(f"no {chances.feature.levels[level]}", log(1 - chances.phi[:, level]))
+        for level in np.flatnonzero(certain)
+    ]
+    rest = absent & ~certain
+    return [*clues, Clue(counted(rest.sum(), "absent word"), log(1 - chances.phi[:, rest]).sum(axis=1))]
+
+
+def chances_sheet(
+    model: Model, places: list[Place], tally: Tally | None, alpha: float, remarks: tuple[str, ...]
+) -> Sheet:
+    """Each φ, with the counts behind it if the model was fitted to `tally`."""
+    rows: list[list[Cell]] = []
+    seen = {}
+    for column, level in places[:MOST_WORKED]:
+        chances = model.discrete[column]
+        if tally and column not in seen:
+            seen[column] = tally.counts_of(chances.feature).seen()
+        row: list[Cell] = [bar_title(model, (column, level))]
+        for index, phi in enumerate(chances.phi[:, level].tolist()):
+            if counts := seen.get(column):
+                hits, total = counts.hits[index, level], counts.totals[index]
+                row.append(f"({hits:.0f} + {alpha:g}) / ({total:.0f} + {counts.outcomes} × {alpha:g})")
+            row.append(phi)
+        rows.append(row)
+    parts = ("Counts in", "φ") if tally else ("φ",)
+    header = ["Feature", *(f"{part} {name}" for name in model.names for part in parts)]
+    rule = ("φ = (count + α) / (cells + values × α).",) if tally else ()
+    return Sheet("The chances φ", header, rows, " ".join(rule + remarks))

@@ -1,0 +1,102 @@
+"""Each row's posterior under the model fitted to all the others.
+
+Taking one row out changes a scatter matrix by a term of rank one, which gives a closed form.
+Rows for which that does not hold are refitted.
+"""
+
+import numpy as np
+
+from engine import progress
+from engine.analysis.validation import held_out_posteriors
+from engine.data.dataset import Dataset
+from engine.data.words import Messages
+from engine.messages import InputError
+from engine.models.model import Model
+from engine.models.settings import Estimator, Kind
+from engine.models.supervised import estimate_model
+from engine.models.tally import Tally, tally_classes
+from engine.stats.arrays import Floats, Ints, log
+from engine.stats.bayes import to_posteriors
+from engine.stats.gaussians import Gaussians, is_positive_definite
+from engine.stats.moments import Moments
+from engine.stats.structure import Divisor, divisors
+
+MOST_REFITTED_ROWS = 25_000_000  # Refits × rows.
+
+
+def leave_one_out(data: Dataset, kind: Kind, estimator: Estimator) -> Floats:
+    tally = tally_classes(data)
+    model = estimate_model(tally, kind, estimator)[0]
+    posteriors = model.posteriors(data)[0]  # Right already for rows that were never trained on.
+    trained = np.flatnonzero((data.y >= 0) & (data.complete | (kind == "nb")))
+    with np.errstate(all="ignore"):  # NaN marks a row that has no closed form.
+        scores = _closed_form(data.rows(trained), tally, model, estimator)
+    solved = np.isfinite(scores.max(axis=0))
+    posteriors[:, trained[solved]] = to_posteriors(scores[:, solved])
+    unsolved = trained[~solved]
+    if len(unsolved) * len(data) > MOST_REFITTED_ROWS:
+        raise InputError(
+            "Leave-one-out has no closed form for this model, and there are too many rows to "
+            "refit it for each. Use cross-validation."
+        )
+    for done, row in enumerate(unsolved.tolist()):
+        progress.report(done / len(unsolved))
+        others = tally_classes(data.rows(np.delete(np.arange(len(data)), row)))
+        alone = data.rows(slice(row, row + 1))
+        posteriors[:, row] = held_out_posteriors(others, alone, kind, estimator)[:, 0]
+    return posteriors
+
+
+def _closed_form(data: Dataset, tally: Tally, model: Model, estimator: Estimator) -> Floats:
+    own = np.arange(len(model.names))[:, None] == data.y
+    counts = tally.rows if model.kind == "nb" else tally.complete.counts
+    priors = counts[:, None] - own if estimator.priors == "shares" else model.gaussians.priors[:, None]
+    scores = log(priors) + np.where(counts[data.y] > 1, 0, np.nan)
+    x, columns = data.numbers(model.numeric), tally.positions(model.numeric)
+    if model.kind == "lda":
+        return scores + _shared(x, data.y, tally.complete.marginal(columns), estimator.divisor)
+    if model.kind == "qda":
+        separate = _separate(x, data.y, tally.complete.marginal(columns), estimator.divisor)
+        return scores + (np.nan if estimator.shrinkage else separate)
+    for cells, column in zip(x, columns, strict=True):
+        part = _separate(cells[None], data.y, tally.by_column[column], estimator.divisor)
+        scores += np.where(np.isnan(cells), 0, part)
+    for sums, answers in zip(tally.counts, data.answers, strict=True):
+        if isinstance(answers, Messages) or sums.seen() is not sums:
+            return scores + np.nan  # Taking a row out changes the vocabulary.
+        hits, totals = sums.hits[:, answers] - own, sums.totals[:, None] - own
+        part = log((hits + estimator.smoothing) / (totals + sums.outcomes * estimator.smoothing))
+        scores += np.where(answers < 0, 0, np.where(hits.any(axis=0), part, np.nan))
+    return scores
+
+
+def _separate(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:
+    if (moments.counts <= len(x)).any() or not is_positive_definite(moments.scatter).all():
+        return np.full((len(moments.counts), len(y)), np.nan)
+    scatter = Gaussians(moments.counts, moments.means, moments.scatter)
+    own = np.arange(len(scatter))[:, None] == y
+    counts, distances = moments.counts[:, None], scatter.distances(x)
+    growth = np.where(own, counts / (counts - 1), 1)
+    left = _remaining(np.where(own, growth * distances, 0))
+    by = divisors(counts - own, divisor)
+    log_determinants = scatter.log_determinants[:, None] + np.log(left) - len(x) * np.log(by)
+    return -(log_determinants + by * growth**2 * distances / left) / 2
+
+
+def _shared(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:
+    pooled = np.broadcast_to(moments.scatter.sum(axis=0), moments.scatter.shape)
+    if moments.counts.sum() <= len(x) + len(pooled) or not is_positive_definite(pooled[0]):
+        return np.full((len(pooled), len(y)), np.nan)
+    scatter = Gaussians(moments.counts, moments.means, pooled)
+    distances, each = scatter.distances(x), np.arange(len(y))
+    to_own, growth = distances[y, each], (moments.counts / (moments.counts - 1))[y]
+    across = (distances + to_own - scatter.distances(moments.means.T)[:, y]) / 2
+    distances += growth * across**2 / _remaining(growth * to_own)
+    distances[y, each] *= growth**2
+    scores: Floats = -(divisors(moments.counts, divisor).sum() - 1) * distances / 2
+    return scores
+
+
+def _remaining(share: Floats) -> Floats:
+    """The factor by which the determinant falls; NaN if the row held up a whole direction."""
+    return np.where(share < 1 - 1e-6, 1 - share, np.nan)

@@ -1,0 +1,142 @@
+"""The one or two coordinates that are drawn, and edits made through them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.data.roles import Feature
+from engine.messages import InputError, listed
+from engine.models.model import Model
+from engine.stats.arrays import Floats, outer, symmetric
+from engine.stats.gaussians import Gaussians, is_positive_definite
+from engine.stats.structure import Shape
+
+Axes = Literal["columns", "discriminant", "principal"]
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Coordinates weights · (x − origin) of some columns x. `lift` takes a move back to x."""
+
+    titles: tuple[str, ...]
+    features: tuple[Feature, ...]
+    weights: Floats
+    origin: Floats
+    lift: Floats
+    is_oblique: bool = False
+
+    def __len__(self) -> int:
+        return len(self.titles)
+
+    def rows(self, data: Dataset) -> Floats:
+        x = data.numbers(self.features)
+        return self.weights @ (x - self.origin[:, None]) if self.is_oblique else x
+
+    def gaussians(self, model: Model) -> Gaussians:
+        own = model.gaussians.marginal(self._positions(model))
+        return own.mapped(self.weights, self.origin) if self.is_oblique else own
+
+    def means(self, models: Sequence[Model]) -> Floats:
+        """(models, classes, coordinates), for models of the same columns."""
+        means = np.array([model.gaussians.means for model in models])
+        return (means[..., self._positions(models[0])] - self.origin) @ self.weights.T
+
+    def covers(self, model: Model) -> bool:
+        return {f.title for f in self.features} <= {f.title for f in model.numeric}
+
+    def freedom(self, model: Model) -> Shape:
+        """How an ellipse may change. Along oblique axes a diagonal covariance can only scale."""
+        shape = model.structure.shape
+        return "spherical" if self.is_oblique and shape != "full" else shape
+
+    def with_mean(self, model: Model, index: int, mean: Floats) -> Model:
+        means, positions = model.gaussians.means.copy(), self._positions(model)
+        if self.is_oblique:
+            means[index, positions] += self.lift @ (mean - self.gaussians(model).means[index])
+        else:
+            means[index, positions] = mean
+        return model.with_gaussians(replace(model.gaussians, means=means))
+
+    def with_covariance(
+        self, model: Model, index: int, covariance: Floats, change: Floats | None = None
+    ) -> Model:
+        """Apply to the whole covariance the linear map, `change`, that gives this drawn one."""
+        if not is_positive_definite(covariance, margin=1e-12):
+            raise InputError(
+                "That is not a possible covariance: variances must be above zero, and the "
+                "correlation must lie strictly between −1 and 1."
+            )
+        if change is None:
+            change = np.linalg.cholesky(covariance) @ self.gaussians(model).whiteners[index]
+        positions = self._positions(model)
+        block = np.ix_(positions, positions)
+        whole = np.eye(model.gaussians.dimension)
+        if self.freedom(model) == "spherical":
+            whole *= abs(np.linalg.det(change)) ** (1 / len(self))
+        else:
+            whole[block] += self.lift @ (change - np.eye(len(self))) @ self.weights
+        new = symmetric(whole @ model.gaussians.covariances[index] @ whole.T)
+        if not self.is_oblique and self.freedom(model) != "spherical":
+            new[block] = covariance  # The same, but exactly as typed.
+        if model.structure.shape != "full":
+            new = np.diag(np.diag(new))
+        if not is_positive_definite(new, margin=0):
+            raise InputError("That makes the covariance too thin to compute with.")
+        covariances = model.gaussians.covariances.copy()
+        covariances[slice(None) if model.structure.shared else index] = new
+        return model.with_gaussians(replace(model.gaussians, covariances=covariances))
+
+    def _positions(self, model: Model) -> list[int]:
+        position = {feature.name: index for index, feature in enumerate(model.numeric)}
+        if absent := [feature.name for feature in self.features if feature.name not in position]:
+            raise InputError(
+                f"The fit leaves out {listed(absent)}, which is constant or repeats other columns, "
+                "so it cannot be drawn on these axes."
+            )
+        return [position[feature.name] for feature in self.features]
+
+
+def onto_columns(features: tuple[Feature, ...]) -> Projection:
+    identity = np.eye(len(features))
+    titles = tuple(feature.title for feature in features)
+    return Projection(titles, features, identity, np.zeros(len(features)), identity)
+
+
+def onto_axes(model: Model, axes: Axes) -> Projection:
+    """Discriminant axes set the classes farthest apart; principal axes hold the most variance.
+
+    Principal axes are those of the standardised columns, so that units play no part.
+    """
+    gaussians = model.gaussians
+    origin = gaussians.priors @ gaussians.means
+    within = np.tensordot(gaussians.priors, gaussians.covariances, 1)
+    between = np.tensordot(gaussians.priors, outer(gaussians.means - origin), 1)
+    if axes == "discriminant":
+        scaling = Gaussians(np.ones(1), origin[None], within[None]).whiteners[0]
+        spread, reference = between, within
+    else:
+        spread = reference = within + between
+        scaling = np.diag(1 / np.sqrt(np.diag(spread)))
+    values, vectors = np.linalg.eigh(scaling @ spread @ scaling.T)
+    leading = vectors[:, :-3:-1].T
+    leading *= np.sign(leading[[0, 1], np.abs(leading).argmax(axis=1)])[:, None]
+    weights = leading @ scaling
+    lift = reference @ weights.T @ np.linalg.inv(weights @ reference @ weights.T)
+    shares = np.maximum(values[:-3:-1], 0) / max(values.sum(), 1e-300)
+    of = "separation" if axes == "discriminant" else "variance"
+    titles = tuple(
+        f"{axes.capitalize()} axis {number} ({share:.0%} of {of})"
+        for number, share in enumerate(shares, 1)
+    )
+    return Projection(titles, model.numeric, weights, origin, lift, is_oblique=True)
+
+
+def correlation(covariance: Floats) -> float:
+    return float(covariance[0, 1] / np.sqrt(covariance[0, 0]) / np.sqrt(covariance[1, 1]))
+
+
+def covariance_from(deviations: Floats, rho: float = 0.0) -> Floats:
+    return outer(deviations) * np.where(np.eye(len(deviations), dtype=bool), 1, rho)

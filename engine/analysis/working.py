@@ -1,0 +1,178 @@
+"""The working behind a posterior and behind a fit, laid out to be checked by hand."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.analysis.equations import log_odds
+from engine.analysis.fields import normals
+from engine.analysis.sheets import Cell, Sheet
+from engine.data.roles import Feature
+from engine.models.model import Model
+from engine.models.settings import Estimator, Kind
+from engine.models.supervised import estimate_model
+from engine.models.tally import Tally
+from engine.stats.arrays import Floats, log
+from engine.stats.bayes import apply_bayes
+from engine.stats.gaussians import Gaussians
+from engine.stats.moments import Moments
+from engine.stats.structure import Divisor, divisors
+
+MOST_COLUMNS = 16  # Matrices are shown for this many; an export has them all.
+MOST_MATRICES = 6
+LOGS_BEYOND = 230.0  # A density of about 1e-100.
+
+CONVENTIONS: tuple[tuple[Estimator, str, str], ...] = (
+    (Estimator("mle", "shares"), "n, observed priors", "scikit-learn 1.9, mclust"),
+    (Estimator("unbiased", "shares"), "Unbiased, observed priors", "R: MASS, e1071"),
+    (Estimator("mle", "equal"), "n, equal priors", "Many course notes"),
+    (Estimator("unbiased", "equal"), "Unbiased, equal priors", "SPSS, SAS"),
+)
+
+
+def posterior_sheet(
+    title: str, names: Sequence[str], gaussians: Gaussians, x: Floats, others: Floats | None = None
+) -> Sheet:
+    """Bayes' rule at one row. `others` is each class's log chance of its non-numeric cells."""
+    present = ~np.isnan(x)
+    seen, cells = gaussians.marginal(present), x[present, None]
+    densities = seen.log_densities(cells)[:, 0] + (0 if others is None else others)
+    products = densities + log(seen.priors)
+    vetoed = bool(np.isneginf(products).all())
+    scores = log(seen.priors) if vetoed else seen.scores(cells)[:, 0] + (0 if others is None else others)
+    log_posteriors = scores - apply_bayes(scores[:, None].copy())[0]
+    logged = np.array([seen.log_determinants, densities, products])
+    as_logs = bool((np.abs(logged[np.isfinite(logged)]) > LOGS_BEYOND).any())
+    evidence = np.logaddexp.reduce(products)
+    header = ["Class", "Prior π", "Mahalanobis d", "|Σ|", "Density f", "π × f", "Posterior"]
+    columns = [seen.priors, np.sqrt(seen.distances(cells)[:, 0])]
+    if as_logs:
+        header[3:6] = ["log |Σ|", "log f", "log(π × f)"]
+        header.append("log posterior")
+        columns += [*logged, np.exp(log_posteriors), log_posteriors]
+    else:
+        columns += [*np.exp(logged), np.exp(log_posteriors)]
+    rows: list[list[Cell]] = [
+        [name, *values] for name, values in zip(names, np.transpose(columns).tolist(), strict=True)
+    ]
+    rows.append(["Evidence", "", "", "", "", float(evidence if as_logs else np.exp(evidence))])
+    if not present.any():
+        header, *rows = ([*row[:2], *row[4:]] for row in (header, *rows))  # type: ignore[assignment]
+    caption = "Posterior = π × f / evidence, where the evidence is the sum of the π × f."
+    if vetoed:
+        caption = "Every class rules this case out, so there is no posterior; the priors are shown."
+    elif not present.all():
+        caption += " Missing numbers are left out."
+    return Sheet(title, header, rows, caption)
+
+
+def estimation_sheets(tally: Tally, model: Model, divisor: Divisor) -> list[Sheet]:
+    features = model.numeric[:MOST_COLUMNS]
+    columns = tally.positions(features)
+    if model.kind != "nb":
+        return sums_sheets(model, tally.complete.marginal(columns), divisor)
+    rows: list[list[Cell]] = []
+    for index, name in enumerate(model.names):
+        for place, (feature, column) in enumerate(zip(features, columns, strict=True)):
+            own = tally.by_column[column, index]
+            sums = [own.means[0], own.scatter[0, 0], divisors(own.counts, divisor)]
+            variance = model.gaussians.covariances[index, place, place]
+            rows.append([name, feature.title, int(own.counts), *map(float, [*sums, variance])])
+    priors = zip(model.names, tally.rows.tolist(), model.gaussians.priors.tolist(), strict=True)
+    sheets = [Sheet("Counts", ["Class", "Rows", "Prior π"], [[a, int(b), c] for a, b, c in priors])]
+    header = ["Class", "Column", "Cells", "Mean μ", "Scatter", "Divisor", "Variance σ²"]
+    return sheets + [Sheet("Each column on its own", header, rows)] * bool(rows)
+
+
+def sums_sheets(model: Model, moments: Moments, divisor: Divisor, title: str = "") -> list[Sheet]:
+    """From counts, means and scatter to the model. The counts of a mixture are fractions."""
+    features = model.numeric[: moments.means.shape[1]]
+    titles, size = [feature.title for feature in features], len(features)
+    gaussians, by = model.gaussians, divisors(moments.counts, divisor)
+    header = ["Class", "Count n", "Prior π"]
+    header += [f"{what} {title}" for title in titles for what in ("Sum of", "Mean")]
+    sums = np.stack([moments.means * moments.counts[:, None], gaussians.means[:, :size]], axis=-1)
+    table = np.column_stack([moments.counts, gaussians.priors, sums.reshape(len(by), -1)])
+    rows = [[name, *row] for name, row in zip(model.names, table.tolist(), strict=True)]
+    sheets = [Sheet(f"Counts and means{title}", header, rows)]
+    scatter = moments.about(gaussians.means[:, :size])
+    groups = list(zip(model.names, scatter, by.tolist(), gaussians.covariances, strict=True))
+    if model.structure.shared:
+        groups = [("Pooled", scatter.sum(axis=0), float(by.sum()), gaussians.covariances[0])]
+    rule = {"mle": "n", "unbiased": "n − K" if model.structure.shared else "n − 1"}[divisor]
+    for name, own, count, covariance in groups[:MOST_MATRICES]:
+        if model.structure.shape != "full":
+            own = np.diag(np.diag(own))
+        both = np.hstack([own, covariance[:size, :size]]).tolist()
+        sheets.append(
+            Sheet(
+                f"{name}: scatter S and covariance Σ{title}",
+                ["", *(f"{symbol} {column}" for symbol in "SΣ" for column in titles)],
+                [[column, *row] for column, row in zip(titles, both, strict=True)],
+                f"S sums (x − μ)(x − μ)ᵀ. The divisor is {rule} = {count:.6g}.",
+            )
+        )
+    return sheets
+
+
+def logistic_sheet(model: Model) -> Sheet:
+    """Two-class LDA in the notation of Gaussian discriminant analysis."""
+    gaussians, (zero, one) = model.gaussians, model.names
+    features = model.numeric[:MOST_COLUMNS]
+    theta = log_odds(gaussians[[1, 0]]).tolist()
+    rows: list[list[Cell]] = [["Constant", "", "", theta[0]]]
+    for index, feature in enumerate(features):
+        covariances = gaussians.covariances[0, index, : len(features)].tolist()
+        rows.append([feature.title, *gaussians.means[:, index].tolist(), theta[1 + index], *covariances])
+    rows.append(["φ", "", float(gaussians.priors[1])])
+    return Sheet(
+        "The logistic form",
+        ["", "μ₀", "μ₁", "Weight θ", *(f"Σ {feature.title}" for feature in features)],
+        rows,
+        f"Class 0 is {zero} and class 1 is {one}. P(1 given x) = 1 / (1 + exp(−θ₀ − θᵀx)).",
+    )
+
+
+def convention_models(tally: Tally, kind: Kind, estimator: Estimator) -> tuple[Model, ...]:
+    """The fit under each of the `CONVENTIONS`."""
+    return tuple(
+        estimate_model(tally, kind, replace(estimator, divisor=way.divisor, priors=way.priors))[0]
+        for way, _, _ in CONVENTIONS
+    )
+
+
+def conventions_sheet(names: Sequence[str], posteriors: Sequence[Floats]) -> Sheet:
+    return Sheet(
+        "Why is my number different?",
+        ["Divisor and priors", *(f"P({name})" for name in names), "Used by"],
+        [
+            [title, *found.tolist(), tools]
+            for (_, title, tools), found in zip(CONVENTIONS, posteriors, strict=True)
+        ],
+    )
+
+
+def variance_sheet(features: Sequence[Feature], tally: Tally) -> Sheet:
+    moments = tally.complete.marginal(tally.positions(features))
+    count, scatter = float(moments.counts[0]), np.diag(moments.scatter[0])
+    rows: list[list[Cell]] = []
+    for name, divisor, tools in (
+        ("n (maximum likelihood)", count, "NumPy, scikit-learn"),
+        ("n − 1 (unbiased)", count - 1, "pandas, R"),
+    ):
+        both = np.column_stack([scatter / divisor, np.sqrt(scatter / divisor)])
+        rows.append([name, *both.ravel().tolist(), tools])
+    titles = [f"{what} {f.title}" for f in features for what in ("Variance", "SD")]
+    return Sheet("Two divisors", ["Divide by", *titles, "Default in"], rows)
+
+
+def candidates_sheet(moments: Moments, curves: Sequence[tuple[str, float, float]]) -> Sheet:
+    """Named normal curves, each with its log-likelihood. The first is the one to beat."""
+    _, means, deviations = (np.array(part) for part in zip(*curves, strict=True))
+    values = moments.log_densities(normals(means, deviations)).tolist()
+    return Sheet(
+        "Log-likelihoods",
+        ["Curve", "μ", "σ", "Log-likelihood", "Below the maximum"],
+        [[*curve, value, max(values[0] - value, 0.0)] for curve, value in zip(curves, values, strict=True)],
+    )

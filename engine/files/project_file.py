@@ -1,0 +1,134 @@
+"""The project file: a zip of the document as JSON and its tables as Parquet. It executes nothing."""
+
+import io
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import astuple, fields, is_dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import polars as pl
+
+from engine.data import draws
+from engine.data.table import Column, Table
+from engine.files import model_file
+from engine.files.atomic import reading, replacing
+from engine.files.model_file import Saved
+from engine.files.sources import check_unpacked_size
+from engine.messages import InputError
+from engine.models.model import Model
+from engine.models.settings import MOST_COMPONENTS
+from engine.project import edits
+from engine.project.document import Document
+
+FORMAT, VERSION = "covary-project", 1
+SUFFIX = ".covary"
+INDEX = "project.json"
+MOST_UNPACKED_BYTES = 16 * 2**30
+
+
+class _Stored(msgspec.Struct):
+    name: str
+    member: str
+    columns: list[str]
+    notes: tuple[str, ...] = ()
+
+
+def write_project(path: Path, document: Document) -> None:
+    tables: list[Table] = []
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, Table):
+            tables.append(value)
+            member = f"table{len(tables)}.parquet"
+            return msgspec.to_builtins(_Stored(value.name, member, list(value.names), value.notes))
+        if isinstance(value, Model):
+            return model_file.to_json(Saved(value))
+        if is_dataclass(value):
+            return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+        if isinstance(value, tuple | frozenset):
+            return [plain(item) for item in (sorted(value) if isinstance(value, frozenset) else value)]
+        return value
+
+    index = {"format": FORMAT, "version": VERSION, "document": plain(document)}
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(INDEX, json.dumps(index, indent=1, allow_nan=False), zipfile.ZIP_DEFLATED)
+        for number, table in enumerate(tables, 1):
+            content = io.BytesIO()
+            frame = pl.DataFrame({str(i): column.cells for i, column in enumerate(table.columns)})
+            frame.write_parquet(content, compression="lz4", statistics=False)
+            archive.writestr(f"table{number}.parquet", content.getbuffer())
+
+
+def read_project(path: Path) -> Document:
+    with reading(path.name):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                check_unpacked_size(archive, MOST_UNPACKED_BYTES)
+                index = model_file.parse_json(archive.read(INDEX), FORMAT, VERSION)
+                return to_document(index.get("document"), lambda entry: _table(archive, entry))
+        except _DAMAGE as error:
+            raise InputError(f"It is damaged, or is not a Covary project ({error}).") from error
+
+
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError),
+    *(msgspec.ValidationError, pl.exceptions.PolarsError, pl.exceptions.PanicException),
+)
+
+
+def to_document(content: Any, find_table: Callable[[Any], Table]) -> Document:
+    """Check and convert a document's JSON. `find_table` loads what stands in a table's place."""
+    if not isinstance(content, dict):
+        raise InputError("It holds no document.")
+    readers: dict[str, Callable[[Any], object]] = {
+        **dict.fromkeys(("table", "test"), find_table),
+        **dict.fromkeys(("truth", "parameters"), lambda entry: model_file.from_json(entry).model),
+    }
+    plain = {key: value for key, value in content.items() if key not in readers}
+    loaded = {key: read(content[key]) for key, read in readers.items() if content.get(key)}
+    document = replace(msgspec.convert(plain, Document), **loaded)
+    _check(document)
+    return document
+
+
+def _table(archive: zipfile.ZipFile, entry: Any) -> Table:
+    stored = msgspec.convert(entry, _Stored)
+    frame = pl.read_parquet(archive.read(stored.member))
+    if not set(frame.dtypes) <= {pl.String(), pl.Float64()} or len(set(stored.columns)) != frame.width:
+        raise InputError("Its table is damaged.")
+    columns = (Column(name, cells) for name, cells in zip(stored.columns, frame, strict=True))
+    return Table(stored.name, tuple(columns), stored.notes)
+
+
+def _check(document: Document) -> None:
+    """Refuse values that are of the right type, but that Covary would never have written."""
+    settings, view, truth = document.settings, document.view, document.truth
+    mixture, estimator = settings.mixture, settings.estimator
+    low, high = mixture.components or (1, 1)
+    numbers = [*(document.probe or ()), *(v for pair in (*document.pinned, *(view.box or ())) for v in pair)]
+    seeds = [document.sample_seed, mixture.seed, *(astuple(document.run)[1:] if document.run else ())]
+    checks = {
+        "data": document.has_rows or document.parameters is not None,
+        "true model": truth is None or edits.can_draw_from(truth),
+        "model": not document.imported or document.parameters is not None,
+        "sample size": draws.FEWEST_ROWS <= document.sample_size <= draws.MOST_ROWS,
+        "seed": min(seeds) >= 0,
+        "components": 1 <= low <= high <= MOST_COMPONENTS,
+        "locks": all(0 <= lock.component < low for lock in mixture.locks),
+        "threshold": 0 < settings.threshold < 1,
+        "smoothing": 0 <= estimator.smoothing <= 1e9 and 0 <= estimator.shrinkage <= 2,
+        "view": all(abs(value) < 1e200 for value in numbers)
+        and all(deviation > 0 for _, deviation in document.pinned)
+        and all(start < end for start, end in view.box or ())
+        and all(re.fullmatch("#[0-9a-fA-F]{6}", style.colour or "#000000") for style in view.styles),
+    }
+    for what, holds in checks.items():
+        if not holds:
+            raise InputError(f"It is damaged: its {what} cannot be right.")
+    if document.table is not None:
+        document.table.require([*filter(None, [settings.label]), *(f.name for f in settings.columns)])

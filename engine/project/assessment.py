@@ -1,0 +1,285 @@
+"""How good the document's models are: true errors, validation, and what an edit has cost."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from engine.analysis import metrics
+from engine.analysis.error import true_error
+from engine.analysis.leave_one_out import leave_one_out
+from engine.analysis.scoring import Scored, score
+from engine.analysis.sheets import Cell, Sheet, percent, shown
+from engine.analysis.validation import Folds, cross_validate, split
+from engine.data.dataset import Dataset, encode
+from engine.messages import InputError, counted, quoted
+from engine.models import mixture
+from engine.models.mixture import MixtureFit
+from engine.models.model import Fit, Model, decide, with_threshold
+from engine.models.settings import CLASSIFIERS, TITLES, Estimator, Kind
+from engine.project.cache import Pending
+from engine.project.document import Validation
+from engine.project.results import SLOW
+from engine.project.scene import Scene
+from engine.stats.arrays import Floats, Ints
+from engine.stats.structure import STRUCTURES, Structure
+
+METHODS: dict[Validation, str] = {
+    "folds": "10-fold cross-validation",
+    "leave-one-out": "Leave-one-out",
+    "test": "Test file",
+    "training": "Training rows (optimistic)",
+}
+UPDATING = "…"
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    posteriors: Floats
+    y: Ints
+
+
+class Assessment:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.results, self.document = scene, scene.results, scene.document
+        self.settings = self.document.settings
+
+    def true_errors(self) -> Sheet:
+        """For drawn data: how often each classifier, fitted to this sample, is really wrong."""
+        results, truth = self.results, self.results.truth
+        cost = 6e3 * len(truth.names) ** 3
+
+        def error(kind: Kind | None) -> Cell:
+            try:
+                model = results.fit_of(kind).model if kind else truth
+                if model.numeric != truth.numeric:
+                    return "–"
+                threshold = self.settings.threshold if kind else 0.5
+                return results.get("Scoring", cost, _true_error, truth, model, threshold, keep=4)
+            except Pending:
+                return UPDATING
+            except InputError:
+                return "–"
+
+        errors = [error(kind) for kind in (None, *CLASSIFIERS)]
+        best = errors[0]
+        excess = [e - best if isinstance(e, float) and isinstance(best, float) else "" for e in errors[1:]]
+        return Sheet(
+            "True error",
+            ["", "Bayes (best possible)", *(TITLES[kind] for kind in CLASSIFIERS)],
+            [["Error", *errors], ["Above Bayes", "", *excess]],
+            f"The chance of misclassifying a new row. Each model is fitted to the {results.size:,} drawn.",
+        )
+
+    @property
+    def method(self) -> Validation:
+        """A model made elsewhere can only be judged on the rows at hand."""
+        lacks_test = self.document.validation == "test" and self.document.test is None
+        if self.document.imported and (self.document.validation != "test" or lacks_test):
+            return "training"
+        return "folds" if lacks_test else self.document.validation
+
+    @property
+    def method_title(self) -> str:
+        if self.method == "test" and self.document.test is not None:
+            return f"Test file {quoted(self.document.test.name)}"
+        own_rows = self.document.imported and self.method == "training"
+        return "The rows of this table" if own_rows else METHODS[self.method]
+
+    def trial(self, kind: Kind) -> Trial:
+        results, method = self.results, self.method
+        if self.settings.label is None:
+            raise InputError("Choose a label column to compare the predictions with.")
+        in_use = kind == self.settings.kind
+        if method in ("training", "test"):
+            model = results.model if in_use else results.fit_of(kind).model
+            data = self.test_data(model) if method == "test" else results.data_for(kind)
+            cost = 8 * len(data) * len(model.names) * len(model.features)
+            return results.get("Scoring", cost, _trial, model, data, keep=3)
+        results.fit_of(kind)  # If it cannot be fitted, say why in the usual words.
+        data, estimator = results.data_for(kind), self.settings.estimator
+        if method == "leave-one-out":
+            return results.get("Validating", SLOW, _leave_one_out, data, kind, estimator, keep=3)
+        folds = results.get("Validating", SLOW, split, data)
+        return results.get("Validating", SLOW, _cross_validated, folds, data, kind, estimator, keep=3)
+
+    def test_data(self, model: Model) -> Dataset:
+        test = self.document.test
+        if test is None:
+            raise InputError("Choose a test file.")
+        label = self.settings.label if model.kind in CLASSIFIERS else None
+        cost = 3e3 * len(test) + 1e5 * len(model.features)
+        return self.results.get("Reading", cost, encode, test, model.features, label, model.names, keep=3)
+
+    def report(self, kind: Kind) -> metrics.Report:
+        trial = self.trial(kind)
+        cost = 8 * trial.posteriors.size
+        return self.results.get("Scoring", cost, _report, trial, self.settings.threshold, keep=3)
+
+    @cached_property
+    def roc(self) -> metrics.Roc:
+        trial = self.trial(self.settings.kind)
+        return self.results.get("Scoring", 60 * len(trial.y), _roc, trial)
+
+    def comparison(self) -> Sheet:
+        rows: list[list[Cell]] = []
+        problems = []
+        scores_edit = self.results.is_edited and self.method in ("training", "test")
+        for kind in [self.settings.kind] if self.document.imported else CLASSIFIERS:
+            edited = scores_edit and kind == self.settings.kind and not self.document.imported
+            name = TITLES[kind] + (" (edited)" if edited else "")
+            try:
+                found = self.report(kind)
+                rows.append([name, percent(found.accuracy), found.errors, found.log_loss])
+            except Pending:
+                rows.append([name, UPDATING, UPDATING, UPDATING])
+            except InputError as error:
+                rows.append([name, "–", "–", "–"])
+                problems.append(str(error))
+        if self.results.is_edited and not scores_edit:
+            problems.append("Validation refits the models, so your edits play no part in it.")
+        if self.method == "test" and (model := self.results.attempt(lambda: self.results.model)):
+            data = self.results.attempt(partial(self.test_data, model))
+            problems += data.notes if data is not None else ()
+        header = ["Model", "Accuracy", "Errors", "Log loss"]
+        return Sheet(self.method_title, header, rows, " ".join(dict.fromkeys(problems)))
+
+    def confusion(self) -> Sheet:
+        kind, names = self.settings.kind, self.results.model.names
+        counts = self.report(kind).confusion.tolist()
+        return Sheet(
+            f"{TITLES[kind]}: confusion",
+            ["True \\ predicted", *names],
+            [[name, *row] for name, row in zip(names, counts, strict=True)],
+            "" if self.method == "test" else "Click a count to select its rows.",
+        )
+
+    def rows_in(self, true: int, predicted: int) -> Ints:
+        """The rows of the table behind a cell of the confusion matrix or the cross-table."""
+        if self.settings.kind == "mixture":
+            y, chosen = self.results.data.y, self.scene.scored.predicted
+        elif self.method == "test":
+            raise InputError("These rows are in the test file, not in the table.")
+        else:
+            trial = self.trial(self.settings.kind)
+            y, chosen = trial.y, decide(trial.posteriors, self.settings.threshold)
+        return np.flatnonzero((y == true) & (chosen == predicted))
+
+    def clusters(self) -> Iterator[Sheet]:
+        """For a mixture: the labels against the clusters, then the rows in each component."""
+        results = self.results
+        model, data, scored = results.model, results.data, self.scene.scored
+        size = len(model.names)
+        if data.classes:
+            table = results.get("Scoring", 8 * len(data), _cross_table, data, scored, size)
+            yield Sheet(
+                "Labels against clusters",
+                ["Label \\ cluster", *model.names],
+                [[name, *row] for name, row in zip(data.classes, table.tolist(), strict=True)],
+                f"Adjusted Rand index {shown(metrics.adjusted_rand_index(table))}, where 1 is full "
+                "agreement and 0 is chance.",
+            )
+        tables = [("This table", scored)]
+        if (test := self.document.test) is not None:
+            tables.append((test.name, results.get("Scoring", SLOW, score, model, self.test_data(model))))
+        counts = [results.get("Scoring", 4 * len(s.predicted), _sizes, s, size) for _, s in tables]
+        yield Sheet(
+            "Rows in each component",
+            ["", "Weight π", *(part for name, _ in tables for part in (name, "Share"))],
+            [
+                [name, weight, *(part for n in counts for part in (n[index], percent(n[index] / sum(n[:-1]))))]
+                for index, (name, weight) in enumerate(
+                    zip((*model.names, "Atypical"), [*model.gaussians.priors.tolist(), ""], strict=True)
+                )
+            ],
+        )
+
+    def log_likelihood(self, model: Model) -> float:
+        if model.kind != "mixture":
+            return self.results.tally.log_likelihood(model)
+        cost = self.results.cost(5 * len(model.names))
+        return self.results.get("Scoring", cost, metrics.mixture_log_likelihood, model, self.results.data)
+
+    def as_fit(self) -> Fit:
+        """The model in use, with its figures on these rows."""
+        if not self.results.is_edited:
+            return self.results.fit
+        model, tally = self.results.model, self.results.tally
+        rows = tally.rows if model.kind == "nb" else tally.complete.counts
+        return Fit(model, int(rows.sum()), self.log_likelihood(model))
+
+    def standing(self) -> tuple[str, str]:
+        """What the handles hold, and its figures."""
+        results, document = self.results, self.document
+        if document.is_drawn:
+            return "True classes", f"{counted(results.size, 'row')} drawn from them"
+        if document.imported:
+            return "Loaded model", "Not fitted to these rows" if document.has_rows else "No data"
+        if document.run:
+            step = results.attempt(lambda: results.step)
+            return "EM, step by step", f"Log-likelihood {shown(step.log_likelihood, 7) if step else UPDATING}"
+        fit = results.attempt(lambda: results.fit)
+        if not results.is_edited:
+            fit = fit or results.fit
+            return "Fitted", f"Log-likelihood {shown(fit.log_likelihood, 7)}\nBIC {shown(fit.bic, 7)}"
+        own = results.attempt(lambda: self.log_likelihood(results.model))
+        change = f"{own - fit.log_likelihood:+,.2f}" if fit and own is not None else UPDATING
+        lines = [f"Log-likelihood {UPDATING if own is None else shown(own, 7)} ({change})"]
+        if fit and self.settings.kind in CLASSIFIERS:
+            now, best = (results.attempt(partial(self._accuracy, m)) for m in (results.model, fit.model))
+            known = now is not None and best is not None
+            figures = f"{now:.1%} ({100 * (now - best):+.1f})" if known else UPDATING
+            lines.append(f"Training accuracy {figures}")
+        return "Edited", "\n".join(lines).replace(" -", " −").replace("(-", "(−").replace("inf", "∞")
+
+    def _accuracy(self, model: Model) -> float:
+        cost = self.results.cost(4 * len(model.names)) + 5e4 * len(model.discrete)
+        return self.results.get("Scoring", cost, metrics.accuracy, model, self.results.data, self.settings.threshold)
+
+    def optima(self) -> tuple[MixtureFit, ...]:
+        fit, rows = self.results.fit, self.results.unlabelled(self.settings.mixture.structure.shape)
+        return self.results.get("Listing the optima", SLOW, mixture.optima, rows, fit)
+
+    def grid(self, most: int) -> dict[tuple[Structure, int], MixtureFit]:
+        """The fits that are ready, of every structure and up to `most` components."""
+        results = self.results
+        fits = {
+            (structure, count): results.attempt(partial(results.mixture_fit, structure, count))
+            for count in range(1, most + 1)
+            for structure in STRUCTURES
+        }
+        return {key: fit for key, fit in fits.items() if fit}
+
+
+def _true_error(truth: Model, model: Model, threshold: float) -> float:
+    return true_error(truth.gaussians, with_threshold(model.gaussians, threshold))
+
+
+def _trial(model: Model, data: Dataset) -> Trial:
+    return Trial(model.posteriors(data)[0], data.y)
+
+
+def _leave_one_out(data: Dataset, kind: Kind, estimator: Estimator) -> Trial:
+    return Trial(leave_one_out(data, kind, estimator), data.y)
+
+
+def _cross_validated(folds: Folds, data: Dataset, kind: Kind, estimator: Estimator) -> Trial:
+    return Trial(cross_validate(folds, kind, estimator), data.y)
+
+
+def _report(trial: Trial, threshold: float) -> metrics.Report:
+    return metrics.report(trial.posteriors, trial.y, threshold)
+
+
+def _roc(trial: Trial) -> metrics.Roc:
+    return metrics.roc(trial.posteriors, trial.y)
+
+
+def _cross_table(data: Dataset, scored: Scored, components: int) -> Ints:
+    return metrics.cross_table(data.y, scored.predicted, len(data.classes), components)
+
+
+def _sizes(scored: Scored, components: int) -> list[int]:
+    """The rows in each component, then the atypical ones."""
+    return [*np.bincount(scored.predicted, minlength=components).tolist(), int(scored.atypical.sum())]

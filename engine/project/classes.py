@@ -1,0 +1,150 @@
+"""Edits of the classes themselves: their priors, names, colours and number."""
+
+from dataclasses import replace
+from itertools import count
+from string import ascii_uppercase
+
+import numpy as np
+
+from engine.data.dataset import MOST_CLASSES
+from engine.data.levels import spelling_key
+from engine.data.roles import Feature
+from engine.messages import InputError, quoted
+from engine.models.discrete import Chances
+from engine.models.model import Model
+from engine.models.settings import MOST_COMPONENTS
+from engine.project import edits, rows
+from engine.project.document import Document, Style
+from engine.stats.arrays import Floats, Ints
+from engine.stats.gaussians import Gaussians
+
+
+def with_priors(model: Model, priors: Floats) -> Model:
+    return model.with_gaussians(replace(model.gaussians, priors=priors))
+
+
+def with_prior(model: Model, index: int, prior: float) -> Model:
+    """The other classes share what is left in proportion."""
+    if not 0 <= prior <= 1 or (len(model.names) == 1 and prior != 1):
+        raise InputError("A prior lies between 0 and 1, and all of them add up to 1.")
+    others = np.arange(len(model.names)) != index
+    shares = model.gaussians.priors * others
+    shares = shares if shares.any() else others.astype(float)
+    return with_priors(model, np.where(others, (1 - prior) * shares / (shares.sum() or 1), prior))
+
+
+def are_free(document: Document, model: Model) -> bool:
+    """Whether classes can come and go. Those of a labelled table follow from its rows."""
+    return document.table is None or model.kind == "mixture"
+
+
+def unused_name(names: tuple[str, ...], stem: str = "Class") -> str:
+    letters = ascii_uppercase if stem == "Class" else ""
+    numbered = (f"{stem} {number}" for number in count(len(names) + 1))
+    return next((x for x in letters if x not in names), None) or next(x for x in numbered if x not in names)
+
+
+def with_new_style(document: Document, names: tuple[str, ...], new: str) -> Document:
+    """Give `new` the first colour that none of `names` has."""
+    fixed = edits.with_styles_fixed(document, names)
+    if new in names:
+        return fixed
+    taken = {fixed.style(name, 0).slot for name in names}
+    style = Style(new, next(slot for slot in count() if slot not in taken))
+    return edits.with_view(fixed, styles=(*(s for s in fixed.view.styles if s.name != new), style))
+
+
+def add(document: Document, model: Model) -> Document:
+    size, gaussians = len(model.names), model.gaussians
+    is_mixture = model.kind == "mixture" and not document.is_drawn
+    if size >= (most := MOST_COMPONENTS if is_mixture else MOST_CLASSES):
+        raise InputError(f"There can be at most {most}.")
+    name = unused_name(model.names, "Component" if is_mixture else "Class")
+    grown = _keeping(model, np.append(np.arange(size), size - 1), (*model.names, name))
+    priors = np.append(gaussians.priors * size, 1) / (size + 1)
+    means = np.vstack([gaussians.means, _open_place(gaussians)])
+    grown = grown.with_gaussians(Gaussians(priors, means, grown.gaussians.covariances))
+    return _resized(with_new_style(document, model.names, name), grown)
+
+
+def remove(document: Document, model: Model, index: int) -> Document:
+    if len(model.names) == 1:
+        raise InputError("The last class cannot be removed.")
+    kept = np.delete(np.arange(len(model.names)), index)
+    rest = _keeping(with_prior(model, index, 0), kept, tuple(model.names[i] for i in kept))
+    return _resized(edits.with_styles_fixed(document, model.names), rest)
+
+
+def rename(document: Document, model: Model, index: int, text: str) -> Document:
+    old, name = model.names[index], " ".join(text.split())
+    others = {spelling_key(other) for other in model.names if other != old}
+    if name in ("", "?", "NA") or spelling_key(name) in others:
+        raise InputError("A class needs a name that no other has, and that does not mean “missing”.")
+    if name == old:
+        return document
+    fixed = edits.with_styles_fixed(document, model.names)
+    kept = (style for style in fixed.view.styles if style.name != name)
+    document = edits.with_view(fixed, styles=tuple(replace(s, name=name) if s.name == old else s for s in kept))
+    renamed = replace(model, names=tuple(name if other == old else other for other in model.names))
+    if document.table is None:
+        return edits.with_parameters(_with_default_priors(document), renamed)
+    if model.kind == "mixture":
+        mixture = replace(document.settings.mixture, names=renamed.names)
+        named = replace(document, settings=replace(document.settings, mixture=mixture))
+        return edits.with_parameters(named, renamed) if named.parameters or named.run else named
+    if model.kind == "normal" or document.imported:
+        raise InputError("This name does not come from the table, and cannot be changed.")
+    return rows.rename_label(_with_default_priors(document), old, name)
+
+
+def recolour(document: Document, model: Model, index: int, colour: str) -> Document:
+    fixed, name = edits.with_styles_fixed(document, model.names), model.names[index]
+    styles = tuple(replace(s, colour=colour) if s.name == name else s for s in fixed.view.styles)
+    return edits.with_view(fixed, styles=styles)
+
+
+def add_answer(document: Document, model: Model, text: str) -> Document:
+    """A new yes/no feature, for a model that is being built without data."""
+    name = " ".join(text.split())
+    if not name or name in {feature.name for feature in model.features}:
+        raise InputError(f"A feature needs a name of its own; {quoted(name)} is not one.")
+    even = Chances(Feature(name, "yes/no", None, ("no", "yes")), np.full((len(model.names), 2), 0.5))
+    return edits.with_parameters(document, replace(model, discrete=(*model.discrete, even)))
+
+
+def remove_answer(document: Document, model: Model, column: int) -> Document:
+    if len(model.features) == 1:
+        raise InputError("The last feature cannot be removed.")
+    rest = model.discrete[:column] + model.discrete[column + 1 :]
+    return edits.with_parameters(document, replace(model, discrete=rest))
+
+
+def _keeping(model: Model, indices: Ints, names: tuple[str, ...]) -> Model:
+    discrete = tuple(replace(chances, phi=chances.phi[indices]) for chances in model.discrete)
+    return replace(model, names=names, gaussians=model.gaussians[indices], discrete=discrete)
+
+
+def _with_default_priors(document: Document) -> Document:
+    """Priors given by name no longer apply once the names change."""
+    estimator = document.settings.estimator
+    if isinstance(estimator.priors, str):
+        return document
+    settings = replace(document.settings, estimator=replace(estimator, priors="shares"))
+    return replace(document, settings=settings)
+
+
+def _resized(document: Document, model: Model) -> Document:
+    document = edits.with_threshold(_with_default_priors(document), 0.5)
+    if model.kind == "mixture" and not document.is_drawn:
+        document = edits.with_component_count(document, model, locks=())
+    return edits.with_parameters(document, model)
+
+
+def _open_place(gaussians: Gaussians) -> Floats:
+    """A spot among or beside the classes that none of them is near."""
+    spread = 2 * gaussians.deviations.mean(axis=0)
+    low, high = gaussians.means.min(axis=0) - spread, gaussians.means.max(axis=0) + spread
+    spots = np.random.default_rng(0).uniform(low, high, (64, gaussians.dimension))
+    nearest = gaussians.distances(spots.T).min(axis=0)
+    spot: Floats = spots[np.abs(nearest - 9).argmin()]
+    return spot

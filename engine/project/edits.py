@@ -1,0 +1,219 @@
+"""Edits of the data source, the settings and the parameters: each gives a new document."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from engine.data.dataset import Dataset
+from engine.data.roles import Feature, guess_kind
+from engine.data.table import Table
+from engine.messages import InputError
+from engine.models.locks import Lock, Part
+from engine.models.model import Model
+from engine.models.settings import CLASSIFIERS, Kind, MixtureSettings, Settings, default_settings
+from engine.models.timeline import Start
+from engine.project.document import Document, Layer, Run, View
+from engine.stats.structure import Structure
+
+LABEL = "class"
+TABLE_HINT = "Drag a fitted class to see what the fit would lose. Fit restores it."
+
+
+def from_table(table: Table) -> Document:
+    settings, notes = default_settings(table)
+    return Document(settings, table, notes=notes, hint=TABLE_HINT)
+
+
+def blank(columns: tuple[str, ...]) -> Document:
+    table = Table.of("My points", {name: [] for name in (*columns, LABEL)})
+    settings = Settings("lda", LABEL, tuple(Feature(name, "number") for name in columns))
+    hint = "Click to add points, or type them in the Rows tab."
+    return Document(settings, table, unlocked=True, view=View(tab="Rows"), hint=hint)
+
+
+def from_model(model: Model, threshold: float = 0.5) -> Document:
+    count = len(model.names)
+    mixture = MixtureSettings((count, count), model.structure) if model.kind == "mixture" else MixtureSettings()
+    columns = tuple(replace(feature, levels=()) for feature in model.features)
+    settings = Settings(model.kind, None, columns, mixture=mixture, threshold=threshold)
+    return Document(settings, parameters=model, imported=True)
+
+
+def applied(model: Model, threshold: float, table: Table, label: str | None) -> Document:
+    """A table seen through a model that was not fitted to it."""
+    table.require([feature.name for feature in model.features])
+    document = from_model(model, threshold)
+    usable = label in table and all(feature.name != label for feature in model.features)
+    settings = replace(document.settings, label=label if usable else None)
+    hint = "This model was made elsewhere. Export the scored rows, or press Fit to refit it here."
+    return replace(document, table=table, settings=settings, hint=hint)
+
+
+def can_draw_from(model: Model) -> bool:
+    return len(model.numeric) in (1, 2) and not model.discrete
+
+
+def drawn_from(truth: Model, view: View) -> Document:
+    if not can_draw_from(truth):
+        raise InputError("A sample can be drawn from a model of one or two numeric columns.")
+    plain = replace(truth, numeric=tuple(Feature(f.title, "number") for f in truth.numeric))
+    return Document(Settings(truth.kind), truth=plain, view=replace(view, columns=(), box=None))
+
+
+def keep_sample(document: Document, sample: Dataset) -> Document:
+    cells = {f.name: pl.Series(values) for f, values in zip(sample.numeric, sample.x, strict=True)}
+    label = LABEL if LABEL not in cells else "true class"
+    table = Table.of("Kept sample", cells | {label: pl.Series(sample.classes).gather(sample.y)})
+    settings = replace(document.settings, label=label, columns=sample.numeric)
+    kept = replace(document, table=table, unlocked=True, settings=settings, hint=TABLE_HINT)
+    return with_styles_fixed(kept, sample.classes)
+
+
+def with_styles_fixed(document: Document, names: tuple[str, ...]) -> Document:
+    styles = {style.name: style for style in document.view.styles}
+    styles |= {name: document.style(name, index) for index, name in enumerate(names)}
+    return with_view(document, styles=tuple(styles.values()))
+
+
+def with_view(document: Document, **changes: Any) -> Document:
+    return replace(document, view=replace(document.view, **changes))
+
+
+def toggle_layer(document: Document, layer: Layer) -> Document:
+    return with_view(document, hidden=document.view.hidden ^ {layer})
+
+
+def refitted(document: Document) -> Document:
+    """Give up the user's own parameters, apart from those that are locked."""
+    if not document.has_rows:
+        return document
+    return replace(document, parameters=None, imported=False, run=None)
+
+
+def with_settings(document: Document, **changes: Any) -> Document:
+    return replace(refitted(document), settings=replace(document.settings, **changes))
+
+
+def with_estimator(document: Document, **changes: Any) -> Document:
+    return with_settings(document, estimator=replace(document.settings.estimator, **changes))
+
+
+def with_mixture(document: Document, **changes: Any) -> Document:
+    """Locks are given up unless only the seed changes: they belong to one set of components."""
+    locks = {} if set(changes) == {"seed"} else {"locks": ()}
+    return with_settings(document, mixture=replace(document.settings.mixture, **locks, **changes))
+
+
+def with_threshold(document: Document, threshold: float) -> Document:
+    if not 0 < threshold < 1:
+        raise InputError("A threshold lies strictly between 0 and 1.")
+    return replace(document, settings=replace(document.settings, threshold=threshold))
+
+
+def with_kind(document: Document, kind: Kind) -> Document:
+    if not document.has_rows:
+        raise InputError("There is no data to fit another model to. Open a table or draw a sample.")
+    both_classify = kind in CLASSIFIERS and document.settings.kind in CLASSIFIERS
+    threshold = document.settings.threshold if both_classify else 0.5
+    return with_settings(document, kind=kind, threshold=threshold)
+
+
+def with_columns(document: Document, columns: tuple[Feature, ...]) -> Document:
+    fresh = with_settings(with_mixture(document), columns=columns)
+    return replace(fresh, probe=None, pinned=(), notes=())
+
+
+def with_column(document: Document, name: str, **changes: Any) -> Document:
+    """Use a column, in its place in the table, with these changes to how it is read."""
+    chosen = {feature.name: feature for feature in document.settings.columns}
+    chosen[name] = replace(chosen.get(name, Feature(name)), **changes)
+    order = document.table.names if document.table is not None else tuple(chosen)
+    if document.settings.label == name:
+        document = with_label(document, None)
+    return with_columns(document, tuple(chosen[key] for key in order if key in chosen))
+
+
+def without_column(document: Document, name: str) -> Document:
+    return with_columns(document, tuple(f for f in document.settings.columns if f.name != name))
+
+
+def with_label(document: Document, label: str | None) -> Document:
+    if label is not None and any(feature.name == label for feature in document.settings.columns):
+        document = without_column(document, label)
+    given = not isinstance(document.settings.estimator.priors, str)
+    document = with_estimator(document, priors="shares") if given else document
+    return replace(with_settings(document, label=label, threshold=0.5), notes=())
+
+
+def with_all_columns(document: Document, table: Table) -> Document:
+    """Every column that the current model could use."""
+    any_kind, chosen = document.settings.kind == "nb", {f.name: f for f in document.settings.columns}
+    usable = (c for c in table.columns if c.is_numeric or (any_kind and guess_kind(c)))
+    names = [column.name for column in usable if column.name != document.settings.label]
+    return with_columns(document, tuple(chosen.get(name, Feature(name)) for name in names))
+
+
+def with_parameters(document: Document, model: Model) -> Document:
+    """Set what the handles hold: the truth of drawn data, or else the model itself."""
+    if document.is_drawn:
+        return replace(document, truth=model, parameters=None, run=None)
+    mixture = document.settings.mixture
+    locks = mixture.locks if model.kind == "mixture" else ()
+    moved = tuple(Lock.on(model.gaussians, lock.component, lock.part) for lock in locks)
+    settings = replace(document.settings, mixture=replace(mixture, locks=moved or mixture.locks))
+    run = document.run and Run("parameters")
+    return replace(document, parameters=model, run=run, settings=settings)
+
+
+def with_truth_structure(document: Document, truth: Model, structure: Structure) -> Document:
+    shaped = replace(truth, structure=structure, gaussians=structure.nearest(truth.gaussians))
+    return with_parameters(document, shaped)
+
+
+def with_component_count(document: Document, model: Model, **changes: Any) -> Document:
+    """Hold the number of components, and their names, at those of `model`."""
+    count = len(model.names)
+    mixture = replace(document.settings.mixture, components=(count, count), names=model.names, **changes)
+    return replace(document, settings=replace(document.settings, mixture=mixture))
+
+
+def is_locked(document: Document, model: Model, component: int, part: Part) -> bool:
+    for_all = part == "covariances" and model.structure.shared
+    locks = document.settings.mixture.locks
+    return any(lock.part == part and (for_all or lock.component == component) for lock in locks)
+
+
+def toggle_lock(document: Document, model: Model, component: int, part: Part) -> Document:
+    locks = document.settings.mixture.locks
+    if is_locked(document, model, component, part):
+        for_all = part == "covariances" and model.structure.shared
+        locks = tuple(k for k in locks if k.part != part or not (for_all or k.component == component))
+    else:
+        locks += (Lock.on(model.gaussians, component, part),)
+    return with_parameters(with_component_count(document, model, locks=locks), model)
+
+
+def start_run(document: Document, start: Start, count: int, current: Model | None) -> Document:
+    """Starting in the same way again tries other random rows."""
+    mixture = document.settings.mixture
+    if mixture.components != (count, count):
+        mixture = replace(mixture, components=(count, count), locks=())
+    seed = document.run.seed + 1 if document.run else mixture.seed
+    return replace(
+        document,
+        settings=replace(document.settings, mixture=mixture),
+        parameters=current if start == "parameters" else None,
+        imported=False,
+        run=Run(start, seed),
+    )
+
+
+def at_step(document: Document, step: int) -> Document:
+    return replace(document, run=document.run and replace(document.run, step=max(step, 0)))
+
+
+def pin(document: Document, model: Model) -> Document:
+    curve = float(model.gaussians.means[0, 0]), float(np.sqrt(model.gaussians.covariances[0, 0, 0]))
+    return replace(document, pinned=tuple(dict.fromkeys([*document.pinned, curve]))[-8:])

@@ -1,0 +1,178 @@
+"""The sheets of the Working and Boundary tabs, chosen to suit the document."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from engine.analysis import equations, evidence, working
+
+from engine.analysis.fields import best_normal
+from engine.analysis.sheets import Cell, Sheet, shown
+from engine.data.dataset import Dataset, encode
+from engine.data.roles import Feature
+from engine.data.table import Table
+from engine.messages import InputError
+from engine.models.model import Model
+from engine.models.settings import CLASSIFIERS, TITLES
+from engine.models.timeline import Step
+from engine.project.scene import Scene
+from engine.stats.arrays import Floats
+from engine.stats.bayes import to_posteriors
+
+MOST_RESPONSIBILITIES = 30
+
+
+class Explanation:
+    """Of the selected `row` if there is one; else of the case tried, or of the probe."""
+
+    def __init__(self, scene: Scene, row: int | None = None) -> None:
+        self.scene, self.results, self.document, self.row = scene, scene.results, scene.document, row
+
+    @cached_property
+    def model(self) -> Model:
+        return self.results.model
+
+    @cached_property
+    def probe(self) -> Floats:
+        probe, gaussians = self.document.probe, self.scene.handled.gaussians
+        if probe and len(probe) == gaussians.dimension:
+            return np.array(probe)
+        beside_a_lone_mean = gaussians.deviations[0] / 2 * (len(gaussians) == 1)
+        centre: Floats = gaussians.means.mean(axis=0) + beside_a_lone_mean
+        return centre
+
+    @cached_property
+    def cells(self) -> Table:
+        """The case as written."""
+        names, table = [feature.name for feature in self.model.features], self.document.table
+        if self.row is not None and table is not None:
+            return Table.of("The row", {name: table[name].cells.slice(self.row, 1) for name in names})
+        typed = dict(self.document.case)
+        return Table.of("The case", {name: [typed.get(name, "").strip()] for name in names})
+
+    @cached_property
+    def encoded(self) -> Dataset:
+        if self.row is not None:
+            return self.results.data.rows(slice(self.row, self.row + 1))
+        return self.results.get("Reading", 0, _read_case, self.model.features, self.document.case)
+
+    @cached_property
+    def case(self) -> evidence.Case:
+        return evidence.explain(self.model, self.encoded, self.cells)
+
+    def working(self) -> Iterator[Sheet]:
+        results, document = self.results, self.document
+        if document.run:
+            yield from self._em_step(results.step)
+            return
+        model, fitted = self.model, document.has_rows and not results.is_edited
+        if model.kind == "normal" and document.has_rows and not document.imported:
+            yield from self._normal()
+        if document.is_drawn and len(results.truth.names) > 1 and self.row is None:
+            yield self._posterior(results.truth, "True posterior")
+        yield self._posterior(model, "Fitted posterior" if document.is_drawn else "Posterior")
+        if model.discrete:
+            places = [clue.place for clue in self.case.clues if clue.place]
+            places = places or [(a, b) for a, b in evidence.ranked_bars(model)[:10].tolist()]
+            tally, alpha = results.tally if fitted else None, document.settings.estimator.smoothing
+            yield evidence.chances_sheet(model, places, tally, alpha, self.case.remarks)
+        if fitted and model.kind in CLASSIFIERS:
+            yield self._conventions()
+        if model.kind == "lda" and len(model.names) == 2 and model.gaussians.priors.all():
+            yield working.logistic_sheet(model)
+        if document.has_rows and not document.imported and model.kind != "mixture":
+            divisor = document.settings.estimator.divisor
+            yield from working.estimation_sheets(results.tally, results.fit.model, divisor)
+
+    def _posterior(self, model: Model, title: str) -> Sheet:
+        if self._at_probe:
+            at = ", ".join(shown(value) for value in self.probe.tolist())
+            marginal = ", from the drawn coordinates alone" if self.scene.caption else ""
+            gaussians = self.scene.projection.gaussians(model)
+            return working.posterior_sheet(f"{title} at the probe ({at}){marginal}", model.names, gaussians, self.probe)
+        x = self.encoded.numbers(model.numeric)[:, 0]
+        of = "the case tried" if self.row is None else f"row {self.row + 1:,}"
+        others = self.case.others if model.discrete else None
+        return working.posterior_sheet(f"{title} of {of}", model.names, model.gaussians, x, others)
+
+    @property
+    def _at_probe(self) -> bool:
+        return self.row is None and not self.model.discrete
+
+    def _conventions(self) -> Sheet:
+        results, settings = self.results, self.document.settings
+        cost = 200 * len(self.model.numeric) ** 2.5 + 1e5 * len(self.model.discrete)
+        models = results.get(
+            "Fitting", cost, working.convention_models, results.tally, settings.kind, settings.estimator
+        )
+
+        def posteriors(model: Model) -> Floats:
+            if not self._at_probe:
+                return model.posteriors(self.encoded)[0][:, 0]
+            return to_posteriors(self.scene.projection.gaussians(model).scores(self.probe[:, None]))[:, 0]
+
+        return working.conventions_sheet(self.model.names, [posteriors(model) for model in models])
+
+    def _normal(self) -> Iterator[Sheet]:
+        tally, fit = self.results.tally, self.results.fit
+        if len(tally.numeric) == 1:
+            moments, held = tally.complete, self.scene.handled.gaussians
+            curves = [("Maximum", *best_normal(moments).tolist())]
+            if len(held) == 1:
+                curves.append(("Current", float(held.means[0, 0]), float(held.deviations[0, 0])))
+            curves += [(f"Pinned {n}", *curve) for n, curve in enumerate(self.document.pinned, 1)]
+            yield working.candidates_sheet(moments, curves)
+        yield working.variance_sheet(fit.model.numeric[:4], tally)
+
+    def _em_step(self, step: Step) -> Iterator[Sheet]:
+        if step.judge is None or step.sums is None:
+            yield self._posterior(step.model, "Under the start θ(0), the posterior")
+            return
+        old = step.iteration - (step.phase == "M")
+        first = self.row or 0
+        rows = self.results.data.rows(slice(first, first + MOST_RESPONSIBILITIES))
+        shares, x = step.judge.posteriors(rows)[0], rows.numbers(step.judge.numeric[:4])
+        table: list[list[Cell]] = [
+            [number, *values]
+            for number, values in enumerate(np.vstack([x, shares]).T.tolist(), first + 1)
+        ]
+        table.append(["Sum, all rows", *[""] * len(x), *step.sums.counts.tolist()])
+        titles = [feature.title for feature in step.judge.numeric[:4]]
+        yield Sheet(
+            f"E-step: responsibilities Q under θ({old})",
+            ["Row", *titles, *(f"Q {name}" for name in step.judge.names)],
+            table,
+        )
+        if step.phase == "M":
+            sums = step.sums.marginal(np.arange(min(len(step.model.numeric), working.MOST_COLUMNS)))
+            yield from working.sums_sheets(step.model, sums, "mle", f": θ({old + 1}) from those Q")
+
+    def boundaries(self) -> Iterator[Sheet]:
+        scene, document = self.scene, self.document
+        axes, truth = scene.projection.titles, scene.handled
+        sources = []
+        if document.is_drawn:
+            sources.append(("True boundary", truth.model.names, truth.gaussians, truth.gaussians))
+        if (model := self.results.attempt(lambda: self.model)) or not sources:
+            model = model or self.model
+            against = truth if document.is_drawn and model.kind in CLASSIFIERS else scene.shown
+            title = f"{TITLES[model.kind]} boundary" + (f" ({scene.caption.lower()})" if scene.caption else "")
+            if scene.threshold != 0.5:
+                title += f" at threshold {shown(scene.threshold)}"
+            sources.append((title, model.names, scene.rule, against.gaussians))
+        sources = [source for source in sources if len(source[1]) > 1]
+        if not sources:
+            raise InputError("One class has no boundary.")
+        for title, names, rule, real in sources:
+            if len(axes) == 1:
+                yield equations.regions_sheet(f"{title}: cut-offs", names, rule, real)
+            yield equations.equations_sheet(title, names, rule, axes)
+        if model and model.structure.shared and len(model.numeric) > 2 and not model.discrete:
+            yield equations.linear_scores_sheet(model)
+
+
+def _read_case(features: tuple[Feature, ...], case: tuple[tuple[str, str], ...]) -> Dataset:
+    typed = dict(case)
+    table = Table.of("The case", {f.name: [typed.get(f.name, "").strip()] for f in features})
+    return encode(table, features, None, ())

@@ -1,0 +1,268 @@
+"""The data and the model that follow from a document, each computed when first asked for."""
+
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any, TypeVar
+
+from engine.data.dataset import Dataset, encode, resolve
+from engine.data.draws import Draws, draw
+from engine.data.roles import Feature
+from engine.messages import InputError, Notes
+from engine.models import mixture
+from engine.models.mixture import MixtureFit
+from engine.models.model import Fit, Model
+from engine.models.settings import CLASSIFIERS, DEFAULT_COMPONENTS, Kind, require_fittable
+from engine.models.supervised import fit_tally
+from engine.models.tally import EVERYTHING, Tally, tally_all, tally_classes
+from engine.models.timeline import Step, Timeline, starting_model
+from engine.models.unlabelled import Unlabelled, prepare
+from engine.project.cache import Cache, Job, Pending
+from engine.project.document import Document
+from engine.stats.structure import Shape, Structure
+
+Answer = TypeVar("Answer")
+
+FRAME = 3e6  # The most work, in rough nanoseconds, that is done while the window waits.
+SLOW = float("inf")
+WARM_ROWS = 1_000
+
+
+class Results:
+    """Properties raise `InputError` if there can be no answer, and `Pending` if not yet.
+
+    Slow jobs are handed to `defer`. Without it, everything is computed on the spot.
+    """
+
+    def __init__(
+        self,
+        document: Document,
+        cache: Cache | None = None,
+        defer: Callable[[Job], None] | None = None,
+        earlier: "Results | None" = None,
+        glide: float = 1.0,  # How far the latest M-step is shown to have gone.
+    ) -> None:
+        self.document, self.settings = document, document.settings
+        self._cache, self._defer, self._glide = cache or Cache(), defer, glide
+        self._warm: Model | None = earlier._warm if earlier else None
+
+    def get(
+        self, title: str, cost: float, function: Callable[..., Answer], *arguments: Hashable, keep: int = 2
+    ) -> Answer:
+        job = Job(function, arguments, title, keep, cost == SLOW)
+        try:
+            answer: Any = self._cache.find(job)
+        except KeyError:
+            if self._defer and cost > FRAME:
+                self._defer(job)
+                raise Pending(title) from None
+            self._cache.put(job, answer := job())
+        if isinstance(answer, InputError):
+            raise InputError(*answer.args)
+        result: Answer = answer
+        return result
+
+    @property
+    def size(self) -> int:
+        table = self.document.table
+        return len(table) if table is not None else self.document.sample_size * self.document.is_drawn
+
+    def cost(self, per_cell: float = 1) -> float:
+        """Of a pass over the chosen columns of every row."""
+        columns = len(self.settings.columns) or 2
+        return per_cell * columns * (self.size + 200)
+
+    @cached_property
+    def truth(self) -> Model:
+        if self.document.truth is None:
+            raise InputError("There is no data. Open a table, or draw a sample from this model.")
+        return self.document.truth
+
+    @cached_property
+    def draws(self) -> Draws:
+        arguments = self.size, len(self.truth.numeric), self.document.sample_seed
+        return self.get("Drawing the sample", self.cost(15), draw, *arguments, keep=1)
+
+    @cached_property
+    def data(self) -> Dataset:
+        return self.data_for(self.settings.kind)
+
+    def data_for(self, kind: Kind) -> Dataset:
+        document, table = self.document, self.document.table
+        if table is None:
+            return self.get("Drawing the sample", self.cost(4), _sample, self.draws, self.truth, keep=1)
+        title, cost = "Reading the columns", self.cost(60) + 1e5 * len(self.settings.columns)
+        label = self.settings.label
+        if document.imported and (model := document.parameters):
+            label, classes = (label, model.names) if model.kind in CLASSIFIERS else (None, ())
+            return self.get(title, cost, encode, table, model.features, label, classes)
+        features = self.get(title, cost, resolve, table, self.settings.columns, kind == "nb")
+        return self.get(title, cost + _text_cost(features, len(table)), encode, table, features, label)
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.tally_for(self.settings.kind)
+
+    def tally_for(self, kind: Kind) -> Tally:
+        labelled = kind in CLASSIFIERS
+        if self.document.table is None:
+            return self.get("Summing", 0, _drawn_tally, self.draws, self.truth, labelled)
+        data = self.data_for(kind)
+        cost = self.cost(8 + len(data.x) / 8) + _text_cost(data.discrete, len(data)) / 20
+        return self.get("Summing", cost, tally_classes if labelled else tally_all, data, keep=4)
+
+    @cached_property
+    def fit(self) -> Fit:
+        if self.settings.kind != "mixture":
+            return self.fit_of(self.settings.kind)
+        self._require_fittable("mixture")
+        structure = self.settings.mixture.structure
+        counts = mixture.candidates(self.unlabelled(structure.shape), self.components)
+        fits = [self.attempt(partial(self.mixture_fit, structure, k)) for k in counts]
+        if None in fits:  # All have been asked for; now say why this one is not there.
+            self.mixture_fit(structure, counts[fits.index(None)])
+        fit: Fit = self.get("Choosing", 0, _chosen, self.settings.mixture.names, *fits)
+        self._warm = fit.model
+        return fit
+
+    def fit_of(self, kind: Kind) -> Fit:
+        self._require_fittable(kind)
+        tally = self.tally_for(kind)
+        cost = len(tally.classes) * len(tally.numeric) ** 2.5 * 20 + 3e4 * len(tally.counts)
+        return self.get("Fitting", cost, fit_tally, tally, kind, self.settings.estimator, keep=6)
+
+    def _require_fittable(self, kind: Kind) -> None:
+        if self.document.table is not None:
+            require_fittable(replace(self.settings, kind=kind))
+
+    @property
+    def components(self) -> tuple[int, int]:
+        truth = self.document.truth
+        usual = (len(truth.names),) * 2 if truth else DEFAULT_COMPONENTS
+        return self.settings.mixture.components or (usual[0], usual[1])
+
+    def unlabelled(self, shape: Shape) -> Unlabelled:
+        data = self.data_for("mixture")
+        return self.get("Preparing the rows", self.cost(40), prepare, data, shape, keep=3)
+
+    def mixture_fit(self, structure: Structure, count: int) -> MixtureFit:
+        settings = self.settings.mixture
+        applies = structure == settings.structure and (count, count) == settings.components
+        rows, locks = self.unlabelled(structure.shape), settings.locks if applies else ()
+        arguments = rows, count, structure.shared, settings.seed, locks
+        return self.get("Searching with EM", SLOW, mixture.fit_mixture, *arguments, keep=120)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        run, settings = self.document.run, self.settings.mixture
+        if run is None:
+            raise InputError("EM is not being stepped.")
+        rows, shared = self.unlabelled(settings.structure.shape), settings.structure.shared
+        start = self.document.parameters
+        if run.start != "parameters" or start is None:
+            arguments = rows, run.start, self.components[1], shared, settings.locks, run.seed
+            start = self.get("Starting EM", self.cost(60), starting_model, *arguments)
+        return self.get("Starting EM", 0, Timeline, rows, start, shared, settings.locks, keep=4)
+
+    @cached_property
+    def step(self) -> Step:
+        timeline, index = self.timeline, self.document.run.step if self.document.run else 0
+        if timeline.has(index):
+            return timeline.at(index)
+        passes = (index - len(timeline.steps)) // 2 + 1
+        cost = passes * (3e5 + self.cost(3 * self.components[1]))
+        return self.get("Stepping EM", cost, Timeline.at, timeline, index)
+
+    @cached_property
+    def model(self) -> Model:
+        """The model in use: a step of EM, the user's own parameters, or the fit."""
+        run, parameters = self.document.run, self.document.parameters
+        if run and not (parameters and run.start == "parameters" and run.step == 0):
+            return self.step.model
+        return parameters or self.fit.model
+
+    @cached_property
+    def handled(self) -> Model:
+        """The model that the handles and the parameter panel hold."""
+        return self.truth if self.document.is_drawn else self.shown
+
+    @cached_property
+    def shown(self) -> Model:
+        """`model`, or while that is on its way, a stand-in that follows the current rows."""
+        try:
+            if self._glide < 1 and self.document.run and (judge := self.step.judge):
+                between = judge.gaussians.towards(self.model.gaussians, self._glide)
+                return judge.with_gaussians(between)
+            return self.model
+        except Pending:
+            if self.document.run and self.timeline.steps:
+                return self.timeline.steps[-1].model
+            live = self.document.is_drawn or self.document.unlocked
+            if self.settings.kind != "mixture" or self._warm is None or not live:
+                raise
+            rows, settings = self.thinned(WARM_ROWS), self.settings.mixture
+            warmed = mixture.warm_start(rows, self._warm, settings.structure, self.components)
+            if warmed is None:
+                raise
+            self._warm = warmed
+            return warmed
+
+    def thinned(self, most: int) -> Dataset:
+        """The data, or an even selection of at most this many rows."""
+        if self.size <= most:
+            return self.data
+        if self.document.table is not None:
+            return self.get("Thinning", 0, Dataset.thinned, self.data, most, keep=3)
+        draws = self.get("Thinning", 0, Draws.thinned, self.draws, most, keep=3)
+        return self.get("Thinning", 0, _thinned_sample, draws, self.truth)
+
+    @property
+    def is_edited(self) -> bool:
+        return self.document.parameters is not None or self.document.run is not None
+
+    @property
+    def notes(self) -> Notes:
+        document, notes = self.document, self.document.notes
+        with suppress(Pending, InputError):
+            if document.table is not None:
+                notes = document.table.notes + notes
+                notes += self.data.notes
+            if document.has_rows and not document.imported and not document.run:
+                notes += self.fit.notes
+        return tuple(dict.fromkeys(notes))
+
+    @staticmethod
+    def attempt(question: Callable[[], Answer]) -> Answer | None:
+        """The answer if there is one now. Asking still starts the work."""
+        try:
+            return question()
+        except (Pending, InputError):
+            return None
+
+
+def _sample(draws: Draws, truth: Model) -> Dataset:
+    x, y = draws.sample(truth.gaussians)
+    return Dataset(truth.numeric, x, truth.names, y)
+
+
+def _thinned_sample(draws: Draws, truth: Model) -> Dataset:
+    """Its own function, so that the cache does not let it push the whole sample out."""
+    return _sample(draws, truth)
+
+
+def _drawn_tally(draws: Draws, truth: Model, labelled: bool) -> Tally:
+    moments = draws.moments(truth.gaussians)
+    if labelled:
+        return Tally.without_gaps(truth.names, truth.numeric, moments)
+    return Tally.without_gaps((EVERYTHING,), truth.numeric, moments.merged())
+
+
+def _chosen(names: tuple[str, ...], *fits: MixtureFit) -> MixtureFit:
+    fit = mixture.choose(fits)
+    named = len(names) == len(fit.model.names)
+    return replace(fit, model=replace(fit.model, names=names)) if named else fit
+
+
+def _text_cost(features: tuple[Feature, ...], rows: int) -> float:
+    return sum(5e3 * rows for feature in features if feature.kind == "text")

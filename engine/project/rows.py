@@ -1,0 +1,89 @@
+"""Edits of a table's rows: typed, pasted or painted."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from engine.data.roles import Feature
+from engine.data.table import Column, Table
+from engine.messages import InputError, listed
+from engine.project import edits
+from engine.project.document import Document
+from engine.stats.arrays import Floats, Ints
+
+
+def editable(document: Document) -> Table:
+    if document.table is None:
+        raise InputError("These rows are drawn. Choose “Keep this sample” to edit them.")
+    if not document.unlocked:
+        raise InputError("Imported rows are locked. Choose “Unlock rows” to edit them.")
+    return document.table
+
+
+def write(document: Document, rows: Sequence[int], cells: Mapping[str, Sequence[str]]) -> Document:
+    return _with_table(document, editable(document).with_cells(rows, cells))
+
+
+def erase(document: Document, rows: Ints) -> Document:
+    table = editable(document)
+    kept = np.ones(len(table), bool)
+    kept[rows] = False
+    return _with_table(document, table.keeping(kept)) if len(rows) else document
+
+
+def relabel(document: Document, rows: Sequence[int], name: str) -> Document:
+    if (label := document.settings.label) is None:
+        raise InputError("Choose a label column first.")
+    return write(document, rows, {label: [name] * len(rows)}) if len(rows) else document
+
+
+def move(document: Document, row: int, features: Sequence[Feature], to: Floats, unit: Floats) -> Document:
+    return write(document, [row], _cells(features, to[:, None], unit))
+
+
+def add(
+    document: Document, features: Sequence[Feature], at: Floats, unit: Floats, name: str
+) -> Document:
+    """Add points, (coordinates, points), rounded to about `unit`: a pixel has no more digits."""
+    table, label = editable(document), document.settings.label
+    drawn = {feature.name for feature in features}
+    if hidden := [f.name for f in document.settings.columns if f.name not in drawn]:
+        raise InputError(f"A click cannot give {listed(hidden)}. Type the row in the Rows tab.")
+    cells = _cells(features, at, unit) | ({label: [name] * at.shape[1]} if label else {})
+    return write(document, range(len(table), len(table) + at.shape[1]), cells)
+
+
+def rename_label(document: Document, old: str, new: str) -> Document:
+    """Rename a class in the label column, and in the test table so that they still agree."""
+    label = document.settings.label
+
+    def renamed(table: Table | None) -> Table | None:
+        if table is None or label is None or label not in table or not (levels := table[label].levels):
+            return table
+        spellings = [old, *(rare for rare, name in levels.merged if name == old)]
+        text = pl.lit(table[label].text)
+        cells = pl.select(pl.when(text.is_in(spellings)).then(pl.lit(new)).otherwise(text)).to_series()
+        columns = (Column(label, cells) if c.name == label else c for c in table.columns)
+        return replace(table, columns=tuple(columns))
+
+    return replace(edits.refitted(document), table=renamed(document.table), test=renamed(document.test))
+
+
+def _with_table(document: Document, table: Table) -> Document:
+    return replace(document if document.imported else edits.refitted(document), table=table)
+
+
+def _cells(features: Sequence[Feature], at: Floats, unit: Floats) -> dict[str, list[str]]:
+    cells = {}
+    for feature, values, size in zip(features, at, unit, strict=True):
+        if feature.levels:
+            cells[feature.name] = [feature.levels[int(value > 0.5)] for value in values]
+        elif feature.transform:
+            undone = {"log": np.exp, "asinh": np.sinh}[feature.transform](values.clip(-200, 200))
+            cells[feature.name] = [f"{value:.5g}" for value in undone]
+        else:
+            digits = -int(np.floor(np.log10(size)))
+            cells[feature.name] = [f"{round(value, digits):.15g}" for value in values.tolist()]
+    return cells

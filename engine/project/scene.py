@@ -1,0 +1,245 @@
+"""What the canvas draws, in drawn coordinates."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from engine.analysis.fields import Box, Points, count_cells
+from engine.analysis.projection import Axes, Projection, onto_axes, onto_columns
+from engine.analysis.scoring import Scored, score
+from engine.data.dataset import Dataset
+from engine.data.roles import Feature
+from engine.messages import InputError
+from engine.models.model import Model, likeliest, with_threshold
+from engine.models.settings import CLASSIFIERS
+from engine.project.document import Style
+from engine.project.results import Results
+from engine.stats.arrays import Flags, Floats, Ints, spread_out
+from engine.stats.gaussians import Gaussians
+
+MOST_MARKERS = 1_500  # Above this, rows are drawn as a density image.
+QUICK_ROWS = 30_000  # What that image shows until all the rows have been counted.
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """A model as it appears on the canvas."""
+
+    model: Model
+    gaussians: Gaussians
+    styles: tuple[Style, ...]
+
+
+class Scene:
+    def __init__(self, results: Results) -> None:
+        self.results, self.document = results, results.document
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """The numeric columns that could be drawn."""
+        if self.document.table is not None:
+            return self.results.data.numeric
+        return self.results.handled.numeric
+
+    @cached_property
+    def projection(self) -> Projection:
+        results, view, features = self.results, self.document.view, self.features
+        if not features:
+            raise InputError("Tick a column of numbers to see it here.")
+        if view.axes != "columns" and len(features) > 2:
+            own = self.document.imported or not self.document.has_rows
+            reference = results.model if own else results.fit.model
+            if len(reference.numeric) > 1:
+                # Axes that followed the handles would slide away from under them.
+                key = _Fixed(reference, self.document.table) if own else reference
+                return results.get("Finding axes", 0, _axes, key, view.axes)
+        by_name = {feature.name: feature for feature in features}
+        chosen = [by_name[name] for name in view.columns if name in by_name]
+        model = results.attempt(lambda: results.handled) if len(features) > 2 else None
+        preferred = [by_name[f.name] for f in model.numeric[:2] if f.name in by_name] if model else []
+        pair = tuple(dict.fromkeys([*chosen, *preferred, *features[:2]]))[:2]
+        return results.get("Finding axes", 0, onto_columns, pair)
+
+    @property
+    def caption(self) -> str:
+        model = self.results.attempt(lambda: self.results.handled)
+        if model is None or len(model.features) <= len(self.projection):
+            return ""
+        if self.projection.is_oblique:
+            return f"Marginal on 2 axes of {len(model.features)} columns"
+        return f"Marginal in {len(self.projection)} of {len(model.features)} columns"
+
+    @cached_property
+    def handled(self) -> Drawn:
+        return self._drawn(self.results.handled)
+
+    @cached_property
+    def shown(self) -> Drawn:
+        """The model in use. A component fitted to drawn data takes the look of its class."""
+        drawn = self._drawn(self.results.shown)
+        if self.document.is_drawn and drawn.model.kind == "mixture":
+            return replace(drawn, styles=_matched(self.handled, drawn))
+        return drawn
+
+    @cached_property
+    def rule(self) -> Gaussians:
+        """The Gaussians whose likeliest class is the one predicted."""
+        return with_threshold(self.shown.gaussians, self.threshold)
+
+    @property
+    def threshold(self) -> float:
+        return self.document.settings.threshold
+
+    @cached_property
+    def ghost(self) -> Drawn | None:
+        """The truth behind a sample that was kept."""
+        truth = self.document.truth
+        visible = truth and self.document.table is not None and self.projection.covers(truth)
+        return self._drawn(truth) if truth and visible else None
+
+    def styles(self, names: tuple[str, ...]) -> tuple[Style, ...]:
+        return tuple(self.document.style(name, index) for index, name in enumerate(names))
+
+    def _drawn(self, model: Model) -> Drawn:
+        return Drawn(model, self.projection.gaussians(model), self.styles(model.names))
+
+    @cached_property
+    def sample(self) -> Dataset:
+        return self.results.thinned(QUICK_ROWS)
+
+    @cached_property
+    def judge(self) -> Model | None:
+        """The mixture whose responsibilities colour the rows. Before an E-step there is none."""
+        results = self.results
+        if self.document.run:
+            step = results.attempt(lambda: results.step)
+            if step or not results.attempt(lambda: results.timeline.steps):
+                return step.judge if step else None
+        return results.attempt(lambda: results.shown)
+
+    @cached_property
+    def point_styles(self) -> tuple[Style, ...]:
+        if self._uses_labels:
+            return self.styles(self.sample.classes)
+        shown = self.results.attempt(lambda: self.shown)
+        return shown.styles if shown else ()
+
+    @property
+    def _uses_labels(self) -> bool:
+        kind = self.document.settings.kind
+        labelled = self.document.settings.label is not None and kind in CLASSIFIERS
+        return labelled or (self.document.is_drawn and kind != "mixture")
+
+    @cached_property
+    def points(self) -> Points:
+        """All the rows, or a selection if they are many."""
+        return self._points(self.sample)
+
+    def _points(self, data: Dataset) -> Points:
+        judge = None if self._uses_labels or not self.point_styles else self.judge
+        cost = 0 if data is self.sample else self.results.cost(20 if judge else 4)
+        return self.results.get("Drawing", cost, _points, data, self.projection, self._uses_labels, judge, keep=3)
+
+    def cells(self, box: Box, shape: tuple[int, ...], quick: bool = False) -> Floats:
+        """Rows counted on a grid: all of them when that is ready, and a selection until then."""
+        results = self.results
+
+        def count(points: Points, cost: float) -> Floats:
+            return results.get("Drawing", cost, count_cells, points, box, shape, keep=3)
+
+        if results.size > QUICK_ROWS and not quick:
+            exact = results.attempt(lambda: count(self._points(results.data), 12 * results.size))
+            if exact is not None:
+                return exact
+        return count(self.points, 0)
+
+    @cached_property
+    def shares(self) -> Floats | None:
+        """The responsibilities for `points`, if a mixture colours them."""
+        if self._uses_labels or self.judge is None or not self.point_styles:
+            return None
+        return self.judge.posteriors(self.sample)[0] if not self.judge.discrete else None
+
+    @cached_property
+    def scored(self) -> Scored:
+        results = self.results
+        model = results.model
+        cost = results.cost(len(model.names) * (4 + len(model.numeric) / 4)) + 5e4 * len(model.discrete)
+        return results.get("Scoring", cost, score, model, results.data, self.threshold, keep=1)
+
+    @cached_property
+    def wrong(self) -> Flags | None:
+        """The rows that the whole model misclassifies."""
+        if self.document.settings.kind not in CLASSIFIERS:
+            return None
+        scored = self.results.attempt(lambda: self.scored)
+        return scored and (scored.predicted != self.sample.y) & (self.sample.y >= 0)
+
+    def trails(self) -> Floats | None:
+        """(steps, components, coordinates): where the means have been in this run of EM."""
+        if self.document.run is None:
+            return None
+        past = self.results.timeline.steps[: self.document.run.step : 2]
+        early_and_sparse = past[:60] + past[60 :: max(len(past) // 100, 1)]
+        return self.projection.means([*(step.model for step in early_and_sparse), self.shown.model])
+
+    def rows_near(self, centre: Floats, reach: Floats) -> Ints:
+        """The rows within an ellipse with these half-widths, nearest first."""
+        offsets = (self.projection.rows(self.results.data) - centre[:, None]) / reach[:, None]
+        distances = np.einsum("cr,cr->r", offsets, offsets)
+        inside = np.flatnonzero(distances <= 1)
+        return inside[np.argsort(distances[inside])]
+
+    def places_of(self, rows: Ints) -> Floats:
+        numbers = replace(self.results.data, discrete=(), answers=())
+        return self.projection.rows(numbers.rows(rows[spread_out(len(rows), MOST_MARKERS)]))
+
+    def extent(self) -> Floats | None:
+        """(2, coordinates): a box around the rows and the handled ellipses."""
+        corners = []
+        if (points := self.results.attempt(lambda: self.points)) is not None:
+            corners.append(points.at[:, ~np.isnan(points.at).any(axis=0)].T)
+        if drawn := self.results.attempt(lambda: self.handled):
+            reach = (3.3 if len(self.projection) == 1 else 2.5) * drawn.gaussians.deviations
+            corners += [drawn.gaussians.means - reach, drawn.gaussians.means + reach]
+        everything = np.concatenate([np.empty((0, len(self.projection))), *corners])
+        return np.array([everything.min(axis=0), everything.max(axis=0)]) if len(everything) else None
+
+
+class _Fixed:
+    """A model that counts as unchanged for as long as its table, columns and classes are."""
+
+    def __init__(self, model: Model, table: object) -> None:
+        self.model, self._key = model, (model.numeric, model.names, table)
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Fixed) and self._key == other._key
+
+
+def _axes(reference: "Model | _Fixed", axes: Axes) -> Projection:
+    return onto_axes(reference.model if isinstance(reference, _Fixed) else reference, axes)
+
+
+def _points(data: Dataset, projection: Projection, labelled: bool, judge: Model | None) -> Points:
+    at = projection.rows(data)
+    if labelled:
+        return Points(at, data.y, len(data.classes))
+    if judge is None:
+        return Points(at, np.full(len(data), -1, np.int16), 0)
+    return Points(at, likeliest(judge.gaussians.scores(data.numbers(judge.numeric))), len(judge.names))
+
+
+def _matched(truth: Drawn, fitted: Drawn) -> tuple[Style, ...]:
+    """Pair components with classes, nearest first. Any left over get colours of their own."""
+    distances = truth.gaussians.distances(fitted.gaussians.means.T)
+    spare = max(style.slot for style in truth.styles) + 1
+    styles = [Style(name, spare + index) for index, name in enumerate(fitted.model.names)]
+    for _ in range(min(distances.shape)):
+        real, component = np.unravel_index(distances.argmin(), distances.shape)
+        styles[component] = replace(truth.styles[real], name=fitted.model.names[component])
+        distances[real, :] = distances[:, component] = np.inf
+    return tuple(styles)
