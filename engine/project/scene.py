@@ -195,14 +195,14 @@ class Scene:
         numbers = replace(self.results.data, discrete=(), answers=())
         return self.projection.rows(numbers.rows(rows[spread_out(len(rows), MOST_MARKERS)]))
 
-    def extent(self) -> Floats | None:
-        """(2, coordinates): a box around the rows and the handled ellipses."""
+    def extent(self, reach: float) -> Floats | None:
+        """(2, coordinates): a box around the rows, and this many deviations around the means."""
         corners = []
         if (points := self.results.attempt(lambda: self.points)) is not None:
             corners.append(points.at[:, ~np.isnan(points.at).any(axis=0)].T)
         if drawn := self.results.attempt(lambda: self.handled):
-            reach = (3.3 if len(self.projection) == 1 else 2.5) * drawn.gaussians.deviations
-            corners += [drawn.gaussians.means - reach, drawn.gaussians.means + reach]
+            means, spread = drawn.gaussians.means, reach * drawn.gaussians.deviations
+            corners += [means - spread, means + spread]
         everything = np.concatenate([np.empty((0, len(self.projection))), *corners])
         return np.array([everything.min(axis=0), everything.max(axis=0)]) if len(everything) else None
 

@@ -1,0 +1,1 @@
+"""The window. It draws what the engine derives, and turns gestures into edits."""

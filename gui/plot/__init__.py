@@ -1,0 +1,1 @@
+"""The canvas, the charts and their handles."""

@@ -1,0 +1,155 @@
+"""A pair of pyqtgraph axes around an area that a subclass paints in pixels."""
+
+import html
+import math
+from collections.abc import Callable
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
+
+from engine.messages import InputError
+from engine.project.cache import Pending
+from engine.project.document import Style
+from gui.plot import paint
+from gui.plot.frame import Frame
+from gui.store import Follower, Store, reason
+from gui.theme import Theme
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        """With as many digits as tell the ticks apart, so that large offsets stay readable."""
+        largest = max(map(abs, values), default=0) or spacing
+        digits = max(math.ceil(math.log10(largest / spacing)) + 2, 7 if largest < 1e7 else 1)
+        texts = (f"{round(value / spacing, 3) * spacing + 0.0:.{digits}g}" for value in values)
+        return [text.replace("e+0", "e").replace("e-0", "e-").replace("-", "−") for text in texts]
+
+
+class _Picture(QGraphicsItem):
+    def __init__(self, parent: QGraphicsItem, draw: Callable[[QPainter], None]) -> None:
+        self._draw, self._rect = draw, QRectF()
+        super().__init__(parent)
+        self.setZValue(-200)
+
+    def resize(self, rect: QRectF) -> None:
+        if rect != self._rect:
+            self.prepareGeometryChange()
+            self._rect = rect
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
+
+    def paint(self, painter: QPainter, *_: Any) -> None:  # type: ignore[override]
+        self._draw(painter)
+
+
+class Axes(pg.PlotWidget):  # type: ignore[misc]
+    """Whenever the store or the view changes, `prepare` reads the store and `draw` paints."""
+
+    left_width = 62
+
+    def __init__(self, store: Store, name: str) -> None:
+        sides = {side: Axis(side) for side in ("left", "bottom")}
+        super().__init__(axisItems=sides, enableMenu=False)
+        self.store, self.problem = store, ""
+        self.is_figure = False  # Being exported: no handles, and no pixmaps in place of shapes.
+        self.box = self.getViewBox()
+        self._theme: Theme | None = None
+        self._titles = ("", "")
+        self._preparing = False
+        self.setAccessibleName(name)
+        self.hideButtons()
+        self.plotItem.layout.setContentsMargins(2, 6, 12, 2)
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        self.box.disableAutoRange()
+        self._picture = _Picture(self.box, self._paint)
+        self.box.sigRangeChanged.connect(self._on_view_change)
+        self.box.sigResized.connect(self._on_view_change)
+        Follower(store, self, self.refresh)
+
+    @property
+    def theme(self) -> Theme:
+        return self.store.theme
+
+    @property
+    def frame(self) -> Frame:
+        (left, right), (bottom, top) = self.box.viewRange()
+        width, height = max(self.box.width(), 8), max(self.box.height(), 8)
+        return Frame((left, right), (bottom, top), width, height)
+
+    def colours(self, styles: tuple[Style, ...]) -> list[QColor]:
+        return [self.theme.colour(style) for style in styles]
+
+    def prepare(self) -> None:
+        """May raise `Pending` or `InputError`, which are then shown in the plot."""
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if self._preparing:
+            return
+        self._preparing, self.problem = True, ""
+        try:
+            if self._theme != self.theme:
+                self._restyle()
+            self.prepare()
+        except (Pending, InputError) as problem:
+            self.problem = reason(problem)
+        finally:
+            self._preparing = False
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._picture.resize(self.frame.rect)
+
+    def name_axes(self, x: str, y: str) -> None:
+        if (x, y) != self._titles:
+            self._titles = x, y
+            self._restyle()
+
+    def show_range(self, x: tuple[float, float] | None, y: tuple[float, float] | None) -> None:
+        frame = self.frame
+        if (x or frame.x, y or frame.y) != (frame.x, frame.y):
+            self.box.setRange(xRange=x, yRange=y, padding=0)
+
+    def _on_view_change(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def _restyle(self) -> None:
+        theme = self._theme = self.theme
+        modes = QGraphicsItem.CacheMode
+        caching = modes.NoCache if self.is_figure else modes.DeviceCoordinateCache
+        self.setBackground(theme.paper)
+        for side, title in zip(("bottom", "left"), self._titles, strict=True):
+            axis = self.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(theme.muted)
+            axis.setTextPen(theme.muted)
+            axis.setStyle(tickFont=theme.font(0.95), tickLength=4, maxTickLevel=0, tickTextOffset=5)
+            axis.setTickDensity(1.6 / theme.scale)
+            axis.label.setFont(theme.font(1.05))
+            axis.setLabel(html.escape(title[:80]), color=theme.ink.name())
+            axis.setCacheMode(caching)
+            axis.label.setCacheMode(caching)
+        self.getAxis("left").setWidth(self.left_width * theme.scale)
+        self.getAxis("bottom").setHeight((40 if self._titles[0] else 22) * theme.scale)
+
+    def _paint(self, painter: QPainter) -> None:
+        frame, hints = self.frame, QPainter.RenderHint
+        painter.save()
+        painter.setClipRect(frame.rect.toRect())
+        painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
+        painter.setFont(self.theme.font())
+        try:
+            self.draw(painter, frame)
+            if self.problem:
+                paint.message(painter, frame.rect, self.problem, self.theme)
+        finally:
+            painter.restore()

@@ -1,0 +1,182 @@
+"""What the plane and the one-column plots share: the view, the means, the probe and the rows."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QPainter
+
+from engine.project import edits
+from engine.project.document import Document, Layer
+from engine.project.scene import Drawn
+from engine.stats.arrays import Floats
+from gui.plot.frame import Drag, Grip, snapped
+from gui.plot.handles import MeanHandle, draw_handle
+from gui.plot.paint import Key
+from gui.plot.plot import Plot
+from gui.store import NO_ROWS, Store
+from gui.theme import faded
+
+MOST_LEGEND_CLASSES = 12
+
+
+class DataPlot(Plot):
+    dimension = 2
+
+    def __init__(self, store: Store, name: str) -> None:
+        self.handled: Drawn | None = None
+        self.shown: Drawn | None = None
+        self.probe: Floats | None = None
+        self.selected: Floats | None = None
+        self._means: list[MeanHandle] = []
+        self._subject: tuple[Hashable, ...] = (None,)
+        self._content: object = None
+        super().__init__(store, name)
+
+    def is_on(self, layer: Layer) -> bool:
+        return layer not in self.store.document.view.hidden
+
+    @property
+    def rows_are_moving(self) -> bool:
+        """Whether a gesture is changing where the rows are, or how they are coloured."""
+        document = self.store.document
+        return self.store.in_gesture and (document.is_drawn or document.settings.kind == "mixture")
+
+    def read_scene(self) -> bool:
+        """Find the models, and say whether the document is one for this kind of plot."""
+        store, scene, attempt = self.store, self.store.scene, self.store.results.attempt
+        self.handled = self.shown = self.probe = self.selected = None
+        if len(scene.projection) != self.dimension:
+            return False
+        self.handled, self.shown = attempt(lambda: scene.handled), attempt(lambda: scene.shown)
+        if len(store.selection):
+            self.selected = attempt(lambda: scene.places_of(store.selection))
+        if self.handled and not self.handled.model.discrete and len(store.selection) != 1:
+            has_rivals = len(self.handled.gaussians) > 1 and not store.document.run
+            explained = self.dimension == 1 or (store.tab == "Working" and not self.is_figure)
+            if store.document.probe or (has_rivals and explained):
+                self.probe = store.explanation.probe
+        return True
+
+    def keep_in_view(self) -> None:
+        """Fit the view to a new subject, or to one that an edit made elsewhere has moved away."""
+        store, scene, document = self.store, self.store.scene, self.store.document
+        if store.in_gesture:
+            self._content = None
+            return
+        if self.handled is None:
+            _ = scene.points  # With neither a model nor rows yet, there is nothing to fit to.
+        subject = store.opened, scene.projection.titles
+        content = self.handled and self.handled.model, store.results.size
+        if subject != self._subject:
+            box = document.view.box if self._subject[0] != store.opened else None
+            self._subject = subject
+            if box and len(box) == self.dimension:
+                self.show_extent(np.transpose(box), margin=0)
+                self.has_roamed = True
+            else:
+                self.fit_view()
+        elif self._content not in (None, content) and not self.has_roamed:
+            stepping = document.run is not None and document.run.step > 0
+            if not stepping and self._has_lost_sight():
+                self.fit_view()
+        self._content = content
+
+    def _has_lost_sight(self) -> bool:
+        extent, frame = self.store.scene.extent(reach=0), self.frame
+        low, high = np.transpose([frame.x, frame.y][: self.dimension])
+        return extent is not None and bool(((extent[0] < low) | (extent[1] > high)).any())
+
+    def fit_view(self) -> None:
+        reach = 3.3 if self.dimension == 1 else 2.5
+        extent = self.store.results.attempt(lambda: self.store.scene.extent(reach))
+        self.has_roamed = False
+        self.show_extent(np.outer([0, 10], np.ones(self.dimension)) if extent is None else extent)
+
+    def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
+        spans = np.diff(extent, axis=0)[0]
+        padding = np.where(spans > 0, margin * spans, np.maximum(np.abs(extent[0]) / 10, 1))
+        ends = np.transpose([extent[0] - padding, extent[1] + padding]).tolist()
+        self.show_range(tuple(ends[0]), tuple(ends[1]) if self.dimension == 2 else None)
+
+    def place_means(self, places: Floats | None) -> None:
+        names = self.handled.model.names if self.handled and places is not None else ()
+        while len(self._means) > len(names):
+            gone = self._means.pop()
+            gone.setObjectName("")
+            self.scene().removeItem(gone)
+            gone.deleteLater()
+        while len(self._means) < len(names):
+            handle = MeanHandle(partial(self._draw_mean, len(self._means)))
+            handle.setParent(self)
+            handle.setParentItem(self.box.childGroup)
+            self._means.append(handle)
+        if places is not None:
+            for handle, name, place in zip(self._means, names, places.tolist(), strict=True):
+                handle.setObjectName(f"mean:{name}")
+                handle.setPos(*place)
+
+    def hideEvent(self, event: QEvent) -> None:
+        super().hideEvent(event)
+        if not event.spontaneous():
+            self.place_means(None)
+
+    def _draw_mean(self, index: int, painter: QPainter) -> None:
+        if self.handled and index < len(self.handled.styles):
+            lit = self.lit in (("mean", index), ("inside", index))
+            colour = self.theme.colour(self.handled.styles[index])
+            draw_handle(painter, np.zeros(2), colour, self.theme, lit, large=True)
+
+    def mean_grip(self, drawn: Drawn, index: int, at: Floats, part: str = "mean") -> Grip:
+        document, projection, frame = self.store.document, self.store.scene.projection, self.frame
+
+        def drag(motion: Drag) -> Document:
+            mean = motion.moved(drawn.gaussians.means[index], frame)
+            return edits.with_parameters(document, projection.with_mean(drawn.model, index, mean))
+
+        name = drawn.model.names[index]
+        hint = f"Drag to move the mean of {name}. Shift keeps to one axis, Ctrl snaps, Esc cancels."
+        click = None if part == "inside" else lambda _: None
+        return Grip((part, index), at, hint, f"Move {name}", drag, click)
+
+    def probe_grips(self, height: float = 0.0) -> list[Grip]:
+        """In one column the probe is a line, and is grabbed at the `height` given."""
+        probe, document, frame = self.probe, self.store.document, self.frame
+        if probe is None:
+            return []
+
+        def drag(motion: Drag) -> Document:
+            return replace(document, probe=tuple(motion.moved(probe, frame).tolist()))
+
+        at = frame.at(probe[0], probe[-1])
+        if self.dimension == 1:
+            at[1] = height
+        hint = "Drag the probe. The Working tab explains the posterior there."
+        return [Grip("probe", at, hint, "Move the probe", drag)]
+
+    def click_background(self, click: Drag) -> None:
+        """Select the row under the pointer; with none there, put the probe there."""
+        store, frame, size = self.store, self.frame, self.dimension
+        place, on_rug = frame.data(click.now)[:size], click.now[1] > frame.height - 24
+        near = NO_ROWS
+        if store.document.has_rows and self.is_on("points") and (size == 2 or on_rug):
+            near = store.scene.rows_near(place, 7 / np.abs(frame.scale[:size]))[:1]
+        if len(near):
+            adding = click.snap or click.constrain
+            store.select(np.setxor1d(store.selection, near) if adding else near)
+        elif len(store.selection):
+            store.select(NO_ROWS)
+        elif self.handled and not self.handled.model.discrete:
+            at = snapped(place, frame.round_step(1)[:size] / 2)
+            store.apply("Move the probe", replace(store.document, probe=tuple(at.tolist())))
+
+    def class_keys(self) -> list[Key]:
+        store, theme = self.store, self.theme
+        of_rows = store.results.attempt(lambda: store.scene.point_styles) or ()
+        styles = self.handled.styles if self.handled else of_rows
+        keys = [Key(s.name, theme.colour(s), s.slot) for s in styles[:MOST_LEGEND_CLASSES]]
+        if len(styles) > len(keys):
+            keys.append(Key(f"and {len(styles) - len(keys)} more", faded(theme.paper, 0)))
+        return keys

@@ -1,0 +1,42 @@
+"""How handles look, and the named items that stand at the means."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject
+
+from engine.stats.arrays import Floats
+from gui.plot import paint
+from gui.plot.frame import REACH
+from gui.theme import Theme, faded
+
+
+def draw_handle(
+    painter: QPainter, at: Floats, colour: QColor, theme: Theme, lit: bool, large: bool = False
+) -> None:
+    """A large handle is filled, and a small one hollow until it is lit."""
+    unit = theme.scale
+    if lit:
+        paint.dot(painter, at, REACH + 2 * unit, faded(colour, 0.3))
+    fill, rim = (colour, theme.paper) if large or lit else (theme.paper, colour)
+    paint.dot(painter, at, (6 if large else 4) * unit, fill, paint.pen(rim, 1.6 * unit))
+    if large:
+        paint.dot(painter, at, 7.2 * unit, None, paint.pen(theme.ink, unit))
+
+
+class MeanHandle(QGraphicsObject):
+    """Named "mean:<class>" and placed at the mean. The plot itself follows the pointer."""
+
+    def __init__(self, draw: Callable[[QPainter], None]) -> None:
+        super().__init__()
+        self._draw = draw
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(-18, -18, 36, 36)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:  # type: ignore[override]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._draw(painter)

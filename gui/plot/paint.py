@@ -1,0 +1,154 @@
+"""Drawing in pixels: lines, markers, labels, images and the legend."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
+
+from engine.stats.arrays import Floats
+from gui.theme import Theme, faded
+
+SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
+RING = -1  # In place of a marker's slot.
+
+# Corners, first angle in degrees, radius, and the radius of every second corner.
+_SHAPES = (
+    (0, 0, 1, 1), (3, -90, 1.35, 1.35), (4, 45, 1.22, 1.22), (4, 0, 1.3, 1.3),
+    (3, 90, 1.35, 1.35), (10, -90, 1.5, 0.7), (8, 45, 1.5, 0.6),
+)  # fmt: skip
+
+
+def pen(colour: QColor, width: float = 1.0, style: Qt.PenStyle = SOLID) -> QPen:
+    return QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
+
+
+def polygon(points: Floats) -> QPolygonF:
+    shape: QPolygonF = pg.functions.arrayToQPolygonF(points[:, 0], points[:, 1])
+    return shape
+
+
+def lines(painter: QPainter, curves: Sequence[Floats] | Floats, stroke: QPen) -> None:
+    painter.setPen(stroke)
+    for curve in curves:
+        painter.drawPolyline(polygon(curve))
+
+
+def segments(painter: QPainter, starts: Floats, ends: Floats, stroke: QPen) -> None:
+    painter.setPen(stroke)
+    for (x, y), (to_x, to_y) in zip(starts.tolist(), ends.tolist(), strict=True):
+        painter.drawLine(QPointF(x, y), QPointF(to_x, to_y))
+
+
+def area(painter: QPainter, outline: Floats, colour: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # Its edge is under a line.
+    painter.drawPolygon(polygon(outline))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
+def dot(
+    painter: QPainter, at: Floats, radius: float, fill: QColor | None, rim: QPen | None = None
+) -> None:
+    painter.setPen(rim or Qt.PenStyle.NoPen)
+    painter.setBrush(fill or Qt.BrushStyle.NoBrush)
+    painter.drawEllipse(QPointF(*at.tolist()), radius, radius)
+
+
+@cache
+def marker(slot: int, radius: float) -> QPainterPath:
+    """Each class has a shape as well as a colour."""
+    corners, first, outer, inner = _SHAPES[slot % len(_SHAPES)]
+    path = QPainterPath()
+    if not corners:
+        path.addEllipse(QPointF(), radius, radius)
+        return path
+    angles = np.radians(first) + np.arange(corners) * 2 * np.pi / corners
+    radii = radius * np.resize([outer, inner], corners)
+    path.addPolygon(polygon(np.column_stack([np.cos(angles), np.sin(angles)]) * radii[:, None]))
+    path.closeSubpath()
+    return path
+
+
+def image(channels: Floats) -> QImage:
+    """From (3 or 4, height, width): red, green, blue and any alpha, from 0 to 255."""
+    count, height, width = channels.shape
+    pixels = np.full((height, width, 4), 255, np.uint8)
+    for channel, place in zip(channels, (2, 1, 0, 3), strict=False):
+        pixels[..., place] = channel
+    kind = QImage.Format.Format_RGB32 if count == 3 else QImage.Format.Format_ARGB32_Premultiplied
+    return QImage(pixels.data, width, height, kind).copy()
+
+
+def rgb(colours: Sequence[QColor]) -> Floats:
+    """(3, colours)."""
+    return np.array([[c.red(), c.green(), c.blue()] for c in colours], np.float32).reshape(-1, 3).T
+
+
+def text(
+    painter: QPainter,
+    at: Floats | tuple[float, float],
+    words: str,
+    colour: QColor,
+    anchor: tuple[float, float] = (0.5, 0.5),
+    backing: QColor | None = None,
+    most: float = 600,
+) -> None:
+    """One line in the painter's font. `anchor` is the part of it, from 0 to 1, that is `at`."""
+    metrics = QFontMetricsF(painter.font())
+    if metrics.horizontalAdvance(words) > most:
+        words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, most)
+    width, height = metrics.horizontalAdvance(words), metrics.height()
+    box = QRectF(at[0] - anchor[0] * width, at[1] - anchor[1] * height, width, height)
+    if backing:
+        painter.fillRect(box.adjusted(-3, 0, 3, 0), backing)
+    painter.setPen(colour)
+    painter.drawText(QPointF(box.left(), box.top() + metrics.ascent()), words)
+
+
+def message(painter: QPainter, within: QRectF, words: str, theme: Theme) -> None:
+    painter.setFont(theme.font(1.1))
+    flags = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+    box = painter.boundingRect(within.adjusted(24, 0, -24, -26), flags, words)
+    painter.setPen(theme.rule)
+    painter.setBrush(faded(theme.panel, 0.94))
+    painter.drawRoundedRect(box.adjusted(-10, -6, 10, 6), 5, 5)
+    painter.setPen(theme.ink)
+    painter.drawText(box, flags, words)
+
+
+@dataclass(frozen=True)
+class Key:
+    """A line of the legend: a marker if it has a `slot`, and otherwise a stroke."""
+
+    title: str
+    colour: QColor
+    slot: int | None = None
+    style: Qt.PenStyle = SOLID
+
+
+def legend(painter: QPainter, keys: Sequence[Key], theme: Theme, right: float = 0) -> None:
+    """In the top left corner, or against a `right` edge."""
+    if not keys:
+        return
+    painter.setFont(theme.font())
+    metrics, unit = QFontMetricsF(painter.font()), theme.scale
+    widest = min(max(metrics.horizontalAdvance(key.title) for key in keys), 170 * unit)
+    box = QRectF(6, 2, widest + 38 * unit, metrics.height() * len(keys) + 8)
+    if right:
+        box.moveRight(right - 4)
+    painter.fillRect(box, faded(theme.paper, 0.82))
+    for index, key in enumerate(keys):
+        x, y = box.left() + 15 * unit, box.top() + 4 + metrics.height() * (index + 0.5)
+        if key.slot is None:
+            painter.setPen(pen(key.colour, 1.8 * unit, key.style))
+            painter.drawLine(QPointF(x - 10 * unit, y), QPointF(x + 10 * unit, y))
+        elif key.slot == RING:
+            dot(painter, np.array([x, y]), 5 * unit, None, pen(key.colour, unit))
+        else:
+            painter.fillPath(marker(key.slot, 4 * unit).translated(x, y), key.colour)
+        text(painter, (x + 16 * unit, y), key.title, theme.ink, (0, 0.5), most=widest)

@@ -1,0 +1,219 @@
+"""The canvas for two or more columns."""
+
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter
+
+from engine.messages import InputError
+from engine.project import edits
+from engine.project.cache import Pending
+from engine.project.document import Document
+from engine.project.scene import Drawn
+from engine.stats.arrays import Floats
+from gui.plot import paint, regions
+from gui.plot.data_plot import DataPlot
+from gui.plot.ellipse import HELD, Ellipse, Reshape, ellipses_of, reshaped
+from gui.plot.frame import Drag, Frame, Grip, nearest
+from gui.plot.handles import draw_handle
+from gui.plot.paint import DASHED, DOTTED, RING, Key, pen
+from gui.plot.points import PointLayer
+from gui.plot.tools import Stroke
+from gui.store import Store
+from gui.theme import faded
+
+# The outline's target is wider outside, where it takes no room from grabbing the inside.
+REACH_INSIDE, REACH_OUTSIDE = 7.0, 17.0
+CONTOURS = (0.99, 0.9, 0.75, 0.5, 0.25, 0.1)
+FEW_CLASSES = 4  # With more, only the class under the pointer shows its details.
+
+
+class Plane(DataPlot):
+    roams = (True, True)
+
+    def __init__(self, store: Store) -> None:
+        self.ellipses: list[Ellipse] = []
+        self.boundary: list[Floats] = []
+        self.true_boundary: list[Floats] = []
+        self._old_boundary: list[Floats] | None = None
+        self._others: list[tuple[Drawn, Qt.PenStyle]] = []
+        self._shading: QImage | None = None
+        self._trails: Floats | None = None
+        self._points = PointLayer()
+        self._caption = ""
+        super().__init__(store, "Canvas")
+
+    def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
+        """Equal scales, unless the spans differ so much that the units cannot be alike."""
+        wide, high = np.diff(extent, axis=0)[0].tolist()
+        slack = 10 if self.store.document.truth else 1.5
+        self.box.setAspectLocked(high / slack <= wide <= high * 2 * slack)
+        super().show_extent(extent, margin)
+
+    def prepare(self) -> None:
+        store, scene = self.store, self.store.scene
+        angles = [ellipse.angle for ellipse in self.ellipses]
+        if not store.in_gesture:
+            self._old_boundary = None
+        elif self._old_boundary is None:
+            self._old_boundary = self.boundary
+        self.ellipses, self._others, self.boundary, self.true_boundary = [], [], [], []
+        self._shading = self._trails = None
+        self._points.clear()
+        try:
+            if not self.read_scene():
+                return
+        finally:
+            self.place_means(self.handled.gaussians.means if self.handled else None)
+        self.name_axes(*scene.projection.titles)
+        self.keep_in_view()
+        frame, self._caption = self.frame, scene.caption
+        if self.handled:
+            self.ellipses = ellipses_of(self.handled.gaussians, frame, angles)
+        truth = self.handled if store.document.is_drawn else scene.ghost
+        if truth and self.is_on("boundary"):
+            self.true_boundary = regions.boundary_curves(truth.gaussians, frame)
+        if truth and truth is not self.handled:
+            self._others.append((truth, DASHED))
+        if store.document.has_rows and self.is_on("points"):
+            with suppress(Pending, InputError):
+                self._points.prepare(scene, frame, self.theme, self.rows_are_moving)
+        self._prepare_model(scene.shown, frame)
+
+    def _prepare_model(self, shown: Drawn, frame: Frame) -> None:
+        scene = self.store.scene
+        if self.store.document.is_drawn and shown.model.kind in ("mixture", "normal"):
+            self._others.append((shown, DOTTED))
+        if self.is_on("boundary"):
+            self.boundary = regions.boundary_curves(scene.rule, frame)
+        if self.is_on("shading") and len(shown.gaussians) > 1:
+            colours = self.colours(shown.styles)
+            self._shading = regions.shading(shown.gaussians, colours, frame, self.theme)
+        self._trails = self.store.results.attempt(scene.trails)
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        theme, unit = self.theme, self.theme.scale
+        if self._shading:
+            painter.drawImage(frame.rect, self._shading)
+        if self.is_on("densities") and self.handled:
+            for ellipse, style in zip(self.ellipses, self.handled.styles, strict=False):
+                for probability in CONTOURS:
+                    ellipse.draw(painter, probability, None, faded(theme.colour(style), 0.14))
+        self._points.draw(painter, frame, as_shapes=self.is_figure)
+        paint.lines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
+        paint.lines(painter, self.true_boundary, pen(theme.muted, 1.6 * unit, DASHED))
+        paint.lines(painter, self.boundary, pen(theme.ink, 2 * unit))
+        if self._trails is not None and self.shown:
+            trails = frame.pixels(self._trails).swapaxes(0, 1)
+            for trail, colour in zip(trails, self.colours(self.shown.styles), strict=True):
+                paint.lines(painter, [trail], pen(theme.paper, 4.5 * unit))
+                paint.lines(painter, [trail], pen(colour, 2.2 * unit))
+                paint.dot(painter, trail[0], 2.5 * unit, theme.ink)
+        if self.is_on("ellipses"):
+            self._draw_ellipses(painter, frame)
+        self._draw_marks(painter, frame)
+        if self.is_on("legend"):
+            paint.legend(painter, self._keys(), theme)
+        if self._caption:
+            painter.setFont(theme.font())
+            corner = frame.width - 8, frame.height - 5
+            paint.text(painter, corner, self._caption, theme.muted, (1, 1), faded(theme.paper, 0.8))
+
+    def _draw_ellipses(self, painter: QPainter, frame: Frame) -> None:
+        theme, unit = self.theme, self.theme.scale
+        for drawn, line in self._others:
+            for ellipse, style in zip(ellipses_of(drawn.gaussians, frame), drawn.styles, strict=True):
+                colour = faded(theme.colour(style), 0.5 if line == DASHED else 1)
+                ellipse.draw(painter, HELD, pen(colour, 1.5 * unit, line))
+        painter.setFont(theme.font(0.9))
+        colours = self.colours(self.handled.styles) if self.handled else []
+        for index, (ellipse, colour) in enumerate(zip(self.ellipses, colours, strict=False)):
+            width = 3.2 if self.lit == ("outline", index) else 1.8
+            ellipse.draw(painter, HELD, pen(colour, width * unit))
+            is_active = isinstance(self.lit, tuple) and self.lit[1] == index
+            if len(colours) > FEW_CLASSES and not is_active:
+                continue
+            ellipse.draw(painter, 0.5, pen(colour, unit))
+            for probability in (0.5, HELD) if ellipse.deviations.min() > 14 * unit else (HELD,):
+                at, words = ellipse.label_place(probability), f"{probability:.0%}"
+                paint.text(painter, at, words, colour, backing=faded(theme.paper, 0.75))
+            for end, at in enumerate([] if self.is_figure else ellipse.ends):
+                draw_handle(painter, at, colour, theme, self.lit == ("end", index, end))
+
+    def _draw_marks(self, painter: QPainter, frame: Frame) -> None:
+        theme, unit = self.theme, self.theme.scale
+        if self.selected is not None:
+            places = frame.pixels(self.selected.T[~np.isnan(self.selected).any(axis=0)])
+            radius, width = (9, 2) if len(places) < 100 else (5, 1)
+            for at in places:
+                paint.dot(painter, at, radius * unit, None, pen(theme.accent, width * unit))
+        if self.probe is not None:
+            at, arms, ink = frame.pixels(self.probe), 11 * unit * np.eye(2), pen(theme.ink, 1.5 * unit)
+            fill = faded(theme.ink if self.lit == "probe" else theme.paper, 0.4)
+            paint.dot(painter, at, 7 * unit, fill, ink)
+            paint.segments(painter, at - arms, at + arms, ink)
+
+    def _keys(self) -> list[Key]:
+        theme, keys = self.theme, self.class_keys()
+        if self.boundary:
+            keys.append(Key("Fitted boundary" if self.true_boundary else "Boundary", theme.ink))
+        if self.true_boundary:
+            keys.append(Key("True boundary", theme.muted, style=DASHED))
+        if self.is_on("ellipses") and any(line == DOTTED for _, line in self._others):
+            keys.append(Key("Fitted ellipse", theme.muted, style=DOTTED))
+        if self.is_on("ellipses") and len(self.ellipses) > FEW_CLASSES:
+            keys.append(Key(f"Ellipses hold {HELD:.0%}", theme.muted))
+        if self._points.has_rings:
+            keys.append(Key("Misclassified", theme.ink, RING))
+        return keys
+
+    def grips(self, ends: int = 2) -> list[Grip]:
+        grips = []
+        if drawn := self.handled:
+            for index, ellipse in enumerate(self.ellipses):
+                grips.append(self.mean_grip(drawn, index, ellipse.centre))
+                if self.is_on("ellipses"):
+                    grips += [self._end_grip(drawn, index, end) for end in range(ends)]
+        return grips + self.probe_grips()
+
+    def grip_at(self, pixel: Floats) -> Grip | None:
+        if self.store.tool != "handles":
+            return Stroke(self.store, self.frame, pixel).grip()
+        drawn, shapes = self.handled, list(enumerate(self.ellipses))
+        point = nearest(self.grips(ends=4), pixel)
+        if point or not (drawn and shapes and self.is_on("ellipses")):
+            return point
+        index, ellipse = min(shapes, key=lambda shape: shape[1].gap(pixel))
+        if ellipse.gap(pixel) <= (REACH_INSIDE if ellipse.reach(pixel) < 1 else REACH_OUTSIDE):
+            hint = f"Drag the outline to scale {drawn.model.names[index]}."
+            return self._reshape_grip(drawn, index, None, pixel, hint, ellipse.by_outline())
+        index, ellipse = min(shapes, key=lambda shape: shape[1].reach(pixel))
+        return self.mean_grip(drawn, index, pixel, "inside") if ellipse.reach(pixel) < 1 else None
+
+    def _end_grip(self, drawn: Drawn, index: int, end: int) -> Grip:
+        ellipse, freedom = self.ellipses[index], self.store.scene.projection.freedom(drawn.model)
+        who = "the shared covariance" if drawn.model.structure.shared else drawn.model.names[index]
+        hint = {
+            "full": f"Drag to stretch and rotate {who}. Shift turns by 15°, Ctrl snaps.",
+            "diagonal": f"Drag to stretch {who}. A diagonal covariance cannot rotate.",
+            "spherical": f"Drag to scale {who}. This covariance keeps its shape.",
+        }[freedom]
+        reshape = ellipse.by_end(end, freedom)
+        return self._reshape_grip(drawn, index, end, ellipse.ends[end], hint, reshape)
+
+    def _reshape_grip(
+        self, drawn: Drawn, index: int, end: int | None, at: Floats, hint: str, reshape: Reshape
+    ) -> Grip:
+        document, projection, frame = self.store.document, self.store.scene.projection, self.frame
+
+        def drag(motion: Drag) -> Document:
+            old = drawn.gaussians.covariances[index]
+            new, change = reshaped(old, reshape(motion), frame, motion.snap)
+            model = projection.with_covariance(drawn.model, index, new, change)
+            return edits.with_parameters(document, model)
+
+        name, cursors = f"Reshape {drawn.model.names[index]}", Qt.CursorShape
+        if end is None:
+            return Grip(("outline", index), at, hint, name, drag, cursor=cursors.SizeFDiagCursor)
+        return Grip(("end", index, end), at, hint, name, drag, cursor=cursors.CrossCursor)

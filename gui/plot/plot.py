@@ -1,0 +1,198 @@
+"""Axes that answer to the pointer and the keyboard: grips, panning and zooming."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QFocusEvent, QInputEvent, QKeyEvent, QMouseEvent, QWheelEvent
+
+from engine.messages import InputError
+from engine.project.cache import Pending
+from engine.stats.arrays import Floats
+from gui.plot.axes import Axes
+from gui.plot.frame import Drag, Grip, nearest
+from gui.store import Store
+
+SLACK = 3.0  # A press that moves less than this many pixels is a click.
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+
+
+class Plot(Axes):
+    roams: tuple[bool, bool] = (False, False)  # The axes that pan and zoom.
+
+    def __init__(self, store: Store, name: str) -> None:
+        self.lit: Hashable = None  # The key of the grip that is hovered, held or picked.
+        self.has_roamed = False
+        self._picked: Hashable = None
+        self._held: Grip | None = None
+        self._pressed: Floats | None = None
+        self._moved = False
+        super().__init__(store, name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAcceptDrops(False)
+
+    def grips(self) -> list[Grip]:
+        """Those that are points, in the order that Tab visits them."""
+        return []
+
+    def grip_at(self, pixel: Floats) -> Grip | None:
+        return nearest(self.grips(), pixel)
+
+    def click_background(self, click: Drag) -> None:
+        pass
+
+    def zoom(self, factor: float, pixel: Floats | None = None) -> None:
+        frame = self.frame
+        centre = frame.data(frame.centre if pixel is None else pixel)[:, None]
+        ends = centre + (np.array([frame.x, frame.y]) - centre) * factor
+        spans = np.diff(ends)
+        if (spans > 1e-11 * np.abs(centre) + 1e-120).all() and (spans < 1e120).all():
+            self._roam(ends)
+
+    def _pan(self, pixels: Floats) -> None:
+        frame = self.frame
+        self._roam(np.array([frame.x, frame.y]) + (pixels / frame.scale)[:, None])
+
+    def _roam(self, ends: Floats) -> None:
+        if any(self.roams):
+            self.has_roamed = True
+            (left, right), (bottom, top) = ends.tolist()
+            x, y = self.roams
+            self.show_range((left, right) if x else None, (bottom, top) if y else None)
+
+    def _pixel(self, position: QPointF) -> Floats:
+        origin = self.mapFromScene(self.box.scenePos())
+        return np.array([position.x() - origin.x(), position.y() - origin.y()])
+
+    def _find(self, pixel: Floats) -> Grip | None:
+        if not self.frame.rect.contains(*pixel.tolist()):
+            return None
+        return self.store.results.attempt(lambda: self.grip_at(pixel))
+
+    def _light(self, grip: Grip | None) -> None:
+        self.store.hinted.emit(grip.hint if grip else "")
+        self.viewport().setCursor(grip.cursor if grip else Qt.CursorShape.ArrowCursor)
+        if (key := grip.key if grip else self._picked) != self.lit:
+            self.lit = key
+            self.redraw()
+
+    def _preview(self, grip: Grip, drag: Drag) -> None:
+        try:
+            if grip.drag:
+                self.store.preview(grip.name, grip.drag(drag))
+        except (Pending, InputError) as problem:  # The handle stays at its last good place.
+            self.store.refuse(problem)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is not None or event.button() == Qt.MouseButton.RightButton:
+            return
+        pixel = self._pressed = self._pixel(event.position())
+        self._picked, self._moved = None, False
+        self._held = self._find(pixel) if event.button() == Qt.MouseButton.LeftButton else None
+        self._light(self._held)
+        if self._held and self._held.acts_on_press:
+            self._moved = True
+            self._preview(self._held, _drag(event, pixel, pixel))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        pixel, start = self._pixel(event.position()), self._pressed
+        if start is None:
+            self._light(self._find(pixel))
+            return
+        self._moved = self._moved or bool(np.abs(pixel - start).max() >= SLACK)
+        if self._moved and self._held and self._held.drag:
+            self._preview(self._held, _drag(event, start, pixel))
+        elif self._moved:
+            self._pressed = pixel
+            self._pan(start - pixel)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None or event.button() == Qt.MouseButton.RightButton:
+            return
+        held, click = self._held, _drag(event, self._pressed, self._pressed)
+        self._let_go()
+        if not self._moved and self.frame.rect.contains(*click.now.tolist()):
+            with suppress(Pending, InputError):
+                (held.click if held and held.click else self.click_background)(click)
+        self._light(self._find(self._pixel(event.position())))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._pressed is None:
+            self.zoom(0.9985 ** event.angleDelta().y(), self._pixel(event.position()))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if self._pressed is None:
+            self._light(None)
+
+    def hideEvent(self, event: QEvent) -> None:
+        self._let_go()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._let_go()
+        self._picked = None
+        self._light(None)
+
+    def _let_go(self) -> None:
+        was_held, self._held, self._pressed = self._held, None, None
+        if was_held:
+            self.store.commit()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and self._pressed is not None:
+            event.accept()  # No command may change the document under a held handle.
+            return True
+        return bool(super().event(event))
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab walks through the grips before it leaves the plot."""
+        grips = self._keyboard_grips() if self.hasFocus() else []
+        keys = [grip.key for grip in grips]
+        here = keys.index(self._picked) if self._picked in keys else -1
+        index = here + (1 if forwards else -1)
+        if not 0 <= index < len(grips):
+            return bool(self.parentWidget().focusNextPrevChild(forwards))
+        self._picked = keys[index]
+        self._light(grips[index])
+        return True
+
+    def _keyboard_grips(self) -> list[Grip]:
+        return self.store.results.attempt(self.grips) or []
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = event.key()
+        if self._pressed is not None:
+            if key == Qt.Key.Key_Escape:
+                self._held = self._pressed = None
+                self.store.abandon()
+                self._light(None)
+            return
+        picked = next((grip for grip in self._keyboard_grips() if grip.key == self._picked), None)
+        if key in _ARROWS:
+            self._nudge(picked, event, np.array(_ARROWS[Qt.Key(key)], float))
+        elif key in (Qt.Key.Key_Space, Qt.Key.Key_Return) and picked and picked.click:
+            picked.click(_drag(event, picked.at, picked.at))
+        else:
+            event.ignore()
+
+    def _nudge(self, grip: Grip | None, event: QKeyEvent, direction: Floats) -> None:
+        if grip is None:
+            self._pan(30 * direction)
+        elif move := grip.drag:
+            keys = _drag(event, direction, direction)
+            pixels = 30 if keys.snap else 15 if keys.constrain else 3
+            drag = Drag(grip.at, grip.at + pixels * direction, snap=keys.snap)
+            self.store.edit(grip.name, lambda _: move(drag), merge=True)
+
+
+def _drag(event: QInputEvent, start: Floats, now: Floats) -> Drag:
+    held, keys = event.modifiers(), Qt.KeyboardModifier
+    return Drag(start, now, bool(held & keys.ShiftModifier), bool(held & keys.ControlModifier))

@@ -1,0 +1,48 @@
+"""Decision regions in the plane, in pixels: the posterior's shading and the boundary."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtGui import QColor, QImage
+
+from engine.analysis import boundary, fields
+from engine.stats.arrays import Floats
+from engine.stats.gaussians import Gaussians
+from gui.plot import paint
+from gui.plot.frame import Frame
+from gui.theme import Theme
+
+CELL = 4  # Pixels; Qt smooths between them.
+
+
+def boundary_curves(gaussians: Gaussians, frame: Frame) -> list[Floats]:
+    traced = boundary.trace(_in_disc(gaussians, frame))
+    return [frame.centre + _radius(frame.centre) * curve for curve in traced]
+
+
+def shading(gaussians: Gaussians, colours: list[QColor], frame: Frame, theme: Theme) -> QImage:
+    """The classes' colours, blended by posterior and fading where it is in doubt."""
+    shape, terms = _grid(frame.width, frame.height, CELL + len(gaussians) // 4)
+    field = fields.posterior_field(_in_disc(gaussians, frame), terms)
+    strength = (2 * field.max(axis=0) - 1).clip(0, 1) * 0.15 + 0.02
+    paper = paint.rgb([theme.paper])
+    mixed = paper + (paint.rgb(colours) - paper) @ field * strength
+    return paint.image(mixed.reshape(3, *shape))
+
+
+def _radius(centre: Floats) -> float:
+    """Of a circle around the view."""
+    return float(np.linalg.norm(centre)) + 4
+
+
+def _in_disc(gaussians: Gaussians, frame: Frame) -> Gaussians:
+    return gaussians.mapped(np.diag(frame.scale / _radius(frame.centre)), frame.data(frame.centre))
+
+
+@lru_cache(maxsize=2)
+def _grid(width: float, height: float, cell: int) -> tuple[tuple[int, int], Floats]:
+    """The centres of the shading's cells, in the disc's coordinates."""
+    centre = np.array([width, height]) / 2
+    counts, halves = np.maximum(2 * centre // cell, 2).astype(int), centre / _radius(centre)
+    xs, ys = (((2 * np.arange(n) + 1) / n - 1) * h for n, h in zip(counts, halves, strict=True))
+    return (len(ys), len(xs)), fields.grid_terms(xs, ys)

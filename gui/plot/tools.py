@@ -1,0 +1,82 @@
+"""Adding, painting, moving, relabelling and erasing points on the canvas."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from engine.data.roles import Feature
+from engine.messages import InputError
+from engine.project import classes, rows
+from engine.project.document import Document
+from engine.stats.arrays import Floats, Ints
+from gui.plot.frame import Drag, Frame, Grip
+from gui.store import Store
+
+BRUSH = 14.0  # Its radius in pixels.
+SPACING = 9.0  # How far the pointer goes between painted points.
+
+
+class Stroke:
+    """What the chosen tool does, from a press at `pixel`."""
+
+    def __init__(self, store: Store, frame: Frame, pixel: Floats) -> None:
+        self._store, self._frame, self._pixel = store, frame, pixel
+        self._projection, self._start = store.scene.projection, store.document
+        self._unit = 1 / np.abs(frame.scale[: len(self._projection)])
+        self._last: Floats | None = None
+
+    def grip(self) -> Grip | None:
+        tool, name = self._store.tool, self._store.brush
+        if tool == "move":
+            return self._move_grip()
+        hint, title, act = {
+            "add": (f"Click to add a point of {name}, or drag to paint.", "Add points", self._add),
+            "relabel": (f"Brush over points to make them {name}.", "Relabel points", self._relabel),
+            "erase": ("Brush over points to erase them.", "Erase points", self._erase),
+        }[tool]
+        cross = Qt.CursorShape.CrossCursor
+        return Grip(tool, self._pixel, hint, title, act, cursor=cross, acts_on_press=True)
+
+    def _add(self, drag: Drag) -> Document:
+        at = drag.now
+        if self._last is not None:
+            if np.linalg.norm(at - self._last) < SPACING:
+                return self._store.document
+            at = at + np.random.default_rng(self._store.results.size).normal(0, BRUSH, 2)
+        self._last, place = drag.now, self._place(at)[:, None]
+        return rows.add(self._with_brush(), self._columns(), place, self._unit, self._store.brush)
+
+    def _relabel(self, drag: Drag) -> Document:
+        if not (touched := self._under(drag.now).tolist()):
+            return self._store.document
+        return rows.relabel(self._with_brush(), touched, self._store.brush)
+
+    def _erase(self, drag: Drag) -> Document:
+        if not len(touched := self._under(drag.now)):
+            return self._store.document
+        return rows.erase(self._with_brush(), touched)
+
+    def _move_grip(self) -> Grip | None:
+        if not len(near := self._under(self._pixel)):
+            return None
+        row, origin = int(near[0]), self._store.scene.places_of(near[:1])[:, 0]
+
+        def move(drag: Drag) -> Document:
+            to = drag.moved(origin, self._frame)
+            return rows.move(self._start, row, self._columns(), to, self._unit)
+
+        return Grip("move", self._pixel, f"Drag to move row {row + 1:,}.", "Move a point", move)
+
+    def _place(self, pixel: Floats) -> Floats:
+        return self._frame.data(pixel)[: len(self._unit)]
+
+    def _under(self, pixel: Floats) -> Ints:
+        return self._store.scene.rows_near(self._place(pixel), BRUSH * self._unit)
+
+    def _with_brush(self) -> Document:
+        store = self._store
+        return classes.with_new_style(store.document, store.results.data.classes, store.brush)
+
+    def _columns(self) -> tuple[Feature, ...]:
+        if self._projection.is_oblique:
+            raise InputError("Points can be added and moved only while the axes show columns.")
+        return self._projection.features

@@ -1,0 +1,236 @@
+"""The state that all views share: the document and its history, and what follows from it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+from PySide6.QtCore import QEasingCurve, QEvent, QObject, QTimer, QVariantAnimation, Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.messages import InputError
+from engine.project.assessment import Assessment
+from engine.project.cache import Cache, Job, Pending
+from engine.project.document import Document
+from engine.project.explanation import Explanation
+from engine.project.history import History
+from engine.project.results import Results
+from engine.project.scene import Scene
+from engine.stats.arrays import Ints
+from gui.theme import Theme
+from gui.worker import Task, Worker
+
+Tool = Literal["handles", "add", "move", "relabel", "erase"]
+Edit = Callable[[Document], Document]
+
+REST_MS = 90  # In a gesture, slow work starts once the pointer has been still this long.
+NO_ROWS: Ints = np.empty(0, np.intp)
+
+
+class Stopped(InputError):
+    """Stands in the cache for work that was cancelled or that failed, until Fit is pressed."""
+
+
+class Store(QObject):
+    changed = Signal()
+    recorded = Signal()  # The history has moved.
+    hinted = Signal(str)  # About what is under the pointer; empty for nothing.
+    refused = Signal(str)  # An edit could not be made.
+    failed = Signal(str)  # A task could not be done.
+
+    def __init__(
+        self, document: Document, parent: QObject | None = None, copying: "Store | None" = None
+    ) -> None:
+        """A store `copying` another shares its answers, and computes any others on the spot."""
+        super().__init__(parent)
+        self.history, self.worker, self.theme = History(document), Worker(self), Theme()
+        self.selection = NO_ROWS
+        self.tool: Tool = "handles"
+        self.brush = "A"  # The class that painted points get.
+        self.tab = ""
+        self.opened = 0  # Counts documents, so that views know when to start afresh.
+        self._cache: Cache = copying._cache if copying else Cache()
+        self._defer = None if copying else self._want
+        self._wanted: dict[Job, None] = {}
+        self._gesture: tuple[str, Document] | None = None
+        self._launch = QTimer(self, singleShot=True)
+        self._launch.timeout.connect(self._start_wanted)
+        self._arrived = QTimer(self, singleShot=True)
+        self._arrived.timeout.connect(self.refresh)
+        self._glide = QVariantAnimation(self)
+        self._glide.setStartValue(0.0)
+        self._glide.setEndValue(1.0)
+        self._glide.setEasingCurve(QEasingCurve.Type.InOutQuad)
+        self._glide.valueChanged.connect(self._on_glide)
+        self.results = Results(document)
+        self.refresh()
+
+    @property
+    def document(self) -> Document:
+        return self._gesture[1] if self._gesture else self.history.current
+
+    @property
+    def in_gesture(self) -> bool:
+        return self._gesture is not None
+
+    @property
+    def is_idle(self) -> bool:
+        waiting = self._launch.isActive() or self._arrived.isActive() or self._is_gliding
+        return not (waiting or self.worker.tasks)
+
+    def refresh(self) -> None:
+        """Derive everything anew, and stop any work that no view asks for any more."""
+        earlier, self._wanted = self.results, {}
+        glide = self._glide.currentValue() if self._is_gliding else 1.0
+        self.results = Results(self.document, self._cache, self._defer, earlier, glide)
+        if self.results.size != earlier.size:
+            self.selection = NO_ROWS
+        self.scene = Scene(self.results)
+        self.assessment = Assessment(self.scene)
+        lone = int(self.selection[0]) if len(self.selection) == 1 else None
+        self.explanation = Explanation(self.scene, lone)
+        if self._defer:
+            self._cache.next_round()
+        self.changed.emit()
+        for key in list(self.worker.tasks):
+            if isinstance(key, Job) and key not in self._wanted:
+                self.worker.cancel(key)
+
+    def open(self, document: Document, undoable_as: str | None = None) -> None:
+        self._gesture, self.selection = None, NO_ROWS
+        self.tool = "add" if document.table is not None and not len(document.table) else "handles"
+        self.opened += 1
+        if undoable_as:
+            self.history.record(undoable_as, document)
+        else:
+            self.history = History(document)
+        self._settle()
+
+    def apply(self, name: str, document: Document, merge: bool = False, glide_ms: int = 0) -> None:
+        self._gesture = None
+        self.history.record(name, document, merge)
+        self._settle(glide_ms)
+
+    def edit(self, name: str, change: Edit, merge: bool = False) -> None:
+        """`apply`, with the reason shown if the change cannot be made."""
+        try:
+            document = change(self.document)
+        except (InputError, Pending) as problem:
+            self.refuse(problem)
+        else:
+            self.apply(name, document, merge)
+
+    def refuse(self, problem: Exception) -> None:
+        self.refresh()  # Controls that the user moved go back.
+        self.refused.emit(reason(problem))
+
+    def preview(self, name: str, document: Document) -> None:
+        """Show a gesture in progress. It ends with `commit` or `abandon`."""
+        self._gesture = name, document
+        self._glide.stop()
+        self.refresh()
+
+    def commit(self) -> None:
+        if self._gesture:
+            self.apply(*self._gesture)
+
+    def abandon(self) -> None:
+        self._gesture = None
+        self.refresh()
+
+    def undo(self) -> None:
+        if not self._gesture:
+            self.history.undo()
+            self._settle()
+
+    def redo(self) -> None:
+        if not self._gesture:
+            self.history.redo()
+            self._settle()
+
+    def select(self, rows: Ints) -> None:
+        self.selection = rows
+        self.refresh()
+
+    def run(
+        self, title: str, work: Callable[[], Any], then: Callable[[Any], object], key: str = ""
+    ) -> None:
+        """Do `work` in the background. A later task with the same `key` replaces it."""
+
+        def finish(outcome: Any) -> None:
+            if isinstance(outcome, InputError):
+                self.failed.emit(str(outcome))
+            elif isinstance(outcome, BaseException):
+                raise outcome
+            else:
+                then(outcome)
+
+        self.worker.start(Task(key or object(), title, work, finish))
+
+    def cancel(self) -> None:
+        for key in [*self.worker.tasks, *self._wanted]:
+            self.worker.cancel(key)
+            if isinstance(key, Job):
+                self._cache.put(key, Stopped("Cancelled. Press Fit to start again."))
+        self.refresh()
+
+    def forgive(self) -> None:
+        """Let cancelled work start again when it is next asked for."""
+        self._cache.forget(lambda answer: isinstance(answer, Stopped))
+
+    @property
+    def _is_gliding(self) -> bool:
+        return self._glide.state() == QVariantAnimation.State.Running
+
+    def _on_glide(self) -> None:
+        if self._is_gliding:
+            self.refresh()
+
+    def _settle(self, glide_ms: int = 0) -> None:
+        self._glide.stop()
+        if glide_ms:
+            self._glide.setDuration(glide_ms)
+            self._glide.start()
+        self.refresh()
+        self.recorded.emit()
+
+    def _want(self, job: Job) -> None:
+        self._wanted[job] = None
+        self._launch.start(REST_MS if self._gesture else 0)
+
+    def _start_wanted(self) -> None:
+        for job in self._wanted:
+            if job not in self.worker.tasks:
+                self.worker.start(Task(job, job.title, job, partial(self._store, job)), job.is_long)
+
+    def _store(self, job: Job, answer: Any) -> None:
+        broken = isinstance(answer, BaseException) and not isinstance(answer, InputError)
+        self._cache.put(job, Stopped("This could not be computed.") if broken else answer)
+        self._wanted.pop(job, None)
+        if not self._arrived.isActive():
+            self._arrived.start(40 if len(self.worker.tasks) > 3 else 0)  # Many answers, few redraws.
+        if broken:
+            raise answer
+
+
+def reason(problem: Exception) -> str:
+    return f"{problem}…" if isinstance(problem, Pending) else str(problem)
+
+
+class Follower(QObject):
+    """Calls `refresh` whenever the store changes, but only while the widget can be seen."""
+
+    def __init__(self, store: Store, widget: QWidget, refresh: Callable[[], None]) -> None:
+        super().__init__(widget)
+        self._widget, self._refresh = widget, refresh
+        store.changed.connect(self._on_change)
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self._refresh()
+        return False
+
+    def _on_change(self) -> None:
+        if self._widget.isVisible():
+            self._refresh()

@@ -1,0 +1,152 @@
+"""Colours, sizes and icons, light and dark."""
+
+from dataclasses import dataclass
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from engine.project.document import Style
+
+# After the colour-blind-safe palette of Okabe and Ito, continued with Paul Tol's muted one.
+_CLASS_COLOURS = (
+    ("#0072b2", "#4aa8e8"), ("#e07b00", "#f0a030"), ("#009e73", "#2fc79a"), ("#cc79a7", "#e08fbd"),
+    ("#56b4e9", "#a5dcf7"), ("#882255", "#e0607e"), ("#999933", "#cfcf55"), ("#332288", "#9a8cf0"),
+    ("#aa4499", "#d070c8"), ("#44aa99", "#7fd8c8"), ("#775533", "#c09a70"),
+)  # fmt: skip
+
+_BODY = '<rect x="3.5" y="7.5" width="9" height="6" rx="1"'
+_ICONS = {
+    "locked": _BODY + ' fill="INK"/><path d="M5.5 7V5a2.5 2.5 0 0 1 5 0v2"/>',
+    "unlocked": _BODY + '/><path d="M5.5 7V4.5a2.5 2.5 0 0 1 5 0"/>',
+    "remove": '<path d="M4.5 4.5l7 7M11.5 4.5l-7 7"/>',
+    "play": '<path d="M5 3.5v9l7.5-4.5z" fill="INK"/>',
+    "pause": '<path d="M5.5 4v8M10.5 4v8" stroke-width="2.4"/>',
+    "rewind": '<path d="M4 4v8"/><path d="M12 4v8l-6-4z" fill="INK"/>',
+    "back": '<path d="M10 4l-4 4 4 4"/>',
+}
+
+_STYLE_SHEET = """
+QToolBar { border: 0; border-bottom: 1px solid $rule; padding: 3px 6px; spacing: 3px; }
+QToolButton { border: 1px solid transparent; border-radius: 4px; padding: 2px 4px; }
+QToolButton[role="boxed"] { background: $paper; border-color: $rule; }
+QToolButton:hover, QToolButton:focus { border-color: $accent; }
+QToolButton[role="boxed"]:hover, QToolButton[role="boxed"]:focus { border-color: $accent; }
+QToolButton:checked { background: $accent; color: white; }
+QToolButton::menu-indicator { image: none; }
+QToolButton[role="icon"] { padding: 0; }
+QLineEdit { background: $paper; border: 1px solid $rule; border-radius: 3px; padding: 1px 2px; }
+QLineEdit[role="name"] { background: transparent; border-color: transparent; font-weight: 600; }
+QLineEdit:focus, QLineEdit[role="name"]:hover { border-color: $accent; }
+QLineEdit:disabled { background: $panel; }
+QLineEdit[wrong="true"] { border-color: $warning; color: $warning; }
+QLabel[role="heading"] { color: $muted; font-weight: 600; padding-top: 4px; }
+QLabel[role="strong"] { font-weight: 600; }
+QLabel[role="muted"] { color: $muted; }
+QLabel[role="warning"] { color: $warning; font-weight: 600; }
+QFrame[role="card"] { border: 0; border-top: 1px solid $rule; }
+QSplitter::handle { background: $rule; }
+QTabWidget::pane { border: 0; border-top: 1px solid $rule; }
+QTabBar::tab { padding: 4px 12px; border-bottom: 2px solid transparent; color: $muted; }
+QTabBar::tab:selected { border-color: $accent; color: $ink; }
+QTabBar::tab:focus { background: $rule; }
+QStatusBar { border-top: 1px solid $rule; }
+QStatusBar::item { border: 0; }
+QToolTip { background: $paper; color: $ink; border: 1px solid $muted; padding: 3px; }
+"""
+
+
+@dataclass(frozen=True)
+class Theme:
+    dark: bool = False
+    scale: float = 1.0  # Of type and lines on the canvas.
+
+    @property
+    def paper(self) -> QColor:
+        return QColor("#17191d" if self.dark else "#ffffff")
+
+    @property
+    def panel(self) -> QColor:
+        return QColor("#22252b" if self.dark else "#f3f4f6")
+
+    @property
+    def ink(self) -> QColor:
+        return QColor("#e6e8ec" if self.dark else "#1d2129")
+
+    @property
+    def muted(self) -> QColor:
+        return QColor("#9aa2b1" if self.dark else "#5f6775")
+
+    @property
+    def rule(self) -> QColor:
+        return QColor("#3b404a" if self.dark else "#d5d9e0")
+
+    @property
+    def accent(self) -> QColor:
+        return QColor("#3f83e0" if self.dark else "#1f66c9")
+
+    @property
+    def warning(self) -> QColor:
+        return QColor("#ff8a80" if self.dark else "#b3261e")
+
+    def colour(self, style: Style) -> QColor:
+        return QColor(style.colour or _CLASS_COLOURS[style.slot % len(_CLASS_COLOURS)][self.dark])
+
+    def font(self, size: float = 1.0, bold: bool = False) -> QFont:
+        """Sized in pixels, so that a figure's text is the same on every kind of page."""
+        font = QApplication.font()
+        font.setPixelSize(round(12 * size * self.scale))
+        font.setBold(bold)
+        return font
+
+    def icon(self, name: str, strong: bool = True) -> QIcon:
+        return _icon(name, (self.ink if strong else self.muted).name())
+
+    def install(self) -> None:
+        roles = "paper", "panel", "ink", "muted", "rule", "accent", "warning"
+        sheet = Template(_STYLE_SHEET).substitute({r: getattr(self, r).name() for r in roles})
+        application = QApplication.instance()
+        if isinstance(application, QApplication) and application.styleSheet() != sheet:
+            application.setStyle("Fusion")
+            application.setPalette(self._palette())
+            application.setStyleSheet(sheet)
+
+    def _palette(self) -> QPalette:
+        palette, role = QPalette(self.panel, self.panel), QPalette.ColorRole
+        for roles, colour in (
+            ((role.Base, role.ToolTipBase), self.paper),
+            ((role.AlternateBase,), self.panel),
+            ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), self.ink),
+            ((role.PlaceholderText,), self.muted),
+            ((role.Highlight, role.Link, role.Accent), self.accent),
+            ((role.HighlightedText,), QColor("white")),
+        ):
+            for one in roles:
+                palette.setColor(one, colour)
+        for one in (role.WindowText, role.Text, role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, one, faded(self.muted, 0.6))
+        return palette
+
+
+def system_is_dark() -> bool:
+    return QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+
+
+def faded(colour: QColor, opacity: float) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+
+
+@cache
+def _icon(name: str, ink: str) -> QIcon:
+    drawing = (
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16" fill="none" stroke="INK" '
+        f'stroke-width="1.4" stroke-linecap="round" stroke-linejoin="round">{_ICONS[name]}</svg>'
+    )
+    pixmap = QPixmap(64, 64)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(drawing.replace("INK", ink).encode()).render(painter)
+    return QIcon(pixmap)

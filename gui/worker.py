@@ -1,0 +1,81 @@
+"""The one place where work leaves the window's thread."""
+
+from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from engine import progress
+
+
+@dataclass(eq=False)
+class Task:
+    key: Hashable
+    title: str
+    work: Callable[[], Any]
+    then: Callable[[Any], None]  # Takes the answer, or the exception, on the window's thread.
+    fraction: float | None = None
+    cancelled: bool = False
+
+    def watch(self, fraction: float | None) -> None:
+        if self.cancelled:
+            raise progress.Cancelled
+        if fraction is not None:
+            self.fraction = fraction
+
+
+class Worker(QObject):
+    """A new task replaces any with the same key, whose answer is then dropped."""
+
+    changed = Signal()
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.tasks: dict[Hashable, Task] = {}
+        self.done = 0  # Since the worker was last idle.
+        self._lanes = {is_long: ThreadPoolExecutor(2, "worker") for is_long in (False, True)}
+        self._stopped = False
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def start(self, task: Task, is_long: bool = False) -> None:
+        if self._stopped:
+            return
+        self.cancel(task.key)
+        self.done *= bool(self.tasks)
+        self.tasks[task.key] = task
+        self._lanes[is_long].submit(self._run, task)
+        self.changed.emit()
+
+    def cancel(self, key: Hashable) -> None:
+        if task := self.tasks.pop(key, None):
+            task.cancelled = True
+            self.changed.emit()
+
+    def stop(self) -> None:
+        """Cancel everything and wait: a thread that outlives Qt would abort the process."""
+        self._stopped = True
+        for key in list(self.tasks):
+            self.cancel(key)
+        for lane in self._lanes.values():
+            lane.shutdown(cancel_futures=True)
+
+    def _run(self, task: Task) -> None:
+        try:
+            with progress.watched_by(task.watch):
+                progress.report()
+                outcome = task.work()
+        except progress.Cancelled:
+            return
+        except BaseException as error:  # A panic in a native library is no Exception.
+            outcome = error
+        self._ended.emit(task, outcome)
+
+    def _deliver(self, task: Task, outcome: Any) -> None:
+        if self.tasks.get(task.key) is task:
+            del self.tasks[task.key]
+            self.done += 1
+            self.changed.emit()
+            task.then(outcome)
