@@ -8,7 +8,7 @@ from engine.analysis.sheets import Cell, Sheet, shown
 from engine.data.dataset import Dataset
 from engine.data.table import Table
 from engine.data.words import Messages, words_of
-from engine.messages import counted, listed, quoted
+from engine.messages import InputError, counted, listed, quoted
 from engine.models.discrete import Chances, answers_for
 from engine.models.model import Model
 from engine.models.tally import Tally
@@ -33,6 +33,35 @@ class Case:
     posteriors: Floats
     remarks: tuple[str, ...]
     vetoed: bool  # Every class is ruled out.
+    answers: dict[Place, bool]  # For each bar that the case speaks of, whether it has the feature.
+
+
+@dataclass(frozen=True, eq=False)
+class Waterfall:
+    """The log odds of one class against another, built up from the prior."""
+
+    classes: tuple[int, int]
+    titles: list[str]
+    changes: Floats
+    totals: Floats  # NaN from where both classes have been ruled out.
+
+
+def waterfall(model: Model, case: Case, most: int) -> Waterfall:
+    """The strongest clues by name and the rest as one, for the two likeliest classes."""
+    if len(model.names) < 2:
+        raise InputError("Evidence needs two classes to choose between.")
+    rival, favoured = sorted(np.argsort(-case.posteriors, kind="stable")[:2].tolist())
+    logs = np.array([log(model.gaussians.priors), *(clue.log_chances for clue in case.clues)])
+    with np.errstate(invalid="ignore"):
+        changes = logs[:, favoured] - logs[:, rival]
+        order = 1 + np.argsort(-np.nan_to_num(np.abs(changes[1:]), nan=np.inf), kind="stable")
+        named = order if len(order) <= most else order[: most - 1]
+        titles = ["Prior", *(case.clues[index - 1].title for index in named)]
+        steps = changes[np.append(0, named)]
+        if len(rest := order[len(named) :]):
+            titles.append(counted(len(rest), "other"))
+            steps = np.append(steps, changes[rest].sum())
+        return Waterfall((favoured, rival), titles, steps, np.cumsum(steps))
 
 
 def bar_title(model: Model, place: Place) -> str:
@@ -84,7 +113,7 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
         if not np.isnan(value[0]):
             density = model.gaussians.marginal([column]).log_densities(value[None])[:, 0]
             clues.append(Clue(f"{feature.title} = {shown(float(value[0]))}", density))
-    others = np.zeros(len(model.names))
+    others, ticks = np.zeros(len(model.names)), {}
     for column, chances in enumerate(model.discrete):
         answers = answers_for(row, chances.feature)
         others = others + chances.log_chances(answers)[:, 0]
@@ -96,6 +125,7 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
             continue
         for level in levels:
             place = column, level
+            ticks |= {(column, 1): level == 1} if chances.feature.kind == "yes/no" else {place: True}
             clues.append(Clue(bar_title(model, place), log(chances.phi[:, level]), place))
         if isinstance(answers, Messages):
             clues += _absent_words(chances, levels)
@@ -111,7 +141,7 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
     if vetoed:
         remarks.insert(0, "Every class is vetoed, so there is no posterior. Raise the smoothing.")
     posteriors = model.gaussians.priors if vetoed else to_posteriors(scores[:, None])[:, 0]
-    return Case(tuple(clues), others, posteriors, tuple(remarks), vetoed)
+    return Case(tuple(clues), others, posteriors, tuple(remarks), vetoed, ticks)
 
 
 def _absent_words(chances: Chances, present: list[int]) -> list[Clue]:

@@ -159,7 +159,7 @@ def _levels_of(column: Column) -> Levels:
     return column.levels
 
 
-def _match(names: Sequence[str], known: Sequence[str]) -> list[int]:
+def match_levels(names: Sequence[str], known: Sequence[str]) -> list[int]:
     """Where each name stands among the `known`, however it is spelled; −1 if it does not."""
     exact = {name: index for index, name in enumerate(known)}
     position = {spelling_key(name): index for name, index in exact.items()}
@@ -173,7 +173,7 @@ def _match(names: Sequence[str], known: Sequence[str]) -> list[int]:
 
 def _read_levels(column: Column, feature: Feature, notes: list[str]) -> Ints:
     levels = _levels_of(column)
-    mapping = _match(levels.names, feature.levels)
+    mapping = match_levels(levels.names, feature.levels)
     unmatched = (name for name, index in zip(levels.names, mapping, strict=True) if index < 0)
     if unseen := [name for name in unmatched if name not in MISSING]:
         notes.append(f"In {quoted(column.name)}, the model does not know {listed(unseen)}: ignored.")
@@ -200,12 +200,12 @@ def _read_labels(
                 f"{name} has {len(found):,} different values in {counted(len(table), 'row')}. It "
                 f"looks like an ID or a measurement; a label has at most {MOST_CLASSES} classes."
             )
-    elif unknown := [n for n, at in zip(found, _match(found, classes), strict=True) if at < 0]:
+    elif unknown := [n for n, at in zip(found, match_levels(found, classes), strict=True) if at < 0]:
         notes.append(f"The model has no class {listed(unknown)}; those rows are not compared.")
     if levels.merged:
         merges = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in levels.merged[:8])
         notes.append(f"In {name}, spellings of one label are merged: {merges}.")
-    y = levels.recoded(_match(levels.names, classes))
+    y = levels.recoded(match_levels(levels.names, classes))
     if without := np.count_nonzero(y < 0):
         notes.append(f"{counted(without, 'row')} without a label: scored, but not trained on.")
     return classes, y

@@ -1,0 +1,147 @@
+"""Naive Bayes as bars: each feature's chance φ in each class, to drag, with a box to tick."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QWheelEvent
+
+from engine.analysis.evidence import Place, bar_title, ranked_bars, with_chance
+from engine.analysis.sheets import shown
+from engine.models.model import Model
+from engine.project import cases, edits
+from engine.project.document import Document
+from engine.stats.arrays import Floats, Ints
+from gui.plot import paint
+from gui.plot.frame import Drag, Frame, Grip
+from gui.plot.paint import pen
+from gui.plot.plot import Plot
+from gui.store import NO_ROWS, Store
+from gui.theme import faded
+
+LABELS = 0.95  # The width of the names, left of zero, where a full bar is 1.
+BAR = 12.0  # Pixels.
+
+
+class Bars(Plot):
+    scrolled = Signal(int)
+    listed = Signal(int, int)  # How many bars there are, and how many fit.
+    left_width = 0
+
+    def __init__(self, store: Store) -> None:
+        self.search, self.first = "", 0
+        self.places: list[Place] = []
+        self._model: Model | None = None
+        self._order: Ints = np.empty((0, 2), np.intp)
+        self._ordered: tuple[object, ...] = ()
+        self._ticks: dict[Place, bool] = {}
+        super().__init__(store, "Chances of each feature")
+        self.hideAxis("left")
+        self.getAxis("bottom").setTicks([[(value, f"{value:g}") for value in (0, 0.25, 0.5, 0.75, 1)]])
+
+    @property
+    def _row_height(self) -> float:
+        classes = len(self._model.names) if self._model else 2
+        return (max(classes * BAR, 18) + 8) * self.theme.scale
+
+    def prepare(self) -> None:
+        store, self._model, self.places = self.store, None, []
+        self.name_axes("Chance φ in each class", "")
+        self.show_range((-LABELS, 1.2), (0, 1))
+        model = self._model = store.results.model
+        # Bars keep their places while they are being edited.
+        subject = store.opened, self.search, model.features
+        editing = store.in_gesture or store.results.is_edited
+        if subject != self._ordered[:3] or not (editing or model is self._ordered[3]):
+            self._order, self._ordered = ranked_bars(model, self.search), (*subject, model)
+        room = max(int(self.frame.height // self._row_height), 1)
+        self.listed.emit(len(self._order), room)
+        self.places = [(a, b) for a, b in self._order[self.first : self.first + room + 1].tolist()]
+        self._ticks = store.explanation.case.answers
+
+    def _bar(self, frame: Frame, row: int, index: int) -> QRectF:
+        assert self._model
+        (column, level), unit = self.places[row], self.theme.scale
+        left, right = frame.at(np.array([0, self._model.discrete[column].phi[index, level]]), 0)[:, 0]
+        top = (row + 0.5) * self._row_height + (index - len(self._model.names) / 2) * BAR * unit
+        return QRectF(left, top, right - left, (BAR - 1.5) * unit)
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if (model := self._model) is None:
+            return
+        theme, unit, zero = self.theme, self.theme.scale, frame.at(0, 0)[0]
+        colours = self.colours(self.store.scene.styles(model.names))
+        marks = np.linspace(0, 1, 5)
+        paint.segments(painter, frame.at(marks, 0), frame.at(marks, 1), pen(faded(theme.rule, 0.7)))
+        for row, place in enumerate(self.places):
+            middle = (row + 0.5) * self._row_height
+            painter.setFont(theme.font(bold=self._ticks.get(place, False)))
+            title = bar_title(model, place)
+            paint.text(painter, (30 * unit, middle), title, theme.ink, (0, 0.5), most=zero - 38 * unit)
+            self._draw_box(painter, middle, self._ticks.get(place), self.lit == ("tick", place))
+            painter.setFont(theme.font(0.85))
+            for index, colour in enumerate(colours):
+                bar, lit = self._bar(frame, row, index), self.lit == ("bar", place, index)
+                painter.fillRect(bar, faded(colour, 1 if lit else 0.75))
+                painter.fillRect(QRectF(bar.right() - 1, bar.top(), 4 if lit else 2, bar.height()), colour)
+                value = shown(float(model.discrete[place[0]].phi[index, place[1]]))
+                at = bar.right() + 7, bar.center().y()
+                paint.text(painter, at, value, theme.ink if lit else theme.muted, (0, 0.5))
+        if not self.places and self.search:
+            paint.message(painter, frame.rect, "No feature matches the search.", theme)
+
+    def _draw_box(self, painter: QPainter, middle: float, answer: bool | None, lit: bool) -> None:
+        theme, unit = self.theme, self.theme.scale
+        painter.setPen(pen(theme.accent if lit or answer else theme.muted, 2 if lit else 1))
+        painter.setBrush(theme.accent if answer else theme.paper)
+        painter.drawRoundedRect(QRectF(8 * unit, middle - 7 * unit, 14 * unit, 14 * unit), 3, 3)
+        centre = np.array([15 * unit, middle])
+        if answer:
+            tick = centre + unit * np.array([[-4, 0], [-1, 3], [4, -3]])
+            paint.lines(painter, [tick], pen(theme.paper, 2 * unit))
+        elif answer is not None:
+            arms = 3.5 * unit * np.array([[1, 1], [1, -1]])
+            paint.segments(painter, centre - arms, centre + arms, pen(theme.ink, 1.5 * unit))
+
+    def grips(self) -> list[Grip]:
+        grips, frame = [], self.frame
+        if model := self._model:
+            for row in range(len(self.places)):
+                grips.append(self._tick_grip(model, row))
+                grips += [self._bar_grip(model, frame, row, k) for k in range(len(model.names))]
+        return grips
+
+    def grip_at(self, pixel: Floats) -> Grip | None:
+        row, frame = int(pixel[1] // self._row_height), self.frame
+        if self._model is None or row >= len(self.places):
+            return None
+        if pixel[0] < frame.at(0, 0)[0] - 14:
+            return self._tick_grip(self._model, row)
+        bars = [self._bar_grip(self._model, frame, row, k) for k in range(len(self._model.names))]
+        return min(bars, key=lambda grip: float(np.abs(grip.at - pixel) @ [0.02, 1]))
+
+    def _tick_grip(self, model: Model, row: int) -> Grip:
+        place, store = self.places[row], self.store
+
+        def tick(_: Drag) -> None:
+            ticked = cases.toggle(store.document, model, place, store.explanation.cells)
+            store.selection = NO_ROWS
+            store.apply("Try a case", ticked)
+
+        at = np.array([15.0, (row + 0.5) * self._row_height])
+        hint = f"Click to change “{bar_title(model, place)}” in the case being tried."
+        return Grip(("tick", place), at, hint, click=tick, cursor=Qt.CursorShape.PointingHandCursor)
+
+    def _bar_grip(self, model: Model, frame: Frame, row: int, index: int) -> Grip:
+        place, bar, document = self.places[row], self._bar(frame, row, index), self.store.document
+
+        def drag(motion: Drag) -> Document:
+            value = model.discrete[place[0]].phi[index, place[1]] + motion.offset[0] / frame.scale[0]
+            value = min(max(round(value * 20) / 20 if motion.snap else value, 0.0), 1.0)
+            return edits.with_parameters(document, with_chance(model, place, index, value))
+
+        hint = f"Drag to set the chance of “{bar_title(model, place)}” in {model.names[index]}."
+        at, sideways = np.array([bar.right(), bar.center().y()]), Qt.CursorShape.SizeHorCursor
+        return Grip(("bar", place, index), at, hint, "Set a chance", drag, cursor=sideways)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if not self.store.in_gesture and (turn := event.angleDelta().y()):
+            self.scrolled.emit(self.first - (round(turn / 60) or int(np.sign(turn))))

@@ -1,0 +1,89 @@
+"""BIC or AIC for each number of components and each structure. A click loads that model."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+
+from engine.analysis.sheets import shown
+from engine.messages import InputError, counted
+from engine.models.mixture import MixtureFit
+from engine.project import edits
+from engine.project.document import Style
+from engine.stats.structure import STRUCTURES, Structure
+from gui.plot import paint
+from gui.plot.frame import Drag, Frame, Grip
+from gui.plot.paint import Key, pen
+from gui.plot.plot import Plot
+from gui.store import Store
+
+Cell = tuple[Structure, int]
+
+
+class Criteria(Plot):
+    left_width = 70
+
+    def __init__(self, store: Store) -> None:
+        self.criterion = "BIC"
+        self.asked_of: object = None  # The data that the user has asked to compare models on.
+        self.fits: dict[Cell, MixtureFit] = {}
+        super().__init__(store, "Model choice")
+
+    @property
+    def most(self) -> int:
+        return max(self.store.results.components[1], 9)
+
+    def _value(self, fit: MixtureFit) -> float:
+        return fit.bic if self.criterion == "BIC" else fit.aic
+
+    def prepare(self) -> None:
+        self.fits, store = {}, self.store
+        self.name_axes("Components", self.criterion)
+        self.getAxis("bottom").setTicks([[(count, str(count)) for count in range(1, self.most + 1)]])
+        room = 160 * self.theme.scale / self.frame.width  # For the legend.
+        self.show_range((0.7, 0.7 + (self.most - 0.5) / max(1 - room, 0.3)), None)
+        if store.document.settings.kind != "mixture" or self.asked_of is not store.results.data:
+            raise InputError("Press Compare to fit every structure with each number of components.")
+        self.fits = store.assessment.grid(self.most)
+        if values := [self._value(fit) for fit in self.fits.values() if not fit.collapsed]:
+            # The worst fits would squeeze the contenders into a line.
+            low, high = min(values), float(np.quantile(values, 0.75))
+            margin = 0.12 * (high - low) + 1
+            self.show_range(None, (low - margin, high + margin))
+
+    @property
+    def best(self) -> Cell | None:
+        sound = [cell for cell, fit in self.fits.items() if not fit.collapsed]
+        return min(sound, key=lambda cell: self._value(self.fits[cell]), default=None)
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        theme, unit, keys = self.theme, self.theme.scale, []
+        model = self.store.results.attempt(lambda: self.store.results.model)
+        marked = {self.best: theme.ink, self.lit: theme.accent}
+        for slot, structure in enumerate(STRUCTURES if self.fits else ()):
+            colour = theme.colour(Style("", slot))
+            keys.append(Key(str(structure), colour, slot))
+            own = {c: fit for (s, c), fit in self.fits.items() if s == structure and not fit.collapsed}
+            places = frame.at(np.array(list(own), float), np.array([*map(self._value, own.values())]))
+            paint.lines(painter, [places], pen(colour, 1.3 * unit))
+            for count, at in zip(own, places, strict=True):
+                in_use = model is not None and (model.structure, len(model.names)) == (structure, count)
+                painter.fillPath(paint.marker(slot, (5.5 if in_use else 3.3) * unit).translated(*at), colour)
+                if ring := marked.get((structure, count)):
+                    paint.dot(painter, at, 9 * unit, None, pen(ring, 1.5 * unit))
+        paint.legend(painter, keys, theme, right=frame.width)
+
+    def grips(self) -> list[Grip]:
+        frame = self.frame
+        return [self._grip(cell, fit, frame) for cell, fit in self.fits.items() if not fit.collapsed]
+
+    def _grip(self, cell: Cell, fit: MixtureFit, frame: Frame) -> Grip:
+        structure, count = cell
+
+        def load(_: Drag) -> None:
+            chosen = {"structure": structure, "components": (count, count)}
+            self.store.edit("Choose a model", lambda document: edits.with_mixture(document, **chosen))
+
+        figure = f"{self.criterion} {shown(self._value(fit), 7)}"
+        hint = f"{structure}, {counted(count, 'component')}: {figure}. Click to load it."
+        at, hand = frame.at(count, self._value(fit)), Qt.CursorShape.PointingHandCursor
+        return Grip(cell, at, hint, click=load, cursor=hand)

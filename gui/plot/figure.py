@@ -1,0 +1,72 @@
+"""A view's plots as a PNG, PDF or SVG figure."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication, QWidget
+
+from engine.files.atomic import replacing
+from gui.plot.axes import Axes
+
+FORMATS = {".png": "PNG image", ".pdf": "PDF document", ".svg": "SVG drawing"}
+
+
+class Figure:
+    """Shows `view`, made for the purpose, off screen, and paints its plots without their handles."""
+
+    def __init__(self, view: QWidget, size: QSize) -> None:
+        self._view, self._size = view, size
+        for plot in view.findChildren(Axes):
+            plot.is_figure = True
+        view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        view.setFixedSize(size)
+        view.show()
+        for _ in range(3):  # Axes learn their sizes from each other, one layout pass at a time.
+            QApplication.sendPostedEvents()
+
+    def image(self, pixels: QSize) -> QImage:
+        image = QImage(pixels, QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            painter.scale(pixels.width() / self._size.width(), pixels.height() / self._size.height())
+            self._paint(painter)
+        return image
+
+    def save(self, path: Path, pixels: QSize) -> None:
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if path.suffix.lower() == ".png":
+            self.image(pixels).save(buffer, "PNG")  # type: ignore[call-overload]
+        else:
+            page = self._pdf(buffer) if path.suffix.lower() == ".pdf" else self._svg(buffer)
+            with QPainter(page) as painter:
+                self._paint(painter)
+        with replacing(path) as file:
+            file.write(buffer.data().data())
+
+    def _pdf(self, buffer: QBuffer) -> QPdfWriter:
+        page = QPdfWriter(buffer)
+        page.setResolution(96)
+        exact = QPageSize.SizeMatchPolicy.ExactMatch
+        page.setPageSize(QPageSize(QSizeF(self._size) / 96, QPageSize.Unit.Inch, "", exact))
+        page.setPageMargins(QMarginsF())
+        return page
+
+    def _svg(self, buffer: QBuffer) -> QSvgGenerator:
+        page = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # The first that can clip.
+        page.setOutputDevice(buffer)
+        page.setResolution(96)
+        page.setSize(self._size)
+        page.setViewBox(QRect(QPoint(), self._size))
+        page.setTitle("Covary figure")
+        page.setDescription("")
+        return page
+
+    def _paint(self, painter: QPainter) -> None:
+        plots = [plot for plot in self._view.findChildren(Axes) if plot.isVisible()]
+        painter.fillRect(QRect(QPoint(), self._size), plots[0].theme.paper)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for plot in plots:
+            place = QRectF(plot.mapTo(self._view, QPoint()), plot.size())
+            plot.scene().render(painter, place, QRectF(plot.rect()))

@@ -1,0 +1,108 @@
+"""One column: the regions, cut-offs and probe that run through both plots, and the posteriors."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from engine.analysis.error import Regions, regions
+from engine.analysis.fields import posterior_curves
+from engine.analysis.sheets import shown
+from engine.models.settings import CLASSIFIERS
+from engine.stats.arrays import Floats
+from gui.plot import paint
+from gui.plot.data_plot import DataPlot
+from gui.plot.frame import Frame, Grip, nearest
+from gui.plot.paint import DASHED, DOTTED, SOLID, pen
+from gui.store import Store
+from gui.theme import faded
+
+
+class LinePlot(DataPlot):
+    dimension, roams = 1, (True, False)
+
+    def __init__(self, store: Store, name: str) -> None:
+        self.regions: Regions | None = None  # Of the handled model.
+        self.fitted_regions: Regions | None = None  # Beside them, if the data is drawn.
+        super().__init__(store, name)
+
+    def read_scene(self) -> bool:
+        self.regions = self.fitted_regions = None
+        if not super().read_scene():
+            return False
+        scene, drawn = self.store.scene, self.store.document.is_drawn
+        if self.handled and len(self.handled.gaussians) > 1:
+            self.regions = regions(self.handled.gaussians if drawn else scene.rule)
+        if drawn and self.shown and len(self.shown.gaussians) > 1:
+            self.fitted_regions = regions(scene.rule)
+        return True
+
+    def draw_regions(self, painter: QPainter, frame: Frame) -> None:
+        theme, unit = self.theme, self.theme.scale
+        if self.regions and self.handled and self.is_on("shading"):
+            edges, colours = pixel_edges(self.regions, frame), self.colours(self.handled.styles)
+            for winner, left, right in zip(self.regions.winners, edges, edges[1:], strict=False):
+                strip = QRectF(left, 0, right - left, frame.height)
+                painter.fillRect(strip, faded(colours[winner], 0.08))
+        colour, style = (theme.muted, DASHED) if self.store.document.is_drawn else (theme.ink, SOLID)
+        own, fitted = pen(colour, 1.6 * unit, style), pen(theme.ink, unit)
+        for found, stroke in ((self.regions, own), (self.fitted_regions, fitted)):
+            if found and self.is_on("boundary"):
+                bottoms, tops = (frame.at(found.cutoffs, y) for y in frame.y)
+                paint.segments(painter, bottoms, tops, stroke)
+
+    def draw_probe(self, painter: QPainter, frame: Frame, heights: Floats) -> None:
+        if self.probe is None or self.handled is None:
+            return
+        theme, ends = self.theme, frame.at(self.probe[0], np.array(frame.y))
+        paint.lines(painter, [ends], pen(theme.accent, (3.5 if self.lit == "probe" else 1.5) * theme.scale))
+        places = frame.at(self.probe[0], heights)
+        for at, colour in zip(places, self.colours(self.handled.styles), strict=True):
+            paint.dot(painter, at, 3.5 * theme.scale, colour, pen(theme.paper))
+
+    def grips(self) -> list[Grip]:
+        return self.probe_grips()
+
+    def grip_at(self, pixel: Floats) -> Grip | None:
+        return nearest(self.probe_grips(pixel[1]), pixel)
+
+
+def pixel_edges(found: Regions, frame: Frame) -> list[float]:
+    edges: list[float] = frame.at(np.clip(found.edges, *frame.x), 0)[:, 0].tolist()
+    return edges
+
+
+class Posteriors(LinePlot):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "Posteriors")
+        self.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+
+    def prepare(self) -> None:
+        self.name_axes("", "Posterior")
+        self.show_range(None, (-0.08, 1.1))
+        self.store.results.attempt(self.read_scene)
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        theme, document = self.theme, self.store.document
+        self.draw_regions(painter, frame)
+        if self.handled is None:
+            return
+        xs = np.linspace(*frame.x, int(frame.width / 4) + 2)
+        fitted = self.shown if document.is_drawn and document.settings.kind in CLASSIFIERS else None
+        for drawn, width, style in ((fitted, 1, DOTTED), (self.handled, 2, SOLID)):
+            if drawn:
+                curves = frame.at(xs, posterior_curves(drawn.gaussians, xs))
+                for curve, colour in zip(curves, self.colours(drawn.styles), strict=True):
+                    paint.lines(painter, [curve], pen(colour, width * theme.scale, style))
+        backing = faded(theme.paper, 0.85)
+        if self.regions and self.is_on("boundary"):
+            for cutoff in self.regions.cutoffs.tolist():
+                at = frame.at(cutoff, 0)[0] - 6, 2
+                paint.text(painter, at, shown(cutoff), theme.ink, (1, 0), backing)
+        if self.probe is not None:
+            heights = posterior_curves(self.handled.gaussians, self.probe)[:, 0]
+            self.draw_probe(painter, frame, heights)
+            for place, index in enumerate(np.argsort(-heights)[:3]):
+                look = self.handled.styles[index]
+                at = frame.at(self.probe[0], 0)[0] + 12, 2 + place * 15 * theme.scale
+                words = f"{look.name} {shown(float(heights[index]))}"
+                paint.text(painter, at, words, theme.colour(look), (0, 0), backing)

@@ -1,0 +1,63 @@
+"""The ROC curve, with the threshold as a point to drag along it."""
+
+import numpy as np
+from PySide6.QtGui import QPainter
+
+from engine.analysis.metrics import Roc
+from engine.analysis.sheets import shown
+from engine.models.settings import CLASSIFIERS
+from engine.project import edits
+from engine.project.document import Document
+from engine.stats.arrays import Floats
+from gui.plot import paint
+from gui.plot.frame import Drag, Frame, Grip
+from gui.plot.handles import draw_handle
+from gui.plot.paint import DASHED, pen
+from gui.plot.plot import Plot
+from gui.store import Store
+
+
+class RocPlot(Plot):
+    left_width = 44
+
+    def __init__(self, store: Store) -> None:
+        self._roc: Roc | None = None
+        super().__init__(store, "ROC curve")
+        for side in ("left", "bottom"):
+            self.getAxis(side).setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+
+    def prepare(self) -> None:
+        self._roc, store = None, self.store
+        self.name_axes("False positive rate", "True positive rate")
+        self.show_range((-0.05, 1.03), (-0.05, 1.08))
+        if store.document.settings.kind in CLASSIFIERS and len(store.results.model.names) == 2:
+            self._roc = store.assessment.roc
+
+    def _curve(self, roc: Roc, frame: Frame) -> tuple[Floats, int]:
+        """Its pixels, and which of them the threshold is at."""
+        here = np.searchsorted(-roc.thresholds, -self.store.document.settings.threshold)
+        return frame.at(roc.false_rates, roc.true_rates), int(here)
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if self._roc is None:
+            return
+        theme, (curve, here) = self.theme, self._curve(self._roc, frame)
+        paint.lines(painter, [frame.pixels(np.array([[0.0, 0], [1, 1]]))], pen(theme.rule, 1, DASHED))
+        paint.lines(painter, [curve], pen(theme.accent, 2 * theme.scale))
+        draw_handle(painter, curve[here], theme.accent, theme, bool(self.lit), large=True)
+        corner = frame.width - 4, frame.height - 4
+        paint.text(painter, corner, f"Area {shown(self._roc.area)}", theme.ink, (1, 1))
+
+    def grips(self) -> list[Grip]:
+        if (roc := self._roc) is None:
+            return []
+        (curve, here), document = self._curve(roc, self.frame), self.store.document
+
+        def drag(motion: Drag) -> Document:
+            index = np.linalg.norm(curve - curve[here] - motion.offset, axis=1).argmin()
+            threshold = min(max(float(roc.thresholds[index]), 1e-6), 1 - 1e-6)
+            rounded = min(max(round(threshold * 20), 1), 19) / 20
+            return edits.with_threshold(document, rounded if motion.snap else threshold)
+
+        hint = "Drag along the curve to set the threshold. Ctrl snaps."
+        return [Grip("threshold", curve[here], hint, "Set the threshold", drag)]

@@ -1,0 +1,100 @@
+"""The log-likelihood of a normal over (μ, σ), with the current curve as a point to drag."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtGui import QImage, QPainter
+
+from engine.analysis.fields import best_normal, likelihood_surface
+from engine.project import edits
+from engine.project.document import Document, Style
+from engine.stats.arrays import Floats
+from gui.plot import paint
+from gui.plot.frame import Drag, Frame, Grip
+from gui.plot.handles import draw_handle
+from gui.plot.paint import pen
+from gui.plot.plot import Plot
+from gui.store import Store
+from gui.theme import faded
+
+
+@dataclass(frozen=True, eq=False)
+class _Relief:
+    of: tuple[object, ...]
+    picture: QImage
+    contours: list[Floats]
+    best: Floats
+
+
+class Surface(Plot):
+    left_width = 50
+
+    def __init__(self, store: Store) -> None:
+        self._relief: _Relief | None = None
+        self._current: Floats | None = None
+        super().__init__(store, "Log-likelihood surface")
+
+    def prepare(self) -> None:
+        store, earlier, self._relief, self._current = self.store, self._relief, None, None
+        self.name_axes("Mean μ", "Standard deviation σ")
+        if store.document.settings.kind != "normal" or len(store.scene.features) != 1:
+            return
+        if store.results.attempt(lambda: store.results.fit) is None:
+            return
+        held, moments = store.scene.handled.gaussians, store.results.tally.complete
+        best = best_normal(moments)
+        if len(held) == 1:
+            self._current = np.array([held.means[0, 0], held.deviations[0, 0]])
+        if not store.in_gesture:
+            self._show_around(best)
+        frame, theme = self.frame, self.theme
+        if earlier and earlier.of == (moments, frame.x, frame.y, theme):
+            self._relief = earlier
+            return
+        closeness, contours = likelihood_surface(moments, frame.x, frame.y)
+        paper, tint = paint.rgb([theme.paper, theme.accent]).T[..., None, None]
+        picture = paint.image(paper + 0.55 * (tint - paper) * closeness[::-1])
+        self._relief = _Relief((moments, frame.x, frame.y, theme), picture, contours, best)
+
+    def _show_around(self, best: Floats) -> None:
+        """In whole multiples of the best σ, so that the axes rarely change."""
+        mean, deviation = best.tolist()
+        current = [] if self._current is None else [self._current]
+        means, deviations = np.transpose([*self.store.document.pinned, *current, best])
+        reach = deviation * max(1.0, np.ceil(1.1 * np.abs(means - mean).max() / deviation))
+        top = deviation * max(2.0, np.ceil(1.1 * deviations.max() / deviation))
+        bottom = min(0.35 * deviation, 0.8 * deviations.min())
+        self.show_range((mean - reach, mean + reach), (bottom, top))
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if (relief := self._relief) is None:
+            return
+        theme, unit = self.theme, self.theme.scale
+        painter.drawImage(frame.rect, relief.picture)
+        contours = [frame.pixels(line) for line in relief.contours]
+        paint.lines(painter, contours, pen(faded(theme.ink, 0.3)))
+        paint.text(painter, (8, 4), "Log-likelihood", theme.ink, (0, 0))
+        for number, curve in enumerate(self.store.document.pinned, 1):
+            colour = theme.colour(Style("", number))
+            paint.dot(painter, frame.pixels(np.array(curve)), 4.5 * unit, colour, pen(theme.paper))
+        top, arms = frame.pixels(relief.best), 5 * unit * np.array([[1, 1], [1, -1]])
+        paint.segments(painter, top - arms, top + arms, pen(theme.ink, 1.6 * unit))
+        paint.text(painter, top + np.array([0, 9 * unit]), "maximum", theme.ink, (0.5, 0))
+        if self._current is not None:
+            at, colour = frame.pixels(self._current), theme.colour(Style("", 0))
+            draw_handle(painter, at, colour, theme, bool(self.lit), large=True)
+
+    def grips(self) -> list[Grip]:
+        if (current := self._current) is None:
+            return []
+        frame, document, scene = self.frame, self.store.document, self.store.scene
+        model, projection = scene.handled.model, scene.projection
+
+        def drag(motion: Drag) -> Document:
+            to = motion.moved(current, frame)
+            variance = np.array([[max(to[1], frame.y[0] / 4) ** 2]])
+            moved = projection.with_covariance(projection.with_mean(model, 0, to[:1]), 0, variance)
+            return edits.with_parameters(document, moved)
+
+        hint = "Drag to set μ and σ together."
+        return [Grip("curve", frame.pixels(current), hint, "Move the curve", drag)]

@@ -1,0 +1,67 @@
+"""From the prior, through each feature's evidence, to the posterior of one case."""
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from engine.analysis.evidence import Waterfall as Steps
+from engine.analysis.evidence import waterfall
+from engine.analysis.sheets import shown
+from gui.plot import paint
+from gui.plot.axes import Axes
+from gui.plot.frame import Frame
+from gui.plot.paint import DASHED, pen
+from gui.store import Store
+from gui.theme import faded
+
+ROW = 19.0  # Pixels.
+LABELS = 0.42  # The share of the width that the names take.
+
+
+class Waterfall(Axes):
+    left_width = 0
+
+    def __init__(self, store: Store) -> None:
+        self.steps: Steps | None = None
+        self._ends = 0.0, 1.0
+        super().__init__(store, "Evidence for the case")
+        self.hideAxis("left")
+
+    def prepare(self) -> None:
+        self.steps, store = None, self.store
+        if (model := store.results.attempt(lambda: store.results.model)) is None:
+            return
+        room = max(int(self.frame.height / (ROW * self.theme.scale)) - 2, 2)
+        steps = self.steps = waterfall(model, store.explanation.case, room)
+        favoured, rival = (model.names[index] for index in steps.classes)
+        self.name_axes(f"Log odds of {favoured} against {rival}", "")
+        if not store.in_gesture:
+            finite = steps.totals[np.isfinite(steps.totals)]
+            low, high = min(finite.min(initial=0), -1.0), max(finite.max(initial=0), 1.0)
+            low, high = self._ends = low - (high - low) * 0.06, high + (high - low) * 0.06
+            self.show_range((low - (high - low) * LABELS / (1 - LABELS), high), (0, 1))
+            step = float(self.frame.round_step(32 * self.theme.scale)[0])
+            ticks = np.arange(np.ceil(low / step), high / step) * step
+            self.getAxis("bottom").setTicks([[(tick, shown(tick)) for tick in ticks.tolist()]])
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if (steps := self.steps) is None:
+            return
+        theme, height = self.theme, ROW * self.theme.scale
+        styles = self.store.scene.styles(self.store.results.model.names)
+        towards, against = (theme.colour(styles[index]) for index in steps.classes)
+        xs = frame.at(np.clip(np.nan_to_num(np.append(0, steps.totals)), *self._ends), 0)[:, 0].tolist()
+        paint.lines(painter, [frame.at(0, np.array(frame.y))], pen(theme.muted, 1, DASHED))
+        rows = [*zip(steps.titles, steps.changes.tolist(), xs, xs[1:], strict=False)]
+        rows.append(("Posterior", float(steps.totals[-1]), xs[0], xs[-1]))
+        edge = frame.width * LABELS - 4
+        for number, (title, change, start, end) in enumerate(rows):
+            middle, is_total = (number + 0.5) * height, number in (0, len(rows) - 1)
+            painter.setFont(theme.font(0.95, bold=is_total))
+            paint.text(painter, (4, middle), title, theme.ink, (0, 0.5), most=edge - 44 * theme.scale)
+            painter.setFont(theme.font(0.85))
+            vetoes = not is_total and not np.isfinite(change)
+            words = "veto" if vetoes else ("+" if change > 0 else "") + shown(change, 3)
+            paint.text(painter, (edge, middle), words, theme.warning if vetoes else theme.muted, (1, 0.5))
+            bar = QRectF(min(start, end), middle - height * 0.33, max(abs(end - start), 1), height * 0.66)
+            painter.fillRect(bar, faded(towards if change > 0 else against, 1 if is_total else 0.7))
