@@ -4,7 +4,6 @@ import argparse
 import codecs
 import csv
 import math
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -24,11 +23,12 @@ from engine.messages import InputError, quoted
 from engine.models.fitting import fit_table
 from engine.models.settings import (
     CLASSIFIERS,
-    MOST_COMPONENTS,
+    MOST_SMOOTHING,
     TITLES,
     Estimator,
     MixtureSettings,
     default_settings,
+    parse_components,
 )
 from engine.stats.structure import Divisor, Shape, Structure
 from engine.version import VERSION
@@ -38,8 +38,8 @@ DECIMAL_MARKS: dict[str, Decimal] = {"point": ".", "comma": ","}
 
 
 def main(arguments: Sequence[str]) -> int:
-    options = _parser().parse_args(arguments)
     try:
+        options = _parser().parse_args(arguments)
         options.run(options)
     except InputError as error:
         _say([f"Error: {error}"])
@@ -121,7 +121,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--transform", choices=get_args(Transform), help="applied to numeric columns")
     add("--smoothing", type=smoothing, default=1.0, metavar="ALPHA", help="naive Bayes (default: 1)")
     add("--shrinkage", type=shrinkage, default=0.0, help="QDA: 0 none, 1 LDA, 2 diagonal")
-    add("--components", type=components, metavar="K|LOW-HIGH", help="default: 1-9, by BIC")
+    add("--components", type=parse_components, metavar="K|LOW-HIGH", help="default: 1-9, by BIC")
     add("--covariance", choices=get_args(Shape), default="full", help="mixture (default: full)")
     add("--shared", action="store_true", help="one covariance for all components")
     add("--seed", type=whole_number, default=0, metavar="N", help="for random starts (default: 0)")
@@ -157,7 +157,7 @@ def priors(text: str) -> str | tuple[tuple[str, float], ...]:
 
 
 def smoothing(text: str) -> float:
-    return _number(text, 1e9)
+    return _number(text, MOST_SMOOTHING)
 
 
 def shrinkage(text: str) -> float:
@@ -167,13 +167,6 @@ def shrinkage(text: str) -> float:
 def whole_number(text: str) -> int:
     _number(text, math.inf)
     return int(text)
-
-
-def components(text: str) -> tuple[int, int]:
-    match = re.fullmatch(r"(\d+)(?:-(\d+))?", text.strip())
-    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= MOST_COMPONENTS:
-        raise argparse.ArgumentTypeError(f"give a number or a range from 1 to {MOST_COMPONENTS}")
-    return int(match[1]), int(match[2] or match[1])
 
 
 def encoding(text: str) -> str:

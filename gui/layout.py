@@ -4,12 +4,14 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QScrollArea,
     QSizePolicy,
     QToolButton,
@@ -91,3 +93,18 @@ class SidePanel(QScrollArea):
         inside = holding(content)
         inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.setWidget(inside)
+
+
+def action_button(action: QAction, role: str = "boxed") -> QToolButton:
+    widget = QToolButton()
+    widget.setDefaultAction(action)
+    widget.setAccessibleName(action.iconText())
+    widget.setProperty("role", role)
+    return widget
+
+
+def menu_button(text: str, tip: str, menu: QMenu) -> QToolButton:
+    widget = button(f"{text} ▾", tip, lambda: None)
+    widget.setMenu(menu)
+    widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return widget

@@ -47,6 +47,7 @@ QLabel[role="heading"] { color: $muted; font-weight: 600; padding-top: 4px; }
 QLabel[role="strong"] { font-weight: 600; }
 QLabel[role="muted"] { color: $muted; }
 QLabel[role="warning"] { color: $warning; font-weight: 600; }
+QLabel[role="large"] { font-size: 22px; background: $paper; }
 QFrame[role="card"] { border: 0; border-top: 1px solid $rule; }
 QSplitter::handle { background: $rule; }
 QTabWidget::pane { border: 0; border-top: 1px solid $rule; }

@@ -21,7 +21,7 @@ from engine.files.model_file import Saved
 from engine.files.sources import check_unpacked_size
 from engine.messages import InputError
 from engine.models.model import Model
-from engine.models.settings import MOST_COMPONENTS
+from engine.models.settings import MOST_COMPONENTS, MOST_SMOOTHING
 from engine.project import edits
 from engine.project.document import Document
 
@@ -121,7 +121,7 @@ def _check(document: Document) -> None:
         "components": 1 <= low <= high <= MOST_COMPONENTS,
         "locks": all(0 <= lock.component < low for lock in mixture.locks),
         "threshold": 0 < settings.threshold < 1,
-        "smoothing": 0 <= estimator.smoothing <= 1e9 and 0 <= estimator.shrinkage <= 2,
+        "smoothing": 0 <= estimator.smoothing <= MOST_SMOOTHING and 0 <= estimator.shrinkage <= 2,
         "view": all(abs(value) < 1e200 for value in numbers)
         and all(deviation > 0 for _, deviation in document.pinned)
         and all(start < end for start, end in view.box or ())

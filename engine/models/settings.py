@@ -1,5 +1,6 @@
 """The choices that decide a fit, and their defaults for a table."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -26,6 +27,7 @@ CLASSIFIERS: dict[Kind, Structure] = {
 }
 DEFAULT_COMPONENTS = (1, 9)
 MOST_COMPONENTS = 50
+MOST_SMOOTHING = 1e9
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,14 @@ def default_settings(
     features = tuple(Feature(name) for name in dict.fromkeys(columns))
     settings = Settings(label=label, columns=features)
     return replace(settings, kind=kind or ("qda" if label else "mixture")), tuple(notes)
+
+
+def parse_components(text: str) -> tuple[int, int]:
+    """A number, or a range such as "1-9"."""
+    match = re.fullmatch(r"([0-9]{1,3})(?:\s*[-–]\s*([0-9]{1,3}))?", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= MOST_COMPONENTS:
+        raise InputError(f"Components are a number or a range, from 1 to {MOST_COMPONENTS}.")
+    return int(match[1]), int(match[2] or match[1])
 
 
 def require_fittable(settings: Settings) -> None:

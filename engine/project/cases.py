@@ -29,3 +29,7 @@ def toggle(document: Document, model: Model, place: Place, cells: Table) -> Docu
     else:
         new = "" if match_levels([text], feature.levels) == [place[1]] else level
     return with_cell(document, cells, feature.name, new)
+
+
+def cleared(document: Document) -> Document:
+    return replace(document, case=())

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from engine.analysis.projection import Axes
 from engine.data.dataset import Dataset
-from engine.data.roles import Feature, guess_kind
+from engine.data.roles import Feature, Transform, guess_kind
 from engine.data.table import Table
 from engine.messages import InputError
 from engine.models.locks import Lock, Part
 from engine.models.model import Model
-from engine.models.settings import CLASSIFIERS, Kind, MixtureSettings, Settings, default_settings
+from engine.models.settings import CLASSIFIERS, MOST_SMOOTHING, Kind, MixtureSettings, Settings, default_settings
 from engine.models.timeline import Start
 from engine.project.document import Document, Layer, Run, View
 from engine.stats.structure import Structure
@@ -81,6 +82,15 @@ def with_view(document: Document, **changes: Any) -> Document:
     return replace(document, view=replace(document.view, **changes))
 
 
+def with_axes(document: Document, axes: Axes, columns: tuple[str, ...]) -> Document:
+    return replace(with_view(document, axes=axes, columns=columns), probe=None)
+
+
+def resampled(document: Document, size: int | None = None, seed: int | None = None) -> Document:
+    size, seed = size or document.sample_size, document.sample_seed if seed is None else seed
+    return replace(refitted(document), sample_size=size, sample_seed=seed)
+
+
 def toggle_layer(document: Document, layer: Layer) -> Document:
     return with_view(document, hidden=document.view.hidden ^ {layer})
 
@@ -98,6 +108,12 @@ def with_settings(document: Document, **changes: Any) -> Document:
 
 def with_estimator(document: Document, **changes: Any) -> Document:
     return with_settings(document, estimator=replace(document.settings.estimator, **changes))
+
+
+def with_smoothing(document: Document, alpha: float) -> Document:
+    if not 0 <= alpha <= MOST_SMOOTHING:
+        raise InputError(f"Smoothing is from 0 to {MOST_SMOOTHING:,.0f}.")
+    return with_estimator(document, smoothing=alpha)
 
 
 def with_mixture(document: Document, **changes: Any) -> Document:
@@ -147,8 +163,16 @@ def with_label(document: Document, label: str | None) -> Document:
     return replace(with_settings(document, label=label, threshold=0.5), notes=())
 
 
-def with_all_columns(document: Document, table: Table) -> Document:
+def with_transform(document: Document, transform: Transform | None) -> Document:
+    """Of all the chosen columns. Those that are not numbers take no notice."""
+    columns = document.settings.columns
+    return with_columns(document, tuple(replace(f, transform=transform) for f in columns))
+
+
+def with_all_columns(document: Document) -> Document:
     """Every column that the current model could use."""
+    if (table := document.table) is None:
+        return document
     any_kind, chosen = document.settings.kind == "nb", {f.name: f for f in document.settings.columns}
     usable = (c for c in table.columns if c.is_numeric or (any_kind and guess_kind(c)))
     names = [column.name for column in usable if column.name != document.settings.label]

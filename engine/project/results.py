@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from engine.data.dataset import Dataset, encode, resolve
 from engine.data.draws import Draws, draw
-from engine.data.roles import Feature
+from engine.data.roles import Feature, guess_kind
+from engine.data.table import Column, Table
 from engine.messages import InputError, Notes
 from engine.models import mixture
 from engine.models.mixture import MixtureFit
@@ -99,6 +100,16 @@ class Results:
             return self.get(title, cost, encode, table, model.features, label, classes)
         features = self.get(title, cost, resolve, table, self.settings.columns, kind == "nb")
         return self.get(title, cost + _text_cost(features, len(table)), encode, table, features, label)
+
+    @property
+    def column_kinds(self) -> dict[str, str]:
+        """How the current model reads, or would read, each column of the table."""
+        table, is_nb = self.document.table, self.settings.kind == "nb"
+        if table is None:
+            return {}
+        cost = len(table.columns) * (50 * len(table) + 1e5)
+        kinds = self.get("Reading the columns", cost, _column_kinds, table, is_nb)
+        return kinds | {f.name: f.kind for f in self.settings.columns if f.kind and is_nb}
 
     @cached_property
     def tally(self) -> Tally:
@@ -262,6 +273,14 @@ def _chosen(names: tuple[str, ...], *fits: MixtureFit) -> MixtureFit:
     fit = mixture.choose(fits)
     named = len(names) == len(fit.model.names)
     return replace(fit, model=replace(fit.model, names=names)) if named else fit
+
+
+def _column_kinds(table: Table, any_kind: bool) -> dict[str, str]:
+    def kind(column: Column) -> str:
+        is_number = column.is_numeric or not len(column.strays)
+        return "number" if is_number and not (any_kind and len(table)) else guess_kind(column) or "ID"
+
+    return {column.name: kind(column) for column in table.columns}
 
 
 def _text_cost(features: tuple[Feature, ...], rows: int) -> float:

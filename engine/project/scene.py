@@ -42,6 +42,16 @@ class Scene:
             return self.results.data.numeric
         return self.results.handled.numeric
 
+    @property
+    def dimension(self) -> int:
+        """How many coordinates the canvas has. With none, it shows bars of evidence."""
+        features = self.results.attempt(lambda: self.features)
+        columns = self.document.settings.columns
+        if features is None:
+            return 1 if len(columns) == 1 else 2
+        has_bars = self.document.settings.kind == "nb" and (columns or not self.document.has_rows)
+        return min(len(features), 2) or (0 if has_bars else 2)
+
     @cached_property
     def projection(self) -> Projection:
         results, view, features = self.results, self.document.view, self.features

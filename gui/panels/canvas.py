@@ -1,0 +1,161 @@
+"""The canvas, which follows the document: curves, the plane, or bars of evidence."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QStackedLayout, QToolButton, QWidget
+
+from engine.analysis.fields import Box
+from engine.project import classes, edits
+from engine.project.document import Document
+from gui.layout import button, column, holding, label, row, set_role
+from gui.panels.evidence import EvidenceView
+from gui.plot.data_plot import DataPlot
+from gui.plot.densities import Densities
+from gui.plot.line import Posteriors
+from gui.plot.plane import Plane
+from gui.plot.surface import Surface
+from gui.store import Follower, Store, Tool
+
+TOOLS: dict[Tool, tuple[str, str]] = {
+    "handles": ("Classes", "Drag the classes, pan, and click a row to select it"),
+    "add": ("Add", "Click to add a point, or drag to paint many"),
+    "move": ("Move", "Drag a point"),
+    "relabel": ("Relabel", "Brush over points to change their class"),
+    "erase": ("Erase", "Brush over points to erase them"),
+}
+
+
+class LineView(QWidget):
+    """Density curves, with the posteriors below them or the likelihood surface beside them."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        Follower(store, self, self._refresh)
+        self.densities, self.posteriors, self.surface = Densities(store), Posteriors(store), Surface(store)
+        stacked = column(spacing=0)
+        stacked.addWidget(self.densities, 9)
+        stacked.addWidget(self.posteriors, 4)
+        beside = row(spacing=0)
+        beside.addLayout(stacked, 5)
+        beside.addWidget(self.surface, 3)
+        self.setLayout(beside)
+        for one, other in ((self.densities, self.posteriors), (self.posteriors, self.densities)):
+            one.box.sigXRangeChanged.connect(partial(_follow, one, other))
+
+    def _refresh(self) -> None:
+        is_normal = self._store.document.settings.kind == "normal"
+        self.surface.setVisible(is_normal and self._store.document.has_rows)
+        self.posteriors.setVisible(not is_normal)
+
+
+def _follow(leader: DataPlot, follower: DataPlot, *_: object) -> None:
+    follower.has_roamed = leader.has_roamed
+    follower.show_range(leader.frame.x, None)
+
+
+class Views(QWidget):
+    """Each view is made when it is first needed."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store, self._stack = store, QStackedLayout(self)
+        self._made: dict[int, QWidget] = {}
+        Follower(store, self, self._refresh)
+        self._refresh()
+
+    @property
+    def current(self) -> QWidget:
+        return self._stack.currentWidget()
+
+    @property
+    def plot(self) -> DataPlot | None:
+        """The plot that pans and zooms, if there is one."""
+        view = self.current
+        return view.densities if isinstance(view, LineView) else view if isinstance(view, Plane) else None
+
+    def _refresh(self) -> None:
+        dimension = self._store.scene.dimension
+        if dimension not in self._made:
+            self._made[dimension] = (EvidenceView, LineView, Plane)[dimension](self._store)
+            self._stack.addWidget(self._made[dimension])
+        self._stack.setCurrentWidget(self._made[dimension])
+
+    def with_zoom(self, document: Document) -> Document:
+        """The document, set to open as it looks now."""
+        box: Box | None = None
+        if (plot := self.plot) and plot.has_roamed:
+            box = tuple((float(a), float(b)) for a, b in (plot.frame.x, plot.frame.y)[: plot.dimension])
+        return replace(document, view=replace(document.view, box=box, tab=self._store.tab or None))
+
+
+class Canvas(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.tools: dict[Tool, QToolButton] = {}
+        for tool, (text, tip) in TOOLS.items():
+            self.tools[tool] = button(text, tip, partial(self._choose, tool), role="")
+            self.tools[tool].setCheckable(True)
+        self.brush = QComboBox(accessibleName="Class of new points", toolTip="Class of new points")
+        self.brush.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.brush.setMinimumContentsLength(8)
+        self.brush.activated.connect(self._choose_brush)
+        self._names: tuple[str, ...] = ()
+        self._tool_row = holding(row(label("Tool", "muted"), *self.tools.values(), self.brush))
+        self.pin = button("Pin this curve", "Keep this curve to compare with others", self._pin)
+        self.unpin = button("Clear pins", "Remove the pinned curves", self._unpin)
+        self.strip = row(self._tool_row, self.pin, self.unpin, None, margin=3)
+        self.bar = holding(self.strip)
+        self.hint = label(role="muted", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setContentsMargins(8, 3, 8, 3)
+        Follower(store, self, self._refresh)
+        self.views = Views(store)
+        layout = column(self.hint, self.bar, spacing=0)
+        layout.addWidget(self.views, 1)
+        self.setLayout(layout)
+        self.setMinimumSize(360, 240)
+
+    def _refresh(self) -> None:
+        store, document = self._store, self._store.document
+        if store.in_gesture:
+            return
+        dimension = store.scene.dimension
+        paintable = document.table is not None and document.unlocked and dimension > 0
+        if not paintable:
+            store.tool = "handles"
+        self.hint.setText(document.hint)
+        self.hint.setVisible(bool(document.hint))
+        set_role(self.hint, "muted" if store.theme.scale == 1 else "large")
+        self._tool_row.setVisible(paintable)
+        for tool, widget in self.tools.items():
+            widget.setChecked(tool == store.tool)
+        self.pin.setVisible(document.settings.kind == "normal" and dimension == 1)
+        self.unpin.setVisible(not self.pin.isHidden() and bool(document.pinned))
+        if paintable and (data := store.results.attempt(lambda: store.results.data)) is not None:
+            # While painting, the brush may be a class that has no points yet.
+            painting = store.tool != "handles" or not data.classes
+            known = tuple(dict.fromkeys([*data.classes, *[store.brush] * painting]))
+            store.brush = store.brush if store.brush in known else known[0]
+            self._names = (*known, classes.unused_name(known))
+            self.brush.clear()
+            self.brush.addItems([*known, f"New: {self._names[-1]}"])
+            self.brush.setCurrentIndex(known.index(store.brush))
+        self.brush.setVisible(store.tool in ("add", "relabel") and document.settings.label is not None)
+
+    def _choose(self, tool: Tool) -> None:
+        self._store.tool = tool
+        self._store.refresh()
+
+    def _choose_brush(self, index: int) -> None:
+        self._store.brush = self._names[index]
+        self._store.refresh()
+
+    def _pin(self) -> None:
+        self._store.edit("Pin a curve", lambda d: edits.pin(d, self._store.results.handled))
+
+    def _unpin(self) -> None:
+        self._store.edit("Clear pins", lambda document: replace(document, pinned=()))

@@ -1,0 +1,103 @@
+"""The table's columns: which is the label, which are used, and how each is read."""
+
+from functools import partial
+from typing import get_args
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFormLayout, QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
+
+from engine.data.roles import ColumnKind, Transform
+from engine.project import edits
+from engine.project.document import Document
+from gui.controls import Choice
+from gui.layout import as_tip, button, column, label, row
+from gui.store import Follower, Store
+
+MOST_VISIBLE = 8
+
+
+class Columns(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._state: object = None
+        self._names: tuple[str, ...] = ()
+        self.label = Choice(store, "the label", edits.with_label)
+        self.label.setToolTip("The column that holds each row's class")
+        self.list = QTreeWidget(columnCount=2, accessibleName="Columns to model")
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.list.setColumnWidth(1, self.fontMetrics().horizontalAdvance("category ▾") + 8)
+        self.list.itemChanged.connect(self._on_ticked)
+        self.list.itemClicked.connect(lambda item, part: self._offer_readings(item) if part else None)
+        self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.list.customContextMenuRequested.connect(self._on_menu_key)
+        every = button("All", "Use every column that suits the model", self._use_all, "")
+        none = button("None", "Use no column", self._use_none, "")
+        form = QFormLayout()
+        form.addRow("Label", self.label)
+        self.setLayout(column(form, row(label("Columns"), None, every, none), self.list))
+        Follower(store, self, self._refresh)
+
+    def _refresh(self) -> None:
+        store, table, settings = self._store, self._store.document.table, self._store.document.settings
+        if table is None or store.in_gesture:
+            return
+        kinds = store.results.attempt(lambda: store.results.column_kinds) or {}
+        self.label.offer({None: "(none)"} | {name: name for name in table.names})
+        self.label.show_value(settings.label)
+        state = table.names, settings.label, settings.columns, kinds, store.theme
+        if state == self._state:
+            return
+        self._state, chosen = state, {feature.name: feature for feature in settings.columns}
+        self.list.blockSignals(True)
+        if (names := tuple(name for name in table.names if name != settings.label)) != self._names:
+            self._names = names
+            self.list.clear()
+            self.list.addTopLevelItems([QTreeWidgetItem([name]) for name in names])
+            rows = min(max(len(names), 2), MOST_VISIBLE)
+            self.list.setFixedHeight(rows * (self.fontMetrics().height() + 5) + 6)
+        for index, name in enumerate(names):
+            if item := self.list.topLevelItem(index):
+                feature = chosen.get(name)
+                item.setCheckState(0, Qt.CheckState.Checked if feature else Qt.CheckState.Unchecked)
+                item.setText(1, f"{(feature and feature.transform) or kinds.get(name, '…')} ▾")
+                item.setForeground(1, store.theme.muted)
+                item.setToolTip(0, as_tip(name))
+                item.setToolTip(1, "Click to change how this column is read")
+        self.list.blockSignals(False)
+
+    def _on_ticked(self, item: QTreeWidgetItem) -> None:
+        ticked = item.checkState(0) == Qt.CheckState.Checked
+        change = edits.with_column if ticked else edits.without_column
+        self._store.edit("Choose columns", partial(change, name=item.text(0)))
+
+    def _use_all(self) -> None:
+        self._store.edit("Choose columns", edits.with_all_columns)
+
+    def _use_none(self) -> None:
+        self._store.edit("Choose columns", partial(edits.with_columns, columns=()))
+
+    def _on_menu_key(self, at: QPoint) -> None:
+        if item := self.list.itemAt(at) or self.list.currentItem():
+            self._offer_readings(item)
+
+    def _offer_readings(self, item: QTreeWidgetItem) -> None:
+        menu, name = QMenu(self), item.text(0)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+
+        def offer(text: str, change: partial[Document]) -> None:
+            menu.addAction(text, partial(self._store.edit, "Change a column", change, False))
+
+        for kind in get_args(ColumnKind):
+            offer(f"Read as {kind}", partial(edits.with_column, name=name, kind=kind, transform=None))
+        menu.addSeparator()
+        for way in get_args(Transform):
+            offer(f"Take its {way}", partial(edits.with_column, name=name, kind="number", transform=way))
+            offer(f"Take the {way} of all chosen numbers", partial(edits.with_transform, transform=way))
+        offer("Remove all transforms", partial(edits.with_transform, transform=None))
+        menu.popup(self.list.viewport().mapToGlobal(self.list.visualItemRect(item).bottomLeft()))

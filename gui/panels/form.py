@@ -1,0 +1,51 @@
+"""A column of labelled controls, each shown only while it applies."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
+
+from engine.project.document import Document
+from gui.layout import holding, label
+from gui.store import Follower, Store
+
+Applies = Callable[[Document], object]
+
+
+class Form(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.store = store
+        self._rows: list[tuple[QWidget, Applies]] = []
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setVerticalSpacing(4)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        Follower(store, self, self._refresh)
+
+    def add(self, title: str, control: QWidget | QLayout, applies: Applies, tip: str = "") -> None:
+        widget = control if isinstance(control, QWidget) else holding(control)
+        if tip:
+            widget.setToolTip(tip)
+        if title:
+            self._form.addRow(title, widget)
+        else:
+            self._form.addRow(widget)
+        self._rows.append((widget, applies))
+
+    def add_heading(self, text: str, applies: Applies) -> None:
+        self.add("", label(text, "heading"), applies)
+
+    def show_values(self, document: Document) -> None:
+        raise NotImplementedError
+
+    def show_live_values(self, document: Document) -> None:
+        """Those that can change in the middle of a gesture."""
+
+    def _refresh(self) -> None:
+        document = self.store.document
+        if not self.store.in_gesture:
+            for widget, applies in self._rows:
+                if widget.isHidden() == (wanted := bool(applies(document))):
+                    self._form.setRowVisible(widget, wanted)
+            self.show_values(document)
+        self.show_live_values(document)

@@ -1,0 +1,104 @@
+"""The options of the model that is chosen."""
+
+from functools import partial
+
+from engine.analysis.validation import best_shrinkage
+from engine.models.settings import CLASSIFIERS, MOST_COMPONENTS, parse_components
+from engine.project import edits
+from engine.project.document import Document
+from engine.stats.structure import STRUCTURES
+from gui.controls import Choice, Field, NumberField, Slider
+from gui.layout import button, label, row
+from gui.panels.form import Form
+from gui.panels.source import MOST_SEED
+from gui.store import Store
+
+DIVISORS = {"mle": "n (max. likelihood)", "unbiased": "n − 1 (unbiased)"}
+PRIORS = {"shares": "Class shares", "equal": "Equal", "given": "As in the bar"}
+TICKS = 20  # Slider positions for each unit.
+
+
+class Options(Form):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.divisor = Choice(store, "the divisor", lambda d, way: edits.with_estimator(d, divisor=way))
+        self.priors = Choice(store, "the priors", self._with_priors, PRIORS)
+        self.alpha = NumberField(store, "the smoothing", edits.with_smoothing)
+        self.smoothing = Slider(store, "the smoothing", lambda d, at: edits.with_smoothing(d, at / TICKS), 5 * TICKS)
+        self.shrinkage = Slider(
+            store, "the shrinkage", lambda d, at: edits.with_estimator(d, shrinkage=at / TICKS), 2 * TICKS
+        )
+        self.shrunk = label()
+        self.tune = button("Choose", "Choose the shrinkage by cross-validated log loss", self._tune)
+        self.components = Field(
+            store, "the components", lambda d, text: edits.with_mixture(d, components=parse_components(text))
+        )
+        shapes = {structure: str(structure) for structure in STRUCTURES}
+        self.structure = Choice(store, "the covariance", lambda d, s: edits.with_mixture(d, structure=s), shapes)
+        self.seed = NumberField(store, "the seed of the starts", lambda d, n: edits.with_mixture(d, seed=n), (0, MOST_SEED))
+        self.more = button("More ▸", "Show the options that are rarely needed", store.refresh, "")
+        self.more.setCheckable(True)
+
+        def kind(*kinds: str) -> partial[bool]:
+            return partial(_fits, kinds)
+
+        def counts(document: Document) -> bool:
+            data = store.results.attempt(lambda: store.results.data) if document.table else None
+            return kind("nb")(document) and bool(data and data.discrete)
+
+        def shrinks(document: Document) -> bool:
+            return kind("qda")(document) and (self.more.isChecked() or document.settings.estimator.shrinkage > 0)
+
+        self.add_heading("MODEL", lambda d: d.has_rows)
+        self.add("Divisor", self.divisor, kind("normal", *CLASSIFIERS), "What the scatter is divided by")
+        self.add("Priors π", self.priors, kind(*CLASSIFIERS), "The priors that Fit uses")
+        self.add("Smoothing α", self.alpha, counts, "Added to every count; 1 is Laplace smoothing")
+        self.add("", self.smoothing, counts)
+        tip = f"A number up to {MOST_COMPONENTS}, or a range such as 1-9 for BIC to choose from"
+        self.add("Components", self.components, kind("mixture"), tip)
+        self.add("Covariance", self.structure, kind("mixture"))
+        self.add("", row(self.more, None), kind("qda", "mixture"))
+        self.add("", row(self.shrunk, None, self.tune), shrinks)
+        self.add("", self.shrinkage, shrinks, "From QDA through LDA to one diagonal covariance")
+        stops = (label(text, "muted") for text in ("QDA", "LDA", "Diag."))
+        self.add("", row(next(stops), None, next(stops), None, next(stops)), shrinks)
+        self.add("Seed", self.seed, lambda d: kind("mixture")(d) and self.more.isChecked(), "Of the random starts")
+
+    def show_values(self, document: Document) -> None:
+        settings, estimator = document.settings, document.settings.estimator
+        self.divisor.offer(DIVISORS | ({"unbiased": "n − K (unbiased)"} if settings.kind == "lda" else {}))
+        self.divisor.show_value(estimator.divisor)
+        self.priors.show_value(estimator.priors if isinstance(estimator.priors, str) else "given")
+        self.smoothing.show_position(round(min(estimator.smoothing, 5) * TICKS))
+        self.shrinkage.show_position(round(estimator.shrinkage * TICKS))
+        low, high = self.store.results.components
+        self.components.show_text(str(low) if low == high else f"{low}-{high}")
+        self.structure.show_value(settings.mixture.structure)
+        self.seed.show_number(settings.mixture.seed)
+        self.more.setText("Less ▾" if self.more.isChecked() else "More ▸")
+
+    def show_live_values(self, document: Document) -> None:
+        self.alpha.show_number(document.settings.estimator.smoothing)
+        self.shrunk.setText(f"Shrinkage {document.settings.estimator.shrinkage:g}")
+
+    def _with_priors(self, document: Document, way: str) -> Document:
+        if way != "given":
+            return edits.with_estimator(document, priors=way)
+        model = self.store.results.handled
+        given = tuple(zip(model.names, model.gaussians.priors.tolist(), strict=True))
+        return edits.with_estimator(document, priors=given)
+
+    def _tune(self) -> None:
+        store, asked = self.store, self.store.document
+        if (data := store.results.attempt(lambda: store.results.data)) is None:
+            return
+
+        def use(shrinkage: float) -> None:
+            if store.document is asked:
+                store.apply("Choose the shrinkage", edits.with_estimator(asked, shrinkage=shrinkage))
+
+        store.run("Choosing the shrinkage", partial(best_shrinkage, data, asked.settings.estimator), use, "tune")
+
+
+def _fits(kinds: tuple[str, ...], document: Document) -> bool:
+    return document.has_rows and document.settings.kind in kinds

@@ -1,0 +1,67 @@
+"""The parameter panel: what the handles hold, as numbers."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+
+from engine.messages import InputError
+from engine.project import classes
+from engine.project.cache import Pending
+from gui.layout import SidePanel, action_button, column, holding, label, row, set_role
+from gui.panels.card import Card
+from gui.panels.priors import PriorsBar
+from gui.store import Follower, Store
+
+
+class Parameters(SidePanel):
+    def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
+        super().__init__("Parameters", 268)
+        self._store, self._dimension = store, 0
+        self.cards: list[Card] = []
+        self.standing, self.figures = label(role="strong"), label(role="muted")
+        self.figures.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # A fixed size: otherwise each new figure would lay the whole panel out again.
+        self.figures.setFixedSize(320, 2 * self.fontMetrics().lineSpacing() + 2)
+        self.priors = PriorsBar(store)
+        self.columns = label(role="muted", wrap=True)
+        self._add = action_button(actions["add class"])
+        self._cards = column(spacing=2)
+        self._body = holding(column(self.priors, self.columns, self._cards, row(self._add, None)))
+        heading = row(label("PARAMETERS", "heading"), None, self.standing)
+        self.fill(column(heading, self.figures, self._body, None, margin=8, spacing=2))
+        Follower(store, self, self._refresh)
+
+    def _refresh(self) -> None:
+        store, attempt = self._store, self._store.results.attempt
+        try:
+            standing, figures = store.assessment.standing()
+        except (Pending, InputError) as problem:
+            standing, figures = "Updating…" if isinstance(problem, Pending) else "No fit", ""
+        self.standing.setText(standing)
+        set_role(self.standing, "warning" if standing == "Edited" else "strong")
+        self.figures.setText(figures)
+        model = attempt(lambda: store.results.handled)
+        self._body.setVisible(model is not None)
+        if model is None:
+            return
+        drawn = attempt(lambda: store.scene.handled)
+        self._make_cards(len(model.names), drawn.gaussians.dimension if drawn else 0)
+        for card in self.cards:
+            card.show_class(model, drawn)
+        if not store.in_gesture:
+            titles = store.scene.projection.titles if drawn and not store.document.is_drawn else ()
+            self.columns.setText(f"In {' and '.join(titles)}")
+            self.columns.setVisible(bool(titles))
+            self.priors.setVisible(len(model.names) > 1)
+            self._add.setVisible(classes.are_free(store.document, model))
+
+    def _make_cards(self, count: int, dimension: int) -> None:
+        kept = count if dimension == self._dimension else 0
+        for card in self.cards[kept:]:
+            card.hide()
+            card.deleteLater()
+        self.cards, self._dimension = self.cards[:kept], dimension
+        while len(self.cards) < count:
+            self.cards.append(Card(self._store, len(self.cards), dimension))
+            self._cards.addWidget(self.cards[-1])

@@ -1,0 +1,73 @@
+"""The priors as one bar, whose dividers shift prior between neighbours."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QFrame
+
+from engine.analysis.sheets import shown
+from engine.models.model import Model
+from engine.project import classes, edits
+from engine.project.document import Document
+from engine.stats.arrays import Floats
+from gui.plot import paint
+from gui.plot.frame import Drag, Frame, Grip, nearest
+from gui.plot.paint import pen
+from gui.plot.plot import Plot
+from gui.store import Store
+
+LEAST = 0.01  # A drag stops here, so that the divider can be grabbed again. Zero can be typed.
+
+
+class PriorsBar(Plot):
+    def __init__(self, store: Store) -> None:
+        self._model: Model | None = None
+        super().__init__(store, "Priors")
+        self.hideAxis("left")
+        self.hideAxis("bottom")
+        self.plotItem.layout.setContentsMargins(0, 0, 0, 0)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFixedHeight(28)
+
+    def prepare(self) -> None:
+        self.show_range((0, 1), (0, 1))
+        self._model = self.store.results.attempt(lambda: self.store.results.handled)
+
+    def draw(self, painter: QPainter, frame: Frame) -> None:
+        if (model := self._model) is None:
+            return
+        theme, priors = self.theme, model.gaussians.priors.tolist()
+        edges = (np.cumsum([0, *priors]) * frame.width).tolist()
+        colours = self.colours(self.store.scene.styles(model.names))
+        painter.setFont(theme.font(1 / theme.scale, bold=True))
+        for prior, colour, left, right in zip(priors, colours, edges, edges[1:], strict=False):
+            painter.fillRect(QRectF(left, 0, right - left, frame.height), colour)
+            if right - left > 44:
+                ink = QColor("black" if colour.lightnessF() > 0.5 else "white")
+                paint.text(painter, ((left + right) / 2, frame.height / 2), shown(prior, 2), ink)
+        for index, x in enumerate(edges[1:-1]):
+            half = 4.5 if self.lit == index else 3
+            painter.setPen(pen(theme.ink))
+            painter.setBrush(theme.accent if self.lit == index else theme.paper)
+            painter.drawRoundedRect(QRectF(x - half, 1, 2 * half, frame.height - 2), 2, 2)
+
+    def grips(self) -> list[Grip]:
+        model = self._model
+        return [self._divider(model, index) for index in range(len(model.names) - 1)] if model else []
+
+    def grip_at(self, pixel: Floats) -> Grip | None:
+        return nearest(self.grips(), np.array([pixel[0], self.frame.height / 2]))
+
+    def _divider(self, model: Model, index: int) -> Grip:
+        frame, document, priors = self.frame, self.store.document, model.gaussians.priors
+        both = float(priors[index] + priors[index + 1])
+
+        def drag(motion: Drag) -> Document:
+            left, least = float(priors[index] + motion.offset[0] / frame.width), min(LEAST, both / 2)
+            left = min(max(round(left * 20) / 20 if motion.snap else left, least), both - least)
+            shifted = np.concatenate([priors[:index], [left, both - left], priors[index + 2 :]])
+            return edits.with_parameters(document, classes.with_priors(model, shifted))
+
+        at = np.array([priors[: index + 1].sum() * frame.width, frame.height / 2])
+        hint = f"Drag to shift prior between {model.names[index]} and {model.names[index + 1]}."
+        return Grip(index, at, hint, "Shift the priors", drag, cursor=Qt.CursorShape.SplitHCursor)

@@ -1,0 +1,90 @@
+"""Where the data comes from, and which of it is on the axes."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from PySide6.QtGui import QAction
+
+from engine.data.draws import FEWEST_ROWS, MOST_ROWS
+from engine.messages import counted
+from engine.project import edits
+from engine.project.document import Document
+from engine.stats.structure import STRUCTURES, Structure
+from gui.controls import Choice, NumberField
+from gui.layout import action_button, label, row
+from gui.panels.columns import Columns
+from gui.panels.form import Form
+from gui.store import Store
+
+MOST_SEED = 2**32 - 1
+AXES = {"columns": "Two columns", "discriminant": "Discriminant axes", "principal": "Principal axes"}
+
+
+class Source(Form):
+    def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
+        super().__init__(store)
+        self.title, self.extent = label(role="strong"), label(role="muted")
+        self.rows = NumberField(
+            store, "the sample size", lambda d, n: edits.resampled(d, size=n), (FEWEST_ROWS, MOST_ROWS)
+        )
+        self.seed = NumberField(store, "the seed", lambda d, n: edits.resampled(d, seed=n), (0, MOST_SEED))
+        shapes = {structure: str(structure) for structure in STRUCTURES}
+        self.structure = Choice(store, "the true covariance", self._with_structure, shapes)
+        self.columns = Columns(store)
+        self.axes = Choice(store, "the axes", lambda d, axes: edits.with_axes(d, axes, d.view.columns), AXES)
+        self.across, self.up = (
+            Choice(store, f"the {name} axis", partial(self._with_axis, place)) for place, name in enumerate("xy")
+        )
+
+        def drawn(document: Document) -> bool:
+            return document.is_drawn
+
+        def plane(_: Document) -> bool:
+            return store.scene.dimension == 2 and not store.document.is_drawn
+
+        def pair(document: Document) -> bool:
+            return plane(document) and (document.view.axes == "columns" or not wide(document))
+
+        def wide(_: Document) -> bool:
+            return len(store.results.attempt(lambda: store.scene.features) or ()) > 2
+
+        self.add_heading("DATA", bool)
+        self.add("", self.title, bool)
+        self.add("", self.extent, lambda d: d.table is not None)
+        self.add("Rows", self.rows, drawn, f"From {FEWEST_ROWS} to {MOST_ROWS:,}")
+        self.add("Seed", self.seed, drawn, "The same seed gives the same draws")
+        self.add("Truth Σ", self.structure, drawn, "The covariance structure of the true classes")
+        self.add("", row(*(action_button(actions[key]) for key in ("resample", "keep")), None), drawn)
+        self.add("", row(action_button(actions["draw"]), None), lambda d: not d.has_rows and actions["draw"].isEnabled())
+        self.add("", self.columns, lambda d: d.table is not None)
+        self.add_heading("AXES", plane)
+        self.add("Show", self.axes, wide)
+        self.add("x", self.across, pair)
+        self.add("y", self.up, pair)
+        self.add("", row(action_button(actions["pairs"]), None), lambda d: wide(d) and d.has_rows)
+
+    def show_values(self, document: Document) -> None:
+        store, table = self.store, document.table
+        self.title.setText("Drawn sample" if document.is_drawn else "No data" if table is None else table.name)
+        if table is not None:
+            self.extent.setText(f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}")
+        self.rows.show_number(document.sample_size)
+        self.seed.show_number(document.sample_seed)
+        self.structure.show_value(document.truth and document.truth.structure)
+        self.axes.show_value(document.view.axes)
+        projection = store.results.attempt(lambda: store.scene.projection)
+        if projection and not projection.is_oblique:
+            for choice, feature in zip((self.across, self.up), projection.features, strict=False):
+                choice.offer({option.name: option.title for option in store.scene.features})
+                choice.show_value(feature.name)
+
+    def _with_structure(self, document: Document, structure: Structure) -> Document:
+        return edits.with_truth_structure(document, self.store.results.truth, structure)
+
+    def _with_axis(self, place: int, document: Document, name: str) -> Document:
+        """Choosing the other axis's column swaps the two."""
+        pair = [feature.name for feature in self.store.scene.projection.features]
+        if pair[1 - place] == name:
+            pair.reverse()
+        pair[place] = name
+        return edits.with_axes(document, "columns", tuple(pair))
