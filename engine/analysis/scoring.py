@@ -24,8 +24,9 @@ class Scored:
     @cached_property
     def doubt(self) -> Floats:
         """The posterior of all the classes but the likeliest."""
-        best: Floats = self.posteriors.max(axis=0)
-        return 1 - best
+        best = self.posteriors.max(axis=0)
+        small: Floats = self.posteriors.sum(axis=0, where=self.posteriors < best)
+        return np.where(best > 0.999, small, 1 - best)  # 1 − best loses the tiny ones.
 
 
 def read_for(model: Model, table: Table, label: str | None = None) -> Dataset:

@@ -72,9 +72,9 @@ def as_text(sheets: Iterable[Sheet]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     for sheet in sheets:
-        lines = [[sheet.title], sheet.header, *sheet.rows, [sheet.caption] if sheet.caption else []]
-        writer.writerows([[exact(cell) for cell in line] for line in lines if line] + [[]])
-    return text.getvalue()
+        lines = [[sheet.title], sheet.header, *sheet.rows, [sheet.caption]]
+        writer.writerows([*([exact(cell) for cell in line] for line in lines if line and line != [""]), []])
+    return text.getvalue().removesuffix("\n")
 
 
 def as_latex(sheets: Iterable[Sheet]) -> str:

@@ -63,12 +63,17 @@ def drawn_from(truth: Model, view: View) -> Document:
     return Document(Settings(truth.kind), truth=plain, view=replace(view, columns=(), box=None))
 
 
-def keep_sample(document: Document, sample: Dataset) -> Document:
+def as_table(sample: Dataset) -> Table:
+    """Its last column holds the classes."""
     cells = {f.name: pl.Series(values) for f, values in zip(sample.numeric, sample.x, strict=True)}
     label = LABEL if LABEL not in cells else "true class"
-    table = Table.of("Kept sample", cells | {label: pl.Series(sample.classes).gather(sample.y)})
-    settings = replace(document.settings, label=label, columns=sample.numeric)
-    kept = replace(document, table=table, unlocked=True, settings=settings, hint=TABLE_HINT)
+    return Table.of("Kept sample", cells | {label: pl.Series(sample.classes).gather(sample.y)})
+
+
+def keep_sample(document: Document, sample: Dataset) -> Document:
+    table = as_table(sample)
+    settings = replace(document.settings, label=table.names[-1], columns=sample.numeric)
+    kept = replace(refitted(document), table=table, unlocked=True, settings=settings, hint=TABLE_HINT)
     return with_styles_fixed(kept, sample.classes)
 
 

@@ -86,7 +86,7 @@ class Explanation:
             yield from working.estimation_sheets(results.tally, results.fit.model, divisor)
 
     def _posterior(self, model: Model, title: str) -> Sheet:
-        if self._at_probe:
+        if self.at_probe:
             at = ", ".join(shown(value) for value in self.probe.tolist())
             marginal = ", from the drawn coordinates alone" if self.scene.caption else ""
             gaussians = self.scene.projection.gaussians(model)
@@ -97,7 +97,7 @@ class Explanation:
         return working.posterior_sheet(f"{title} of {of}", model.names, model.gaussians, x, others)
 
     @property
-    def _at_probe(self) -> bool:
+    def at_probe(self) -> bool:
         return self.row is None and not self.model.discrete
 
     def _conventions(self) -> Sheet:
@@ -108,7 +108,7 @@ class Explanation:
         )
 
         def posteriors(model: Model) -> Floats:
-            if not self._at_probe:
+            if not self.at_probe:
                 return model.posteriors(self.encoded)[0][:, 0]
             return to_posteriors(self.scene.projection.gaussians(model).scores(self.probe[:, None]))[:, 0]
 

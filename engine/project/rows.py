@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from engine.data.roles import Feature
-from engine.data.table import Column, Table
+from engine.data.table import MISSING_NUMBERS, Column, Table
+from engine.data.typed import parse_number
 from engine.messages import InputError, listed
 from engine.project import edits
 from engine.project.document import Document
@@ -24,6 +25,27 @@ def editable(document: Document) -> Table:
 
 def write(document: Document, rows: Sequence[int], cells: Mapping[str, Sequence[str]]) -> Document:
     return _with_table(document, editable(document).with_cells(rows, cells))
+
+
+def type_cell(document: Document, row: int, name: str, text: str) -> Document:
+    """In a column of numbers, the cell is read as a field is: 1/3 and 0,5 are numbers."""
+    column, cell = editable(document)[name], text.strip()
+    declared = any(f.name == name and f.kind == "number" for f in document.settings.columns)
+    numeric = column.is_numeric or (declared and not len(column.strays))
+    if numeric and name != document.settings.label and cell.lower() not in ("", *MISSING_NUMBERS):
+        cell = repr(parse_number(cell)).removesuffix(".0")
+    return write(document, [row], {name: [cell]})
+
+
+def paste(document: Document, rows: Sequence[int], first: int, block: list[list[str]]) -> Document:
+    """A block of columns, from the `first` one on; or by name, if it starts with their names."""
+    table = editable(document)
+    if all(cells[0] in table for cells in block):
+        return write(document, rows[:-1], {cells[0]: cells[1:] for cells in block})
+    names = table.names[first : first + len(block)]
+    if len(names) < len(block):
+        raise InputError(f"The clipboard has {len(block)} columns, and only {len(names)} fit here.")
+    return write(document, rows, dict(zip(names, block, strict=True)))
 
 
 def erase(document: Document, rows: Ints) -> Document:

@@ -1,0 +1,48 @@
+"""The tab that compares mixtures by BIC or AIC."""
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from engine.messages import counted
+from engine.stats.structure import STRUCTURES
+from gui.layout import button, column, label, row
+from gui.plot.criteria import Criteria
+from gui.store import Follower, Store
+
+
+class ModelChoice(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.plot = Criteria(store)
+        self.compare = button("Compare", "Fit every structure with each number of components", self._compare)
+        self.criterion = QComboBox(accessibleName="Criterion")
+        self.criterion.addItems(["BIC", "AIC"])
+        self.criterion.currentTextChanged.connect(self._use_criterion)
+        self.verdict = label(wrap=True)
+        side = column(row(self.compare, self.criterion, None), self.verdict, None, margin=4)
+        self.verdict.setFixedWidth(170)
+        both = row(side)
+        both.addWidget(self.plot, 1)
+        self.setLayout(both)
+        Follower(store, self, self._refresh)
+
+    def _refresh(self) -> None:
+        plot, lines = self.plot, ["Lower is better. Click a point to load it."]
+        if plot.best:
+            structure, count = plot.best
+            lines.append(f"Best: {counted(count, 'component')}; {str(structure).lower()}.")
+            if len(plot.fits) < (total := plot.most * len(STRUCTURES)):
+                lines.append(f"{len(plot.fits)} of {total} fitted.")
+        if collapsed := sum(fit.collapsed for fit in plot.fits.values()):
+            lines.append(f"{collapsed} collapsed, and are not shown.")
+        self.verdict.setText("\n".join(lines))
+
+    def _compare(self) -> None:
+        store = self._store
+        self.plot.asked_of = store.results.attempt(lambda: store.results.data)
+        store.forgive()
+        store.refresh()
+
+    def _use_criterion(self, name: str) -> None:
+        self.plot.criterion = name
+        self._store.refresh()

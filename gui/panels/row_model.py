@@ -1,0 +1,117 @@
+"""The rows as a Qt table model, which reads only the cells that are on screen."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+
+from engine.analysis.sheets import shown
+from engine.project import rows
+from engine.project.listing import Listing
+from engine.stats.arrays import Flags, Ints
+from gui.store import Store
+from gui.theme import faded
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+
+
+class RowModel(QAbstractTableModel):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._store = store
+        self._listing: Listing | None = None
+        self._order: Ints | None = None  # The table's row on each line; None for all, as they are.
+        self._selected: Flags = np.zeros(0, bool)
+        self._titles: tuple[str, ...] = ()
+        self._lines = 0
+        self.editable = False  # Then there is one more line, blank, to type a new row in.
+
+    def show_rows(self, listing: Listing | None, order: Ints | None) -> None:
+        store, size = self._store, len(listing.table) if listing else 0
+        titles = listing.titles if listing else ()
+        editable = listing is not None and store.document.unlocked and store.document.table is not None
+        lines = (size if order is None else len(order)) + editable
+        self._selected = np.zeros(size + 1, bool)
+        self._selected[store.selection[store.selection < size]] = True
+        # Growing and shrinking, rather than a reset, keeps the cursor where the user is typing.
+        self._resize(min(lines, self._lines), min(len(titles), len(self._titles)), self._titles)
+        self._listing, self._order, self.editable = listing, order, editable
+        self._resize(lines, len(titles), titles)
+        if lines and titles:
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(titles) - 1)
+
+    def _resize(self, lines: int, columns: int, titles: tuple[str, ...]) -> None:
+        if lines != self._lines:
+            grows, (low, high) = lines > self._lines, sorted((lines, self._lines))
+            (self.beginInsertRows if grows else self.beginRemoveRows)(ROOT, low, high - 1)
+            self._lines = lines
+            (self.endInsertRows if grows else self.endRemoveRows)()
+        if columns != len(self._titles):
+            grows, (low, high) = columns > len(self._titles), sorted((columns, len(self._titles)))
+            (self.beginInsertColumns if grows else self.beginRemoveColumns)(ROOT, low, high - 1)
+            self._titles = titles[:columns]
+            (self.endInsertColumns if grows else self.endRemoveColumns)()
+        self._titles = titles[:columns]
+
+    @property
+    def _size(self) -> int:
+        return len(self._selected) - 1
+
+    def rows_on(self, lines: Ints) -> Ints:
+        """The table's rows on these lines. Lines past the last give rows yet to be added."""
+        listed = self._lines - self.editable
+        if self._order is None or not listed:
+            return lines + (self._size - listed)
+        return np.where(lines < listed, self._order[np.minimum(lines, listed - 1)], lines - listed + self._size)
+
+    def line_of(self, row: int) -> int:
+        return row if self._order is None else int((self._order == row).argmax()) if len(self._order) else 0
+
+    def _row(self, line: int) -> int:
+        if line >= self._lines - self.editable:
+            return self._size
+        return line if self._order is None else int(self._order[line])
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else self._lines
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self._titles)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
+            return None
+        if orientation == Qt.Orientation.Horizontal:
+            return self._titles[section] if section < len(self._titles) else None
+        return "new" if (row := self._row(section)) == self._size else str(row + 1)
+
+    def is_own(self, column: int) -> bool:
+        """Whether the column is the table's, and not the model's verdict."""
+        return self._listing is not None and column < len(self._listing.table.columns)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return usual | Qt.ItemFlag.ItemIsEditable if self.editable and self.is_own(index.column()) else usual
+
+    def cell(self, line: int, column: int) -> Any:
+        row = self._row(line)
+        return self._listing.cell(row, column) if self._listing and row < self._size else ""
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole:
+            return shown(self.cell(index.row(), index.column()))
+        if role == Role.EditRole:
+            return str(self.cell(index.row(), index.column()))
+        if role == Role.BackgroundRole:
+            if self._selected[self._row(index.row())]:
+                return faded(self._store.theme.accent, 0.25)
+            return None if self.is_own(index.column()) else self._store.theme.panel
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value != self.data(index, Role.EditRole):
+            name, row = self._titles[index.column()], self._row(index.row())
+            self._store.edit("Edit a cell", lambda d: rows.type_cell(d, row, name, value))
+        return True

@@ -1,0 +1,79 @@
+"""The Scores tab: true errors for drawn data, and validation for a table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from engine.analysis.sheets import Sheet
+from engine.messages import InputError
+from engine.models.settings import CLASSIFIERS
+from engine.project import edits
+from engine.project.assessment import METHODS
+from engine.project.cache import Pending
+from gui.controls import Choice, NumberField
+from gui.layout import action_button, column, holding, label, row
+from gui.panels.sheets import SheetView
+from gui.plot.roc import RocPlot
+from gui.store import Follower, Store
+
+
+class Scores(QWidget):
+    def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._store = store
+        self._clickable: Sheet | None = None
+        Follower(store, self, self._refresh)
+        self.sheets = SheetView(store, "Scores", self._sheets)
+        self.sheets.clicked.connect(self._select)
+        self.method = Choice(store, "the validation", lambda d, way: replace(d, validation=way))
+        self.method.setMinimumContentsLength(16)
+        self.threshold = NumberField(store, "the threshold", edits.with_threshold)
+        self.threshold.setFixedWidth(64)
+        self._rule = label()
+        self._cut = holding(row(self._rule, self.threshold))
+        self._strip = holding(row(self.method, action_button(actions["test file"]), None, self._cut, margin=3))
+        self.roc = RocPlot(store)
+        self.roc.setFixedWidth(210)
+        self.setLayout(row(column(self._strip, self.sheets, spacing=0), self.roc, spacing=0))
+
+    def _refresh(self) -> None:
+        store, document = self._store, self._store.document
+        self.threshold.show_number(document.settings.threshold)
+        if store.in_gesture:
+            return
+        classifies = document.settings.kind in CLASSIFIERS
+        model = store.results.attempt(lambda: store.results.model)
+        is_pair = document.table is not None and classifies and model is not None and len(model.names) == 2
+        self._strip.setVisible(document.table is not None)
+        self.method.setVisible(classifies)
+        offered = {"training": "The rows of this table", "test": METHODS["test"]} if document.imported else METHODS
+        self.method.offer({way: text for way, text in offered.items() if way != "test" or document.test is not None})
+        self.method.show_value(store.assessment.method)
+        self.roc.setVisible(is_pair and document.settings.label is not None)
+        self._cut.setVisible(is_pair)
+        if model and is_pair:
+            self._rule.setText(f"Threshold for {model.names[1][:14]}")
+
+    def _sheets(self) -> Iterator[Sheet]:
+        assessment, document = self._store.assessment, self._store.document
+        self._clickable = None
+        if document.settings.kind == "mixture":
+            for index, sheet in enumerate(assessment.clusters()):
+                if index == 0 and self._store.results.data.classes:
+                    self._clickable = sheet
+                yield sheet
+        elif document.is_drawn:
+            yield assessment.true_errors()
+        elif document.settings.kind in CLASSIFIERS:
+            yield assessment.comparison()
+            self._clickable = assessment.confusion()
+            yield self._clickable
+
+    def _select(self, sheet: Sheet, true: int, predicted: int) -> None:
+        if sheet is self._clickable:
+            try:
+                self._store.select(self._store.assessment.rows_in(true, predicted))
+            except (Pending, InputError) as problem:
+                self._store.refuse(problem)

@@ -1,0 +1,184 @@
+"""Sheets of numbers, painted side by side. Light enough to redraw on every frame of a drag."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from itertools import accumulate
+
+from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
+
+from engine.analysis.sheets import Sheet, as_latex, as_text, shown
+from engine.messages import InputError
+from engine.project.cache import Pending
+from gui.store import Follower, Store, reason
+
+MARGIN, GAP, PADDING = 10, 26, 12
+NUMBER = "−0.00000"  # Columns of numbers are at least this wide, so that they hold still.
+WIDEST = 420
+FORMS = {"Copy for a spreadsheet": as_text, "Copy as LaTeX": as_latex}
+
+
+@dataclass(frozen=True)
+class _Placed:
+    sheet: Sheet
+    lines: list[list[str]]  # The header, then the rows.
+    edges: list[int]  # Of the columns, from the sheet's left.
+    box: QRect
+
+
+class SheetView(QAbstractScrollArea):
+    clicked = Signal(object, int, int)  # The sheet, a row, and a column after the first.
+
+    def __init__(self, store: Store, name: str, source: Callable[[], Iterable[Sheet]]) -> None:
+        super().__init__()
+        self._store, self._source = store, source
+        self.sheets: list[Sheet] = []
+        self.problem = ""
+        self._placed: list[_Placed] = []
+        self.setAccessibleName(name)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        for bar in (self.verticalScrollBar(), self.horizontalScrollBar()):
+            bar.setSingleStep(20)
+        Follower(store, self, self._refresh)
+
+    def _refresh(self) -> None:
+        self.sheets, self.problem = [], ""
+        try:
+            for sheet in self._source():
+                self.sheets.append(sheet)
+        except (Pending, InputError) as problem:
+            self.problem = reason(problem)
+        self._arrange()
+
+    @property
+    def _line(self) -> int:
+        return self.fontMetrics().height() + 2
+
+    def _arrange(self) -> None:
+        room, font, line = self.viewport().width(), self.font().toString(), self._line
+        x, y, bottom, self._placed = MARGIN, 4, 0, []
+        for sheet in [*self.sheets, *[Sheet("", (), (), self.problem)] * bool(self.problem)]:
+            lines = [[shown(cell) for cell in cells] for cells in (sheet.header, *sheet.rows)]
+            widths = [0] * max(map(len, lines))
+            for cells, texts in zip((sheet.header, *sheet.rows), lines, strict=True):
+                for index, (cell, text) in enumerate(zip(cells, texts, strict=True)):
+                    steady = isinstance(cell, float) and len(text) <= len(NUMBER)
+                    widths[index] = max(widths[index], _width(NUMBER if steady else text, font))
+            edges = list(accumulate((min(w, WIDEST) + PADDING for w in widths), initial=0))
+            worded = min(max(_width(sheet.caption, font), 0), 380, room - 2 * MARGIN)
+            width = max(edges[-1], int(_width(sheet.title, font) * 1.15), worded)
+            height = line * (1 + len(lines) * bool(sheet.rows)) + _height(sheet.caption, width, font) + 10
+            if x > MARGIN and x + width > room - MARGIN:
+                x, y = MARGIN, bottom
+            self._placed.append(_Placed(sheet, lines, edges, QRect(x, y, width, height)))
+            x, bottom = x + width + GAP, max(bottom, y + height)
+        right = max((placed.box.right() for placed in self._placed), default=0)
+        self.horizontalScrollBar().setMaximum(max(right - room, 0))
+        self.verticalScrollBar().setMaximum(max(bottom - self.viewport().height(), 0))
+        self.verticalScrollBar().setPageStep(self.viewport().height())
+        self.viewport().update()
+
+    @property
+    def _scroll(self) -> QPoint:
+        return QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
+
+    def cell_centre(self, sheet: int, row: int, column: int) -> QPoint:
+        placed = self._placed[sheet]
+        inside = QPoint(sum(placed.edges[column : column + 2]) // 2, int((row + 2.5) * self._line))
+        return placed.box.topLeft() + inside - self._scroll
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        visible = self.viewport().rect().translated(self._scroll)
+        with QPainter(self.viewport()) as painter:
+            painter.translate(-self._scroll)
+            for placed in self._placed:
+                if placed.box.intersects(visible):
+                    self._paint_sheet(painter, placed, visible)
+
+    def _paint_sheet(self, painter: QPainter, placed: _Placed, visible: QRect) -> None:
+        theme, line, metrics, box = self._store.theme, self._line, self.fontMetrics(), placed.box
+        font, bold = self.font().toString(), self.font()
+        bold.setWeight(QFont.Weight.DemiBold)
+        left, y = box.left(), box.top() + metrics.ascent() + 1
+        painter.setFont(bold)
+        painter.setPen(theme.ink)
+        painter.drawText(left, y, placed.sheet.title)
+        painter.setFont(self.font())
+        for number, texts in enumerate(placed.lines if placed.sheet.rows else ()):
+            y += line
+            if not visible.top() <= y <= visible.bottom() + line:
+                continue
+            painter.setPen(theme.ink if number else theme.muted)
+            for index, whole in enumerate(texts):
+                fits = _width(whole, font) <= WIDEST
+                text = whole if fits else metrics.elidedText(whole, Qt.TextElideMode.ElideRight, WIDEST)
+                x = placed.edges[index + 1] - PADDING - _width(text, font) if index else 0
+                painter.drawText(left + x, y, text)
+            if not number:
+                painter.fillRect(left, y + metrics.descent() + 1, placed.edges[-1] - PADDING, 1, theme.rule)
+        painter.setPen(theme.muted)
+        below = QRect(left, y + metrics.descent() + 2, box.width(), box.height())
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, placed.sheet.caption)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _under(self, at: QPoint) -> _Placed | None:
+        return next((p for p in self._placed if p.box.contains(at + self._scroll)), None)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        if event.button() == Qt.MouseButton.LeftButton and (placed := self._under(at)):
+            inside = at + self._scroll - placed.box.topLeft()
+            row = inside.y() // self._line - 2
+            column = sum(edge <= inside.x() for edge in placed.edges) - 2
+            if 0 <= row < len(placed.sheet.rows) and 0 <= column < len(placed.edges) - 2:
+                self.clicked.emit(placed.sheet, row, column)
+
+    def copy(self, form: Callable[[Iterable[Sheet]], str], only: Sheet | None = None) -> None:
+        QApplication.clipboard().setText(form([only] if only else self.sheets))
+        self._store.hinted.emit("Copied.")
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        placed, menu = self._under(event.pos()), QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, form in FORMS.items():
+            menu.addAction(text, partial(self.copy, form, placed.sheet if placed else None))
+        menu.popup(event.globalPos())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy(as_text)
+        else:
+            super().keyPressEvent(event)
+
+
+@lru_cache(maxsize=4)
+def _metrics(description: str) -> QFontMetrics:
+    font = QFont()
+    font.fromString(description)
+    return QFontMetrics(font)
+
+
+@lru_cache(maxsize=4096)
+def _width(text: str, font: str) -> int:
+    return _metrics(font).horizontalAdvance(text)
+
+
+@lru_cache(maxsize=256)
+def _height(text: str, width: int, font: str) -> int:
+    room = QRect(0, 0, width, 0)
+    return _metrics(font).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() if text else 0

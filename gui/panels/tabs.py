@@ -1,0 +1,100 @@
+"""The tabs under the canvas. Only those that apply are there, and each is made when first opened."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
+
+from engine.analysis.sheets import Sheet
+from gui.layout import column, holding, menu_button
+from gui.panels.choice import ModelChoice
+from gui.panels.em import Em
+from gui.panels.evidence import EvidenceView
+from gui.panels.rows import Rows
+from gui.panels.scores import Scores
+from gui.panels.sheets import FORMS, SheetView
+from gui.panels.working import Working
+from gui.store import Follower, Store
+
+
+class Tabs(QTabWidget):
+    def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self._store, self._opened, self._kind = store, -1, ""
+        self._makers: dict[str, Callable[[], QWidget]] = {
+            "Working": partial(Working, store),
+            "Boundary": partial(SheetView, store, "Boundary", lambda: store.explanation.boundaries()),
+            "Scores": partial(Scores, store, actions),
+            "Evidence": partial(EvidenceView, store),
+            "EM": partial(Em, store),
+            "BIC": partial(ModelChoice, store),
+            "Rows": partial(Rows, store, actions),
+        }
+        self.pages: dict[str, QWidget] = {}
+        self.setAccessibleName("Details")
+        for name in self._makers:
+            self.addTab(holding(column()), name)
+        menu = QMenu(self)
+        for text, form in FORMS.items():
+            menu.addAction(text, partial(self._copy, form))
+        self.copy = menu_button("Copy", "Copy every table in this tab", menu)
+        self.setCornerWidget(self.copy)
+        self.setMinimumHeight(90)
+        self.currentChanged.connect(self._on_switch)
+        Follower(store, self, self._refresh)
+
+    def _applicable(self) -> dict[str, bool]:
+        store, document = self._store, self._store.document
+        kind, dimension = document.settings.kind, store.scene.dimension
+        data = store.results.attempt(lambda: store.results.data) if document.table is not None else None
+        model = document.parameters
+        has_bars = bool(data.discrete if data is not None else model and model.discrete)
+        is_mixture = kind == "mixture" and document.has_rows
+        return {
+            "Working": True,
+            "Boundary": dimension > 0 and (kind != "normal" or (document.is_drawn and len(store.results.truth.names) > 1)),
+            "Scores": document.has_rows and kind != "normal",
+            "Evidence": has_bars and dimension > 0,
+            "EM": is_mixture,
+            "BIC": is_mixture,
+            "Rows": document.has_rows,
+        }
+
+    def _refresh(self) -> None:
+        store, kind = self._store, self._store.document.settings.kind
+        if store.in_gesture:
+            return
+        applicable, wanted = self._applicable(), store.tab
+        if self._opened != store.opened:
+            wanted = store.document.view.tab or ("EM" if kind == "mixture" else "Scores")
+        elif kind == "mixture" != self._kind and wanted == "Scores":
+            wanted = "EM"
+        self._opened, self._kind = store.opened, kind
+        wanted = next(name for name in (wanted, "Scores", "Working") if applicable.get(name))
+        self.blockSignals(True)
+        for index, applies in enumerate(applicable.values()):
+            if self.isTabVisible(index) != applies:
+                self.setTabVisible(index, applies)
+        self.setCurrentIndex(list(self._makers).index(wanted))
+        self.blockSignals(False)
+        self._fill()
+
+    def _on_switch(self) -> None:
+        self._fill()
+        self._store.refresh()
+
+    def _fill(self) -> None:
+        name = self._store.tab = self.tabText(self.currentIndex())
+        if name not in self.pages and (layout := self.currentWidget().layout()):
+            self.pages[name] = self._makers[name]()
+            layout.addWidget(self.pages[name])
+        self.copy.setVisible(self._sheets is not None)
+
+    @property
+    def _sheets(self) -> SheetView | None:
+        return self.currentWidget().findChild(SheetView)
+
+    def _copy(self, form: Callable[[Iterable[Sheet]], str]) -> None:
+        if sheets := self._sheets:
+            sheets.copy(form)

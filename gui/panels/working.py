@@ -1,0 +1,41 @@
+"""The Working tab: the probe's place, and every number behind a posterior and a fit."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from engine.project.document import Document
+from gui.controls import NumberField
+from gui.layout import column, holding, label, row
+from gui.panels.sheets import SheetView
+from gui.store import Follower, Store
+
+
+class Working(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.sheets = SheetView(store, "Working", lambda: store.explanation.working())
+        self.probe = [NumberField(store, f"the probe's {name}", partial(self._with_probe, axis)) for axis, name in enumerate("xy")]
+        for field in self.probe:
+            field.setFixedWidth(80)
+        tip = label("or click the canvas. Click a point to explain that row.", "muted")
+        self._strip = holding(row(label("Probe"), *self.probe, tip, None, margin=3, spacing=6))
+        self.setLayout(column(self._strip, self.sheets, spacing=0))
+        Follower(store, self, self._refresh)
+
+    def _refresh(self) -> None:
+        store = self._store
+        explanation = store.explanation
+        probe = store.results.attempt(lambda: explanation.probe if explanation.at_probe else None)
+        self._strip.setVisible(probe is not None and not store.document.run)
+        if probe is not None:
+            self.probe[1].setVisible(len(probe) > 1)
+            for field, value in zip(self.probe, probe, strict=False):
+                field.show_number(value)
+
+    def _with_probe(self, axis: int, document: Document, value: float) -> Document:
+        probe = self._store.explanation.probe.tolist()
+        probe[axis] = value
+        return replace(document, probe=tuple(probe))
