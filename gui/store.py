@@ -96,6 +96,10 @@ class Store(QObject):
             if isinstance(key, Job) and key not in self._wanted:
                 self.worker.cancel(key)
 
+    def frozen(self) -> Results:
+        """The results as they stand, for another thread to finish and read."""
+        return Results(self.document, self._cache.copy())
+
     def open(self, document: Document, undoable_as: str | None = None) -> None:
         self._gesture, self.selection = None, NO_ROWS
         self.tool = "add" if document.table is not None and not len(document.table) else "handles"

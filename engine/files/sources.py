@@ -3,11 +3,18 @@
 import csv
 import io
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
+from engine import progress
+from engine.files.atomic import reading
 from engine.messages import InputError, listed, quoted
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 ENCODINGS = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252")
@@ -45,6 +52,14 @@ def open_source(source: Source, encoding: str | None, sheet: str | None) -> Open
     return Opened(source.open(encoding=encoding), size, encoding)
 
 
+def sheet_names(source: Source) -> tuple[str, ...]:
+    """None unless it is a workbook."""
+    if not isinstance(source, Path) or source.suffix.lower() not in WORKBOOKS:
+        return ()
+    with reading(source.name), _workbook(source) as book:
+        return tuple(book.sheet_names)
+
+
 def _encoding_of(path: Path) -> str:
     from charset_normalizer import from_path  # noqa: PLC0415 - not needed at start-up
 
@@ -59,8 +74,8 @@ def check_unpacked_size(archive: zipfile.ZipFile, most: int = MOST_UNPACKED_BYTE
         raise InputError(f"Unpacked, it is larger than the limit of {most // 2**30} GB.")
 
 
-def _open_workbook(path: Path, sheet: str | None) -> Opened:
-    """A sheet as tab-separated text, so that it takes the same path as every other table."""
+@contextmanager
+def _workbook(path: Path) -> Iterator["CalamineWorkbook"]:
     from python_calamine import CalamineError, CalamineWorkbook  # noqa: PLC0415 - as above
 
     try:
@@ -68,18 +83,24 @@ def _open_workbook(path: Path, sheet: str | None) -> Opened:
             with zipfile.ZipFile(path) as archive:
                 check_unpacked_size(archive)
         with CalamineWorkbook.from_path(path) as book:
-            names = tuple(book.sheet_names)
-            if sheet is not None and sheet not in names:
-                raise InputError(f"It has no sheet {quoted(sheet)}, only {listed(names)}.")
-            pages = (book.get_sheet_by_name(name) for name in ([sheet] if sheet else names))
-            page = max(pages, key=lambda one: one.height * one.width, default=None)
-            if page is None:
-                raise InputError("It has no sheets.")
-            text = io.StringIO()
-            rows = ([_cell_text(cell) for cell in row] for row in page.to_python(skip_empty_area=False))
-            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+            yield book
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
         raise InputError(f"It is not a workbook that can be opened ({error}).") from error
+
+
+def _open_workbook(path: Path, sheet: str | None) -> Opened:
+    """A sheet as tab-separated text, so that it takes the same path as every other table."""
+    with _workbook(path) as book:
+        names = tuple(book.sheet_names)
+        if not names or (sheet is not None and sheet not in names):
+            raise InputError(f"It has no sheet {quoted(sheet or '')}. Its sheets: {listed(names)}.")
+        pages = (book.get_sheet_by_name(name) for name in ([sheet] if sheet else names))
+        page = max(pages, key=lambda one: one.height * one.width)
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        for row in page.to_python(skip_empty_area=False):
+            progress.report()
+            writer.writerow(map(_cell_text, row))
     size = text.tell()
     text.seek(0)
     return Opened(text, size, sheet=page.name, sheets=names)

@@ -90,6 +90,14 @@ def default_settings(
     return replace(settings, kind=kind or ("qda" if label else "mixture")), tuple(notes)
 
 
+def guess_model(table: Table, settings: Settings) -> Kind:
+    """The model that suits a label and columns that the user picked."""
+    if settings.label is None:
+        return "mixture"
+    numeric = all(f.kind in (None, "number") and table[f.name].is_numeric for f in settings.columns)
+    return "qda" if numeric else "nb"
+
+
 def parse_components(text: str) -> tuple[int, int]:
     """A number, or a range such as "1-9"."""
     match = re.fullmatch(r"([0-9]{1,3})(?:\s*[-–]\s*([0-9]{1,3}))?", text.strip())

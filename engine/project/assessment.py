@@ -215,7 +215,8 @@ class Assessment:
         if document.is_drawn:
             return "True classes", f"{counted(results.size, 'row')} drawn from them"
         if document.imported:
-            return "Loaded model", "Not fitted to these rows" if document.has_rows else "No data"
+            standing = "Edited" if document.imported == "edited" else "Loaded model"
+            return standing, "Not fitted to these rows" if document.has_rows else "No data"
         if document.run:
             step = results.attempt(lambda: results.step)
             return "EM, step by step", f"Log-likelihood {shown(step.log_likelihood, 7) if step else UPDATING}"

@@ -45,6 +45,11 @@ class Cache:
     def put(self, job: Job, answer: Any) -> None:
         self._entries[job] = [answer, self._round]
 
+    def copy(self) -> "Cache":
+        twin = Cache()
+        twin._entries = {job: [entry[0], 0] for job, entry in self._entries.items()}
+        return twin
+
     def forget(self, unwanted: Callable[[Any], bool]) -> None:
         self._entries = {job: e for job, e in self._entries.items() if not unwanted(e[0])}
 

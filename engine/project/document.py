@@ -51,7 +51,7 @@ class Document:
     sample_size: int = 200
     sample_seed: int = 0
     parameters: Model | None = None  # Set by the user, in place of the fit.
-    imported: bool = False  # The parameters came from a file or another table.
+    imported: Literal["fitted", "edited"] | None = None  # If they were made elsewhere, how.
     run: Run | None = None
     validation: Validation = "folds"
     test: Table | None = None

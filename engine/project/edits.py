@@ -34,19 +34,19 @@ def blank(columns: tuple[str, ...]) -> Document:
     return Document(settings, table, unlocked=True, view=View(tab="Rows"), hint=hint)
 
 
-def from_model(model: Model, threshold: float = 0.5) -> Document:
+def from_model(model: Model, threshold: float, label: str | None, edited: bool) -> Document:
     count = len(model.names)
     mixture = MixtureSettings((count, count), model.structure) if model.kind == "mixture" else MixtureSettings()
     columns = tuple(replace(feature, levels=()) for feature in model.features)
-    settings = Settings(model.kind, None, columns, mixture=mixture, threshold=threshold)
-    return Document(settings, parameters=model, imported=True)
+    settings = Settings(model.kind, label, columns, mixture=mixture, threshold=threshold)
+    return Document(settings, parameters=model, imported="edited" if edited else "fitted")
 
 
-def applied(model: Model, threshold: float, table: Table, label: str | None) -> Document:
-    """A table seen through a model that was not fitted to it."""
-    table.require([feature.name for feature in model.features])
-    document = from_model(model, threshold)
-    usable = label in table and all(feature.name != label for feature in model.features)
+def applied(document: Document, table: Table) -> Document:
+    """A table seen through a document `from_model`, which was not fitted to it."""
+    label, names = document.settings.label, [feature.name for feature in document.settings.columns]
+    table.require(names)
+    usable = label in table and label not in names
     settings = replace(document.settings, label=label if usable else None)
     hint = "This model was made elsewhere. Export the scored rows, or press Fit to refit it here."
     return replace(document, table=table, settings=settings, hint=hint)
@@ -104,7 +104,7 @@ def refitted(document: Document) -> Document:
     """Give up the user's own parameters, apart from those that are locked."""
     if not document.has_rows:
         return document
-    return replace(document, parameters=None, imported=False, run=None)
+    return replace(document, parameters=None, imported=None, run=None)
 
 
 def with_settings(document: Document, **changes: Any) -> Document:
@@ -193,7 +193,8 @@ def with_parameters(document: Document, model: Model) -> Document:
     moved = tuple(Lock.on(model.gaussians, lock.component, lock.part) for lock in locks)
     settings = replace(document.settings, mixture=replace(mixture, locks=moved or mixture.locks))
     run = document.run and Run("parameters")
-    return replace(document, parameters=model, run=run, settings=settings)
+    imported = document.imported and "edited"
+    return replace(document, parameters=model, imported=imported, run=run, settings=settings)
 
 
 def with_truth_structure(document: Document, truth: Model, structure: Structure) -> Document:
@@ -234,7 +235,7 @@ def start_run(document: Document, start: Start, count: int, current: Model | Non
         document,
         settings=replace(document.settings, mixture=mixture),
         parameters=current if start == "parameters" else None,
-        imported=False,
+        imported=None,
         run=Run(start, seed),
     )
 

@@ -1,0 +1,49 @@
+"""The theme that the user chose, and presentation mode."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from PySide6.QtCore import QObject, QSettings
+from PySide6.QtWidgets import QApplication, QWidget
+
+from gui.store import Store
+from gui.theme import Theme, system_is_dark
+
+Scheme = Literal["system", "light", "dark"]
+PRESENTING_SCALE = 1.8
+
+
+class Appearance(QObject):
+    def __init__(self, window: QWidget, store: Store) -> None:
+        super().__init__(window)
+        self._window, self._store = window, store
+        self.scheme = str(QSettings().value("theme", "system"))
+        self.is_presenting = False
+        self.panels: Sequence[QWidget] = ()  # Hidden while presenting.
+        self._state = window.windowState()
+        QApplication.styleHints().colorSchemeChanged.connect(self._apply)
+        self._apply()
+
+    def choose(self, scheme: Scheme) -> None:
+        self.scheme = scheme
+        QSettings().setValue("theme", scheme)
+        self._apply()
+
+    def present(self, on: bool) -> None:
+        if on == self.is_presenting:
+            return
+        self.is_presenting = on
+        for panel in self.panels:
+            panel.setVisible(not on)
+        if on:
+            self._state = self._window.windowState()
+            self._window.showFullScreen()
+        else:
+            self._window.setWindowState(self._state)
+        self._apply()
+
+    def _apply(self) -> None:
+        dark = self.scheme == "dark" or (self.scheme != "light" and system_is_dark())
+        self._store.theme = Theme(dark, PRESENTING_SCALE if self.is_presenting else 1.0)
+        self._store.theme.install()
+        self._store.refresh()

@@ -1,0 +1,144 @@
+"""What was understood of a table file, with the means to say otherwise."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from engine.files.layout import LINES_TO_STUDY, Layout
+from engine.files.sources import Source, sheet_names
+from engine.files.tables import Reading, read_table
+from engine.models.settings import Settings
+from engine.project import edits
+from engine.project.document import Document
+from gui.layout import column, holding, label, row, set_role
+from gui.panels.columns import Columns
+from gui.store import Store
+
+ROWS_SHOWN, COLUMNS_SHOWN = 100, 60
+CHOICES: dict[str, tuple[str, dict[str, str]]] = {
+    "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}),
+    "decimal": ("Decimal mark", {".": "Point (1.5)", ",": "Comma (1,5)"}),
+    "encoding": (
+        "Encoding",
+        {
+            "utf_8": "UTF-8",
+            "utf_16": "UTF-16",
+            "cp1252": "Western (1252)",
+            "cp1250": "Central European (1250)",
+            "cp1251": "Cyrillic (1251)",
+            "mac_roman": "Mac Roman",
+            "cp932": "Japanese (Shift JIS)",
+            "gb18030": "Chinese (GB18030)",
+        },
+    ),
+    "sheet": ("Sheet", {}),
+}
+
+
+class Preview(QDialog):
+    def __init__(self, parent: QWidget, source: Source, main: Store) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Open {source.name}")
+        self.resize(900, 540)
+        self._source, self.layout_chosen = source, Layout()
+        self._store = Store(edits.blank(("x",)), self)
+        self._store.theme = main.theme
+        self._store.failed.connect(self._on_failure)
+        self._store.changed.connect(self._show_notes)
+        self._guessed: Settings | None = None
+        self.boxes: dict[str, QComboBox] = {}
+        self._form = QFormLayout()
+        for key, (title, options) in CHOICES.items():
+            box = self.boxes[key] = QComboBox(accessibleName=title)
+            for value, text in options.items():
+                box.addItem(text, value)
+            box.setCurrentIndex(-1)
+            box.activated.connect(lambda index, key=key, box=box: self._choose(key, box.itemData(index)))
+            self._form.addRow(title, box)
+        self.header = QSpinBox(maximum=LINES_TO_STUDY, specialValueText="None", accessibleName="Header row")
+        self.header.valueChanged.connect(partial(self._choose, "header_row"))
+        self._form.addRow("Header row", self.header)
+        self.columns, self.cells = Columns(self._store), QTableWidget(accessibleName="Preview")
+        self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.message = label(wrap=True)
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Open | kinds.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.open_button = buttons.button(kinds.Open)
+        side = holding(column(self._form, self.columns, None, spacing=8))
+        side.setFixedWidth(270)
+        self.setLayout(column(row(side, self.cells, spacing=10), self.message, buttons, margin=10, spacing=8))
+        self.finished.connect(self._store.worker.stop)
+        self._form.setRowVisible(self.boxes["sheet"], False)
+        self._store.run("", partial(sheet_names, source), self._show_sheets)
+        self._read()
+
+    @property
+    def roles(self) -> Settings | None:
+        """The label and the columns, if the user changed them from the guess."""
+        settings = self._store.document.settings
+        return None if settings == self._guessed else settings
+
+    def _choose(self, key: str, value: Any) -> None:
+        self.layout_chosen = replace(self.layout_chosen, **{key: value})
+        self._read()
+
+    def _read(self) -> None:
+        def read(layout: Layout) -> tuple[Reading, Document]:
+            reading = read_table(self._source, layout, preview=True)
+            return reading, edits.from_table(reading.table)
+
+        self.open_button.setEnabled(False)
+        self._store.run("", partial(read, self.layout_chosen), lambda pair: self._show(*pair), "read")
+
+    def _show_sheets(self, names: tuple[str, ...]) -> None:
+        for name in names:
+            self.boxes["sheet"].addItem(name, name)
+        self._form.setRowVisible(self.boxes["sheet"], bool(names))
+        for key in ("separator", "encoding"):
+            self._form.setRowVisible(self.boxes[key], not names)
+        self._read()
+
+    def _show(self, reading: Reading, document: Document) -> None:
+        for key, box in self.boxes.items():
+            box.setCurrentIndex(box.findData(getattr(reading.layout, key)))
+        self.header.blockSignals(True)
+        self.header.setValue(reading.layout.header_row or 0)
+        self.header.blockSignals(False)
+        columns = reading.table.columns[:COLUMNS_SHOWN]
+        self.cells.setColumnCount(len(columns))
+        self.cells.setRowCount(min(len(reading.table), ROWS_SHOWN))
+        self.cells.setHorizontalHeaderLabels([one.name for one in columns])
+        for place, one in enumerate(columns):
+            for line, cell in enumerate(one.cells.head(ROWS_SHOWN).to_list()):
+                self.cells.setItem(line, place, QTableWidgetItem("" if cell is None else str(cell)))
+        self._guessed = document.settings
+        self.columns.show()
+        self.open_button.setEnabled(True)
+        self._store.open(document)
+
+    def _show_notes(self) -> None:
+        document, results = self._store.document, self._store.results
+        if document.table is not None and self.open_button.isEnabled():
+            read = results.attempt(lambda: results.data.notes) or ()
+            set_role(self.message, "muted")
+            self.message.setText("\n".join([*document.table.notes, *document.notes, *read][:6]))
+
+    def _on_failure(self, text: str) -> None:
+        self.columns.hide()
+        self.cells.setRowCount(0)
+        self.cells.setColumnCount(0)
+        set_role(self.message, "warning")
+        self.message.setText(text)

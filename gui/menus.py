@@ -1,0 +1,80 @@
+"""Turns the table of commands into actions and menus, and keeps their state current."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from engine.messages import InputError
+from engine.project.cache import Pending
+from gui.commands import Command
+from gui.layout import as_menu_text
+from gui.session import Session
+from gui.store import Store
+
+
+class Menus:
+    def __init__(self, window: QMainWindow, store: Store, session: Session, commands: Iterable[Command]) -> None:
+        self._window, self._store, self._session = window, store, session
+        self._commands = list(commands)
+        self.actions: dict[str, QAction] = {}
+        self._menus: dict[str, QMenu] = {}
+        for command in self._commands:
+            self._add(command)
+            if command.key == "open":
+                self["File/Open recent"].aboutToShow.connect(self._list_recent)
+        store.changed.connect(self._refresh)
+        self._refresh()
+
+    def __getitem__(self, path: str) -> QMenu:
+        if path not in self._menus:
+            parent, _, title = path.rpartition("/")
+            menu = self[parent].addMenu(title) if parent else self._window.menuBar().addMenu(f"&{title}")
+            self._menus[path] = menu
+        return self._menus[path]
+
+    def _add(self, command: Command) -> None:
+        action = self.actions[command.key] = QAction(as_menu_text(command.text), self._window)
+        action.setIconText(as_menu_text(command.text))
+        action.setCheckable(command.checked is not None)
+        if isinstance(command.shortcut, str):
+            action.setShortcut(QKeySequence(command.shortcut))
+        else:
+            action.setShortcuts(command.shortcut)
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip((command.tip or command.text) + (f" ({keys})" if keys else ""))
+        action.triggered.connect(partial(self._run, command))
+        menu = self[command.menu.removesuffix("|")]
+        if command.menu.endswith("|"):
+            menu.addSeparator()
+        menu.addAction(action)
+        self._window.addAction(action)  # Shortcuts work even while the menu bar is hidden.
+
+    def _run(self, command: Command, _checked: bool = False) -> None:
+        self._store.commit()
+        try:
+            command.run()
+        except (InputError, Pending) as problem:
+            self._store.refuse(problem)
+
+    def _refresh(self) -> None:
+        store = self._store
+        if store.in_gesture:
+            return
+        for command in self._commands:
+            action = self.actions[command.key]
+            action.setEnabled(bool(command.enabled(store.document)))
+            if command.checked:
+                action.setChecked(bool(command.checked(store.document)))
+        for key, steps in (("undo", store.history.past), ("redo", store.history.future)):
+            name = f": {as_menu_text(steps[-1].name)}" if steps else ""
+            self.actions[key].setText(key.capitalize() + name)
+
+    def _list_recent(self) -> None:
+        menu = self["File/Open recent"]
+        menu.clear()
+        for path in self._session.recent:
+            menu.addAction(as_menu_text(str(path)), partial(self._session.open, path))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)

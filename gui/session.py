@@ -1,0 +1,222 @@
+"""Opening and saving: which file the work belongs to, and never losing it unasked."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Signal
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+
+from engine.data.table import Table
+from engine.files import opening
+from engine.files.examples import FIRST, examples
+from engine.files.layout import Ambiguous, Layout
+from engine.files.project_file import SUFFIX, write_project
+from engine.files.sources import WORKBOOKS, Pasted, Source
+from engine.files.tables import Reading, read_table
+from engine.models.settings import Settings
+from engine.project import edits
+from engine.project.document import Document
+from gui.dialogs.preview import Preview
+from gui.layout import message_box
+from gui.store import Store
+
+TABLES = " ".join(f"*{suffix}" for suffix in (".csv", ".tsv", ".txt", ".dat", *WORKBOOKS))
+TABLE_FILTER = f"Tables ({TABLES});;All files (*)"
+OPEN_FILTER = f"Tables, models and projects ({TABLES} *.json *{SUFFIX});;All files (*)"
+MOST_RECENT = 10
+
+UseTable = Callable[[Table, Settings | None], Callable[[], object]]
+
+
+class Session(QObject):
+    moved = Signal()  # The file, or whether the work is saved, has changed.
+
+    def __init__(self, window: QWidget, store: Store, snapshot: Callable[[], Document]) -> None:
+        super().__init__(window)
+        self._window, self._store, self.snapshot = window, store, snapshot
+        self.path: Path | None = None
+        self.example: str | None = FIRST
+        self._saved: Document | None = store.document
+        self._source: Source | None = None
+        store.recorded.connect(self.moved)
+
+    @property
+    def is_modified(self) -> bool:
+        return self._store.history.current != self._saved
+
+    @property
+    def name(self) -> str:
+        table = self._store.document.table
+        if self.path or self.example:
+            return self.path.name if self.path else examples()[self.example or FIRST].title
+        return "Untitled" if table is None else table.name
+
+    @property
+    def recent(self) -> list[Path]:
+        stored = QSettings().value("recent", [], list)
+        return [Path(text) for text in stored] if isinstance(stored, list) else []
+
+    def _remember(self, path: Path) -> None:
+        paths = dict.fromkeys([path.absolute(), *self.recent])
+        QSettings().setValue("recent", [str(one) for one in paths][:MOST_RECENT])
+
+    def choose_file(self, title: str, filters: str) -> Path | None:
+        folder = str(self.recent[0].parent) if self.recent else ""
+        chosen, _ = QFileDialog.getOpenFileName(self._window, title, folder, filters)
+        return Path(chosen) if chosen else None
+
+    def choose_target(self, title: str, ending: str, kinds: dict[str, str]) -> Path | None:
+        """`kinds` names each suffix that may be chosen; the first is the usual one."""
+        folder = self.recent[0].parent if self.recent else Path.home()
+        stem = "".join(c for c in Path(self.name).stem if c.isalnum() or c in " -_") or "covary"
+        dialog = QFileDialog(self._window, title, str(folder / f"{stem}{ending}"))
+        filters = {f"{text} (*{suffix})": suffix for suffix, text in kinds.items()}
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setNameFilters(list(filters))
+        dialog.setDefaultSuffix(next(iter(kinds)))
+        dialog.filterSelected.connect(lambda text: dialog.setDefaultSuffix(filters.get(text, "")))
+        accepted = dialog.exec()
+        dialog.deleteLater()
+        if not accepted:
+            return None
+        path = Path(dialog.selectedFiles()[0])
+        if path.suffix.lower() not in kinds:  # As in "run 1.5", where ".5" is no suffix.
+            path = path.with_name(path.name + filters.get(dialog.selectedNameFilter(), next(iter(kinds))))
+            if path.exists():
+                self._store.failed.emit(f"{path.name} already exists. Give its whole name to replace it.")
+                return None
+        return path
+
+    def ask_open(self) -> None:
+        if path := self.choose_file("Open", OPEN_FILTER):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        if opening.is_table(path):
+            self.open_table(path)
+            return
+        beside = self._store.document
+
+        def use(document: Document) -> None:
+            self._remember(path)
+            if document.table is not None and document.table is self._store.document.table:
+                self._store.open(document, undoable_as="Load a model")
+            else:
+                self.replace(document, path if path.suffix.lower() == SUFFIX else None)
+
+        self._store.run(f"Opening {path.name}", partial(opening.open_saved, path, beside), use, "open")
+
+    def paste(self) -> None:
+        self.open_table(Pasted(QApplication.clipboard().text()))
+
+    def open_table(self, source: Source, preview: bool = False) -> None:
+        def prepare(table: Table, roles: Settings | None) -> Callable[[], object]:
+            document = opening.open_table(table, roles)
+            return partial(self.replace, document, source=source)
+
+        self.read(source, prepare, preview)
+
+    def reread(self) -> None:
+        """Open the table's file again, or another, through the preview."""
+        if source := self._source or self.choose_file("Open with a preview", TABLE_FILTER):
+            self.open_table(source, preview=True)
+
+    def read(self, source: Source, prepare: UseTable, preview: bool = False) -> None:
+        """Read a table, asking only if its layout is in doubt.
+
+        `prepare` runs in the background, and gives what is then to be done in the window.
+        """
+
+        def work(layout: Layout | None, roles: Settings | None) -> Callable[[], object]:
+            try:
+                reading: Reading = read_table(source, layout or Layout())
+            except Ambiguous:
+                if layout:
+                    raise
+                return ask
+            return prepare(reading.table, roles) if layout or reading.is_plain else ask
+
+        def finish(act: Callable[[], object]) -> None:
+            if isinstance(source, Path):
+                self._remember(source)
+            act()
+
+        def start(layout: Layout | None = None, roles: Settings | None = None) -> None:
+            self._store.run(f"Reading {source.name}", partial(work, layout, roles), finish, "open")
+
+        def ask() -> None:
+            dialog = Preview(self._window, source, self._store)
+            dialog.accepted.connect(lambda: start(dialog.layout_chosen, dialog.roles))
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+
+        ask() if preview else start()
+
+    def open_example(self, key: str) -> None:
+        """From one example to another is a step that can be undone, so nothing need be asked."""
+        document = examples()[key].load()
+        if self.example:
+            self._store.open(document, undoable_as="Open an example")
+            self._saved, self.example = self._store.history.current, key
+            self.moved.emit()
+        else:
+            self.replace(document, example=key)
+
+    def step_example(self, by: int) -> None:
+        keys = list(examples())
+        self.open_example(keys[(keys.index(self.example) + by) % len(keys) if self.example else 0])
+
+    def new(self, columns: tuple[str, ...]) -> None:
+        self.replace(edits.blank(columns))
+
+    def replace(
+        self, document: Document, path: Path | None = None, example: str | None = None, source: Source | None = None
+    ) -> None:
+        def proceed() -> None:
+            self.path, self.example, self._source, self._saved = path, example, source, document
+            self._store.open(document)
+
+        self.after_asking(proceed)
+
+    def recover(self, document: Document) -> None:
+        self.path = self.example = self._saved = None
+        self._store.open(document)
+
+    def after_asking(self, proceed: Callable[[], object]) -> None:
+        """Go on once unsaved work has been saved or given up."""
+        if not self.is_modified:
+            proceed()
+            return
+        kinds = QMessageBox.StandardButton
+        text = f"Save the changes to “{self.name}” as a project?"
+        box = message_box(self._window, "Unsaved work", text, QMessageBox.Icon.Question)
+        box.setStandardButtons(kinds.Save | kinds.Discard | kinds.Cancel)
+        box.setDefaultButton(kinds.Save)
+
+        def answer(choice: int) -> None:
+            if choice == kinds.Save:
+                self.save(proceed)
+            elif choice == kinds.Discard:
+                proceed()
+
+        box.finished.connect(answer)
+        box.open()
+
+    def save(self, then: Callable[[], object] | None = None, elsewhere: bool = False) -> None:
+        known = None if elsewhere else self.path
+        path = known or self.choose_target("Save the project", "", {SUFFIX: "Covary project"})
+        if path is None:
+            return
+        saving, history = self._store.history.current, self._store.history
+
+        def saved(_: None) -> None:
+            self._remember(path)
+            if self._store.history is history:
+                self.path, self.example, self._saved = path, None, saving
+                self.moved.emit()
+            self._store.hinted.emit(f"Saved {path.name}.")
+            if then:
+                self.after_asking(then)
+
+        self._store.run(f"Saving {path.name}", partial(write_project, path, self.snapshot()), saved, "save")

@@ -1,0 +1,133 @@
+"""The main window. It only assembles the parts."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QToolBar, QWidget
+
+from engine.files.examples import FIRST, examples
+from engine.models.settings import TITLES
+from gui.appearance import Appearance
+from gui.commands import Commands
+from gui.exports import Exports
+from gui.layout import SidePanel, action_button, column, holding, menu_button, message_box, row
+from gui.menus import Menus
+from gui.panels.canvas import Canvas
+from gui.panels.options import Options
+from gui.panels.parameters import Parameters
+from gui.panels.source import Source
+from gui.panels.status import Status
+from gui.panels.tabs import Tabs
+from gui.recovery import Recovery
+from gui.session import Session
+from gui.store import Store
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        store = self.store = Store(examples()[FIRST].load(), self)
+        self.appearance = Appearance(self, store)
+        self.canvas = Canvas(store)
+        views = self.canvas.views
+        self.session = Session(self, store, lambda: views.with_zoom(store.history.current))
+        self.recovery = Recovery(self, store, self.session)
+        exports = Exports(self, store, self.session, views)
+        commands = Commands(self, store, self.session, exports, views, self.appearance)
+        self.menus = Menus(self, store, self.session, commands)
+        actions = self.menus.actions
+        self.source, self.options = Source(store, actions), Options(store)
+        self.parameters, self.tabs = Parameters(store, actions), Tabs(store, actions)
+        self.status = Status(store)
+        self._closing = False
+        self._arrange()
+        self.setAcceptDrops(True)
+        store.failed.connect(self.show_error)
+        self.session.moved.connect(self._show_title)
+        self._show_title()
+
+    def _arrange(self) -> None:
+        data = SidePanel("Data", 240)
+        data.fill(column(self.source, self.options, None, margin=8))
+        middle = _splitter(Qt.Orientation.Vertical, [self.canvas, self.tabs], [470, 200], stretching=0)
+        whole = _splitter(Qt.Orientation.Horizontal, [data, middle, self.parameters], [240, 770, 268], stretching=1)
+        self._splitters = {"rows": middle, "columns": whole}
+        self.setCentralWidget(whole)
+        self.setStatusBar(self.status)
+        toolbar = self._toolbar()
+        self.appearance.panels = data, self.parameters, self.tabs, toolbar, self.status, self.menuBar()
+        self.resize(1280, 800)
+        stored = QSettings()
+        self.restoreGeometry(_bytes(stored.value("geometry")))
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(_bytes(stored.value(name)))
+
+    def _toolbar(self) -> QToolBar:
+        actions, toolbar = self.menus.actions, self.addToolBar("Main")
+        actions["open"].setIconText("Open data…")
+        actions["draw"].setIconText("Draw a sample")
+        actions["keep"].setIconText("Keep sample")
+        parts = row(
+            action_button(actions["gallery"]),
+            action_button(actions["open"]),
+            None,
+            *(action_button(actions[kind], role="") for kind in TITLES),
+            action_button(actions["fit"]),
+            None,
+            menu_button("Layers", "Choose what the canvas shows", self.menus["View/Layers"]),
+            action_button(actions["fit view"]),
+            menu_button("Export", "Parameters, scored rows or the figure", self.menus["File/Export"]),
+        )
+        toolbar.addWidget(holding(parts))
+        toolbar.setMovable(False)
+        toolbar.toggleViewAction().setVisible(False)
+        return toolbar
+
+    def _show_title(self) -> None:
+        self.setWindowTitle(f"{self.session.name.replace('[*]', '')}[*] – Covary")
+        self.setWindowModified(self.session.is_modified)
+
+    def show_error(self, text: str, details: str = "") -> QMessageBox:
+        box = message_box(self, "Covary", text, QMessageBox.Icon.Warning)
+        box.setDetailedText(details)
+        box.open()
+        return box
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        self.session.open(Path(files[0]))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.is_modified and not self._closing:
+            event.ignore()
+            self.session.after_asking(self.close_unasked)
+            return
+        self.appearance.present(False)
+        stored = QSettings()
+        stored.setValue("geometry", self.saveGeometry())
+        for name, splitter in self._splitters.items():
+            stored.setValue(name, splitter.saveState())
+        self.store.worker.stop()
+        self.recovery.close()
+
+    def close_unasked(self) -> None:
+        self._closing = True
+        self.close()
+
+
+def _splitter(orientation: Qt.Orientation, parts: list[QWidget], sizes: list[int], stretching: int) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
+    for part in parts:
+        splitter.addWidget(part)
+    splitter.setStretchFactor(stretching, 1)
+    splitter.setSizes(sizes)
+    return splitter
+
+
+def _bytes(stored: object) -> QByteArray:
+    return stored if isinstance(stored, QByteArray) else QByteArray()
