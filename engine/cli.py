@@ -61,7 +61,7 @@ def _fit(options: argparse.Namespace) -> None:
     )
     fit = fit_table(table, settings)
     _say(fit.notes)
-    divisor = "mle" if settings.kind == "mixture" else options.divisor
+    divisor: Divisor = "mle" if settings.kind == "mixture" else options.divisor
     if divisor != options.divisor:
         _say(["EM always divides by n, so --divisor has no effect on a mixture."])
     if options.priors != "shares" and settings.kind not in CLASSIFIERS:
@@ -117,9 +117,17 @@ def _parser() -> argparse.ArgumentParser:
     add("--label", metavar="COLUMN", help="the class column (default: guessed)")
     add("--columns", type=names, metavar="A,B", help="columns to model (default: all that suit)")
     add("--divisor", choices=get_args(Divisor), default="mle", help="n, or n - 1 (default: mle)")
-    add("--priors", type=priors, default="shares", metavar="A=0.7,B=0.3", help="default: class shares")
+    add(
+        "--priors",
+        type=priors,
+        default="shares",
+        metavar="A=0.7,B=0.3",
+        help="default: class shares",
+    )
     add("--transform", choices=get_args(Transform), help="applied to numeric columns")
-    add("--smoothing", type=smoothing, default=1.0, metavar="ALPHA", help="naive Bayes (default: 1)")
+    add(
+        "--smoothing", type=smoothing, default=1.0, metavar="ALPHA", help="naive Bayes (default: 1)"
+    )
     add("--shrinkage", type=shrinkage, default=0.0, help="QDA: 0 none, 1 LDA, 2 diagonal")
     add("--components", type=parse_components, metavar="K|LOW-HIGH", help="default: 1-9, by BIC")
     add("--covariance", choices=get_args(Shape), default="full", help="mixture (default: full)")
@@ -133,7 +141,9 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("-o", "--output", required=True, type=Path, metavar="SCORED.csv")
 
     for command in (fit, predict):
-        add = command.add_argument_group("reading DATA (default: as found in the file)").add_argument
+        add = command.add_argument_group(
+            "reading DATA (default: as found in the file)"
+        ).add_argument
         add("--separator", choices=SEPARATORS)
         add("--decimal", choices=DECIMAL_MARKS)
         add("--encoding", type=encoding)

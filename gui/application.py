@@ -68,11 +68,15 @@ class Guard:
         self.log_file = data_folder() / "covary.log"
         with suppress(OSError):
             self.log_file.parent.mkdir(parents=True, exist_ok=True)
-            handler = RotatingFileHandler(self.log_file, maxBytes=2**20, backupCount=1, encoding="utf-8")
+            handler = RotatingFileHandler(
+                self.log_file, maxBytes=2**20, backupCount=1, encoding="utf-8"
+            )
             handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
             logging.getLogger().addHandler(handler)
 
-    def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    def __call__(
+        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
         if isinstance(error, KeyboardInterrupt):
             QApplication.exit(130)
             return

@@ -74,22 +74,57 @@ class Commands:
 
     def _file(self) -> Iterator[Command]:
         session, exports, C = self.session, self.exports, Command
-        yield C("new plane", "File/New", "Points in the plane", partial(session.new, ("x", "y")), Key.New)
+        yield C(
+            "new plane",
+            "File/New",
+            "Points in the plane",
+            partial(session.new, ("x", "y")),
+            Key.New,
+        )
         yield C("new line", "File/New", "Points on a line", partial(session.new, ("x",)))
         yield C("gallery", "File", "Examples…", self._gallery, "Ctrl+G", tip="Browse the examples")
         for example in examples().values():
             opener = partial(session.open_example, example.key)
-            yield C(f"example {example.key}", f"File/Examples/{example.topic}", example.title, opener)
-        yield C("open", "File", "Open…", session.ask_open, Key.Open, tip="Open a table, model or project")
+            yield C(
+                f"example {example.key}", f"File/Examples/{example.topic}", example.title, opener
+            )
+        yield C(
+            "open",
+            "File",
+            "Open…",
+            session.ask_open,
+            Key.Open,
+            tip="Open a table, model or project",
+        )
         yield C("reread", "File", "Open with a preview…", session.reread, "Ctrl+Shift+O")
         yield C("save", "File|", "Save project", session.save, Key.Save)
-        yield C("save as", "File", "Save project as…", partial(session.save, elsewhere=True), "Ctrl+Shift+S")
+        yield C(
+            "save as",
+            "File",
+            "Save project as…",
+            partial(session.save, elsewhere=True),
+            "Ctrl+Shift+S",
+        )
         out = "File/Export"
-        yield C("export json", out, "Parameters as JSON…", partial(exports.parameters, ".json"), "Ctrl+E")
+        yield C(
+            "export json",
+            out,
+            "Parameters as JSON…",
+            partial(exports.parameters, ".json"),
+            "Ctrl+E",
+        )
         yield C("export csv", out, "Parameters as CSV…", partial(exports.parameters, ".csv"))
-        yield C("export python", out, "Model as a Python function…", partial(exports.parameters, ".py"))
+        yield C(
+            "export python", out, "Model as a Python function…", partial(exports.parameters, ".py")
+        )
         fitted = partial(exports.parameters, ".json", fitted=True)
-        yield C("export fitted", out, "Parameters fitted to the drawn sample…", fitted, enabled=_is_drawn)
+        yield C(
+            "export fitted",
+            out,
+            "Parameters fitted to the drawn sample…",
+            fitted,
+            enabled=_is_drawn,
+        )
         yield C("export rows", out + "|", "Scored rows…", exports.scored_rows, enabled=_has_rows)
         yield C("export figure", out + "|", "Figure…", exports.figure)
         yield C("copy figure", out, "Copy the figure", exports.copy_figure, "Ctrl+Shift+C")
@@ -101,26 +136,72 @@ class Commands:
         yield C("redo", "Edit", "Redo", store.redo, Key.Redo, lambda _: store.history.future)
         yield C("paste", "Edit|", "Paste a table", self.session.paste, Key.Paste)
         add = self._editing("Add a class", lambda d: classes.add(d, store.results.handled))
-        yield C("add class", "Edit|", "Add a class", add, enabled=lambda d: d.table is None or d.settings.kind == "mixture")
+        yield C(
+            "add class",
+            "Edit|",
+            "Add a class",
+            add,
+            enabled=lambda d: d.table is None or d.settings.kind == "mixture",
+        )
 
     def _data(self) -> Iterator[Command]:
         store, C = self.store, Command
         resample = self._editing("Resample", lambda d: edits.resampled(d, seed=d.sample_seed + 1))
-        yield C("resample", "Data", "Resample", resample, "Ctrl+R", _is_drawn, tip="Draw a new sample")
+        yield C(
+            "resample", "Data", "Resample", resample, "Ctrl+R", _is_drawn, tip="Draw a new sample"
+        )
         keep = self._editing("Keep this sample", lambda d: edits.keep_sample(d, store.results.data))
-        yield C("keep", "Data", "Keep this sample", keep, "", _is_drawn, tip="Make it a table, whose points and fit you can edit")
-        draw = self._editing("Draw a sample", lambda d: edits.drawn_from(store.results.model, d.view))
+        yield C(
+            "keep",
+            "Data",
+            "Keep this sample",
+            keep,
+            "",
+            _is_drawn,
+            tip="Make it a table, whose points and fit you can edit",
+        )
+        draw = self._editing(
+            "Draw a sample", lambda d: edits.drawn_from(store.results.model, d.view)
+        )
         yield C("draw", "Data", "Draw a sample from this model", draw, enabled=self._can_draw)
-        unlock = self._editing("Lock or unlock the rows", lambda d: replace(d, unlocked=not d.unlocked))
-        yield C("unlock", "Data|", "Unlock rows", unlock, "", _has_table, lambda d: d.unlocked, "Allow the rows to be edited")
-        yield C("test file", "Data|", "Test file…", self.exports.choose_test_file, "", _has_table, tip="Judge the model on another table")
+        unlock = self._editing(
+            "Lock or unlock the rows", lambda d: replace(d, unlocked=not d.unlocked)
+        )
+        yield C(
+            "unlock",
+            "Data|",
+            "Unlock rows",
+            unlock,
+            "",
+            _has_table,
+            lambda d: d.unlocked,
+            "Allow the rows to be edited",
+        )
+        yield C(
+            "test file",
+            "Data|",
+            "Test file…",
+            self.exports.choose_test_file,
+            "",
+            _has_table,
+            tip="Judge the model on another table",
+        )
         yield C("score", "Data", "Score another table…", self.exports.score_another_table)
 
     def _model(self) -> Iterator[Command]:
         for number, (kind, title) in enumerate(TITLES.items(), 1):
             choose = self._editing(f"Choose {title}", partial(edits.with_kind, kind=kind))
             is_chosen = partial(_has_kind, kind)
-            yield Command(kind, "Model", title, choose, f"Ctrl+{number}", _has_rows, is_chosen, MODEL_TIPS[kind])
+            yield Command(
+                kind,
+                "Model",
+                title,
+                choose,
+                f"Ctrl+{number}",
+                _has_rows,
+                is_chosen,
+                MODEL_TIPS[kind],
+            )
         tip = "Go to the maximum-likelihood fit, keeping any locks"
         yield Command("fit", "Model|", "Fit", self._fit, "Ctrl+F", _has_rows, tip=tip)
 
@@ -128,18 +209,52 @@ class Commands:
         look, C = self.appearance, Command
         for layer, title in LAYERS.items():
             toggle = self._editing("Show or hide a layer", partial(edits.toggle_layer, layer=layer))
-            yield C(layer, "View/Layers", title, toggle, "", partial(self._has_layer, layer), partial(_shows, layer))
-        yield C("fit view", "View", "Fit to view", partial(self._zoom, None), "Ctrl+0", tip="Show all the data")
+            yield C(
+                layer,
+                "View/Layers",
+                title,
+                toggle,
+                "",
+                partial(self._has_layer, layer),
+                partial(_shows, layer),
+            )
+        yield C(
+            "fit view",
+            "View",
+            "Fit to view",
+            partial(self._zoom, None),
+            "Ctrl+0",
+            tip="Show all the data",
+        )
         yield C("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), Key.ZoomIn)
         yield C("zoom out", "View", "Zoom out", partial(self._zoom, 1.25), Key.ZoomOut)
         pairs = lambda: self._show(Pairs(self.window, self.store))  # noqa: E731
-        yield C("pairs", "View", "Overview of pairs…", pairs, enabled=lambda d: d.table is not None and len(d.settings.columns) > 2 and self.store.scene.dimension == 2)
+        yield C(
+            "pairs",
+            "View",
+            "Overview of pairs…",
+            pairs,
+            enabled=lambda d: (
+                d.table is not None
+                and len(d.settings.columns) > 2
+                and self.store.scene.dimension == 2
+            ),
+        )
         for scheme, title in SCHEMES.items():
             is_chosen = partial(lambda scheme, _: look.scheme == scheme, scheme)
             yield C(scheme, "View/Theme", title, partial(look.choose, scheme), checked=is_chosen)
         present = lambda: look.present(not look.is_presenting)  # noqa: E731
-        yield C("present", "View|", "Presentation", present, "F5", checked=lambda _: look.is_presenting)
-        yield C("leave", "View", "Leave the presentation", partial(look.present, False), "Esc", lambda _: look.is_presenting)
+        yield C(
+            "present", "View|", "Presentation", present, "F5", checked=lambda _: look.is_presenting
+        )
+        yield C(
+            "leave",
+            "View",
+            "Leave the presentation",
+            partial(look.present, False),
+            "Esc",
+            lambda _: look.is_presenting,
+        )
         for by, text, key in ((1, "Next example", "PgDown"), (-1, "Previous example", "PgUp")):
             step = partial(self.session.step_example, by)
             yield C(text.lower(), "View", text, step, key, lambda _: look.is_presenting)

@@ -41,7 +41,9 @@ _MIME = f"""\
 
 def install() -> None:
     """For this user only."""
-    share = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation))
+    share = Path(
+        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)
+    )
     script = [] if getattr(sys, "frozen", False) else [str(RESOURCES.parent / "main.py")]
     command = " ".join(map(_quoted, [sys.executable, *script]))
     for place, text in {
@@ -51,7 +53,10 @@ def install() -> None:
     }.items():
         (share / place).parent.mkdir(parents=True, exist_ok=True)
         write_text(share / place, text)
-    for tool, folder in (("update-mime-database", "mime"), ("update-desktop-database", "applications")):
+    for tool, folder in (
+        ("update-mime-database", "mime"),
+        ("update-desktop-database", "applications"),
+    ):
         if shutil.which(tool):
             subprocess.run([tool, share / folder], check=False, capture_output=True)
 

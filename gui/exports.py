@@ -29,21 +29,27 @@ class Exports:
         self._window, self._store, self._session, self._views = window, store, session, views
 
     def parameters(self, suffix: str, fitted: bool = False) -> None:
-        """Those in the panel; for drawn data those are the truth, unless the `fitted` are asked for."""
+        """Those in the panel. For drawn data that is the truth, unless `fitted`."""
         results = self._store.results
         truth = results.document.is_drawn and not fitted
         _ = truth or results.model
         kinds = {suffix: exporting.PARAMETER_FORMATS[suffix]} | exporting.PARAMETER_FORMATS
         if path := self._session.choose_target("Export the parameters", "-model", kinds):
-            self._write(path, partial(exporting.export_parameters, path, self._store.frozen(), truth))
+            self._write(
+                path, partial(exporting.export_parameters, path, self._store.frozen(), truth)
+            )
 
     def scored_rows(self) -> None:
         _ = self._store.results.model, self._store.results.data
-        if path := self._session.choose_target("Export the scored rows", "-scored", {".csv": "CSV"}):
+        if path := self._session.choose_target(
+            "Export the scored rows", "-scored", {".csv": "CSV"}
+        ):
             self._write(path, partial(exporting.export_scored, path, self._store.frozen()))
 
     def _write(self, path: Path, work: Callable[[], None]) -> None:
-        self._store.run(f"Writing {path.name}", work, lambda _: self._store.hinted.emit(f"Wrote {path.name}."))
+        self._store.run(
+            f"Writing {path.name}", work, lambda _: self._store.hinted.emit(f"Wrote {path.name}.")
+        )
 
     def figure(self) -> None:
         _ = self._store.results.model
@@ -51,7 +57,7 @@ class Exports:
             return
         size = pixels = self._views.size()
         if path.suffix.lower() == ".png":
-            dialog = FigureSize(self._window, 2 * size)
+            dialog = FigureSize(self._window, size * 2)
             accepted, pixels = dialog.exec(), dialog.pixels
             dialog.deleteLater()
             if not accepted:
@@ -67,7 +73,9 @@ class Exports:
 
     def copy_figure(self) -> None:
         _, size = self._store.results.model, self._views.size()
-        self._with_figure(size, lambda figure: QApplication.clipboard().setImage(figure.image(2 * size)))
+        self._with_figure(
+            size, lambda figure: QApplication.clipboard().setImage(figure.image(size * 2))
+        )
         self._store.hinted.emit("Copied the figure.")
 
     def _with_figure(self, size: QSize, use: Callable[[Figure], object]) -> None:
@@ -88,7 +96,11 @@ class Exports:
 
         def prepare(table: Table, _: object) -> Callable[[], None]:
             read_for(model, table, label if model.kind in CLASSIFIERS else None)
-            return partial(self._store.edit, "Use a test file", lambda d: replace(d, test=table, validation="test"))
+            return partial(
+                self._store.edit,
+                "Use a test file",
+                lambda d: replace(d, test=table, validation="test"),
+            )
 
         if path := self._session.choose_file("Choose a test file", TABLE_FILTER):
             self._session.read(path, prepare)
@@ -100,7 +112,9 @@ class Exports:
             read_for(model, table)
             settings = document.settings
             edited = (document.imported or "edited") == "edited" and document.parameters is not None
-            applied = edits.applied(edits.from_model(model, settings.threshold, settings.label, edited), table)
+            applied = edits.applied(
+                edits.from_model(model, settings.threshold, settings.label, edited), table
+            )
             view = replace(document.view, box=None, tab="Rows")
             return partial(self._store.open, replace(applied, view=view), "Score another table")
 

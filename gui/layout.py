@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+Named = TypeVar("Named", bound=QWidget)
 Part = QWidget | QLayout | None  # None is a stretch.
 
 
@@ -67,7 +69,7 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: i
     layout.setSpacing(spacing)
     for part in parts:
         if part is None:
-            layout.addStretch()
+            layout.addStretch(1)
         elif isinstance(part, QLayout):
             layout.addLayout(part)
         else:
@@ -111,9 +113,17 @@ def menu_button(text: str, tip: str, menu: QMenu) -> QToolButton:
     return widget
 
 
-def message_box(parent: QWidget | None, title: str, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+def message_box(
+    parent: QWidget | None, title: str, text: str, icon: QMessageBox.Icon
+) -> QMessageBox:
     box = QMessageBox(icon, title, text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
+
+
+def named(widget: Named, name: str) -> Named:
+    """With a name for screen readers."""
+    widget.setAccessibleName(name)
+    return widget

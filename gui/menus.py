@@ -15,7 +15,9 @@ from gui.store import Store
 
 
 class Menus:
-    def __init__(self, window: QMainWindow, store: Store, session: Session, commands: Iterable[Command]) -> None:
+    def __init__(
+        self, window: QMainWindow, store: Store, session: Session, commands: Iterable[Command]
+    ) -> None:
         self._window, self._store, self._session = window, store, session
         self._commands = list(commands)
         self.actions: dict[str, QAction] = {}
@@ -30,7 +32,11 @@ class Menus:
     def __getitem__(self, path: str) -> QMenu:
         if path not in self._menus:
             parent, _, title = path.rpartition("/")
-            menu = self[parent].addMenu(title) if parent else self._window.menuBar().addMenu(f"&{title}")
+            menu = (
+                self[parent].addMenu(title)
+                if parent
+                else self._window.menuBar().addMenu(f"&{title}")
+            )
             self._menus[path] = menu
         return self._menus[path]
 

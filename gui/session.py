@@ -82,9 +82,13 @@ class Session(QObject):
             return None
         path = Path(dialog.selectedFiles()[0])
         if path.suffix.lower() not in kinds:  # As in "run 1.5", where ".5" is no suffix.
-            path = path.with_name(path.name + filters.get(dialog.selectedNameFilter(), next(iter(kinds))))
+            path = path.with_name(
+                path.name + filters.get(dialog.selectedNameFilter(), next(iter(kinds)))
+            )
             if path.exists():
-                self._store.failed.emit(f"{path.name} already exists. Give its whole name to replace it.")
+                self._store.failed.emit(
+                    f"{path.name} already exists. Give its whole name to replace it."
+                )
                 return None
         return path
 
@@ -105,7 +109,9 @@ class Session(QObject):
             else:
                 self.replace(document, path if path.suffix.lower() == SUFFIX else None)
 
-        self._store.run(f"Opening {path.name}", partial(opening.open_saved, path, beside), use, "open")
+        self._store.run(
+            f"Opening {path.name}", partial(opening.open_saved, path, beside), use, "open"
+        )
 
     def paste(self) -> None:
         self.open_table(Pasted(QApplication.clipboard().text()))
@@ -171,7 +177,11 @@ class Session(QObject):
         self.replace(edits.blank(columns))
 
     def replace(
-        self, document: Document, path: Path | None = None, example: str | None = None, source: Source | None = None
+        self,
+        document: Document,
+        path: Path | None = None,
+        example: str | None = None,
+        source: Source | None = None,
     ) -> None:
         def proceed() -> None:
             self.path, self.example, self._source, self._saved = path, example, source, document
@@ -219,4 +229,6 @@ class Session(QObject):
             if then:
                 self.after_asking(then)
 
-        self._store.run(f"Saving {path.name}", partial(write_project, path, self.snapshot()), saved, "save")
+        self._store.run(
+            f"Saving {path.name}", partial(write_project, path, self.snapshot()), saved, "save"
+        )

@@ -212,7 +212,9 @@ class Store(QObject):
         self._cache.put(job, Stopped("This could not be computed.") if broken else answer)
         self._wanted.pop(job, None)
         if not self._arrived.isActive():
-            self._arrived.start(40 if len(self.worker.tasks) > 3 else 0)  # Many answers, few redraws.
+            self._arrived.start(
+                40 if len(self.worker.tasks) > 3 else 0
+            )  # Many answers, few redraws.
         if broken:
             raise answer
 

@@ -43,12 +43,21 @@ QLineEdit[role="name"] { background: transparent; border-color: transparent; fon
 QLineEdit:focus, QLineEdit[role="name"]:hover { border-color: $accent; }
 QLineEdit:disabled { background: $panel; }
 QLineEdit[wrong="true"] { border-color: $warning; color: $warning; }
-QLabel[role="heading"] { color: $muted; font-weight: 600; padding-top: 4px; }
+QLabel[role="heading"] { color: $muted; font-weight: 600; }
 QLabel[role="strong"] { font-weight: 600; }
 QLabel[role="muted"] { color: $muted; }
 QLabel[role="warning"] { color: $warning; font-weight: 600; }
 QLabel[role="large"] { font-size: 22px; background: $paper; }
 QFrame[role="card"] { border: 0; border-top: 1px solid $rule; }
+QScrollBar:vertical { background: transparent; width: 11px; }
+QScrollBar:horizontal { background: transparent; height: 11px; }
+QScrollBar::handle { background: $rule; border-radius: 3px; margin: 2px; }
+QScrollBar::handle:hover { background: $muted; }
+QScrollBar::handle:vertical { min-height: 24px; }
+QScrollBar::handle:horizontal { min-width: 24px; }
+QScrollBar::handle:disabled { background: transparent; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
 QSplitter::handle { background: $rule; }
 QTabWidget::pane { border: 0; border-top: 1px solid $rule; }
 QTabBar::tab { padding: 4px 12px; border-bottom: 2px solid transparent; color: $muted; }

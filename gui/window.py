@@ -50,13 +50,27 @@ class Window(QMainWindow):
     def _arrange(self) -> None:
         data = SidePanel("Data", 240)
         data.fill(column(self.source, self.options, None, margin=8))
-        middle = _splitter(Qt.Orientation.Vertical, [self.canvas, self.tabs], [470, 200], stretching=0)
-        whole = _splitter(Qt.Orientation.Horizontal, [data, middle, self.parameters], [240, 770, 268], stretching=1)
+        middle = _splitter(
+            Qt.Orientation.Vertical, [self.canvas, self.tabs], [470, 200], stretching=0
+        )
+        whole = _splitter(
+            Qt.Orientation.Horizontal,
+            [data, middle, self.parameters],
+            [240, 762, 276],
+            stretching=1,
+        )
         self._splitters = {"rows": middle, "columns": whole}
         self.setCentralWidget(whole)
         self.setStatusBar(self.status)
         toolbar = self._toolbar()
-        self.appearance.panels = data, self.parameters, self.tabs, toolbar, self.status, self.menuBar()
+        self.appearance.panels = (
+            data,
+            self.parameters,
+            self.tabs,
+            toolbar,
+            self.status,
+            self.menuBar(),
+        )
         self.resize(1280, 800)
         stored = QSettings()
         self.restoreGeometry(_bytes(stored.value("geometry")))
@@ -77,7 +91,9 @@ class Window(QMainWindow):
             None,
             menu_button("Layers", "Choose what the canvas shows", self.menus["View/Layers"]),
             action_button(actions["fit view"]),
-            menu_button("Export", "Parameters, scored rows or the figure", self.menus["File/Export"]),
+            menu_button(
+                "Export", "Parameters, scored rows or the figure", self.menus["File/Export"]
+            ),
         )
         toolbar.addWidget(holding(parts))
         toolbar.setMovable(False)
@@ -120,7 +136,9 @@ class Window(QMainWindow):
         self.close()
 
 
-def _splitter(orientation: Qt.Orientation, parts: list[QWidget], sizes: list[int], stretching: int) -> QSplitter:
+def _splitter(
+    orientation: Qt.Orientation, parts: list[QWidget], sizes: list[int], stretching: int
+) -> QSplitter:
     splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
     for part in parts:
         splitter.addWidget(part)

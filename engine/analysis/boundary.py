@@ -15,7 +15,9 @@ def trace(gaussians: Gaussians) -> list[Floats]:
     scores = coefficients(possible)
     first, second = np.triu_indices(len(possible), 1)
     arcs = _conics(scores[first] - scores[second], 64 if len(possible) <= 4 else 32)
-    drawn = np.isfinite(arcs[..., 0]).all(axis=0) & (np.abs(arcs[..., arcs.shape[-1] // 2]) <= 1.5).all(axis=0)
+    drawn = np.isfinite(arcs[..., 0]).all(axis=0) & (
+        np.abs(arcs[..., arcs.shape[-1] // 2]) <= 1.5
+    ).all(axis=0)
     pair = np.nonzero(drawn)[0]
     points = arcs[:, drawn]  # (2, arcs, points)
     if len(possible) == 2:
@@ -33,7 +35,9 @@ def _conics(conics: Floats, count: int) -> Floats:
     square = conics[:, [3, 4, 4, 5]].reshape(-1, 2, 2) * np.array([[1, 0.5], [0.5, 1]])
     straight = np.abs(square).max(axis=(1, 2)) <= 1e-10 * np.abs(linear).max(axis=1)
     square[straight] = 0
-    values, turns = np.linalg.eigh(np.where(straight[:, None, None], linear[:, :, None] * linear[:, None], square))
+    values, turns = np.linalg.eigh(
+        np.where(straight[:, None, None], linear[:, :, None] * linear[:, None], square)
+    )
     swap = np.abs(values[:, 1]) > np.abs(values[:, 0])
     values[swap], turns[swap] = values[swap, ::-1], turns[swap][..., ::-1]
     values[straight] = 0
@@ -72,8 +76,12 @@ def _where_likeliest(points: Floats, scores: Floats, first: Ints, second: Ints) 
     inner, outer = points[:, arcs, places + ~leaves], points[:, arcs, places + leaves]
     steps = np.linspace(0, 1, 48)
     between = inner[..., None] + (outer - inner)[..., None] * steps
-    junctions = between[:, np.arange(len(arcs)), np.minimum(unbeaten(between, arcs).sum(axis=1), 47)]
-    junction_at = dict(zip(zip(arcs.tolist(), places.tolist(), strict=True), junctions.T, strict=True))
+    junctions = between[
+        :, np.arange(len(arcs)), np.minimum(unbeaten(between, arcs).sum(axis=1), 47)
+    ]
+    junction_at = dict(
+        zip(zip(arcs.tolist(), places.tolist(), strict=True), junctions.T, strict=True)
+    )
     curves = []
     for arc in np.flatnonzero(kept.any(axis=1)).tolist():
         edges = np.flatnonzero(np.diff(kept[arc], prepend=False, append=False)).tolist()

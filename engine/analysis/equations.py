@@ -59,7 +59,10 @@ def equation(odds: Floats, columns: int) -> str:
     parts = []
     for index in order:
         size = shown(abs(float(scaled[index])))
-        parts += ["−" if scaled[index] < 0 else "+", names[index] if size == "1" else f"{size} {names[index]}"]
+        parts += [
+            "−" if scaled[index] < 0 else "+",
+            names[index] if size == "1" else f"{size} {names[index]}",
+        ]
     return f"{' '.join(parts[1:])} = {shown(float(-scaled[0]))}"
 
 

@@ -27,7 +27,7 @@ class Regions:
         """(classes, regions): the chance of a row of that class, in that region, being wrong."""
         wrong = np.arange(len(truth))[:, None] != self.winners
         areas = _areas((self.edges - truth.means) / truth.deviations)
-        return truth.priors[:, None] * areas * wrong
+        return np.asarray(truth.priors[:, None] * areas * wrong)
 
 
 def regions(gaussians: Gaussians) -> Regions:
@@ -67,12 +67,18 @@ def _chance_of_winning(truth: Gaussians, classifier: Gaussians, index: int) -> f
     lines = 1024 if len(truth) == 2 else 256
     angles = (np.arange(lines) + 0.5) * np.pi / lines
     directions = terms(np.array([np.cos(angles), np.sin(angles)]))
-    constant, linear, square = leads[:, :1], leads[:, 1:3] @ directions[1:3], leads[:, 3:] @ directions[3:]
+    constant, linear, square = (
+        leads[:, :1],
+        leads[:, 1:3] @ directions[1:3],
+        leads[:, 3:] @ directions[3:],
+    )
     crossings = np.nan_to_num(roots(square, linear, constant), nan=40).reshape(-1, lines)
     ends = np.full((2, lines), [[-40.0], [40.0]])
     edges = np.sort(np.vstack([ends, np.clip(crossings, -40, 40)]), axis=0)
     middles = (edges[:-1] + edges[1:]) / 2
-    wins = ((square[:, None] * middles + linear[:, None]) * middles + constant[:, None] > 0).all(axis=0)
+    wins = ((square[:, None] * middles + linear[:, None]) * middles + constant[:, None] > 0).all(
+        axis=0
+    )
     within = np.sign(edges) * -np.expm1(-(edges**2) / 2) / 2
     return float((np.diff(within, axis=0) * wins).sum() / lines)
 
@@ -80,4 +86,4 @@ def _chance_of_winning(truth: Gaussians, classifier: Gaussians, index: int) -> f
 def _areas(edges: Floats) -> Floats:
     """Under the standard normal between neighbouring edges, with full precision in both tails."""
     below, above = _erfc(-edges / math.sqrt(2)) / 2, _erfc(edges / math.sqrt(2)) / 2
-    return np.where(edges[..., :-1] > 0, -np.diff(above), np.diff(below))
+    return np.asarray(np.where(edges[..., :-1] > 0, -np.diff(above), np.diff(below)))

@@ -87,7 +87,9 @@ def ranked_bars(model: Model, search: str = "") -> Ints:
 
 
 def _entropy(phi: Floats) -> Floats:
-    return -(phi * np.log(np.maximum(phi, 1e-300)) + (1 - phi) * np.log(np.maximum(1 - phi, 1e-300)))
+    return -(
+        phi * np.log(np.maximum(phi, 1e-300)) + (1 - phi) * np.log(np.maximum(1 - phi, 1e-300))
+    )
 
 
 def with_chance(model: Model, place: Place, index: int, value: float) -> Model:
@@ -109,11 +111,14 @@ def with_chance(model: Model, place: Place, index: int, value: float) -> Model:
 def explain(model: Model, row: Dataset, cells: Table) -> Case:
     """`row` and `cells` are one case, encoded and as written."""
     clues, remarks = [], list(row.notes)
-    for column, (feature, value) in enumerate(zip(model.numeric, row.numbers(model.numeric), strict=True)):
+    for column, (feature, value) in enumerate(
+        zip(model.numeric, row.numbers(model.numeric), strict=True)
+    ):
         if not np.isnan(value[0]):
             density = model.gaussians.marginal([column]).log_densities(value[None])[:, 0]
             clues.append(Clue(f"{feature.title} = {shown(float(value[0]))}", density))
-    others, ticks = np.zeros(len(model.names)), {}
+    others = np.zeros(len(model.names))
+    ticks: dict[Place, bool] = {}
     for column, chances in enumerate(model.discrete):
         answers = answers_for(row, chances.feature)
         others = others + chances.log_chances(answers)[:, 0]
@@ -125,7 +130,9 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
             continue
         for level in levels:
             place = column, level
-            ticks |= {(column, 1): level == 1} if chances.feature.kind == "yes/no" else {place: True}
+            ticks |= (
+                {(column, 1): level == 1} if chances.feature.kind == "yes/no" else {place: True}
+            )
             clues.append(Clue(bar_title(model, place), log(chances.phi[:, level]), place))
         if isinstance(answers, Messages):
             clues += _absent_words(chances, levels)
@@ -135,7 +142,9 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
                 remarks.append(f"Never seen in training, and so ignored: {listed(unseen)}.")
     for index, name in enumerate(model.names):
         if vetoes := [clue.title for clue in clues if np.isneginf(clue.log_chances[index])]:
-            remarks.append(f"{quoted(name)} is vetoed by {listed(vetoes, 3)}: its chance there is 0.")
+            remarks.append(
+                f"{quoted(name)} is vetoed by {listed(vetoes, 3)}: its chance there is 0."
+            )
     scores = log(model.gaussians.priors) + sum(clue.log_chances for clue in clues)
     vetoed = bool(np.isneginf(scores).all())
     if vetoed:
@@ -154,7 +163,10 @@ def _absent_words(chances: Chances, present: list[int]) -> list[Clue]:
         for level in np.flatnonzero(certain)
     ]
     rest = absent & ~certain
-    return [*clues, Clue(counted(rest.sum(), "absent word"), log(1 - chances.phi[:, rest]).sum(axis=1))]
+    return [
+        *clues,
+        Clue(counted(rest.sum(), "absent word"), log(1 - chances.phi[:, rest]).sum(axis=1)),
+    ]
 
 
 def chances_sheet(
@@ -171,7 +183,9 @@ def chances_sheet(
         for index, phi in enumerate(chances.phi[:, level].tolist()):
             if counts := seen.get(column):
                 hits, total = counts.hits[index, level], counts.totals[index]
-                row.append(f"({hits:.0f} + {alpha:g}) / ({total:.0f} + {counts.outcomes} × {alpha:g})")
+                row.append(
+                    f"({hits:.0f} + {alpha:g}) / ({total:.0f} + {counts.outcomes} × {alpha:g})"
+                )
             row.append(phi)
         rows.append(row)
     parts = ("Counts in", "φ") if tally else ("φ",)

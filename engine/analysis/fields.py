@@ -39,7 +39,7 @@ def posterior_field(gaussians: Gaussians, grid_terms: Floats) -> Floats:
     scores = ((weights - weights[gaussians.priors.argmax()]) @ grid_terms).clip(-1e30, 1e30)
     field = scores.astype(np.float32)
     apply_bayes(field, floor=-20)
-    return field
+    return np.asarray(field)
 
 
 def grid_terms(xs: Floats, ys: Floats) -> Floats:

@@ -50,7 +50,9 @@ def leave_one_out(data: Dataset, kind: Kind, estimator: Estimator) -> Floats:
 def _closed_form(data: Dataset, tally: Tally, model: Model, estimator: Estimator) -> Floats:
     own = np.arange(len(model.names))[:, None] == data.y
     counts = tally.rows if model.kind == "nb" else tally.complete.counts
-    priors = counts[:, None] - own if estimator.priors == "shares" else model.gaussians.priors[:, None]
+    priors = (
+        counts[:, None] - own if estimator.priors == "shares" else model.gaussians.priors[:, None]
+    )
     scores = log(priors) + np.where(counts[data.y] > 1, 0, np.nan)
     x, columns = data.numbers(model.numeric), tally.positions(model.numeric)
     if model.kind == "lda":
@@ -80,7 +82,7 @@ def _separate(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:
     left = _remaining(np.where(own, growth * distances, 0))
     by = divisors(counts - own, divisor)
     log_determinants = scatter.log_determinants[:, None] + np.log(left) - len(x) * np.log(by)
-    return -(log_determinants + by * growth**2 * distances / left) / 2
+    return np.asarray(-(log_determinants + by * growth**2 * distances / left) / 2)
 
 
 def _shared(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:

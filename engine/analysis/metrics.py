@@ -104,4 +104,6 @@ def roc(posteriors: Floats, y: Ints) -> Roc:
         1 - np.searchsorted(scores, thresholds, "right") / len(scores)
         for scores in (negatives, positives)
     )
-    return Roc(thresholds, false_rates, true_rates, float(outranked) / 2 / len(negatives) / len(positives))
+    return Roc(
+        thresholds, false_rates, true_rates, float(outranked) / 2 / len(negatives) / len(positives)
+    )

@@ -37,7 +37,11 @@ class Projection:
 
     def gaussians(self, model: Model) -> Gaussians:
         own = model.gaussians.marginal(self._positions(model))
-        return own.mapped(self.weights, self.origin) if self.is_oblique else own
+        if not self.is_oblique:
+            return own
+        drawn = own.mapped(self.weights, self.origin)
+        is_rounding = np.abs(drawn.covariances) < 1e-12 * outer(drawn.deviations)
+        return replace(drawn, covariances=np.where(is_rounding, 0, drawn.covariances))
 
     def means(self, models: Sequence[Model]) -> Floats:
         """(models, classes, coordinates), for models of the same columns."""
@@ -126,10 +130,8 @@ def onto_axes(model: Model, axes: Axes) -> Projection:
     weights = leading @ scaling
     lift = reference @ weights.T @ np.linalg.inv(weights @ reference @ weights.T)
     shares = np.maximum(values[:-3:-1], 0) / max(values.sum(), 1e-300)
-    of = "separation" if axes == "discriminant" else "variance"
     titles = tuple(
-        f"{axes.capitalize()} axis {number} ({share:.0%} of {of})"
-        for number, share in enumerate(shares, 1)
+        f"{axes.capitalize()} axis {number} ({share:.0%})" for number, share in enumerate(shares, 1)
     )
     return Projection(titles, model.numeric, weights, origin, lift, is_oblique=True)
 

@@ -20,9 +20,21 @@ _LATEX = str.maketrans(
     | {
         char: f"${{{code}}}$"
         for char, code in {
-            **{"π": r"\pi", "μ": r"\mu", "σ": r"\sigma", "Σ": r"\Sigma", "φ": r"\phi"},
-            **{"α": r"\alpha", "θ": r"\theta", "×": r"\times", "−": "-", "·": r"\cdot"},
-            **{"→": r"\to", "∞": r"\infty", "²": "{}^2", "ᵀ": r"{}^\top", "ₖ": "{}_k"},
+            "π": r"\pi",
+            "μ": r"\mu",
+            "σ": r"\sigma",
+            "Σ": r"\Sigma",
+            "φ": r"\phi",
+            "α": r"\alpha",
+            "θ": r"\theta",
+            "×": r"\times",
+            "−": "-",
+            "·": r"\cdot",
+            "→": r"\to",
+            "∞": r"\infty",
+            "²": "{}^2",
+            "ᵀ": r"{}^\top",
+            "ₖ": "{}_k",
             **{digit: f"{{}}_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
         }.items()
     }
@@ -73,7 +85,9 @@ def as_text(sheets: Iterable[Sheet]) -> str:
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     for sheet in sheets:
         lines = [[sheet.title], sheet.header, *sheet.rows, [sheet.caption]]
-        writer.writerows([*([exact(cell) for cell in line] for line in lines if line and line != [""]), []])
+        writer.writerows(
+            [*([exact(cell) for cell in line] for line in lines if line and line != [""]), []]
+        )
     return text.getvalue().removesuffix("\n")
 
 

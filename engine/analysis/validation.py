@@ -39,7 +39,9 @@ def split(data: Dataset, seed: int = 0) -> Folds:
     places[order] = np.arange(len(order))
     parts = tuple(map(data.rows, np.split(order, np.cumsum(np.bincount(fold))[:-1])))
     tallies = [tally_classes(part) for part in parts]
-    return Folds(places, parts, tuple(combine(tallies[:i] + tallies[i + 1 :]) for i in range(count)))
+    return Folds(
+        places, parts, tuple(combine(tallies[:i] + tallies[i + 1 :]) for i in range(count))
+    )
 
 
 def cross_validate(folds: Folds, kind: Kind, estimator: Estimator) -> Floats:
@@ -58,11 +60,15 @@ def held_out_posteriors(training: Tally, rows: Dataset, kind: Kind, estimator: E
         return estimate_model(training, kind, estimator)[0].posteriors(rows)[0]
     training = training.only(known)
     if not isinstance(estimator.priors, str):
-        given = [(name, prior + 1e-300) for name, prior in estimator.priors if name in training.classes]
+        given = [
+            (name, prior + 1e-300) for name, prior in estimator.priors if name in training.classes
+        ]
         total = sum(prior for _, prior in given)
         estimator = replace(estimator, priors=tuple((name, p / total) for name, p in given))
     posteriors = np.zeros((len(known), len(rows)))
-    posteriors[known] = held_out_posteriors(training, rows, kind, estimator) if known.sum() > 1 else 1
+    posteriors[known] = (
+        held_out_posteriors(training, rows, kind, estimator) if known.sum() > 1 else 1
+    )
     return posteriors
 
 

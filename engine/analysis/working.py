@@ -40,7 +40,9 @@ def posterior_sheet(
     densities = seen.log_densities(cells)[:, 0] + (0 if others is None else others)
     products = densities + log(seen.priors)
     vetoed = bool(np.isneginf(products).all())
-    scores = log(seen.priors) if vetoed else seen.scores(cells)[:, 0] + (0 if others is None else others)
+    scores = (
+        log(seen.priors) if vetoed else seen.scores(cells)[:, 0] + (0 if others is None else others)
+    )
     log_posteriors = scores - apply_bayes(scores[:, None].copy())[0]
     logged = np.array([seen.log_determinants, densities, products])
     as_logs = bool((np.abs(logged[np.isfinite(logged)]) > LOGS_BEYOND).any())
@@ -58,7 +60,7 @@ def posterior_sheet(
     ]
     rows.append(["Evidence", "", "", "", "", float(evidence if as_logs else np.exp(evidence))])
     if not present.any():
-        header, *rows = ([*row[:2], *row[4:]] for row in (header, *rows))  # type: ignore[assignment]
+        header, rows = header[:2] + header[4:], [row[:2] + row[4:] for row in rows]
     caption = "Posterior = π × f / evidence, where the evidence is the sum of the π × f."
     if vetoed:
         caption = "Every class rules this case out, so there is no posterior; the priors are shown."
@@ -102,9 +104,8 @@ def sums_sheets(model: Model, moments: Moments, divisor: Divisor, title: str = "
         groups = [("Pooled", scatter.sum(axis=0), float(by.sum()), gaussians.covariances[0])]
     rule = {"mle": "n", "unbiased": "n − K" if model.structure.shared else "n − 1"}[divisor]
     for name, own, count, covariance in groups[:MOST_MATRICES]:
-        if model.structure.shape != "full":
-            own = np.diag(np.diag(own))
-        both = np.hstack([own, covariance[:size, :size]]).tolist()
+        used = own if model.structure.shape == "full" else np.diag(np.diag(own))
+        both = np.hstack([used, covariance[:size, :size]]).tolist()
         sheets.append(
             Sheet(
                 f"{name}: scatter S and covariance Σ{title}",
@@ -124,7 +125,9 @@ def logistic_sheet(model: Model) -> Sheet:
     rows: list[list[Cell]] = [["Constant", "", "", theta[0]]]
     for index, feature in enumerate(features):
         covariances = gaussians.covariances[0, index, : len(features)].tolist()
-        rows.append([feature.title, *gaussians.means[:, index].tolist(), theta[1 + index], *covariances])
+        rows.append(
+            [feature.title, *gaussians.means[:, index].tolist(), theta[1 + index], *covariances]
+        )
     rows.append(["φ", "", float(gaussians.priors[1])])
     return Sheet(
         "The logistic form",
@@ -174,5 +177,8 @@ def candidates_sheet(moments: Moments, curves: Sequence[tuple[str, float, float]
     return Sheet(
         "Log-likelihoods",
         ["Curve", "μ", "σ", "Log-likelihood", "Below the maximum"],
-        [[*curve, value, max(values[0] - value, 0.0)] for curve, value in zip(curves, values, strict=True)],
+        [
+            [*curve, value, max(values[0] - value, 0.0)]
+            for curve, value in zip(curves, values, strict=True)
+        ],
     )

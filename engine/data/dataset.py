@@ -37,7 +37,7 @@ class Dataset:
     @cached_property
     def complete(self) -> Flags:
         """The rows that have all their numbers."""
-        return ~np.isnan(self.x).any(axis=0)
+        return np.logical_not(np.isnan(self.x).any(axis=0))
 
     def rows(self, index: Any) -> "Dataset":
         answers = tuple(column[index] for column in self.answers)
@@ -95,13 +95,14 @@ def encode(
     table.require([feature.name for feature in features])
     scoring = classes is not None
     notes: list[str] = []
-    names, y = classes or (), np.full(len(table), -1, np.int16)
+    names = classes or ()
+    y: Ints = np.full(len(table), -1, np.int16)
     if label is not None:
         names, y = _read_labels(table, table[label], classes, notes)
     numeric = tuple(feature for feature in features if feature.kind == "number")
     if len(numeric) > MOST_NUMBER_COLUMNS:
         raise InputError(
-            f"A model can have {MOST_NUMBER_COLUMNS:,} numeric columns; {len(numeric):,} are chosen."
+            f"A model can have {MOST_NUMBER_COLUMNS:,} numeric columns, not {len(numeric):,}."
         )
     x = np.empty((len(numeric), len(table)))
     for index, feature in enumerate(numeric):
@@ -176,7 +177,9 @@ def _read_levels(column: Column, feature: Feature, notes: list[str]) -> Ints:
     mapping = match_levels(levels.names, feature.levels)
     unmatched = (name for name, index in zip(levels.names, mapping, strict=True) if index < 0)
     if unseen := [name for name in unmatched if name not in MISSING]:
-        notes.append(f"In {quoted(column.name)}, the model does not know {listed(unseen)}: ignored.")
+        notes.append(
+            f"In {quoted(column.name)}, the model does not know {listed(unseen)}: ignored."
+        )
     return levels.recoded(mapping)
 
 
@@ -200,12 +203,14 @@ def _read_labels(
                 f"{name} has {len(found):,} different values in {counted(len(table), 'row')}. It "
                 f"looks like an ID or a measurement; a label has at most {MOST_CLASSES} classes."
             )
-    elif unknown := [n for n, at in zip(found, match_levels(found, classes), strict=True) if at < 0]:
+    elif unknown := [
+        n for n, at in zip(found, match_levels(found, classes), strict=True) if at < 0
+    ]:
         notes.append(f"The model has no class {listed(unknown)}; those rows are not compared.")
     if levels.merged:
         merges = ", ".join(f"{quoted(old)} as {quoted(new)}" for old, new in levels.merged[:8])
         notes.append(f"In {name}, spellings of one label are merged: {merges}.")
     y = levels.recoded(match_levels(levels.names, classes))
-    if without := np.count_nonzero(y < 0):
+    if without := int(np.count_nonzero(y < 0)):
         notes.append(f"{counted(without, 'row')} without a label: scored, but not trained on.")
     return classes, y

@@ -25,7 +25,9 @@ class Draws:
         return int(self.noise.shape[1])
 
     def edges(self, priors: Floats) -> Ints:
-        return np.rint(np.append(0, np.cumsum(priors) / priors.sum()) * len(self)).astype(np.intp)
+        return np.asarray(
+            np.rint(np.append(0, np.cumsum(priors) / priors.sum()) * len(self)).astype(np.intp)
+        )
 
     def sample(self, truth: Gaussians) -> tuple[Floats, Ints]:
         """The rows and their classes."""

@@ -48,7 +48,7 @@ class Column:
         if not len(self.gaps):
             return self.gaps
         others = self.cells.gather(self.gaps).cast(pl.String).str.to_lowercase()
-        return self.gaps[(~others.is_in(MISSING_NUMBERS)).fill_null(False).to_numpy()]
+        return np.asarray(self.gaps[(~others.is_in(MISSING_NUMBERS)).fill_null(False).to_numpy()])
 
     @cached_property
     def is_numeric(self) -> bool:
@@ -58,7 +58,8 @@ class Column:
     @cached_property
     def is_whole(self) -> bool:
         return self.is_numeric and not any(
-            (np.abs(part - np.rint(part)) > 0).any() for part in (self.numbers[:GLANCE], self.numbers)
+            (np.abs(part - np.rint(part)) > 0).any()
+            for part in (self.numbers[:GLANCE], self.numbers)
         )
 
     @cached_property
@@ -73,7 +74,9 @@ class Column:
         names = self.levels.names
         if self.is_numeric:
             parsed = Column(self.name, pl.Series(names, dtype=pl.String)).numbers
-            found = tuple(name for name, number in zip(names, parsed, strict=True) if number == number)
+            found = tuple(
+                name for name, number in zip(names, parsed, strict=True) if number == number
+            )
         else:
             found = tuple(name for name in names if name not in MISSING)
         return found if len(found) <= most else None
@@ -145,5 +148,7 @@ class Table:
         return replace(self, columns=tuple(map(written, self.columns)))
 
     def keeping(self, rows: Flags) -> "Table":
-        kept = (Column(column.name, column.cells.filter(pl.Series(rows))) for column in self.columns)
+        kept = (
+            Column(column.name, column.cells.filter(pl.Series(rows))) for column in self.columns
+        )
         return replace(self, columns=tuple(kept))

@@ -18,7 +18,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = target.parent / f".{target.name[:40]}.{token_hex(4)}.part"
     try:
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-            raise InputError(f"{quoted(path.name)} is read-only or not a file. Nothing was written.")
+            raise InputError(
+                f"{quoted(path.name)} is read-only or not a file. Nothing was written."
+            )
         with draft.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, draft)

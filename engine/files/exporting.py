@@ -20,7 +20,9 @@ PARAMETER_FORMATS = {".json": "Covary model", ".csv": "Tidy CSV", ".py": "Python
 def to_saved(results: Results, truth: bool = False) -> Saved:
     document, settings = results.document, results.settings
     if truth:
-        kind = settings.kind if len(results.truth.names) == 1 or settings.kind != "normal" else "qda"
+        kind = (
+            settings.kind if len(results.truth.names) == 1 or settings.kind != "normal" else "qda"
+        )
         return Saved(replace(results.truth, kind=kind), settings.threshold, "drawn")
     label = settings.label if settings.kind in CLASSIFIERS else None
     if document.imported:

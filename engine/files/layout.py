@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 import polars as pl
 
@@ -83,12 +83,16 @@ def guess_separator(text: str) -> str:
         if separator == " " and not has_numbers:
             return False, False, 0
         # Decimal commas split every line evenly too, but leave the header in one piece.
-        header = next(row for row in rows if len(row) > 1 or rows.index(row) >= len(rows) - agreeing)
+        header = next(
+            row for row in rows if len(row) > 1 or rows.index(row) >= len(rows) - agreeing
+        )
         return True, len(header) >= width - 1, round(agreeing / len(rows), 1)
 
     merits = {separator: merit(separator) for separator in SEPARATORS}
     strong = [separator for separator in ("\t", ";") if merits[separator][0]]
-    best = strong[0] if strong and merits[strong[0]][2] >= 0.5 else max(merits, key=merits.__getitem__)
+    best = (
+        strong[0] if strong and merits[strong[0]][2] >= 0.5 else max(merits, key=merits.__getitem__)
+    )
     if best == "," and merits[" "][0] and _all_numbers_by_spaces(text):
         return " "
     if best == "," and _is_one_column_of_decimals(text):
@@ -108,7 +112,9 @@ def _all_numbers_by_spaces(text: str) -> bool:
 
 
 def _is_one_column_of_decimals(text: str) -> bool:
-    name, *cells = [line for line in text.split("\n", LINES_TO_STUDY)[:LINES_TO_STUDY] if line.strip()]
+    name, *cells = [
+        line for line in text.split("\n", LINES_TO_STUDY)[:LINES_TO_STUDY] if line.strip()
+    ]
     numbers = sum(bool(re.fullmatch(r"\s*-?[\d.]+(,\d+)?\s*", cell)) for cell in cells)
     return "," not in name and numbers > len(cells) / 2
 
@@ -120,7 +126,9 @@ def find_header(rows: Rows) -> tuple[int, bool]:
         raise InputError("It has no rows.")
     numeric = _numeric(rows)
     usual = Counter(count for count in filled if count).most_common(1)[0][0]
-    wide = [index for index, count in enumerate(filled) if count > usual / 2 or count == usual - 1 > 0]
+    wide = [
+        index for index, count in enumerate(filled) if count > usual / 2 or count == usual - 1 > 0
+    ]
     body = wide[len(wide) // 2 :]
     width = max(len(rows[index]) for index in body)
     number_columns = [
@@ -153,17 +161,23 @@ def _fits(row: list[str], numeric: list[bool], number_columns: Sequence[int]) ->
         not (is_number or not cell or cell.lower() in MISSING_NUMBERS or cell[0] in "<>")
         for cell, is_number in cells
     )
-    return numbers >= words and bool(cells) and (numbers > 0 or any(cell for cell, _ in cells) and not words)
+    return (
+        numbers >= words
+        and bool(cells)
+        and (numbers > 0 or (any(cell for cell, _ in cells) and not words))
+    )
 
 
-def _has_numeric_names(rows: Rows, numeric: list[list[bool]], first: int, columns: list[int]) -> bool:
+def _has_numeric_names(
+    rows: Rows, numeric: list[list[bool]], first: int, columns: list[int]
+) -> bool:
     """Headers such as "0,1,2,label" or "country,2019,2020": a run of whole numbers, or a name
     above a column whose values otherwise repeat."""
     top = rows[first]
     names = [top[column] for column in columns if column < len(top) and numeric[first][column]]
     if not all(re.fullmatch(r"[0-9]{1,6}", name) for name in names) or len(names) < 2:
         return False
-    steps = {int(b) - int(a) for a, b in zip(names, names[1:], strict=False)}
+    steps = {int(b) - int(a) for a, b in pairwise(names)}
     below = [row for row in rows[first + 1 :] if any(row)]
     fractions = any(re.search("[.,]", row[c]) for row in below for c in columns if c < len(row))
     has_text = any(cell and column not in columns for column, cell in enumerate(top))

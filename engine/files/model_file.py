@@ -86,9 +86,12 @@ def to_json(saved: Saved) -> dict[str, Any]:
         "zero_one": {f.name: f.levels for f in model.numeric if f.levels},
         "threshold": saved.threshold if len(classes) == 2 and saved.threshold != 0.5 else None,
         "discrete": {
-            c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels} for c in model.discrete
+            c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels}
+            for c in model.discrete
         },
-        "fit": fit and np.isfinite(fit.log_likelihood) and {
+        "fit": fit
+        and np.isfinite(fit.log_likelihood)
+        and {
             "rows": fit.rows,
             "log_likelihood": fit.log_likelihood,
             "parameters": model.parameter_count,
@@ -131,7 +134,9 @@ def parse_json(content: bytes, expected: str, newest: int) -> dict[str, Any]:
     if not isinstance(version := parsed.get("version"), int) or version < 1:
         raise InputError('It lacks a "version" number.')
     if version > newest:
-        raise InputError(f"It has format version {version}, from a newer Covary. Update to open it.")
+        raise InputError(
+            f"It has format version {version}, from a newer Covary. Update to open it."
+        )
     return parsed
 
 
@@ -155,7 +160,9 @@ def from_json(content: dict[str, Any]) -> Saved:
         for name in file.columns
         if name not in file.discrete
     )
-    means, covariances = zip(*(_gaussian(entry, len(numeric)) for entry in file.classes), strict=True)
+    means, covariances = zip(
+        *(_gaussian(entry, len(numeric)) for entry in file.classes), strict=True
+    )
     priors = checked_priors(np.array([entry.prior for entry in file.classes]))
     gaussians = Gaussians(priors, np.array(means), np.array(covariances))
     discrete = tuple(_chances(name, about, file.classes) for name, about in file.discrete.items())
@@ -192,7 +199,9 @@ def _chances(name: str, about: _Discrete, classes: list[_Class]) -> Chances:
                 f"Class {quoted(entry.name)} needs a chance from 0 to 1 for each value of "
                 f"{quoted(name)}{'' if about.kind == 'text' else ', adding up to 1'}."
             )
-    return Chances(Feature(name, about.kind, None, values), np.array([c.phi[name] for c in classes]))
+    return Chances(
+        Feature(name, about.kind, None, values), np.array([c.phi[name] for c in classes])
+    )
 
 
 def _structure(file: _File, gaussians: Gaussians) -> Structure:

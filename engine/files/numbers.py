@@ -19,7 +19,9 @@ def _written_with(mark: Decimal) -> str:
 
 
 def _bare(cells: pl.Expr) -> pl.Expr:
-    signed = cells.str.replace(r"^\((.+)\)$", "-$1").str.replace(r"^[−–]\s*(.)|^-\s*[$€£¥](.)", "-$1$2")
+    signed = cells.str.replace(r"^\((.+)\)$", "-$1").str.replace(
+        r"^[−–]\s*(.)|^-\s*[$€£¥](.)", "-$1$2"
+    )
     return signed.str.replace_all(_DECORATION, "")
 
 
@@ -60,7 +62,9 @@ def standardised(cells: pl.Series, mark: Decimal) -> pl.Series:
     def read(decimal: Decimal) -> pl.Expr:
         return bare.str.replace_all(rf"[^\d{decimal}eE+-]", "").str.replace(",", ".", literal=True)
 
-    places = (odd | cells.str.contains(".", literal=True)).arg_true() if mark == "," else odd.arg_true()
+    places = (
+        (odd | cells.str.contains(".", literal=True)).arg_true() if mark == "," else odd.arg_true()
+    )
     rewritten = (
         pl.LazyFrame({"cell": cells.gather(places)})
         .with_columns(bare=_bare(pl.col("cell")))

@@ -1,4 +1,4 @@
-"""The project file: a zip of the document as JSON and its tables as Parquet. It executes nothing."""
+"""The project file: a zip of the document as JSON and its tables as Parquet. It holds no code."""
 
 import io
 import json
@@ -51,7 +51,9 @@ def write_project(path: Path, document: Document) -> None:
         if is_dataclass(value):
             return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
         if isinstance(value, tuple | frozenset):
-            return [plain(item) for item in (sorted(value) if isinstance(value, frozenset) else value)]
+            return [
+                plain(item) for item in (sorted(value) if isinstance(value, frozenset) else value)
+            ]
         return value
 
     index = {"format": FORMAT, "version": VERSION, "document": plain(document)}
@@ -85,7 +87,7 @@ def to_document(content: Any, find_table: Callable[[Any], Table]) -> Document:
     """Check and convert a document's JSON. `find_table` loads what stands in a table's place."""
     if not isinstance(content, dict):
         raise InputError("It holds no document.")
-    readers: dict[str, Callable[[Any], object]] = {
+    readers: dict[str, Callable[[Any], Any]] = {
         **dict.fromkeys(("table", "test"), find_table),
         **dict.fromkeys(("truth", "parameters"), lambda entry: model_file.from_json(entry).model),
     }
@@ -99,7 +101,10 @@ def to_document(content: Any, find_table: Callable[[Any], Table]) -> Document:
 def _table(archive: zipfile.ZipFile, entry: Any) -> Table:
     stored = msgspec.convert(entry, _Stored)
     frame = pl.read_parquet(archive.read(stored.member))
-    if not set(frame.dtypes) <= {pl.String(), pl.Float64()} or len(set(stored.columns)) != frame.width:
+    if (
+        not set(frame.dtypes) <= {pl.String(), pl.Float64()}
+        or len(set(stored.columns)) != frame.width
+    ):
         raise InputError("Its table is damaged.")
     columns = (Column(name, cells) for name, cells in zip(stored.columns, frame, strict=True))
     return Table(stored.name, tuple(columns), stored.notes)
@@ -110,8 +115,15 @@ def _check(document: Document) -> None:
     settings, view, truth = document.settings, document.view, document.truth
     mixture, estimator = settings.mixture, settings.estimator
     low, high = mixture.components or (1, 1)
-    numbers = [*(document.probe or ()), *(v for pair in (*document.pinned, *(view.box or ())) for v in pair)]
-    seeds = [document.sample_seed, mixture.seed, *(astuple(document.run)[1:] if document.run else ())]
+    numbers = [
+        *(document.probe or ()),
+        *(v for pair in (*document.pinned, *(view.box or ())) for v in pair),
+    ]
+    seeds = [
+        document.sample_seed,
+        mixture.seed,
+        *(astuple(document.run)[1:] if document.run else ()),
+    ]
     checks = {
         "data": document.has_rows or document.parameters is not None,
         "true model": truth is None or edits.can_draw_from(truth),
@@ -125,10 +137,14 @@ def _check(document: Document) -> None:
         "view": all(abs(value) < 1e200 for value in numbers)
         and all(deviation > 0 for _, deviation in document.pinned)
         and all(start < end for start, end in view.box or ())
-        and all(re.fullmatch("#[0-9a-fA-F]{6}", style.colour or "#000000") for style in view.styles),
+        and all(
+            re.fullmatch("#[0-9a-fA-F]{6}", style.colour or "#000000") for style in view.styles
+        ),
     }
     for what, holds in checks.items():
         if not holds:
             raise InputError(f"It is damaged: its {what} cannot be right.")
     if document.table is not None:
-        document.table.require([*filter(None, [settings.label]), *(f.name for f in settings.columns)])
+        document.table.require(
+            [*filter(None, [settings.label]), *(f.name for f in settings.columns)]
+        )

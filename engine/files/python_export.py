@@ -23,8 +23,8 @@ MODEL = {model}
 
 
 def posteriors(row):
-    cells = [(i, _number(row.get(column["name"]), column)) for i, column in enumerate(MODEL["numeric"])]
-    cells = [(i, value) for i, value in cells if value is not None]
+    numbers = [_number(row.get(column["name"]), column) for column in MODEL["numeric"]]
+    cells = [(i, value) for i, value in enumerate(numbers) if value is not None]
     scores = [_log(prior) for prior in MODEL["priors"]]
     for k, (mean, covariance) in enumerate(zip(MODEL["means"], MODEL["covariances"])):
         scores[k] += _log_density(cells, mean, covariance)
@@ -58,8 +58,9 @@ def _level(value, column):
 def _number(value, column):
     if column["levels"]:
         return _level(value, column)
+    transform = {{"log": math.log, "asinh": math.asinh, None: float}}[column["transform"]]
     try:
-        number = {{"log": math.log, "asinh": math.asinh, None: float}}[column["transform"]](float(value))
+        number = transform(float(value))
     except (TypeError, ValueError):
         return None
     return number if math.isfinite(number) else None
@@ -86,7 +87,9 @@ def _log_chances(value, column):
     if value is None or value != value or str(value).strip() in ("", "?", "NA"):
         return []
     present = {{column["levels"].get(word) for word in _words(str(value))}}
-    return [sum(_log(p if i in present else 1 - p) for i, p in enumerate(phi)) for phi in column["phi"]]
+    return [
+        sum(_log(p if i in present else 1 - p) for i, p in enumerate(phi)) for phi in column["phi"]
+    ]
 
 
 def _words(text):
@@ -113,11 +116,18 @@ def to_python(saved: Saved) -> str:
         "means": gaussians.means.tolist(),
         "covariances": gaussians.covariances.tolist(),
         "discrete": [
-            {"name": c.feature.name, "kind": c.feature.kind, "levels": _levels(c.feature), "phi": c.phi.tolist()}
+            {
+                "name": c.feature.name,
+                "kind": c.feature.kind,
+                "levels": _levels(c.feature),
+                "phi": c.phi.tolist(),
+            }
             for c in model.discrete
         ],
     }
-    return _PROGRAM.format(origin=saved.origin, model=pformat(content, width=96, compact=True, sort_dicts=False))
+    return _PROGRAM.format(
+        origin=saved.origin, model=pformat(content, width=96, compact=True, sort_dicts=False)
+    )
 
 
 def _levels(feature: Feature) -> dict[str, int]:

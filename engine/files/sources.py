@@ -63,7 +63,9 @@ def sheet_names(source: Source) -> tuple[str, ...]:
 def _encoding_of(path: Path) -> str:
     from charset_normalizer import from_path  # noqa: PLC0415 - not needed at start-up
 
-    match = from_path(path, cp_isolation=list(ENCODINGS), threshold=1, preemptive_behaviour=False).best()
+    match = from_path(
+        path, cp_isolation=list(ENCODINGS), threshold=1, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise InputError("It is not text in UTF-8, UTF-16 or Windows-1252, and not a workbook.")
     return match.encoding

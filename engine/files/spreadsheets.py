@@ -50,7 +50,9 @@ def _parameters(saved: Saved) -> Iterator[tuple[str, str, str | None, str | None
             for other, value in zip(titles, row, strict=True):
                 yield name, "covariance", title, other, value
         for chances in model.discrete:
-            for level, value in zip(chances.feature.levels, chances.phi[index].tolist(), strict=True):
+            for level, value in zip(
+                chances.feature.levels, chances.phi[index].tolist(), strict=True
+            ):
                 yield name, "phi", chances.feature.name, level, value
     if saved.threshold != 0.5 and len(model.names) == 2:
         yield model.names[1], "threshold", None, None, saved.threshold
@@ -66,4 +68,6 @@ def _write(path: Path, columns: Mapping[str, pl.Series]) -> None:
         file.write(header.write_csv(include_header=False).encode())
         for start in range(0, len(frame), ROWS_AT_A_TIME):
             progress.report(start / len(frame))
-            frame.slice(start, ROWS_AT_A_TIME).with_columns(guarded).write_csv(file, include_header=False)
+            frame.slice(start, ROWS_AT_A_TIME).with_columns(guarded).write_csv(
+                file, include_header=False
+            )

@@ -120,7 +120,9 @@ def _parse(name: str, pieces: Iterator[str], layout: Layout, large: bool) -> tup
     if titles := sum(map(any, rows[:start])):
         notes.append(f"Skipped {counted(titles, 'line')} above the table.")
     decimal: Decimal = "," if "," in marks.values() else "."
-    used = replace(layout, separator=separator, decimal=decimal, header_row=has_header * (start + 1))
+    used = replace(
+        layout, separator=separator, decimal=decimal, header_row=has_header * (start + 1)
+    )
     return replace(table, notes=(*notes, *table.notes)), used
 
 
@@ -153,7 +155,9 @@ def _split(piece: str, separator: str, width: int, header: Sequence[str]) -> pl.
     return cells.filter(wanted)
 
 
-def _split_natively(piece: str, separator: str, schema: dict[str, type[pl.String]]) -> pl.DataFrame | None:
+def _split_natively(
+    piece: str, separator: str, schema: dict[str, type[pl.String]]
+) -> pl.DataFrame | None:
     names = separator.join(schema) + "\n"
     try:
         return pl.read_csv((names + piece).encode(), separator=separator, schema=schema)
@@ -212,7 +216,9 @@ def _join(parts: Sequence[pl.Series]) -> pl.Series:
     return pl.concat([part.cast(pl.String) if mixed else part for part in parts])
 
 
-def _assemble(name: str, header: Sequence[str], columns: Sequence[pl.Series], aligned: bool) -> Table:
+def _assemble(
+    name: str, header: Sequence[str], columns: Sequence[pl.Series], aligned: bool
+) -> Table:
     rows = len(columns[0])
     if not rows:
         raise InputError("It has no rows below its header.")
@@ -221,7 +227,11 @@ def _assemble(name: str, header: Sequence[str], columns: Sequence[pl.Series], al
     margin = next(index for index, cells in enumerate(columns) if cells.null_count() < rows)
     last_named = max((index for index, title in enumerate(header) if title), default=len(columns))
     for index, cells in enumerate(columns):
-        title = " ".join(unicodedata.normalize("NFC", header[index]).split()) if index < len(header) else ""
+        title = (
+            " ".join(unicodedata.normalize("NFC", header[index]).split())
+            if index < len(header)
+            else ""
+        )
         filled = rows - cells.null_count()
         if not filled and not title:
             continue
@@ -241,6 +251,8 @@ def _assemble(name: str, header: Sequence[str], columns: Sequence[pl.Series], al
             copy += 1
             unique = f"{title} ({copy})"
         if copy > 1:
-            notes.append(f"The name {quoted(title)} is used again; that column is {quoted(unique)}.")
+            notes.append(
+                f"The name {quoted(title)} is used again; that column is {quoted(unique)}."
+            )
         named[unique] = cells
     return Table(name, tuple(Column(title, cells) for title, cells in named.items()), tuple(notes))

@@ -52,7 +52,9 @@ class Counts:
             hits = (answers.words.T @ members.astype(float)).T
             return Counts(feature, np.ascontiguousarray(hits), members.sum(axis=0, dtype=float))
         width = len(feature.levels) + 1
-        cells = np.bincount((y.astype(np.intp) + 1) * width + answers + 1, None, (classes + 1) * width)
+        cells = np.bincount(
+            (y.astype(np.intp) + 1) * width + answers + 1, None, (classes + 1) * width
+        )
         hits = cells.reshape(classes + 1, width)[1:, 1:].astype(float)
         return Counts(feature, hits, hits.sum(axis=1))
 
@@ -66,7 +68,7 @@ class Counts:
 
     def seen(self) -> "Counts":
         """Without the words and categories that no training row has."""
-        seen = self.hits.any(axis=0)
+        seen = self.hits.sum(axis=0) > 0
         if seen.all() or self.feature.kind == "yes/no":
             return self
         feature = replace(self.feature, levels=tuple(compress(self.feature.levels, seen)))
@@ -75,7 +77,9 @@ class Counts:
     def smoothed(self, alpha: float) -> Chances:
         # A class with no cells at all gets even chances, as it does under any smoothing above 0.
         added = np.where(self.totals > 0, alpha, 1.0)[:, None]
-        return Chances(self.feature, (self.hits + added) / (self.totals[:, None] + self.outcomes * added))
+        return Chances(
+            self.feature, (self.hits + added) / (self.totals[:, None] + self.outcomes * added)
+        )
 
     def log_likelihood(self, chances: Chances) -> float:
         hits = self.hits_for(chances.feature)
@@ -94,7 +98,9 @@ class Counts:
 def answers_for(data: Dataset, feature: Feature) -> Answers:
     """A column of `data` in terms of a model's levels, which may be fewer than the data's."""
     own, answers = next(
-        pair for pair in zip(data.discrete, data.answers, strict=True) if pair[0].name == feature.name
+        pair
+        for pair in zip(data.discrete, data.answers, strict=True)
+        if pair[0].name == feature.name
     )
     if own.levels == feature.levels:
         return answers

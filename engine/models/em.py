@@ -118,10 +118,8 @@ def _step(problem: Problem, here: Gaussians) -> tuple[Floats, Gaussians, Flags, 
     """The likelihood here, where EM goes next, and whether that is thin or starved."""
     log_likelihoods, moments = problem.cloud.expect(here)
     there = problem.maximise(moments)
-    thin = problem.thin(there).any(axis=-1)
-    if thin.any():
-        there = there.put(thin, here[thin])
-    return log_likelihoods, there, thin, problem.starved(moments.counts).any(axis=-1)
+    thin, starved = np.array([problem.thin(there), problem.starved(moments.counts)]).sum(axis=2) > 0
+    return log_likelihoods, there.put(thin, here[thin]) if thin.any() else there, thin, starved
 
 
 def _leap(
@@ -131,7 +129,8 @@ def _leap(
     models, components, columns = here.means.shape
     first, second, third = (
         np.concatenate(
-            [np.sqrt(g.priors)[..., None], g.means, g.roots.reshape(models, components, -1)], axis=-1
+            [np.sqrt(g.priors)[..., None], g.means, g.roots.reshape(models, components, -1)],
+            axis=-1,
         )
         for g in (here, once, twice)
     )

@@ -67,7 +67,7 @@ class Fit:
 
 def decide(posteriors: Floats, threshold: float = 0.5) -> Ints:
     if len(posteriors) == 2:
-        return (posteriors[1] > threshold).astype(np.int16)
+        return np.asarray((posteriors[1] > threshold).astype(np.int16))
     return likeliest(posteriors)
 
 

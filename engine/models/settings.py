@@ -68,7 +68,7 @@ def default_settings(
     """Fill in whatever was not given, and say what was guessed."""
     notes = []
     table.require([*([label] if label else []), *(columns or ())])
-    if label is None and (label := guess_label(table, columns or ())):
+    if label is None and (label := guess_label(table, columns or ())) is not None:
         use = "and is left out of the fit" if kind in ("normal", "mixture") else "of each row"
         notes.append(f"{quoted(label)} is taken as the class label {use}.")
     if columns is None:
@@ -83,7 +83,7 @@ def default_settings(
         if unused := [column.name for column in others if column.name not in columns]:
             reason = "empty or different in every row" if kind == "nb" else "not numbers"
             notes.append(f"Not used, being {reason}: {listed(unused)}.")
-    elif label in columns:
+    elif label is not None and label in columns:
         raise InputError(f"{quoted(label)} cannot be both the label and a column to model.")
     features = tuple(Feature(name) for name in dict.fromkeys(columns))
     settings = Settings(label=label, columns=features)

@@ -1,6 +1,7 @@
 """Shrinking covariances: by the user's choice, or because the rows cannot give one."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def full_covariances(
     own = _towards(estimate(moments, Structure(), divisor).covariances, pooled, shrinkage)
     flat = _is_flat(diagonals(own), moments.means)
     too_few = (moments.counts <= columns) & (shrinkage == 0)
-    for index in np.flatnonzero(too_few | flat.any(axis=1) | ~is_positive_definite(own)):
+    for index in np.flatnonzero(too_few | flat.any(axis=1) | ~is_positive_definite(own)).tolist():
         rows = moments.counts[index]
         weight = (columns + 1) / (rows + columns + 1)  # As if that many typical rows had joined.
         own[index] = _towards(own[index], pooled, weight)
@@ -79,7 +80,7 @@ def _mend_pooled(
     flat = _is_flat(np.diag(pooled), np.abs(moments.means).max(axis=0))
     if flat.any():
         overall = np.diag(moments.merged().scatter[0]) / rows
-        pooled = np.where(outer(~flat), pooled, np.diag(overall / (freedom + 1)))
+        pooled = np.where(np.outer(~flat, ~flat), pooled, np.diag(overall / (freedom + 1)))
         notes += (
             f"No class varies in {_names(features, flat)} ({counted(rows, 'row')}). That variance "
             "is shrunk towards the column's own.",
@@ -112,7 +113,7 @@ def _is_flat(variances: Floats, means: Floats) -> Flags:
 
 
 def _names(features: Sequence[Feature], which: Flags) -> str:
-    return listed(features[index].name for index in np.flatnonzero(which))
+    return listed(feature.name for feature in compress(features, which))
 
 
 def _percent(weight: float) -> str:

@@ -11,7 +11,9 @@ from engine.stats.structure import Structure, estimate
 Random = np.random.Generator
 
 
-def seeded(problem: Problem, components: int, count: int, random: Random, rounds: int = 0) -> Gaussians:
+def seeded(
+    problem: Problem, components: int, count: int, random: Random, rounds: int = 0
+) -> Gaussians:
     """k-means++ seeds on standardised columns, then `rounds` of k-means."""
     cloud = problem.cloud
     x = cloud.x

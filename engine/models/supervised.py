@@ -57,7 +57,9 @@ def _naive_bayes(tally: Tally, estimator: Estimator) -> tuple[Model, Notes]:
     priors = _priors(estimator, tally.classes, tally.rows)
     gaussians = Gaussians(priors, means, variances[..., None] * np.eye(len(features)))
     discrete = tuple(counts.seen().smoothed(estimator.smoothing) for counts in tally.counts)
-    return Model("nb", tally.classes, features, gaussians, CLASSIFIERS["nb"], discrete), notes + mended
+    return Model(
+        "nb", tally.classes, features, gaussians, CLASSIFIERS["nb"], discrete
+    ), notes + mended
 
 
 def gaps_note(tally: Tally) -> Notes:
@@ -89,7 +91,7 @@ def _require_rows(tally: Tally, usable: Floats) -> None:
 
 def _priors(estimator: Estimator, classes: Sequence[str], counts: Floats) -> Floats:
     if estimator.priors == "shares":
-        return counts / counts.sum()
+        return np.asarray(counts / counts.sum())
     if estimator.priors == "equal":
         return np.full(len(classes), 1 / len(classes))
     given = dict(estimator.priors)

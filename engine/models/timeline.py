@@ -40,7 +40,12 @@ class Step:
 
 
 def starting_model(
-    data: Unlabelled, start: Start, components: int, shared: bool, locks: tuple[Lock, ...], seed: int
+    data: Unlabelled,
+    start: Start,
+    components: int,
+    shared: bool,
+    locks: tuple[Lock, ...],
+    seed: int,
 ) -> Model:
     problem = data.problem(components, shared, locks)
     random = np.random.default_rng(seed)
@@ -84,8 +89,12 @@ def steps(data: Unlabelled, problem: Problem, last: Step | Model) -> Iterator[St
         starved = problem.starved(moments.counts)[0]
         likelihoods, moments = cloud.expect(here := there)
         after = cloud.in_own_units(float(likelihoods[0]))
-        remark, is_last = _verdict(model, (after - before) / len(cloud), last.iteration + 1, emptied[0], starved)
-        fitted = model.with_gaussians(_keep_locked(problem, cloud.outward(here[0]), model.gaussians))
+        remark, is_last = _verdict(
+            model, (after - before) / len(cloud), last.iteration + 1, emptied[0], starved
+        )
+        fitted = model.with_gaussians(
+            _keep_locked(problem, cloud.outward(here[0]), model.gaussians)
+        )
         last = Step("M", last.iteration + 1, fitted, after, bound, model, sums, remark, is_last)
         model = fitted
         yield e_step
@@ -111,7 +120,9 @@ def _keep_locked(problem: Problem, new: Gaussians, old: Gaussians) -> Gaussians:
     return replace(exact, priors=new.priors)
 
 
-def _verdict(model: Model, gain: float, iteration: int, emptied: Flags, starved: Flags) -> tuple[str, bool]:
+def _verdict(
+    model: Model, gain: float, iteration: int, emptied: Flags, starved: Flags
+) -> tuple[str, bool]:
     converged = gain <= TOLERANCE
     remarks = []
     if converged:
@@ -132,8 +143,12 @@ def _names(model: Model, which: Flags) -> str:
 class Timeline:
     """The steps taken so far from one start. Rewinding is an index; going on computes more."""
 
-    def __init__(self, data: Unlabelled, start: Model, shared: bool, locks: tuple[Lock, ...]) -> None:
-        if [feature.name for feature in start.numeric] != [feature.name for feature in data.numeric]:
+    def __init__(
+        self, data: Unlabelled, start: Model, shared: bool, locks: tuple[Lock, ...]
+    ) -> None:
+        if [feature.name for feature in start.numeric] != [
+            feature.name for feature in data.numeric
+        ]:
             raise InputError("EM cannot start from a model of other columns. Choose another start.")
         self._data, self._start = data, start
         self._problem = data.problem(len(start.names), shared, locks)

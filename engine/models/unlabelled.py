@@ -50,8 +50,8 @@ def prepare(data: Dataset, shape: Shape) -> Unlabelled:
     rows = int(whole.counts[0])
     if shape == "full" and (rows <= len(kept) or not is_positive_definite(whole.scatter[0])):
         raise InputError(
-            f"{counted(rows, 'row')} cannot give a full covariance of {counted(len(kept), 'column')}"
-            ". Add rows, use fewer columns, or choose a diagonal covariance."
+            f"{counted(rows, 'row')} cannot give a full covariance of "
+            f"{counted(len(kept), 'column')}. Add rows, or choose a diagonal covariance."
         )
     features = tuple(data.numeric[position] for position in kept)
     x, y = data.numbers(features), data.y

@@ -64,12 +64,14 @@ class Assessment:
 
         errors = [error(kind) for kind in (None, *CLASSIFIERS)]
         best = errors[0]
-        excess = [e - best if isinstance(e, float) and isinstance(best, float) else "" for e in errors[1:]]
+        excess = [
+            e - best if isinstance(e, float) and isinstance(best, float) else "" for e in errors[1:]
+        ]
         return Sheet(
             "True error",
             ["", "Bayes (best possible)", *(TITLES[kind] for kind in CLASSIFIERS)],
             [["Error", *errors], ["Above Bayes", "", *excess]],
-            f"The chance of misclassifying a new row. Each model is fitted to the {results.size:,} drawn.",
+            "The chance of misclassifying a new row. Each model is fitted to this sample.",
         )
 
     @property
@@ -102,7 +104,9 @@ class Assessment:
         if method == "leave-one-out":
             return results.get("Validating", SLOW, _leave_one_out, data, kind, estimator, keep=3)
         folds = results.get("Validating", SLOW, split, data)
-        return results.get("Validating", SLOW, _cross_validated, folds, data, kind, estimator, keep=3)
+        return results.get(
+            "Validating", SLOW, _cross_validated, folds, data, kind, estimator, keep=3
+        )
 
     def test_data(self, model: Model) -> Dataset:
         test = self.document.test
@@ -110,7 +114,9 @@ class Assessment:
             raise InputError("Choose a test file.")
         label = self.settings.label if model.kind in CLASSIFIERS else None
         cost = 3e3 * len(test) + 1e5 * len(model.features)
-        return self.results.get("Reading", cost, encode, test, model.features, label, model.names, keep=3)
+        return self.results.get(
+            "Reading", cost, encode, test, model.features, label, model.names, keep=3
+        )
 
     def report(self, kind: Kind) -> metrics.Report:
         trial = self.trial(kind)
@@ -182,15 +188,25 @@ class Assessment:
             )
         tables = [("This table", scored)]
         if (test := self.document.test) is not None:
-            tables.append((test.name, results.get("Scoring", SLOW, score, model, self.test_data(model))))
+            tables.append(
+                (test.name, results.get("Scoring", SLOW, score, model, self.test_data(model)))
+            )
         counts = [results.get("Scoring", 4 * len(s.predicted), _sizes, s, size) for _, s in tables]
         yield Sheet(
             "Rows in each component",
             ["", "Weight π", *(part for name, _ in tables for part in (name, "Share"))],
             [
-                [name, weight, *(part for n in counts for part in (n[index], percent(n[index] / sum(n[:-1]))))]
+                [
+                    name,
+                    weight,
+                    *(part for n in counts for part in (n[index], percent(n[index] / sum(n[:-1])))),
+                ]
                 for index, (name, weight) in enumerate(
-                    zip((*model.names, "Atypical"), [*model.gaussians.priors.tolist(), ""], strict=True)
+                    zip(
+                        (*model.names, "Atypical"),
+                        [*model.gaussians.priors.tolist(), ""],
+                        strict=True,
+                    )
                 )
             ],
         )
@@ -199,7 +215,9 @@ class Assessment:
         if model.kind != "mixture":
             return self.results.tally.log_likelihood(model)
         cost = self.results.cost(5 * len(model.names))
-        return self.results.get("Scoring", cost, metrics.mixture_log_likelihood, model, self.results.data)
+        return self.results.get(
+            "Scoring", cost, metrics.mixture_log_likelihood, model, self.results.data
+        )
 
     def as_fit(self) -> Fit:
         """The model in use, with its figures on these rows."""
@@ -219,24 +237,37 @@ class Assessment:
             return standing, "Not fitted to these rows" if document.has_rows else "No data"
         if document.run:
             step = results.attempt(lambda: results.step)
-            return "EM, step by step", f"Log-likelihood {shown(step.log_likelihood, 7) if step else UPDATING}"
+            return (
+                "EM, step by step",
+                f"Log-likelihood {shown(step.log_likelihood, 7) if step else UPDATING}",
+            )
         fit = results.attempt(lambda: results.fit)
         if not results.is_edited:
             fit = fit or results.fit
-            return "Fitted", f"Log-likelihood {shown(fit.log_likelihood, 7)}\nBIC {shown(fit.bic, 7)}"
+            return (
+                "Fitted",
+                f"Log-likelihood {shown(fit.log_likelihood, 7)}\nBIC {shown(fit.bic, 7)}",
+            )
         own = results.attempt(lambda: self.log_likelihood(results.model))
         change = f"{own - fit.log_likelihood:+,.2f}" if fit and own is not None else UPDATING
         lines = [f"Log-likelihood {UPDATING if own is None else shown(own, 7)} ({change})"]
         if fit and self.settings.kind in CLASSIFIERS:
-            now, best = (results.attempt(partial(self._accuracy, m)) for m in (results.model, fit.model))
-            known = now is not None and best is not None
-            figures = f"{now:.1%} ({100 * (now - best):+.1f})" if known else UPDATING
+            now, best = (
+                results.attempt(partial(self._accuracy, m)) for m in (results.model, fit.model)
+            )
+            figures = UPDATING
+            if now is not None and best is not None:
+                figures = f"{now:.1%} ({100 * (now - best):+.1f})"
             lines.append(f"Training accuracy {figures}")
-        return "Edited", "\n".join(lines).replace(" -", " −").replace("(-", "(−").replace("inf", "∞")
+        return "Edited", "\n".join(lines).replace(" -", " −").replace("(-", "(−").replace(
+            "inf", "∞"
+        )
 
     def _accuracy(self, model: Model) -> float:
         cost = self.results.cost(4 * len(model.names)) + 5e4 * len(model.discrete)
-        return self.results.get("Scoring", cost, metrics.accuracy, model, self.results.data, self.settings.threshold)
+        return self.results.get(
+            "Scoring", cost, metrics.accuracy, model, self.results.data, self.settings.threshold
+        )
 
     def optima(self) -> tuple[MixtureFit, ...]:
         fit, rows = self.results.fit, self.results.unlabelled(self.settings.mixture.structure.shape)
@@ -283,4 +314,7 @@ def _cross_table(data: Dataset, scored: Scored, components: int) -> Ints:
 
 def _sizes(scored: Scored, components: int) -> list[int]:
     """The rows in each component, then the atypical ones."""
-    return [*np.bincount(scored.predicted, minlength=components).tolist(), int(scored.atypical.sum())]
+    return [
+        *np.bincount(scored.predicted, minlength=components).tolist(),
+        int(scored.atypical.sum()),
+    ]

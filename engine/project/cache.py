@@ -57,13 +57,16 @@ class Cache:
         """Drop the oldest unused answers, and any that were derived from those."""
         self._round += 1
         seen: defaultdict[object, int] = defaultdict(int)
-        idle, dropped = [], []
+        idle: list[tuple[Job, Any]] = []
+        dropped: list[tuple[Job, Any]] = []
         for job, (answer, used) in sorted(self._entries.items(), key=lambda item: -item[1][1]):
             seen[job.function] += 1
             if used < self._round - 1:
                 (dropped if seen[job.function] > job.keep else idle).append((job, answer))
         while dropped:
-            gone = {id(answer) for _, answer in dropped if not isinstance(answer, int | float | tuple)}
+            gone = {
+                id(answer) for _, answer in dropped if not isinstance(answer, int | float | tuple)
+            }
             for job, _ in dropped:
                 del self._entries[job]
             dropped = [pair for pair in idle if not gone.isdisjoint(map(id, pair[0].arguments))]

@@ -25,7 +25,9 @@ def toggle(document: Document, model: Model, place: Place, cells: Table) -> Docu
         without = " ".join(word for word in words if word != level)
         new = without if level in words else f"{text} {level}".strip()
     elif feature.kind == "yes/no":
-        new = (feature.levels[1], "", feature.levels[0])[match_levels([text], feature.levels)[0] + 1]
+        new = (feature.levels[1], "", feature.levels[0])[
+            match_levels([text], feature.levels)[0] + 1
+        ]
     else:
         new = "" if match_levels([text], feature.levels) == [place[1]] else level
     return with_cell(document, cells, feature.name, new)

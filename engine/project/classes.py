@@ -41,7 +41,9 @@ def are_free(document: Document, model: Model) -> bool:
 def unused_name(names: tuple[str, ...], stem: str = "Class") -> str:
     letters = ascii_uppercase if stem == "Class" else ""
     numbered = (f"{stem} {number}" for number in count(len(names) + 1))
-    return next((x for x in letters if x not in names), None) or next(x for x in numbered if x not in names)
+    return next((x for x in letters if x not in names), None) or next(
+        x for x in numbered if x not in names
+    )
 
 
 def with_new_style(document: Document, names: tuple[str, ...], new: str) -> Document:
@@ -79,12 +81,16 @@ def rename(document: Document, model: Model, index: int, text: str) -> Document:
     old, name = model.names[index], " ".join(text.split())
     others = {spelling_key(other) for other in model.names if other != old}
     if name in ("", "?", "NA") or spelling_key(name) in others:
-        raise InputError("A class needs a name that no other has, and that does not mean “missing”.")
+        raise InputError(
+            "A class needs a name that no other has, and that does not mean “missing”."
+        )
     if name == old:
         return document
     fixed = edits.with_styles_fixed(document, model.names)
     kept = (style for style in fixed.view.styles if style.name != name)
-    document = edits.with_view(fixed, styles=tuple(replace(s, name=name) if s.name == old else s for s in kept))
+    document = edits.with_view(
+        fixed, styles=tuple(replace(s, name=name) if s.name == old else s for s in kept)
+    )
     renamed = replace(model, names=tuple(name if other == old else other for other in model.names))
     if document.table is None:
         return edits.with_parameters(_with_default_priors(document), renamed)
@@ -108,7 +114,9 @@ def add_answer(document: Document, model: Model, text: str) -> Document:
     name = " ".join(text.split())
     if not name or name in {feature.name for feature in model.features}:
         raise InputError(f"A feature needs a name of its own; {quoted(name)} is not one.")
-    even = Chances(Feature(name, "yes/no", None, ("no", "yes")), np.full((len(model.names), 2), 0.5))
+    even = Chances(
+        Feature(name, "yes/no", None, ("no", "yes")), np.full((len(model.names), 2), 0.5)
+    )
     return edits.with_parameters(document, replace(model, discrete=(*model.discrete, even)))
 
 

@@ -13,7 +13,14 @@ from engine.data.table import Table
 from engine.messages import InputError
 from engine.models.locks import Lock, Part
 from engine.models.model import Model
-from engine.models.settings import CLASSIFIERS, MOST_SMOOTHING, Kind, MixtureSettings, Settings, default_settings
+from engine.models.settings import (
+    CLASSIFIERS,
+    MOST_SMOOTHING,
+    Kind,
+    MixtureSettings,
+    Settings,
+    default_settings,
+)
 from engine.models.timeline import Start
 from engine.project.document import Document, Layer, Run, View
 from engine.stats.structure import Structure
@@ -36,7 +43,11 @@ def blank(columns: tuple[str, ...]) -> Document:
 
 def from_model(model: Model, threshold: float, label: str | None, edited: bool) -> Document:
     count = len(model.names)
-    mixture = MixtureSettings((count, count), model.structure) if model.kind == "mixture" else MixtureSettings()
+    mixture = (
+        MixtureSettings((count, count), model.structure)
+        if model.kind == "mixture"
+        else MixtureSettings()
+    )
     columns = tuple(replace(feature, levels=()) for feature in model.features)
     settings = Settings(model.kind, label, columns, mixture=mixture, threshold=threshold)
     return Document(settings, parameters=model, imported="edited" if edited else "fitted")
@@ -73,7 +84,9 @@ def as_table(sample: Dataset) -> Table:
 def keep_sample(document: Document, sample: Dataset) -> Document:
     table = as_table(sample)
     settings = replace(document.settings, label=table.names[-1], columns=sample.numeric)
-    kept = replace(refitted(document), table=table, unlocked=True, settings=settings, hint=TABLE_HINT)
+    kept = replace(
+        refitted(document), table=table, unlocked=True, settings=settings, hint=TABLE_HINT
+    )
     return with_styles_fixed(kept, sample.classes)
 
 
@@ -123,8 +136,9 @@ def with_smoothing(document: Document, alpha: float) -> Document:
 
 def with_mixture(document: Document, **changes: Any) -> Document:
     """Locks are given up unless only the seed changes: they belong to one set of components."""
-    locks = {} if set(changes) == {"seed"} else {"locks": ()}
-    return with_settings(document, mixture=replace(document.settings.mixture, **locks, **changes))
+    mixture = document.settings.mixture
+    locks = mixture.locks if set(changes) == {"seed"} else ()
+    return with_settings(document, mixture=replace(mixture, locks=locks, **changes))
 
 
 def with_threshold(document: Document, threshold: float) -> Document:
@@ -178,7 +192,10 @@ def with_all_columns(document: Document) -> Document:
     """Every column that the current model could use."""
     if (table := document.table) is None:
         return document
-    any_kind, chosen = document.settings.kind == "nb", {f.name: f for f in document.settings.columns}
+    any_kind, chosen = (
+        document.settings.kind == "nb",
+        {f.name: f for f in document.settings.columns},
+    )
     usable = (c for c in table.columns if c.is_numeric or (any_kind and guess_kind(c)))
     names = [column.name for column in usable if column.name != document.settings.label]
     return with_columns(document, tuple(chosen.get(name, Feature(name)) for name in names))
@@ -205,7 +222,9 @@ def with_truth_structure(document: Document, truth: Model, structure: Structure)
 def with_component_count(document: Document, model: Model, **changes: Any) -> Document:
     """Hold the number of components, and their names, at those of `model`."""
     count = len(model.names)
-    mixture = replace(document.settings.mixture, components=(count, count), names=model.names, **changes)
+    mixture = replace(
+        document.settings.mixture, components=(count, count), names=model.names, **changes
+    )
     return replace(document, settings=replace(document.settings, mixture=mixture))
 
 
@@ -219,7 +238,9 @@ def toggle_lock(document: Document, model: Model, component: int, part: Part) ->
     locks = document.settings.mixture.locks
     if is_locked(document, model, component, part):
         for_all = part == "covariances" and model.structure.shared
-        locks = tuple(k for k in locks if k.part != part or not (for_all or k.component == component))
+        locks = tuple(
+            k for k in locks if k.part != part or not (for_all or k.component == component)
+        )
     else:
         locks += (Lock.on(model.gaussians, component, part),)
     return with_parameters(with_component_count(document, model, locks=locks), model)

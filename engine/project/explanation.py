@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from engine.analysis import equations, evidence, working
-
 from engine.analysis.fields import best_normal
 from engine.analysis.sheets import Cell, Sheet, shown
 from engine.data.dataset import Dataset, encode
@@ -27,7 +26,12 @@ class Explanation:
     """Of the selected `row` if there is one; else of the case tried, or of the probe."""
 
     def __init__(self, scene: Scene, row: int | None = None) -> None:
-        self.scene, self.results, self.document, self.row = scene, scene.results, scene.document, row
+        self.scene, self.results, self.document, self.row = (
+            scene,
+            scene.results,
+            scene.document,
+            row,
+        )
 
     @cached_property
     def model(self) -> Model:
@@ -47,7 +51,9 @@ class Explanation:
         """The case as written."""
         names, table = [feature.name for feature in self.model.features], self.document.table
         if self.row is not None and table is not None:
-            return Table.of("The row", {name: table[name].cells.slice(self.row, 1) for name in names})
+            return Table.of(
+                "The row", {name: table[name].cells.slice(self.row, 1) for name in names}
+            )
         typed = dict(self.document.case)
         return Table.of("The case", {name: [typed.get(name, "").strip()] for name in names})
 
@@ -90,7 +96,9 @@ class Explanation:
             at = ", ".join(shown(value) for value in self.probe.tolist())
             marginal = ", from the drawn coordinates alone" if self.scene.caption else ""
             gaussians = self.scene.projection.gaussians(model)
-            return working.posterior_sheet(f"{title} at the probe ({at}){marginal}", model.names, gaussians, self.probe)
+            return working.posterior_sheet(
+                f"{title} at the probe ({at}){marginal}", model.names, gaussians, self.probe
+            )
         x = self.encoded.numbers(model.numeric)[:, 0]
         of = "the case tried" if self.row is None else f"row {self.row + 1:,}"
         others = self.case.others if model.discrete else None
@@ -104,13 +112,20 @@ class Explanation:
         results, settings = self.results, self.document.settings
         cost = 200 * len(self.model.numeric) ** 2.5 + 1e5 * len(self.model.discrete)
         models = results.get(
-            "Fitting", cost, working.convention_models, results.tally, settings.kind, settings.estimator
+            "Fitting",
+            cost,
+            working.convention_models,
+            results.tally,
+            settings.kind,
+            settings.estimator,
         )
 
         def posteriors(model: Model) -> Floats:
             if not self.at_probe:
                 return model.posteriors(self.encoded)[0][:, 0]
-            return to_posteriors(self.scene.projection.gaussians(model).scores(self.probe[:, None]))[:, 0]
+            return to_posteriors(
+                self.scene.projection.gaussians(model).scores(self.probe[:, None])
+            )[:, 0]
 
         return working.conventions_sheet(self.model.names, [posteriors(model) for model in models])
 
@@ -118,7 +133,8 @@ class Explanation:
         tally, fit = self.results.tally, self.results.fit
         if len(tally.numeric) == 1:
             moments, held = tally.complete, self.scene.handled.gaussians
-            curves = [("Maximum", *best_normal(moments).tolist())]
+            mean, deviation = best_normal(moments).tolist()
+            curves: list[tuple[str, float, float]] = [("Maximum", mean, deviation)]
             if len(held) == 1:
                 curves.append(("Current", float(held.means[0, 0]), float(held.deviations[0, 0])))
             curves += [(f"Pinned {n}", *curve) for n, curve in enumerate(self.document.pinned, 1)]
@@ -157,7 +173,9 @@ class Explanation:
         if (model := self.results.attempt(lambda: self.model)) or not sources:
             model = model or self.model
             against = truth if document.is_drawn and model.kind in CLASSIFIERS else scene.shown
-            title = f"{TITLES[model.kind]} boundary" + (f" ({scene.caption.lower()})" if scene.caption else "")
+            title = f"{TITLES[model.kind]} boundary" + (
+                f" ({scene.caption.lower()})" if scene.caption else ""
+            )
             if scene.threshold != 0.5:
                 title += f" at threshold {shown(scene.threshold)}"
             sources.append((title, model.names, scene.rule, against.gaussians))

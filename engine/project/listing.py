@@ -1,6 +1,7 @@
 """The rows as a list: their cells, the model's verdict on each, and their order."""
 
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from engine.project import edits
 from engine.project.scene import Scene
 from engine.stats.arrays import Ints
 
-VERDICTS = ("predicted", "doubt", "atypical")
+Verdict = Literal["predicted", "doubt", "atypical"] | int  # A number is that class's posterior.
+VERDICTS: tuple[Verdict, ...] = ("predicted", "doubt", "atypical")
 
 
 class Listing:
@@ -36,31 +38,42 @@ class Listing:
         return model.names if model else ()
 
     @cached_property
-    def titles(self) -> tuple[str, ...]:
-        return *self.table.names, *VERDICTS, *(f"P({name})" for name in self._classes)
+    def columns(self) -> tuple[Column | Verdict, ...]:
+        """The verdicts come first if a wide table would push them out of sight."""
+        own, posteriors = self.table.columns, range(len(self._classes))
+        return (*VERDICTS, *own, *posteriors) if len(own) > 4 else (*own, *VERDICTS, *posteriors)
 
-    def cell(self, row: int, column: int) -> Cell:
-        own, scored = len(self.table.columns), self.scored
-        if column < own:
-            value: Cell | None = self.table.columns[column].cells[row]
+    @cached_property
+    def titles(self) -> tuple[str, ...]:
+        def title(column: Column | Verdict) -> str:
+            if isinstance(column, int):
+                return f"P({self._classes[column]})"
+            return column.name if isinstance(column, Column) else column
+
+        return tuple(map(title, self.columns))
+
+    def cell(self, row: int, place: int) -> Cell:
+        column = self.columns[place]
+        if isinstance(column, Column):
+            value: Cell | None = column.cells[row]
             return "" if value is None else value
-        if scored is None:
+        if (scored := self.scored) is None:
             return "…" if self._classes else ""
-        if column == own:
-            return self._classes[scored.predicted[row]]
-        if column == own + 2:
+        if column == "predicted":
+            return self._classes[int(scored.predicted[row])]
+        if column == "atypical":
             return "atypical" if scored.atypical[row] else ""
         posteriors = scored.posteriors[:, row]
-        return float(np.sort(posteriors)[:-1].sum() if column == own + 1 else posteriors[column - own - 3])
+        return float(posteriors[column] if column != "doubt" else np.sort(posteriors)[:-1].sum())
 
-    def order(self, column: int) -> Ints:
+    def order(self, place: int) -> Ints:
         """The rows, sorted by a column from the lowest value up."""
-        own, cost = len(self.table.columns), 60 * len(self.table)
-        if column >= len(self.titles):
+        if place >= len(self.columns):
             raise InputError("That column is gone.")
-        if column < own:
-            return self._results.get("Sorting", cost, _by_cells, self.table.columns[column])
-        return self._results.get("Sorting", cost, _by_verdict, self._scene.scored, column - own)
+        column, cost = self.columns[place], 60 * len(self.table)
+        if isinstance(column, Column):
+            return self._results.get("Sorting", cost, _by_cells, column)
+        return self._results.get("Sorting", cost, _by_verdict, self._scene.scored, column)
 
 
 def _by_cells(column: Column) -> Ints:
@@ -70,7 +83,6 @@ def _by_cells(column: Column) -> Ints:
     return order
 
 
-def _by_verdict(scored: Scored, which: int) -> Ints:
-    if which >= len(VERDICTS):
-        return np.argsort(scored.posteriors[which - len(VERDICTS)])
-    return np.argsort(scored.doubt if which == 1 else scored.atypical if which else scored.predicted, kind="stable")
+def _by_verdict(scored: Scored, verdict: Verdict) -> Ints:
+    values = scored.posteriors[verdict] if isinstance(verdict, int) else getattr(scored, verdict)
+    return np.argsort(values, kind=None if values.dtype.kind == "f" else "stable")

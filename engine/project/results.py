@@ -49,7 +49,12 @@ class Results:
         self._warm: Model | None = earlier._warm if earlier else None
 
     def get(
-        self, title: str, cost: float, function: Callable[..., Answer], *arguments: Hashable, keep: int = 2
+        self,
+        title: str,
+        cost: float,
+        function: Callable[..., Answer],
+        *arguments: Hashable,
+        keep: int = 2,
     ) -> Answer:
         job = Job(function, arguments, title, keep, cost == SLOW)
         try:
@@ -67,7 +72,9 @@ class Results:
     @property
     def size(self) -> int:
         table = self.document.table
-        return len(table) if table is not None else self.document.sample_size * self.document.is_drawn
+        return (
+            len(table) if table is not None else self.document.sample_size * self.document.is_drawn
+        )
 
     def cost(self, per_cell: float = 1) -> float:
         """Of a pass over the chosen columns of every row."""
@@ -92,14 +99,18 @@ class Results:
     def data_for(self, kind: Kind) -> Dataset:
         document, table = self.document, self.document.table
         if table is None:
-            return self.get("Drawing the sample", self.cost(4), _sample, self.draws, self.truth, keep=1)
+            return self.get(
+                "Drawing the sample", self.cost(4), _sample, self.draws, self.truth, keep=1
+            )
         title, cost = "Reading the columns", self.cost(60) + 1e5 * len(self.settings.columns)
         label = self.settings.label
         if document.imported and (model := document.parameters):
             label, classes = (label, model.names) if model.kind in CLASSIFIERS else (None, ())
             return self.get(title, cost, encode, table, model.features, label, classes)
         features = self.get(title, cost, resolve, table, self.settings.columns, kind == "nb")
-        return self.get(title, cost + _text_cost(features, len(table)), encode, table, features, label)
+        return self.get(
+            title, cost + _text_cost(features, len(table)), encode, table, features, label
+        )
 
     @property
     def column_kinds(self) -> dict[str, str]:
@@ -278,7 +289,9 @@ def _chosen(names: tuple[str, ...], *fits: MixtureFit) -> MixtureFit:
 def _column_kinds(table: Table, any_kind: bool) -> dict[str, str]:
     def kind(column: Column) -> str:
         is_number = column.is_numeric or not len(column.strays)
-        return "number" if is_number and not (any_kind and len(table)) else guess_kind(column) or "ID"
+        return (
+            "number" if is_number and not (any_kind and len(table)) else guess_kind(column) or "ID"
+        )
 
     return {column.name: kind(column) for column in table.columns}
 

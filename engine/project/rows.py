@@ -61,7 +61,9 @@ def relabel(document: Document, rows: Sequence[int], name: str) -> Document:
     return write(document, rows, {label: [name] * len(rows)}) if len(rows) else document
 
 
-def move(document: Document, row: int, features: Sequence[Feature], to: Floats, unit: Floats) -> Document:
+def move(
+    document: Document, row: int, features: Sequence[Feature], to: Floats, unit: Floats
+) -> Document:
     return write(document, [row], _cells(features, to[:, None], unit))
 
 
@@ -82,15 +84,24 @@ def rename_label(document: Document, old: str, new: str) -> Document:
     label = document.settings.label
 
     def renamed(table: Table | None) -> Table | None:
-        if table is None or label is None or label not in table or not (levels := table[label].levels):
+        if (
+            table is None
+            or label is None
+            or label not in table
+            or not (levels := table[label].levels)
+        ):
             return table
         spellings = [old, *(rare for rare, name in levels.merged if name == old)]
         text = pl.lit(table[label].text)
-        cells = pl.select(pl.when(text.is_in(spellings)).then(pl.lit(new)).otherwise(text)).to_series()
+        cells = pl.select(
+            pl.when(text.is_in(spellings)).then(pl.lit(new)).otherwise(text)
+        ).to_series()
         columns = (Column(label, cells) if c.name == label else c for c in table.columns)
         return replace(table, columns=tuple(columns))
 
-    return replace(edits.refitted(document), table=renamed(document.table), test=renamed(document.test))
+    return replace(
+        edits.refitted(document), table=renamed(document.table), test=renamed(document.test)
+    )
 
 
 def _with_table(document: Document, table: Table) -> Document:

@@ -67,7 +67,9 @@ class Scene:
         by_name = {feature.name: feature for feature in features}
         chosen = [by_name[name] for name in view.columns if name in by_name]
         model = results.attempt(lambda: results.handled) if len(features) > 2 else None
-        preferred = [by_name[f.name] for f in model.numeric[:2] if f.name in by_name] if model else []
+        preferred = (
+            [by_name[f.name] for f in model.numeric[:2] if f.name in by_name] if model else []
+        )
         pair = tuple(dict.fromkeys([*chosen, *preferred, *features[:2]]))[:2]
         return results.get("Finding axes", 0, onto_columns, pair)
 
@@ -149,7 +151,9 @@ class Scene:
     def _points(self, data: Dataset) -> Points:
         judge = None if self._uses_labels or not self.point_styles else self.judge
         cost = 0 if data is self.sample else self.results.cost(20 if judge else 4)
-        return self.results.get("Drawing", cost, _points, data, self.projection, self._uses_labels, judge, keep=3)
+        return self.results.get(
+            "Drawing", cost, _points, data, self.projection, self._uses_labels, judge, keep=3
+        )
 
     def cells(self, box: Box, shape: tuple[int, ...], quick: bool = False) -> Floats:
         """Rows counted on a grid: all of them when that is ready, and a selection until then."""
@@ -175,7 +179,9 @@ class Scene:
     def scored(self) -> Scored:
         results = self.results
         model = results.model
-        cost = results.cost(len(model.names) * (4 + len(model.numeric) / 4)) + 5e4 * len(model.discrete)
+        cost = results.cost(len(model.names) * (4 + len(model.numeric) / 4)) + 5e4 * len(
+            model.discrete
+        )
         return results.get("Scoring", cost, score, model, results.data, self.threshold, keep=1)
 
     @cached_property
@@ -183,8 +189,9 @@ class Scene:
         """The rows that the whole model misclassifies."""
         if self.document.settings.kind not in CLASSIFIERS:
             return None
-        scored = self.results.attempt(lambda: self.scored)
-        return scored and (scored.predicted != self.sample.y) & (self.sample.y >= 0)
+        if (scored := self.results.attempt(lambda: self.scored)) is None:
+            return None
+        return np.asarray((scored.predicted != self.sample.y) & (self.sample.y >= 0))
 
     def trails(self) -> Floats | None:
         """(steps, components, coordinates): where the means have been in this run of EM."""
@@ -208,7 +215,10 @@ class Scene:
     def overview(self, pair: tuple[Feature, Feature], shape: tuple[int, int]) -> Floats:
         """A selection of the rows, counted on a grid over any two columns."""
         at = self.sample.numbers(pair)
-        low, high = np.fmin.reduce(at, axis=1, initial=1e300), np.fmax.reduce(at, axis=1, initial=-1e300)
+        low, high = (
+            np.fmin.reduce(at, axis=1, initial=1e300),
+            np.fmax.reduce(at, axis=1, initial=-1e300),
+        )
         margin = np.where(high > low, (high - low) / 20, np.maximum(np.abs(low), 1))
         box = tuple(zip((low - margin).tolist(), (high + margin).tolist(), strict=True))
         return count_cells(Points(at, self.points.classes, self.points.class_count), box, shape)
@@ -222,7 +232,9 @@ class Scene:
             means, spread = drawn.gaussians.means, reach * drawn.gaussians.deviations
             corners += [means - spread, means + spread]
         everything = np.concatenate([np.empty((0, len(self.projection))), *corners])
-        return np.array([everything.min(axis=0), everything.max(axis=0)]) if len(everything) else None
+        return (
+            np.array([everything.min(axis=0), everything.max(axis=0)]) if len(everything) else None
+        )
 
 
 class _Fixed:
@@ -248,7 +260,9 @@ def _points(data: Dataset, projection: Projection, labelled: bool, judge: Model 
         return Points(at, data.y, len(data.classes))
     if judge is None:
         return Points(at, np.full(len(data), -1, np.int16), 0)
-    return Points(at, likeliest(judge.gaussians.scores(data.numbers(judge.numeric))), len(judge.names))
+    return Points(
+        at, likeliest(judge.gaussians.scores(data.numbers(judge.numeric))), len(judge.names)
+    )
 
 
 def _matched(truth: Drawn, fitted: Drawn) -> tuple[Style, ...]:

@@ -43,7 +43,9 @@ class Gaussians:
         """The classes of a whole batch, in one list."""
         size = self.dimension
         return Gaussians(
-            self.priors.ravel(), self.means.reshape(-1, size), self.covariances.reshape(-1, size, size)
+            self.priors.ravel(),
+            self.means.reshape(-1, size),
+            self.covariances.reshape(-1, size, size),
         )
 
     def put(self, index: Any, other: "Gaussians") -> "Gaussians":
@@ -184,7 +186,7 @@ def _gap_patterns(x: Floats, rows: Ints) -> Iterator[tuple[Flags, Ints]]:
 def is_positive_definite(matrices: Floats, margin: float = 1e-14) -> Flags:
     """Judged on the correlations, so that units play no part."""
     variances = diagonals(matrices)
-    usable = (variances > 0).all(axis=-1) & np.isfinite(matrices).all(axis=(-2, -1))
+    usable = np.asarray((variances > 0).all(axis=-1) & np.isfinite(matrices).all(axis=(-2, -1)))
     identity = np.eye(matrices.shape[-1])
     safe = np.where(usable[..., None, None], matrices, identity)
     scales = np.sqrt(diagonals(safe))

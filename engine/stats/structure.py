@@ -24,7 +24,9 @@ class Structure:
     def parameter_count(self, classes: int, columns: int) -> int:
         """Free priors, means and covariance entries."""
         entries = {"full": columns * (columns + 1) // 2, "diagonal": columns, "spherical": 1}
-        return classes - 1 + classes * columns + entries[self.shape] * (1 if self.shared else classes)
+        return (
+            classes - 1 + classes * columns + entries[self.shape] * (1 if self.shared else classes)
+        )
 
     def impose(self, scatter: Floats, divisors: Floats) -> Floats:
         """The most likely covariances of this structure, given each class's scatter."""
@@ -52,7 +54,9 @@ class Structure:
         return bool((np.abs(gap) <= 1e-9 * scales[:, :, None] * scales[:, None, :]).all())
 
 
-STRUCTURES = tuple(Structure(shape, shared) for shape in get_args(Shape) for shared in (False, True))
+STRUCTURES = tuple(
+    Structure(shape, shared) for shape in get_args(Shape) for shared in (False, True)
+)
 
 
 def divisors(counts: Floats, divisor: Divisor) -> Floats:

@@ -10,7 +10,9 @@ class FigureSize(QDialog):
         self.setWindowTitle("Size of the figure")
         form = QFormLayout(self)
         self.sides = [QSpinBox(minimum=200, maximum=8000, suffix=" px") for _ in range(2)]
-        for box, title, value in zip(self.sides, ("Width", "Height"), (size.width(), size.height()), strict=True):
+        for box, title, value in zip(
+            self.sides, ("Width", "Height"), (size.width(), size.height()), strict=True
+        ):
             box.setValue(value)
             form.addRow(title, box)
         kinds = QDialogButtonBox.StandardButton

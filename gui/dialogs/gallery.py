@@ -2,10 +2,17 @@
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QListView, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QListView,
+    QListWidget,
+    QListWidgetItem,
+    QWidget,
+)
 
 from engine.files.examples import examples
-from gui.layout import column, label, row
+from gui.layout import column, label, named, row
 
 THUMBNAIL = QSize(176, 110)
 
@@ -18,7 +25,7 @@ class Gallery(QDialog):
         self.setWindowTitle("Examples")
         self.resize(1040, 640)
         self._examples = list(examples().values())
-        self.list = QListWidget(accessibleName="Examples")
+        self.list = named(QListWidget(), "Examples")
         self.list.setViewMode(QListView.ViewMode.IconMode)
         self.list.setMovement(QListView.Movement.Static)
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
@@ -27,7 +34,9 @@ class Gallery(QDialog):
         self.list.setWordWrap(True)
         self.list.setMouseTracking(True)
         for number, example in enumerate(self._examples, 1):
-            self.list.addItem(QListWidgetItem(QIcon(str(example.thumbnail)), f"{number}. {example.title}"))
+            self.list.addItem(
+                QListWidgetItem(QIcon(str(example.thumbnail)), f"{number}. {example.title}")
+            )
         self._about = label(wrap=True)
         self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._about.setFixedHeight(3 * self.fontMetrics().lineSpacing())

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QMessageBox, QTreeWidget, QTreeWidgetItem
 
 from engine.files.examples import RESOURCES
 from engine.version import VERSION
-from gui.layout import column, message_box
+from gui.layout import column, message_box, named
 
 GESTURES = (
     ("Move a mean", "Drag its centre, or the inside"),
@@ -30,12 +30,17 @@ class Shortcuts(QDialog):
         self.setWindowTitle("Mouse and keyboard")
         self.resize(560, 620)
         native = QKeySequence.SequenceFormat.NativeText
-        keys = [(action.text().replace("&", "").rstrip("…"), action.shortcut().toString(native)) for action in actions]
-        listing = QTreeWidget(accessibleName="Shortcuts")
+        keys = [
+            (action.text().replace("&", "").rstrip("…"), action.shortcut().toString(native))
+            for action in actions
+        ]
+        listing = named(QTreeWidget(), "Shortcuts")
         listing.setHeaderLabels(["To", "Use"])
         listing.setRootIsDecorated(False)
         listing.setAlternatingRowColors(True)
-        listing.addTopLevelItems([QTreeWidgetItem(list(pair)) for pair in (*GESTURES, *keys) if pair[1]])
+        listing.addTopLevelItems(
+            [QTreeWidgetItem(list(pair)) for pair in (*GESTURES, *keys) if pair[1]]
+        )
         listing.resizeColumnToContents(0)
         self.setLayout(column(listing, margin=10))
 

@@ -28,8 +28,12 @@ class Pairs(QDialog):
         grid, metrics = QGridLayout(), self.fontMetrics()
         grid.setSpacing(2)
         for line, up in enumerate(features[1:]):
-            grid.addWidget(label(metrics.elidedText(up.title, Qt.TextElideMode.ElideRight, 150)), line, 0)
-            below = label(metrics.elidedText(features[line].title, Qt.TextElideMode.ElideRight, size.width()))
+            grid.addWidget(
+                label(metrics.elidedText(up.title, Qt.TextElideMode.ElideRight, 150)), line, 0
+            )
+            below = label(
+                metrics.elidedText(features[line].title, Qt.TextElideMode.ElideRight, size.width())
+            )
             grid.addWidget(below, len(features), line + 1, Qt.AlignmentFlag.AlignHCenter)
             for place, across in enumerate(features[: line + 1]):
                 counts = scene.overview((across, up), (size.width() // 2, size.height() // 2))
@@ -37,14 +41,18 @@ class Pairs(QDialog):
                 choice = button("", as_tip(title), partial(self._choose, (across.name, up.name)))
                 choice.setAccessibleName(title)
                 picture = density_image(counts, colours).flipped(Qt.Orientation.Vertical)
-                choice.setIcon(QIcon(QPixmap.fromImage(picture.scaled(2 * size))))
+                choice.setIcon(QIcon(QPixmap.fromImage(picture.scaled(size * 2))))
                 choice.setIconSize(size)
                 choice.setFixedSize(size + QSize(2, 2))
                 grid.addWidget(choice, line, place + 1)
         hidden = len(scene.features) - len(features)
-        more = f" The x and y menus also have the other {counted(hidden, 'column')}." if hidden else ""
+        more = (
+            f" The x and y menus also have the other {counted(hidden, 'column')}." if hidden else ""
+        )
         self.setLayout(column(label(f"Click a pair to show it.{more}", "muted"), grid, margin=10))
 
     def _choose(self, names: tuple[str, str]) -> None:
-        self._store.edit("Set the axes", lambda document: edits.with_axes(document, "columns", names))
+        self._store.edit(
+            "Set the axes", lambda document: edits.with_axes(document, "columns", names)
+        )
         self.accept()

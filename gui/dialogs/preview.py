@@ -21,13 +21,16 @@ from engine.files.tables import Reading, read_table
 from engine.models.settings import Settings
 from engine.project import edits
 from engine.project.document import Document
-from gui.layout import column, holding, label, row, set_role
+from gui.layout import column, holding, label, named, row, set_role
 from gui.panels.columns import Columns
 from gui.store import Store
 
 ROWS_SHOWN, COLUMNS_SHOWN = 100, 60
 CHOICES: dict[str, tuple[str, dict[str, str]]] = {
-    "separator": ("Separator", {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"}),
+    "separator": (
+        "Separator",
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
+    ),
     "decimal": ("Decimal mark", {".": "Point (1.5)", ",": "Comma (1,5)"}),
     "encoding": (
         "Encoding",
@@ -60,16 +63,19 @@ class Preview(QDialog):
         self.boxes: dict[str, QComboBox] = {}
         self._form = QFormLayout()
         for key, (title, options) in CHOICES.items():
-            box = self.boxes[key] = QComboBox(accessibleName=title)
+            box = self.boxes[key] = named(QComboBox(), title)
             for value, text in options.items():
                 box.addItem(text, value)
             box.setCurrentIndex(-1)
-            box.activated.connect(lambda index, key=key, box=box: self._choose(key, box.itemData(index)))
+            box.activated.connect(
+                lambda index, key=key, box=box: self._choose(key, box.itemData(index))
+            )
             self._form.addRow(title, box)
-        self.header = QSpinBox(maximum=LINES_TO_STUDY, specialValueText="None", accessibleName="Header row")
+        self.header = named(QSpinBox(maximum=LINES_TO_STUDY), "Header row")
+        self.header.setSpecialValueText("None")
         self.header.valueChanged.connect(partial(self._choose, "header_row"))
         self._form.addRow("Header row", self.header)
-        self.columns, self.cells = Columns(self._store), QTableWidget(accessibleName="Preview")
+        self.columns, self.cells = Columns(self._store), named(QTableWidget(), "Preview")
         self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.message = label(wrap=True)
         kinds = QDialogButtonBox.StandardButton
@@ -79,7 +85,9 @@ class Preview(QDialog):
         self.open_button = buttons.button(kinds.Open)
         side = holding(column(self._form, self.columns, None, spacing=8))
         side.setFixedWidth(270)
-        self.setLayout(column(row(side, self.cells, spacing=10), self.message, buttons, margin=10, spacing=8))
+        self.setLayout(
+            column(row(side, self.cells, spacing=10), self.message, buttons, margin=10, spacing=8)
+        )
         self.finished.connect(self._store.worker.stop)
         self._form.setRowVisible(self.boxes["sheet"], False)
         self._store.run("", partial(sheet_names, source), self._show_sheets)
@@ -101,7 +109,9 @@ class Preview(QDialog):
             return reading, edits.from_table(reading.table)
 
         self.open_button.setEnabled(False)
-        self._store.run("", partial(read, self.layout_chosen), lambda pair: self._show(*pair), "read")
+        self._store.run(
+            "", partial(read, self.layout_chosen), lambda pair: self._show(*pair), "read"
+        )
 
     def _show_sheets(self, names: tuple[str, ...]) -> None:
         for name in names:

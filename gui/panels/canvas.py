@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QStackedLayout, QToolButton, QWidget
 from engine.analysis.fields import Box
 from engine.project import classes, edits
 from engine.project.document import Document
-from gui.layout import button, column, holding, label, row, set_role
+from gui.layout import button, column, holding, label, named, row, set_role
 from gui.panels.evidence import EvidenceView
 from gui.plot.data_plot import DataPlot
 from gui.plot.densities import Densities
@@ -34,7 +34,11 @@ class LineView(QWidget):
         super().__init__()
         self._store = store
         Follower(store, self, self._refresh)
-        self.densities, self.posteriors, self.surface = Densities(store), Posteriors(store), Surface(store)
+        self.densities, self.posteriors, self.surface = (
+            Densities(store),
+            Posteriors(store),
+            Surface(store),
+        )
         stacked = column(spacing=0)
         stacked.addWidget(self.densities, 9)
         stacked.addWidget(self.posteriors, 4)
@@ -68,13 +72,19 @@ class Views(QWidget):
 
     @property
     def current(self) -> QWidget:
-        return self._stack.currentWidget()
+        return self._stack.currentWidget() or self
 
     @property
     def plot(self) -> DataPlot | None:
         """The plot that pans and zooms, if there is one."""
         view = self.current
-        return view.densities if isinstance(view, LineView) else view if isinstance(view, Plane) else None
+        return (
+            view.densities
+            if isinstance(view, LineView)
+            else view
+            if isinstance(view, Plane)
+            else None
+        )
 
     def _refresh(self) -> None:
         dimension = self._store.scene.dimension
@@ -87,7 +97,9 @@ class Views(QWidget):
         """The document, set to open as it looks now."""
         box: Box | None = None
         if (plot := self.plot) and plot.has_roamed:
-            box = tuple((float(a), float(b)) for a, b in (plot.frame.x, plot.frame.y)[: plot.dimension])
+            box = tuple(
+                (float(a), float(b)) for a, b in (plot.frame.x, plot.frame.y)[: plot.dimension]
+            )
         return replace(document, view=replace(document.view, box=box, tab=self._store.tab or None))
 
 
@@ -99,9 +111,12 @@ class Canvas(QWidget):
         for tool, (text, tip) in TOOLS.items():
             self.tools[tool] = button(text, tip, partial(self._choose, tool), role="")
             self.tools[tool].setCheckable(True)
-        self.brush = QComboBox(accessibleName="Class of new points", toolTip="Class of new points")
-        self.brush.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.brush = named(QComboBox(), "Class of new points")
+        self.brush.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
         self.brush.setMinimumContentsLength(8)
+        self.brush.setToolTip("The class that points get")
         self.brush.activated.connect(self._choose_brush)
         self._names: tuple[str, ...] = ()
         self._tool_row = holding(row(label("Tool", "muted"), *self.tools.values(), self.brush))
@@ -144,7 +159,9 @@ class Canvas(QWidget):
             self.brush.clear()
             self.brush.addItems([*known, f"New: {self._names[-1]}"])
             self.brush.setCurrentIndex(known.index(store.brush))
-        self.brush.setVisible(store.tool in ("add", "relabel") and document.settings.label is not None)
+        self.brush.setVisible(
+            store.tool in ("add", "relabel") and document.settings.label is not None
+        )
 
     def _choose(self, tool: Tool) -> None:
         self._store.tool = tool

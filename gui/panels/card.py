@@ -13,7 +13,6 @@ from engine.messages import InputError
 from engine.models.locks import Part
 from engine.models.model import Model
 from engine.project import classes, edits
-from engine.project.document import Document
 from engine.project.scene import Drawn
 from engine.stats.arrays import Floats
 from gui.controls import Field, NumberField
@@ -31,17 +30,29 @@ class Card(QFrame):
         self._look: object = None
         self.setProperty("role", "card")
         self.swatch = button("", "Change the colour", self._recolour, "icon")
-        self.name = Field(store, "the name", lambda d, text: classes.rename(d, self._model, index, text))
+        self.name = Field(
+            store, "the name", lambda d, text: classes.rename(d, self._model, index, text)
+        )
         self.name.setProperty("role", "name")
         self.remove = button("", "Remove this class", self._remove, "icon")
         self.locks = {
-            part: button("", f"Lock this {name}: EM will move only the rest", partial(self._lock, part), "icon")
+            part: button(
+                "",
+                f"Lock this {name}: EM will move only the rest",
+                partial(self._lock, part),
+                "icon",
+            )
             for part, name in LOCKABLE.items()
         }
         axes = range(dimension)
-        self.prior = self._field("the prior", lambda value: classes.with_prior(self._model, index, value))
+        self.prior = self._field(
+            "the prior", lambda value: classes.with_prior(self._model, index, value)
+        )
         self.means = [self._field(f"mean {a + 1}", partial(self._with_mean, a)) for a in axes]
-        self.deviations = [self._field(f"standard deviation {a + 1}", partial(self._with_deviation, a)) for a in axes]
+        self.deviations = [
+            self._field(f"standard deviation {a + 1}", partial(self._with_deviation, a))
+            for a in axes
+        ]
         self.correlation = self._field("the correlation", self._with_correlation)
         self.covariances = {
             (a, b): self._field(f"covariance {a + 1}, {b + 1}", partial(self._with_entry, a, b))
@@ -54,11 +65,10 @@ class Card(QFrame):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 4, 0, 2)
         grid.setSpacing(2)
-        grid.addLayout(row(self.swatch, self.name, spacing=0), 0, 0, 1, 3)
-        grid.addWidget(self.remove, 0, 3)
-        lines: list[tuple[str, list[NumberField], QToolButton | None]] = [
-            ("Prior π", [self.prior], self.locks["priors"])
-        ]
+        self.prior.setFixedWidth(58)
+        prior = label("Prior π "), self.prior, self.locks["priors"]
+        grid.addLayout(row(self.swatch, self.name, *prior, self.remove, spacing=0), 0, 0, 1, 4)
+        lines: list[tuple[str, list[NumberField], QToolButton | None]] = []
         if dimension:
             lines += [("Mean μ", self.means, self.locks["means"]), ("SD σ", self.deviations, None)]
         if dimension == 2:
@@ -126,7 +136,9 @@ class Card(QFrame):
         return covariance
 
     def _field(self, name: str, change: Callable[[float], Model]) -> NumberField:
-        return NumberField(self._store, name, lambda d, value: edits.with_parameters(d, change(value)))
+        return NumberField(
+            self._store, name, lambda d, value: edits.with_parameters(d, change(value))
+        )
 
     def _with_mean(self, axis: int, value: float) -> Model:
         mean = self._store.scene.handled.gaussians.means[self._index].copy()
@@ -159,7 +171,9 @@ class Card(QFrame):
         return self._with_covariance(covariance)
 
     def _lock(self, part: Part) -> None:
-        self._store.edit("Lock or unlock", lambda d: edits.toggle_lock(d, self._model, self._index, part))
+        self._store.edit(
+            "Lock or unlock", lambda d: edits.toggle_lock(d, self._model, self._index, part)
+        )
 
     def _remove(self) -> None:
         self._store.edit("Remove a class", lambda d: classes.remove(d, self._model, self._index))
@@ -168,4 +182,6 @@ class Card(QFrame):
         store, index = self._store, self._index
         old = store.theme.colour(store.document.style(self.name.text(), index))
         if (colour := QColorDialog.getColor(old, self.window(), "Colour of the class")).isValid():
-            store.edit("Change a colour", lambda d: classes.recolour(d, self._model, index, colour.name()))
+            store.edit(
+                "Change a colour", lambda d: classes.recolour(d, self._model, index, colour.name())
+            )

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.messages import counted
 from engine.stats.structure import STRUCTURES
-from gui.layout import button, column, label, row
+from gui.layout import button, column, label, named, row
 from gui.plot.criteria import Criteria
 from gui.store import Follower, Store
 
@@ -14,8 +14,10 @@ class ModelChoice(QWidget):
         super().__init__()
         self._store = store
         self.plot = Criteria(store)
-        self.compare = button("Compare", "Fit every structure with each number of components", self._compare)
-        self.criterion = QComboBox(accessibleName="Criterion")
+        self.compare = button(
+            "Compare", "Fit every structure with each number of components", self._compare
+        )
+        self.criterion = named(QComboBox(), "Criterion")
         self.criterion.addItems(["BIC", "AIC"])
         self.criterion.currentTextChanged.connect(self._use_criterion)
         self.verdict = label(wrap=True)

@@ -4,13 +4,13 @@ from functools import partial
 from typing import get_args
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFormLayout, QHeaderView, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 from engine.data.roles import ColumnKind, Transform
 from engine.project import edits
 from engine.project.document import Document
 from gui.controls import Choice
-from gui.layout import as_tip, button, column, label, row
+from gui.layout import as_tip, button, column, label, named, row
 from gui.store import Follower, Store
 
 MOST_VISIBLE = 8
@@ -24,7 +24,7 @@ class Columns(QWidget):
         self._names: tuple[str, ...] = ()
         self.label = Choice(store, "the label", edits.with_label)
         self.label.setToolTip("The column that holds each row's class")
-        self.list = QTreeWidget(columnCount=2, accessibleName="Columns to model")
+        self.list = named(QTreeWidget(columnCount=2), "Columns to model")
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setUniformRowHeights(True)
@@ -33,18 +33,27 @@ class Columns(QWidget):
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.setColumnWidth(1, self.fontMetrics().horizontalAdvance("category ▾") + 8)
         self.list.itemChanged.connect(self._on_ticked)
-        self.list.itemClicked.connect(lambda item, part: self._offer_readings(item) if part else None)
+        self.list.itemClicked.connect(
+            lambda item, part: self._offer_readings(item) if part else None
+        )
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.list.customContextMenuRequested.connect(self._on_menu_key)
         every = button("All", "Use every column that suits the model", self._use_all, "")
         none = button("None", "Use no column", self._use_none, "")
-        form = QFormLayout()
-        form.addRow("Label", self.label)
-        self.setLayout(column(form, row(label("Columns"), None, every, none), self.list))
+        self.label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setLayout(
+            column(
+                row(label("Label"), self.label), row(label("Columns"), None, every, none), self.list
+            )
+        )
         Follower(store, self, self._refresh)
 
     def _refresh(self) -> None:
-        store, table, settings = self._store, self._store.document.table, self._store.document.settings
+        store, table, settings = (
+            self._store,
+            self._store.document.table,
+            self._store.document.settings,
+        )
         if table is None or store.in_gesture:
             return
         kinds = store.results.attempt(lambda: store.results.column_kinds) or {}
@@ -59,8 +68,6 @@ class Columns(QWidget):
             self._names = names
             self.list.clear()
             self.list.addTopLevelItems([QTreeWidgetItem([name]) for name in names])
-            rows = min(max(len(names), 2), MOST_VISIBLE)
-            self.list.setFixedHeight(rows * (self.fontMetrics().height() + 5) + 6)
         for index, name in enumerate(names):
             if item := self.list.topLevelItem(index):
                 feature = chosen.get(name)
@@ -70,6 +77,7 @@ class Columns(QWidget):
                 item.setToolTip(0, as_tip(name))
                 item.setToolTip(1, "Click to change how this column is read")
         self.list.blockSignals(False)
+        self.list.setFixedHeight(min(len(names), MOST_VISIBLE) * self.list.sizeHintForRow(0) + 6)
 
     def _on_ticked(self, item: QTreeWidgetItem) -> None:
         ticked = item.checkState(0) == Qt.CheckState.Checked
@@ -94,10 +102,18 @@ class Columns(QWidget):
             menu.addAction(text, partial(self._store.edit, "Change a column", change, False))
 
         for kind in get_args(ColumnKind):
-            offer(f"Read as {kind}", partial(edits.with_column, name=name, kind=kind, transform=None))
+            offer(
+                f"Read as {kind}", partial(edits.with_column, name=name, kind=kind, transform=None)
+            )
         menu.addSeparator()
         for way in get_args(Transform):
-            offer(f"Take its {way}", partial(edits.with_column, name=name, kind="number", transform=way))
-            offer(f"Take the {way} of all chosen numbers", partial(edits.with_transform, transform=way))
+            offer(
+                f"Take its {way}",
+                partial(edits.with_column, name=name, kind="number", transform=way),
+            )
+            offer(
+                f"Take the {way} of all chosen numbers",
+                partial(edits.with_transform, transform=way),
+            )
         offer("Remove all transforms", partial(edits.with_transform, transform=None))
         menu.popup(self.list.viewport().mapToGlobal(self.list.visualItemRect(item).bottomLeft()))

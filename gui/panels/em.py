@@ -14,7 +14,7 @@ from engine.project import edits
 from engine.project.cache import Pending
 from engine.project.document import Document
 from gui.controls import Slider
-from gui.layout import button, column, holding, label, menu_button, row
+from gui.layout import button, column, holding, label, menu_button, named, row
 from gui.plot.climb import Climb
 from gui.store import Follower, Store, reason
 
@@ -35,24 +35,33 @@ class Em(QWidget):
         self._clock = QTimer(self)
         self._clock.timeout.connect(self._tick)
         menu = QMenu(self)
-        self.starts = {start: menu.addAction(text, partial(self._start, start)) for start, text in STARTS.items()}
+        self.starts = {
+            start: menu.addAction(text, partial(self._start, start))
+            for start, text in STARTS.items()
+        }
         self.start = menu_button("Start", "Put the components at a starting place", menu)
         self.rewind = button("", "Rewind to the start", lambda: self._go(0))
         self.back = button("", "Take back one move", lambda: self._go(self._step - 1))
         self.e_step = button("E-step", "Give each row its responsibilities", self._advance)
-        self.m_step = button("M-step", "Refit the components to the responsibilities", self._advance)
+        self.m_step = button(
+            "M-step", "Refit the components to the responsibilities", self._advance
+        )
         self.play = button("", "Play or pause", self._toggle_play)
         self.slider = Slider(store, "the step of EM", edits.at_step, 0)
         self.status = label(wrap=True)
         self.climb = Climb(store)
-        self.optima = QListWidget(accessibleName="Optima found")
+        self.optima = named(QListWidget(), "Optima found")
         self.optima.itemClicked.connect(lambda item: self._show_optimum(self.optima.row(item)))
         self.optima.itemActivated.connect(lambda item: self._show_optimum(self.optima.row(item)))
         self._side = holding(column(label("OPTIMA FOUND", "heading"), self.optima, spacing=0))
         self._side.setFixedWidth(250)
         self.status.setFixedWidth(250)
-        controls = row(self.start, self.rewind, self.back, self.e_step, self.m_step, self.play, self.slider)
-        self.setLayout(column(controls, row(self.climb, self.status, self._side, spacing=8), margin=3))
+        controls = row(
+            self.start, self.rewind, self.back, self.e_step, self.m_step, self.play, self.slider
+        )
+        self.setLayout(
+            column(controls, row(self.climb, self.status, self._side, spacing=8), margin=3)
+        )
         Follower(store, self, self._refresh)
 
     @property
@@ -82,7 +91,9 @@ class Em(QWidget):
             widget.setEnabled(index > 0)
             widget.setIcon(theme.icon(icon))
         self.play.setIcon(theme.icon("pause" if self.is_playing else "play"))
-        self.starts["labels"].setEnabled(store.document.is_drawn or store.document.settings.label is not None)
+        self.starts["labels"].setEnabled(
+            store.document.is_drawn or store.document.settings.label is not None
+        )
         self.status.setVisible(running)
         self._side.setVisible(not running)
         if not running and not store.in_gesture:

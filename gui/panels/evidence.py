@@ -10,7 +10,7 @@ from engine.data.roles import Feature
 from engine.project import cases, classes
 from engine.project.document import Document
 from gui.controls import Field
-from gui.layout import as_menu_text, button, column, label, row
+from gui.layout import as_menu_text, button, column, label, named, row
 from gui.plot.bars import Bars
 from gui.plot.waterfall import Waterfall
 from gui.store import NO_ROWS, Follower, Store
@@ -23,22 +23,27 @@ class EvidenceView(QWidget):
         super().__init__()
         self._store = store
         self.bars, self.waterfall = Bars(store), Waterfall(store)
-        self.search = QLineEdit(placeholderText="Search features", accessibleName="Search features")
+        self.search = named(QLineEdit(placeholderText="Search features"), "Search features")
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self._on_search)
-        self._scroll = QScrollBar(Qt.Orientation.Vertical, accessibleName="Scroll the features")
+        self._scroll = named(QScrollBar(Qt.Orientation.Vertical), "Scroll the features")
         self._scroll.valueChanged.connect(self._on_scroll)
         self.bars.scrolled.connect(self._scroll.setValue)
         self.bars.listed.connect(self._on_listed)
         self.add = button("Add…", "Add a yes/no feature", self._ask_for_feature)
         self.remove = button("Remove…", "Remove a feature", self._offer_removal)
-        self.verdict, self.remarks = label(role="strong", wrap=True), label(role="warning", wrap=True)
+        self.verdict, self.remarks = (
+            label(role="strong", wrap=True),
+            label(role="warning", wrap=True),
+        )
         self._heading = label("TRY A CASE", "heading")
         self.clear = button("Clear", "Start from a case with nothing known", self._clear)
         self.fields: dict[str, QLineEdit] = {}
         self._typed: tuple[Feature, ...] = ()
         self._form = QFormLayout()
-        left = column(row(self.search, self.add, self.remove), row(self.bars, self._scroll, spacing=0))
+        left = column(
+            row(self.search, self.add, self.remove), row(self.bars, self._scroll, spacing=0)
+        )
         right = column(row(self._heading, None, self.clear), self._form, self.verdict, self.remarks)
         right.addWidget(self.waterfall, 1)
         both = row(margin=4, spacing=8)
@@ -66,7 +71,9 @@ class EvidenceView(QWidget):
             elif field.text().strip() != text:
                 field.setText(text)
         self._heading.setText("TRY A CASE" if picked is None else f"ROW {picked + 1:,}")
-        likeliest = sorted(zip(case.posteriors.tolist(), model.names, strict=True), reverse=True)[:3]
+        likeliest = sorted(zip(case.posteriors.tolist(), model.names, strict=True), reverse=True)[
+            :3
+        ]
         chances = "   ".join(f"{name} {percent(posterior)}" for posterior, name in likeliest)
         self.verdict.setText("No posterior" if case.vetoed else chances)
         self.remarks.setText(" ".join(case.remarks))
@@ -77,9 +84,11 @@ class EvidenceView(QWidget):
         while self._form.rowCount():
             self._form.removeRow(0)
         for feature in features:
-            field: QLineEdit = Field(self._store, feature.name, partial(self._with_cell, feature.name))
+            field: QLineEdit = Field(
+                self._store, feature.name, partial(self._with_cell, feature.name)
+            )
             if feature.kind == "text":  # Live with each key; half a number would mean nothing.
-                field = QLineEdit(placeholderText="Type a message", accessibleName=feature.name)
+                field = named(QLineEdit(placeholderText="Type a message"), feature.name)
                 field.textEdited.connect(partial(self._on_typed, feature.name))
             self.fields[feature.name] = field
             self._form.addRow(label(feature.name[:20]), field)

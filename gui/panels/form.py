@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QFormLayout, QLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QLayout, QSizePolicy, QWidget
 
 from engine.project.document import Document
 from gui.layout import holding, label
@@ -20,6 +20,7 @@ class Form(QWidget):
         self._form.setContentsMargins(0, 0, 0, 0)
         self._form.setVerticalSpacing(4)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         Follower(store, self, self._refresh)
 
     def add(self, title: str, control: QWidget | QLayout, applies: Applies, tip: str = "") -> None:
@@ -33,7 +34,9 @@ class Form(QWidget):
         self._rows.append((widget, applies))
 
     def add_heading(self, text: str, applies: Applies) -> None:
-        self.add("", label(text, "heading"), applies)
+        heading = label(text, "heading")
+        heading.setContentsMargins(0, 4, 0, 0)
+        self.add("", heading, applies)
 
     def show_values(self, document: Document) -> None:
         raise NotImplementedError

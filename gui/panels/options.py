@@ -21,21 +21,37 @@ TICKS = 20  # Slider positions for each unit.
 class Options(Form):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.divisor = Choice(store, "the divisor", lambda d, way: edits.with_estimator(d, divisor=way))
+        self.divisor = Choice(
+            store, "the divisor", lambda d, way: edits.with_estimator(d, divisor=way)
+        )
         self.priors = Choice(store, "the priors", self._with_priors, PRIORS)
         self.alpha = NumberField(store, "the smoothing", edits.with_smoothing)
-        self.smoothing = Slider(store, "the smoothing", lambda d, at: edits.with_smoothing(d, at / TICKS), 5 * TICKS)
+        self.smoothing = Slider(
+            store, "the smoothing", lambda d, at: edits.with_smoothing(d, at / TICKS), 5 * TICKS
+        )
         self.shrinkage = Slider(
-            store, "the shrinkage", lambda d, at: edits.with_estimator(d, shrinkage=at / TICKS), 2 * TICKS
+            store,
+            "the shrinkage",
+            lambda d, at: edits.with_estimator(d, shrinkage=at / TICKS),
+            2 * TICKS,
         )
         self.shrunk = label()
         self.tune = button("Choose", "Choose the shrinkage by cross-validated log loss", self._tune)
         self.components = Field(
-            store, "the components", lambda d, text: edits.with_mixture(d, components=parse_components(text))
+            store,
+            "the components",
+            lambda d, text: edits.with_mixture(d, components=parse_components(text)),
         )
         shapes = {structure: str(structure) for structure in STRUCTURES}
-        self.structure = Choice(store, "the covariance", lambda d, s: edits.with_mixture(d, structure=s), shapes)
-        self.seed = NumberField(store, "the seed of the starts", lambda d, n: edits.with_mixture(d, seed=n), (0, MOST_SEED))
+        self.structure = Choice(
+            store, "the covariance", lambda d, s: edits.with_mixture(d, structure=s), shapes
+        )
+        self.seed = NumberField(
+            store,
+            "the seed of the starts",
+            lambda d, n: edits.with_mixture(d, seed=n),
+            (0, MOST_SEED),
+        )
         self.more = button("More ▸", "Show the options that are rarely needed", store.refresh, "")
         self.more.setCheckable(True)
 
@@ -47,10 +63,14 @@ class Options(Form):
             return kind("nb")(document) and bool(data and data.discrete)
 
         def shrinks(document: Document) -> bool:
-            return kind("qda")(document) and (self.more.isChecked() or document.settings.estimator.shrinkage > 0)
+            return kind("qda")(document) and (
+                self.more.isChecked() or document.settings.estimator.shrinkage > 0
+            )
 
         self.add_heading("MODEL", lambda d: d.has_rows)
-        self.add("Divisor", self.divisor, kind("normal", *CLASSIFIERS), "What the scatter is divided by")
+        self.add(
+            "Divisor", self.divisor, kind("normal", *CLASSIFIERS), "What the scatter is divided by"
+        )
         self.add("Priors π", self.priors, kind(*CLASSIFIERS), "The priors that Fit uses")
         self.add("Smoothing α", self.alpha, counts, "Added to every count; 1 is Laplace smoothing")
         self.add("", self.smoothing, counts)
@@ -62,11 +82,18 @@ class Options(Form):
         self.add("", self.shrinkage, shrinks, "From QDA through LDA to one diagonal covariance")
         stops = (label(text, "muted") for text in ("QDA", "LDA", "Diag."))
         self.add("", row(next(stops), None, next(stops), None, next(stops)), shrinks)
-        self.add("Seed", self.seed, lambda d: kind("mixture")(d) and self.more.isChecked(), "Of the random starts")
+        self.add(
+            "Seed",
+            self.seed,
+            lambda d: kind("mixture")(d) and self.more.isChecked(),
+            "Of the random starts",
+        )
 
     def show_values(self, document: Document) -> None:
         settings, estimator = document.settings, document.settings.estimator
-        self.divisor.offer(DIVISORS | ({"unbiased": "n − K (unbiased)"} if settings.kind == "lda" else {}))
+        self.divisor.offer(
+            DIVISORS | ({"unbiased": "n − K (unbiased)"} if settings.kind == "lda" else {})
+        )
         self.divisor.show_value(estimator.divisor)
         self.priors.show_value(estimator.priors if isinstance(estimator.priors, str) else "given")
         self.smoothing.show_position(round(min(estimator.smoothing, 5) * TICKS))
@@ -95,9 +122,16 @@ class Options(Form):
 
         def use(shrinkage: float) -> None:
             if store.document is asked:
-                store.apply("Choose the shrinkage", edits.with_estimator(asked, shrinkage=shrinkage))
+                store.apply(
+                    "Choose the shrinkage", edits.with_estimator(asked, shrinkage=shrinkage)
+                )
 
-        store.run("Choosing the shrinkage", partial(best_shrinkage, data, asked.settings.estimator), use, "tune")
+        store.run(
+            "Choosing the shrinkage",
+            partial(best_shrinkage, data, asked.settings.estimator),
+            use,
+            "tune",
+        )
 
 
 def _fits(kinds: tuple[str, ...], document: Document) -> bool:

@@ -16,7 +16,7 @@ from gui.store import Follower, Store
 
 class Parameters(SidePanel):
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
-        super().__init__("Parameters", 268)
+        super().__init__("Parameters", 276)
         self._store, self._dimension = store, 0
         self.cards: list[Card] = []
         self.standing, self.figures = label(role="strong"), label(role="muted")
@@ -29,6 +29,7 @@ class Parameters(SidePanel):
         self._cards = column(spacing=2)
         self._body = holding(column(self.priors, self.columns, self._cards, row(self._add, None)))
         heading = row(label("PARAMETERS", "heading"), None, self.standing)
+        heading.setContentsMargins(0, 4, 0, 0)
         self.fill(column(heading, self.figures, self._body, None, margin=8, spacing=2))
         Follower(store, self, self._refresh)
 
@@ -51,9 +52,13 @@ class Parameters(SidePanel):
             card.show_class(model, drawn)
         if not store.in_gesture:
             titles = store.scene.projection.titles if drawn and not store.document.is_drawn else ()
-            self.columns.setText(f"In {' and '.join(titles)}")
+            self.columns.setText(" · ".join(titles))
             self.columns.setVisible(bool(titles))
             self.priors.setVisible(len(model.names) > 1)
+            is_mixture = model.kind == "mixture" and not store.document.is_drawn
+            self._add.defaultAction().setIconText(
+                "Add a component" if is_mixture else "Add a class"
+            )
             self._add.setVisible(classes.are_free(store.document, model))
 
     def _make_cards(self, count: int, dimension: int) -> None:

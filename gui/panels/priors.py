@@ -53,7 +53,9 @@ class PriorsBar(Plot):
 
     def grips(self) -> list[Grip]:
         model = self._model
-        return [self._divider(model, index) for index in range(len(model.names) - 1)] if model else []
+        return (
+            [self._divider(model, index) for index in range(len(model.names) - 1)] if model else []
+        )
 
     def grip_at(self, pixel: Floats) -> Grip | None:
         return nearest(self.grips(), np.array([pixel[0], self.frame.height / 2]))
@@ -63,7 +65,10 @@ class PriorsBar(Plot):
         both = float(priors[index] + priors[index + 1])
 
         def drag(motion: Drag) -> Document:
-            left, least = float(priors[index] + motion.offset[0] / frame.width), min(LEAST, both / 2)
+            left, least = (
+                float(priors[index] + motion.offset[0] / frame.width),
+                min(LEAST, both / 2),
+            )
             left = min(max(round(left * 20) / 20 if motion.snap else left, least), both - least)
             shifted = np.concatenate([priors[:index], [left, both - left], priors[index + 2 :]])
             return edits.with_parameters(document, classes.with_priors(model, shifted))

@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
 from engine.analysis.sheets import shown
+from engine.data.table import Column
 from engine.project import rows
-from engine.project.listing import Listing
+from engine.project.listing import Listing, Verdict
 from engine.stats.arrays import Flags, Ints
 from gui.store import Store
 from gui.theme import faded
@@ -31,7 +32,9 @@ class RowModel(QAbstractTableModel):
     def show_rows(self, listing: Listing | None, order: Ints | None) -> None:
         store, size = self._store, len(listing.table) if listing else 0
         titles = listing.titles if listing else ()
-        editable = listing is not None and store.document.unlocked and store.document.table is not None
+        editable = (
+            listing is not None and store.document.unlocked and store.document.table is not None
+        )
         lines = (size if order is None else len(order)) + editable
         self._selected = np.zeros(size + 1, bool)
         self._selected[store.selection[store.selection < size]] = True
@@ -64,10 +67,18 @@ class RowModel(QAbstractTableModel):
         listed = self._lines - self.editable
         if self._order is None or not listed:
             return lines + (self._size - listed)
-        return np.where(lines < listed, self._order[np.minimum(lines, listed - 1)], lines - listed + self._size)
+        return np.where(
+            lines < listed, self._order[np.minimum(lines, listed - 1)], lines - listed + self._size
+        )
 
     def line_of(self, row: int) -> int:
-        return row if self._order is None else int((self._order == row).argmax()) if len(self._order) else 0
+        return (
+            row
+            if self._order is None
+            else int((self._order == row).argmax())
+            if len(self._order)
+            else 0
+        )
 
     def _row(self, line: int) -> int:
         if line >= self._lines - self.editable:
@@ -80,7 +91,9 @@ class RowModel(QAbstractTableModel):
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._titles)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
         if role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
@@ -89,11 +102,23 @@ class RowModel(QAbstractTableModel):
 
     def is_own(self, column: int) -> bool:
         """Whether the column is the table's, and not the model's verdict."""
-        return self._listing is not None and column < len(self._listing.table.columns)
+        columns = self._listing.columns if self._listing else ()
+        return 0 <= column < len(columns) and isinstance(columns[column], Column)
+
+    @property
+    def first_own(self) -> int:
+        return next(filter(self.is_own, range(len(self._titles))), 0)
+
+    def place_of(self, verdict: Verdict) -> int:
+        return self._listing.columns.index(verdict) if self._listing else -1
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return usual | Qt.ItemFlag.ItemIsEditable if self.editable and self.is_own(index.column()) else usual
+        return (
+            usual | Qt.ItemFlag.ItemIsEditable
+            if self.editable and self.is_own(index.column())
+            else usual
+        )
 
     def cell(self, line: int, column: int) -> Any:
         row = self._row(line)

@@ -19,7 +19,7 @@ from engine.files.tables import read_cells
 from engine.messages import counted
 from engine.project import rows
 from engine.project.document import Document
-from engine.project.listing import VERDICTS, Listing
+from engine.project.listing import Listing
 from engine.stats.arrays import Ints
 from gui.layout import action_button, button, column, label, row
 from gui.panels.row_model import RowModel
@@ -49,7 +49,8 @@ class Grid(QTableView):
         self.horizontalHeader().sectionPressed.disconnect()  # A click sorts; it does not select.
 
     def selected_lines(self) -> Ints:
-        spans = [np.arange(span.top(), span.bottom() + 1) for span in self.selectionModel().selection()]
+        chosen = self.selectionModel().selection()
+        spans = [np.arange(s.top(), s.bottom() + 1) for s in map(chosen.at, range(chosen.count()))]
         return np.unique(np.concatenate([NO_ROWS, *spans]))
 
     def event(self, event: QEvent) -> bool:
@@ -77,7 +78,9 @@ class Grid(QTableView):
             self.setCurrentIndex(here.siblingAtColumn(here.column() + 1))
         elif hint in (hints.EditNextItem, hints.SubmitModelCache):
             wraps = not self._model.is_own(here.column() + 1)
-            self.setCurrentIndex(here.sibling(here.row() + 1, 0 if wraps else here.column()))
+            self.setCurrentIndex(
+                here.sibling(here.row() + 1, self._model.first_own if wraps else here.column())
+            )
         if hint == hints.EditNextItem:
             self.edit(self.currentIndex())
 
@@ -91,13 +94,17 @@ class Grid(QTableView):
         first = here.row() if here.isValid() else model.rowCount() - 1
         block = read_cells(QApplication.clipboard().text())
         targets = model.rows_on(np.arange(first, first + len(block[0])))
-        return rows.paste(document, targets.tolist(), max(here.column(), 0), block)
+        return rows.paste(
+            document, targets.tolist(), max(here.column() - model.first_own, 0), block
+        )
 
     def _copy(self) -> None:
         model, columns = self._model, range(self._model.columnCount())
         lines = self.selected_lines().tolist()
         if len(lines) > MOST_COPIED:
-            self._store.refused.emit("That is too many rows to copy. Export the scored rows instead.")
+            self._store.refused.emit(
+                "That is too many rows to copy. Export the scored rows instead."
+            )
             return
         header = [model.headerData(index, Qt.Orientation.Horizontal) for index in columns]
         cells = [[model.cell(line, index) for index in columns] for line in lines]
@@ -110,17 +117,29 @@ class Rows(QWidget):
         self._store, self._known = store, NO_ROWS
         self._opened = store.opened
         self._refreshing = False
+        self._titles: tuple[str, ...] = ()
         self.model = RowModel(store)
         self.grid = Grid(store, self.model)
         self.grid.selectionModel().selectionChanged.connect(self._on_selection)
         self.grid.horizontalHeader().sortIndicatorChanged.connect(self._refresh)
         self.only = QCheckBox("Selected only")
         self.only.clicked.connect(self._refresh)
-        self.doubtful = button("Most doubtful first", "Sort by the posterior of the other classes", self._by_doubt)
+        self.doubtful = button(
+            "Most doubtful first", "Sort by the posterior of the other classes", self._by_doubt
+        )
         self._delete = button("Delete rows", "Delete the selected rows", self.grid.erase)
         self._count = label(role="muted")
         self._unlock = action_button(actions["unlock"])
-        strip = row(self._unlock, self.doubtful, self.only, self._delete, None, self._count, margin=3, spacing=6)
+        strip = row(
+            self._unlock,
+            self.doubtful,
+            self.only,
+            self._delete,
+            None,
+            self._count,
+            margin=3,
+            spacing=6,
+        )
         self.setLayout(column(strip, self.grid, spacing=0))
         Follower(store, self, self._refresh)
 
@@ -155,11 +174,20 @@ class Rows(QWidget):
             return
         by, order = header.sortIndicatorSection(), None
         if by >= 0 and (order := store.results.attempt(lambda: listing.order(by))) is not None:
-            order = order[::-1] if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder else order
+            order = (
+                order[::-1]
+                if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+                else order
+            )
         if self.only.isChecked():
             chosen = store.selection
             order = chosen if order is None else order[np.isin(order, chosen, kind="table")]
         self.model.show_rows(listing, order)
+        if listing.titles != self._titles:
+            self._titles = listing.titles
+            for place, title in enumerate(listing.titles):
+                wanted = self.fontMetrics().horizontalAdvance(title) + 30
+                header.resizeSection(place, min(max(wanted, 84), 240))
         self.grid.viewport().update()
         self.grid.verticalHeader().viewport().update()
 
@@ -171,7 +199,6 @@ class Rows(QWidget):
         self._store.select(self._known)
 
     def _by_doubt(self) -> None:
-        own = sum(map(self.model.is_own, range(self.model.columnCount())))
-        place = own + VERDICTS.index("doubt")
+        place = self.model.place_of("doubt")
         self.grid.horizontalHeader().setSortIndicator(place, Qt.SortOrder.DescendingOrder)
         self.grid.scrollTo(self.model.index(0, place))

@@ -33,7 +33,9 @@ class Scores(QWidget):
         self.threshold.setFixedWidth(64)
         self._rule = label()
         self._cut = holding(row(self._rule, self.threshold))
-        self._strip = holding(row(self.method, action_button(actions["test file"]), None, self._cut, margin=3))
+        self._strip = holding(
+            row(self.method, action_button(actions["test file"]), None, self._cut, margin=3)
+        )
         self.roc = RocPlot(store)
         self.roc.setFixedWidth(210)
         self.setLayout(row(column(self._strip, self.sheets, spacing=0), self.roc, spacing=0))
@@ -45,11 +47,26 @@ class Scores(QWidget):
             return
         classifies = document.settings.kind in CLASSIFIERS
         model = store.results.attempt(lambda: store.results.model)
-        is_pair = document.table is not None and classifies and model is not None and len(model.names) == 2
+        is_pair = (
+            document.table is not None
+            and classifies
+            and model is not None
+            and len(model.names) == 2
+        )
         self._strip.setVisible(document.table is not None)
         self.method.setVisible(classifies)
-        offered = {"training": "The rows of this table", "test": METHODS["test"]} if document.imported else METHODS
-        self.method.offer({way: text for way, text in offered.items() if way != "test" or document.test is not None})
+        offered = (
+            {"training": "The rows of this table", "test": METHODS["test"]}
+            if document.imported
+            else METHODS
+        )
+        self.method.offer(
+            {
+                way: text
+                for way, text in offered.items()
+                if way != "test" or document.test is not None
+            }
+        )
         self.method.show_value(store.assessment.method)
         self.roc.setVisible(is_pair and document.settings.label is not None)
         self._cut.setVisible(is_pair)

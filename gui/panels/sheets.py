@@ -78,9 +78,13 @@ class SheetView(QAbstractScrollArea):
                     steady = isinstance(cell, float) and len(text) <= len(NUMBER)
                     widths[index] = max(widths[index], _width(NUMBER if steady else text, font))
             edges = list(accumulate((min(w, WIDEST) + PADDING for w in widths), initial=0))
-            worded = min(max(_width(sheet.caption, font), 0), 380, room - 2 * MARGIN)
+            worded = min(max(_width(sheet.caption, font), 0), 480, room - 2 * MARGIN)
             width = max(edges[-1], int(_width(sheet.title, font) * 1.15), worded)
-            height = line * (1 + len(lines) * bool(sheet.rows)) + _height(sheet.caption, width, font) + 10
+            height = (
+                line * (1 + len(lines) * bool(sheet.rows))
+                + _height(sheet.caption, width, font)
+                + 10
+            )
             if x > MARGIN and x + width > room - MARGIN:
                 x, y = MARGIN, bottom
             self._placed.append(_Placed(sheet, lines, edges, QRect(x, y, width, height)))
@@ -88,6 +92,7 @@ class SheetView(QAbstractScrollArea):
         right = max((placed.box.right() for placed in self._placed), default=0)
         self.horizontalScrollBar().setMaximum(max(right - room, 0))
         self.verticalScrollBar().setMaximum(max(bottom - self.viewport().height(), 0))
+        self.verticalScrollBar().setEnabled(bottom > self.viewport().height())
         self.verticalScrollBar().setPageStep(self.viewport().height())
         self.viewport().update()
 
@@ -124,11 +129,17 @@ class SheetView(QAbstractScrollArea):
             painter.setPen(theme.ink if number else theme.muted)
             for index, whole in enumerate(texts):
                 fits = _width(whole, font) <= WIDEST
-                text = whole if fits else metrics.elidedText(whole, Qt.TextElideMode.ElideRight, WIDEST)
+                text = (
+                    whole
+                    if fits
+                    else metrics.elidedText(whole, Qt.TextElideMode.ElideRight, WIDEST)
+                )
                 x = placed.edges[index + 1] - PADDING - _width(text, font) if index else 0
                 painter.drawText(left + x, y, text)
             if not number:
-                painter.fillRect(left, y + metrics.descent() + 1, placed.edges[-1] - PADDING, 1, theme.rule)
+                painter.fillRect(
+                    left, y + metrics.descent() + 1, placed.edges[-1] - PADDING, 1, theme.rule
+                )
         painter.setPen(theme.muted)
         below = QRect(left, y + metrics.descent() + 2, box.width(), box.height())
         painter.drawText(below, Qt.TextFlag.TextWordWrap, placed.sheet.caption)

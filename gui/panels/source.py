@@ -17,7 +17,11 @@ from gui.panels.form import Form
 from gui.store import Store
 
 MOST_SEED = 2**32 - 1
-AXES = {"columns": "Two columns", "discriminant": "Discriminant axes", "principal": "Principal axes"}
+AXES = {
+    "columns": "Two columns",
+    "discriminant": "Discriminant axes",
+    "principal": "Principal axes",
+}
 
 
 class Source(Form):
@@ -25,15 +29,23 @@ class Source(Form):
         super().__init__(store)
         self.title, self.extent = label(role="strong"), label(role="muted")
         self.rows = NumberField(
-            store, "the sample size", lambda d, n: edits.resampled(d, size=n), (FEWEST_ROWS, MOST_ROWS)
+            store,
+            "the sample size",
+            lambda d, n: edits.resampled(d, size=n),
+            (FEWEST_ROWS, MOST_ROWS),
         )
-        self.seed = NumberField(store, "the seed", lambda d, n: edits.resampled(d, seed=n), (0, MOST_SEED))
+        self.seed = NumberField(
+            store, "the seed", lambda d, n: edits.resampled(d, seed=n), (0, MOST_SEED)
+        )
         shapes = {structure: str(structure) for structure in STRUCTURES}
         self.structure = Choice(store, "the true covariance", self._with_structure, shapes)
         self.columns = Columns(store)
-        self.axes = Choice(store, "the axes", lambda d, axes: edits.with_axes(d, axes, d.view.columns), AXES)
+        self.axes = Choice(
+            store, "the axes", lambda d, axes: edits.with_axes(d, axes, d.view.columns), AXES
+        )
         self.across, self.up = (
-            Choice(store, f"the {name} axis", partial(self._with_axis, place)) for place, name in enumerate("xy")
+            Choice(store, f"the {name} axis", partial(self._with_axis, place))
+            for place, name in enumerate("xy")
         )
 
         def drawn(document: Document) -> bool:
@@ -54,8 +66,14 @@ class Source(Form):
         self.add("Rows", self.rows, drawn, f"From {FEWEST_ROWS} to {MOST_ROWS:,}")
         self.add("Seed", self.seed, drawn, "The same seed gives the same draws")
         self.add("Truth Σ", self.structure, drawn, "The covariance structure of the true classes")
-        self.add("", row(*(action_button(actions[key]) for key in ("resample", "keep")), None), drawn)
-        self.add("", row(action_button(actions["draw"]), None), lambda d: not d.has_rows and actions["draw"].isEnabled())
+        self.add(
+            "", row(*(action_button(actions[key]) for key in ("resample", "keep")), None), drawn
+        )
+        self.add(
+            "",
+            row(action_button(actions["draw"]), None),
+            lambda d: not d.has_rows and actions["draw"].isEnabled(),
+        )
         self.add("", self.columns, lambda d: d.table is not None)
         self.add_heading("AXES", plane)
         self.add("Show", self.axes, wide)
@@ -65,9 +83,13 @@ class Source(Form):
 
     def show_values(self, document: Document) -> None:
         store, table = self.store, document.table
-        self.title.setText("Drawn sample" if document.is_drawn else "No data" if table is None else table.name)
+        self.title.setText(
+            "Drawn sample" if document.is_drawn else "No data" if table is None else table.name
+        )
         if table is not None:
-            self.extent.setText(f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}")
+            self.extent.setText(
+                f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
+            )
         self.rows.show_number(document.sample_size)
         self.seed.show_number(document.sample_seed)
         self.structure.show_value(document.truth and document.truth.structure)

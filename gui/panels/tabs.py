@@ -1,4 +1,4 @@
-"""The tabs under the canvas. Only those that apply are there, and each is made when first opened."""
+"""The tabs under the canvas. Only those that apply show, and each is made when first opened."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -24,7 +24,9 @@ class Tabs(QTabWidget):
         self._store, self._opened, self._kind = store, -1, ""
         self._makers: dict[str, Callable[[], QWidget]] = {
             "Working": partial(Working, store),
-            "Boundary": partial(SheetView, store, "Boundary", lambda: store.explanation.boundaries()),
+            "Boundary": partial(
+                SheetView, store, "Boundary", lambda: store.explanation.boundaries()
+            ),
             "Scores": partial(Scores, store, actions),
             "Evidence": partial(EvidenceView, store),
             "EM": partial(Em, store),
@@ -47,13 +49,18 @@ class Tabs(QTabWidget):
     def _applicable(self) -> dict[str, bool]:
         store, document = self._store, self._store.document
         kind, dimension = document.settings.kind, store.scene.dimension
-        data = store.results.attempt(lambda: store.results.data) if document.table is not None else None
+        data = (
+            store.results.attempt(lambda: store.results.data)
+            if document.table is not None
+            else None
+        )
         model = document.parameters
         has_bars = bool(data.discrete if data is not None else model and model.discrete)
         is_mixture = kind == "mixture" and document.has_rows
         return {
             "Working": True,
-            "Boundary": dimension > 0 and (kind != "normal" or (document.is_drawn and len(store.results.truth.names) > 1)),
+            "Boundary": dimension > 0
+            and (kind != "normal" or (document.is_drawn and len(store.results.truth.names) > 1)),
             "Scores": document.has_rows and kind != "normal",
             "Evidence": has_bars and dimension > 0,
             "EM": is_mixture,

@@ -17,7 +17,10 @@ class Working(QWidget):
         super().__init__()
         self._store = store
         self.sheets = SheetView(store, "Working", lambda: store.explanation.working())
-        self.probe = [NumberField(store, f"the probe's {name}", partial(self._with_probe, axis)) for axis, name in enumerate("xy")]
+        self.probe = [
+            NumberField(store, f"the probe's {name}", partial(self._with_probe, axis))
+            for axis, name in enumerate("xy")
+        ]
         for field in self.probe:
             field.setFixedWidth(80)
         tip = label("or click the canvas. Click a point to explain that row.", "muted")

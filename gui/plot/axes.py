@@ -43,7 +43,7 @@ class _Picture(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return self._rect
 
-    def paint(self, painter: QPainter, *_: Any) -> None:  # type: ignore[override]
+    def paint(self, painter: QPainter, *_: Any) -> None:
         self._draw(painter)
 
 
@@ -63,7 +63,7 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
         self._preparing = False
         self.setAccessibleName(name)
         self.hideButtons()
-        self.plotItem.layout.setContentsMargins(2, 6, 12, 2)
+        self.plotItem.layout.setContentsMargins(4, 6, 12, 6)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
         self.box.disableAutoRange()
@@ -139,7 +139,7 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
             axis.setCacheMode(caching)
             axis.label.setCacheMode(caching)
         self.getAxis("left").setWidth(self.left_width * theme.scale)
-        self.getAxis("bottom").setHeight((40 if self._titles[0] else 22) * theme.scale)
+        self.getAxis("bottom").setHeight((38 if self._titles[0] else 22) * theme.scale)
 
     def _paint(self, painter: QPainter) -> None:
         frame, hints = self.frame, QPainter.RenderHint

@@ -17,7 +17,7 @@ from gui.plot.plot import Plot
 from gui.store import NO_ROWS, Store
 from gui.theme import faded
 
-LABELS = 0.95  # The width of the names, left of zero, where a full bar is 1.
+LABELS = 1.35  # The width of the names, left of zero, where a full bar is 1.
 BAR = 12.0  # Pixels.
 
 
@@ -35,7 +35,7 @@ class Bars(Plot):
         self._ticks: dict[Place, bool] = {}
         super().__init__(store, "Chances of each feature")
         self.hideAxis("left")
-        self.getAxis("bottom").setTicks([[(value, f"{value:g}") for value in (0, 0.25, 0.5, 0.75, 1)]])
+        self.getAxis("bottom").setTicks([[(value, f"{value:g}") for value in (0, 0.5, 1)]])
 
     @property
     def _row_height(self) -> float:
@@ -45,7 +45,7 @@ class Bars(Plot):
     def prepare(self) -> None:
         store, self._model, self.places = self.store, None, []
         self.name_axes("Chance φ in each class", "")
-        self.show_range((-LABELS, 1.2), (0, 1))
+        self.show_range((-LABELS, 1.35), (0, 1))
         model = self._model = store.results.model
         # Bars keep their places while they are being edited.
         subject = store.opened, self.search, model.features
@@ -60,7 +60,9 @@ class Bars(Plot):
     def _bar(self, frame: Frame, row: int, index: int) -> QRectF:
         assert self._model
         (column, level), unit = self.places[row], self.theme.scale
-        left, right = frame.at(np.array([0, self._model.discrete[column].phi[index, level]]), 0)[:, 0]
+        left, right = frame.at(np.array([0, self._model.discrete[column].phi[index, level]]), 0)[
+            :, 0
+        ]
         top = (row + 0.5) * self._row_height + (index - len(self._model.names) / 2) * BAR * unit
         return QRectF(left, top, right - left, (BAR - 1.5) * unit)
 
@@ -75,13 +77,17 @@ class Bars(Plot):
             middle = (row + 0.5) * self._row_height
             painter.setFont(theme.font(bold=self._ticks.get(place, False)))
             title = bar_title(model, place)
-            paint.text(painter, (30 * unit, middle), title, theme.ink, (0, 0.5), most=zero - 38 * unit)
+            paint.text(
+                painter, (30 * unit, middle), title, theme.ink, (0, 0.5), most=zero - 38 * unit
+            )
             self._draw_box(painter, middle, self._ticks.get(place), self.lit == ("tick", place))
             painter.setFont(theme.font(0.85))
             for index, colour in enumerate(colours):
                 bar, lit = self._bar(frame, row, index), self.lit == ("bar", place, index)
                 painter.fillRect(bar, faded(colour, 1 if lit else 0.75))
-                painter.fillRect(QRectF(bar.right() - 1, bar.top(), 4 if lit else 2, bar.height()), colour)
+                painter.fillRect(
+                    QRectF(bar.right() - 1, bar.top(), 4 if lit else 2, bar.height()), colour
+                )
                 value = shown(float(model.discrete[place[0]].phi[index, place[1]]))
                 at = bar.right() + 7, bar.center().y()
                 paint.text(painter, at, value, theme.ink if lit else theme.muted, (0, 0.5))
@@ -134,7 +140,9 @@ class Bars(Plot):
         place, bar, document = self.places[row], self._bar(frame, row, index), self.store.document
 
         def drag(motion: Drag) -> Document:
-            value = model.discrete[place[0]].phi[index, place[1]] + motion.offset[0] / frame.scale[0]
+            value = (
+                model.discrete[place[0]].phi[index, place[1]] + motion.offset[0] / frame.scale[0]
+            )
             value = min(max(round(value * 20) / 20 if motion.snap else value, 0.0), 1.0)
             return edits.with_parameters(document, with_chance(model, place, index, value))
 

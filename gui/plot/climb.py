@@ -28,7 +28,7 @@ class Climb(Axes):
         self.steps = self.store.results.timeline.steps[: run.step + 1]
         if self.steps:
             low, high = self.steps[0].log_likelihood, self.steps[-1].log_likelihood
-            margin = max(0.12 * (high - low), 1e-4 * abs(low), 1e-3)
+            margin = max(0.12 * (high - low), 1e-5 * abs(low), 1e-3) if high > low else 1
             last = max(self.steps[-1].iteration * 1.05, 5.2)
             self.show_range((-0.02 * last, last), (low - margin, high + margin))
             step = max(float(self.frame.round_step(45)[0]), 1)
@@ -39,11 +39,15 @@ class Climb(Axes):
         if not self.steps:
             return
         theme, unit = self.theme, self.theme.scale
-        likelihoods = frame.pixels(np.array([[s.iteration, s.log_likelihood] for s in self.steps[::2]]))
+        likelihoods = frame.pixels(
+            np.array([[s.iteration, s.log_likelihood] for s in self.steps[::2]])
+        )
         # An E-step rises on the spot to the likelihood; an M-step goes on, below it.
         corners = [(step.iteration, step.bound) for step in self.steps[1:]]
         if len(corners) > 1:
-            paint.lines(painter, [frame.pixels(np.array(corners, float))], pen(theme.warning, 1.5 * unit))
+            paint.lines(
+                painter, [frame.pixels(np.array(corners, float))], pen(theme.warning, 1.5 * unit)
+            )
         paint.lines(painter, [likelihoods], pen(theme.accent, 2 * unit))
         for at in likelihoods if len(likelihoods) < 40 else likelihoods[-1:]:
             paint.dot(painter, at, 3 * unit, theme.accent)

@@ -38,7 +38,9 @@ class Criteria(Plot):
     def prepare(self) -> None:
         self.fits, store = {}, self.store
         self.name_axes("Components", self.criterion)
-        self.getAxis("bottom").setTicks([[(count, str(count)) for count in range(1, self.most + 1)]])
+        self.getAxis("bottom").setTicks(
+            [[(count, str(count)) for count in range(1, self.most + 1)]]
+        )
         room = 160 * self.theme.scale / self.frame.width  # For the legend.
         self.show_range((0.7, 0.7 + (self.most - 0.5) / max(1 - room, 0.3)), None)
         if store.document.settings.kind != "mixture" or self.asked_of is not store.results.data:
@@ -62,26 +64,39 @@ class Criteria(Plot):
         for slot, structure in enumerate(STRUCTURES if self.fits else ()):
             colour = theme.colour(Style("", slot))
             keys.append(Key(str(structure), colour, slot))
-            own = {c: fit for (s, c), fit in self.fits.items() if s == structure and not fit.collapsed}
-            places = frame.at(np.array(list(own), float), np.array([*map(self._value, own.values())]))
+            own = {
+                c: fit for (s, c), fit in self.fits.items() if s == structure and not fit.collapsed
+            }
+            places = frame.at(
+                np.array(list(own), float), np.array([*map(self._value, own.values())])
+            )
             paint.lines(painter, [places], pen(colour, 1.3 * unit))
             for count, at in zip(own, places, strict=True):
-                in_use = model is not None and (model.structure, len(model.names)) == (structure, count)
-                painter.fillPath(paint.marker(slot, (5.5 if in_use else 3.3) * unit).translated(*at), colour)
+                in_use = model is not None and (model.structure, len(model.names)) == (
+                    structure,
+                    count,
+                )
+                painter.fillPath(
+                    paint.marker(slot, (5.5 if in_use else 3.3) * unit).translated(*at), colour
+                )
                 if ring := marked.get((structure, count)):
                     paint.dot(painter, at, 9 * unit, None, pen(ring, 1.5 * unit))
         paint.legend(painter, keys, theme, right=frame.width)
 
     def grips(self) -> list[Grip]:
         frame = self.frame
-        return [self._grip(cell, fit, frame) for cell, fit in self.fits.items() if not fit.collapsed]
+        return [
+            self._grip(cell, fit, frame) for cell, fit in self.fits.items() if not fit.collapsed
+        ]
 
     def _grip(self, cell: Cell, fit: MixtureFit, frame: Frame) -> Grip:
         structure, count = cell
 
         def load(_: Drag) -> None:
             chosen = {"structure": structure, "components": (count, count)}
-            self.store.edit("Choose a model", lambda document: edits.with_mixture(document, **chosen))
+            self.store.edit(
+                "Choose a model", lambda document: edits.with_mixture(document, **chosen)
+            )
 
         figure = f"{self.criterion} {shown(self._value(fit), 7)}"
         hint = f"{structure}, {counted(count, 'component')}: {figure}. Click to load it."

@@ -36,7 +36,9 @@ class Densities(LinePlot):
     @property
     def _lone_normal(self) -> Drawn | None:
         is_normal = self.store.document.settings.kind == "normal"
-        return self.handled if is_normal and self.handled and len(self.handled.styles) == 1 else None
+        return (
+            self.handled if is_normal and self.handled and len(self.handled.styles) == 1 else None
+        )
 
     def _heights(self, drawn: Drawn, xs: Floats) -> Floats:
         return curves(drawn.gaussians, xs, self.is_on("weighted"))
@@ -62,7 +64,9 @@ class Densities(LinePlot):
         if not store.in_gesture:
             self._fit_height(self.frame)
         if (normal := self._lone_normal) and store.document.has_rows:
-            self._headline = f"Log-likelihood {shown(store.assessment.log_likelihood(normal.model), 7)}"
+            self._headline = (
+                f"Log-likelihood {shown(store.assessment.log_likelihood(normal.model), 7)}"
+            )
         _ = scene.shown  # If there is no model, this says why.
 
     def _find_peaks(self, drawn: Drawn) -> Floats:
@@ -113,10 +117,10 @@ class Densities(LinePlot):
                 at = foot + np.array([0, rug.HEIGHT * unit / 2])
                 paint.dot(painter, at, 7 * unit, None, pen(theme.accent, 2 * unit))
         if self.handled and self._own.shape == (len(self._peaks), len(self._xs)):
-            if self.regions and self.is_on("shading"):
-                self._draw_errors(painter, frame, self.handled, self.regions)
             if self.is_on("ellipses"):
                 self._draw_curves(painter, frame, self.handled)
+            if self.regions and self.is_on("shading") and not self.store.document.run:
+                self._draw_errors(painter, frame, self.handled, self.regions)
             self._draw_handles(painter, frame, self.handled)
         if self.is_on("legend"):
             paint.legend(painter, self._keys(), theme, right=frame.width)
@@ -128,7 +132,9 @@ class Densities(LinePlot):
         unit = self.theme.scale
         for heights, styles, line in [*self._others, (self._own, drawn.styles, SOLID)]:
             width = unit * (2.2 if heights is self._own else 1.3 if line == SOLID else 1)
-            for curve, colour in zip(frame.at(self._xs, heights), self.colours(styles), strict=True):
+            for curve, colour in zip(
+                frame.at(self._xs, heights), self.colours(styles), strict=True
+            ):
                 paint.lines(painter, [curve], pen(colour, width, line))
         is_fitted_mixture = drawn.model.kind == "mixture" and not self.store.document.is_drawn
         if is_fitted_mixture and self.is_on("weighted"):
@@ -138,7 +144,9 @@ class Densities(LinePlot):
     def _draw_handles(self, painter: QPainter, frame: Frame, drawn: Drawn) -> None:
         theme, colours = self.theme, self.colours(drawn.styles)
         if self._trails is not None and not self.store.document.is_drawn:
-            for trail, peak, colour in zip(self._trails[..., 0].T, self._peaks, colours, strict=True):
+            for trail, peak, colour in zip(
+                self._trails[..., 0].T, self._peaks, colours, strict=True
+            ):
                 for at in frame.at(trail, peak):
                     paint.dot(painter, at, 2 * theme.scale, faded(colour, 0.6))
         if self.probe is not None:
@@ -159,7 +167,9 @@ class Densities(LinePlot):
             xs = np.pad(self._xs[inside], 1, "edge")
             for index, heights in enumerate(self._own[:, inside]):
                 if index != winner and heights.max() * -frame.scale[1] > 0.5:
-                    paint.area(painter, frame.at(xs, np.pad(heights, 1)), faded(colours[index], 0.3))
+                    paint.area(
+                        painter, frame.at(xs, np.pad(heights, 1)), faded(colours[index], 0.3)
+                    )
             left, right = edges[region : region + 2]
             if right - left > 80 * theme.scale:
                 # In a tail, beside the cut-off, since that is where the error is.
@@ -175,7 +185,10 @@ class Densities(LinePlot):
         if self.store.document.is_drawn and self.shown and self.is_on("ellipses"):
             keys.append(Key("Fitted curve", theme.muted, style=DOTTED))
         if self.fitted_regions and self.is_on("boundary"):
-            keys += [Key("True cut-off", theme.muted, style=DASHED), Key("Fitted cut-off", theme.ink)]
+            keys += [
+                Key("True cut-off", theme.muted, style=DASHED),
+                Key("Fitted cut-off", theme.ink),
+            ]
         return [Key("", faded(theme.paper, 0))] * bool(self._headline and keys) + keys
 
     def grips(self) -> list[Grip]:

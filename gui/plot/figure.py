@@ -14,7 +14,7 @@ FORMATS = {".png": "PNG image", ".pdf": "PDF document", ".svg": "SVG drawing"}
 
 
 class Figure:
-    """Shows `view`, made for the purpose, off screen, and paints its plots without their handles."""
+    """Shows a spare `view` off screen, and paints its plots without their handles."""
 
     def __init__(self, view: QWidget, size: QSize) -> None:
         self._view, self._size = view, size
@@ -29,7 +29,9 @@ class Figure:
     def image(self, pixels: QSize) -> QImage:
         image = QImage(pixels, QImage.Format.Format_RGB32)
         with QPainter(image) as painter:
-            painter.scale(pixels.width() / self._size.width(), pixels.height() / self._size.height())
+            painter.scale(
+                pixels.width() / self._size.width(), pixels.height() / self._size.height()
+            )
             self._paint(painter)
         return image
 

@@ -32,7 +32,7 @@ class Frame:
 
     @property
     def centre(self) -> Floats:
-        return np.array([self.width, self.height]) / 2
+        return np.asarray(np.array([self.width, self.height]) / 2)
 
     @property
     def rect(self) -> QRectF:

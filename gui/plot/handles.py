@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject
@@ -21,9 +22,10 @@ def draw_handle(
     if lit:
         paint.dot(painter, at, REACH + 2 * unit, faded(colour, 0.3))
     fill, rim = (colour, theme.paper) if large or lit else (theme.paper, colour)
-    paint.dot(painter, at, (6 if large else 4) * unit, fill, paint.pen(rim, 1.6 * unit))
+    paint.dot(painter, at, (9 if large else 4) * unit, fill, paint.pen(rim, 1.6 * unit))
     if large:
-        paint.dot(painter, at, 7.2 * unit, None, paint.pen(theme.ink, unit))
+        arms = 4.5 * unit * np.eye(2)
+        paint.segments(painter, at - arms, at + arms, paint.pen(theme.paper, 1.8 * unit))
 
 
 class MeanHandle(QGraphicsObject):
@@ -35,8 +37,8 @@ class MeanHandle(QGraphicsObject):
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
 
     def boundingRect(self) -> QRectF:
-        return QRectF(-18, -18, 36, 36)
+        return QRectF(-19, -19, 38, 38)
 
-    def paint(self, painter: QPainter, *_: Any) -> None:  # type: ignore[override]
+    def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self._draw(painter)

@@ -43,7 +43,9 @@ class LinePlot(DataPlot):
             for winner, left, right in zip(self.regions.winners, edges, edges[1:], strict=False):
                 strip = QRectF(left, 0, right - left, frame.height)
                 painter.fillRect(strip, faded(colours[winner], 0.08))
-        colour, style = (theme.muted, DASHED) if self.store.document.is_drawn else (theme.ink, SOLID)
+        colour, style = (
+            (theme.muted, DASHED) if self.store.document.is_drawn else (theme.ink, SOLID)
+        )
         own, fitted = pen(colour, 1.6 * unit, style), pen(theme.ink, unit)
         for found, stroke in ((self.regions, own), (self.fitted_regions, fitted)):
             if found and self.is_on("boundary"):
@@ -54,7 +56,9 @@ class LinePlot(DataPlot):
         if self.probe is None or self.handled is None:
             return
         theme, ends = self.theme, frame.at(self.probe[0], np.array(frame.y))
-        paint.lines(painter, [ends], pen(theme.accent, (3.5 if self.lit == "probe" else 1.5) * theme.scale))
+        paint.lines(
+            painter, [ends], pen(theme.accent, (3.5 if self.lit == "probe" else 1.5) * theme.scale)
+        )
         places = frame.at(self.probe[0], heights)
         for at, colour in zip(places, self.colours(self.handled.styles), strict=True):
             paint.dot(painter, at, 3.5 * theme.scale, colour, pen(theme.paper))
@@ -96,12 +100,14 @@ class Posteriors(LinePlot):
         backing = faded(theme.paper, 0.85)
         if self.regions and self.is_on("boundary"):
             for cutoff in self.regions.cutoffs.tolist():
-                at = frame.at(cutoff, 0)[0] - 6, 2
-                paint.text(painter, at, shown(cutoff), theme.ink, (1, 0), backing)
+                at = frame.at(cutoff, 0)[0] - 6, frame.height - 1
+                paint.text(painter, at, shown(cutoff), theme.ink, (1, 1), backing)
         if self.probe is not None:
             heights = posterior_curves(self.handled.gaussians, self.probe)[:, 0]
             self.draw_probe(painter, frame, heights)
-            for place, index in enumerate(np.argsort(-heights)[:3]):
+            for place, index in enumerate(
+                np.argsort(-heights)[: int(frame.height / 15 / theme.scale) - 1]
+            ):
                 look = self.handled.styles[index]
                 at = frame.at(self.probe[0], 0)[0] + 12, 2 + place * 15 * theme.scale
                 words = f"{look.name} {shown(float(heights[index]))}"

@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
-from engine.stats.arrays import Floats
+from engine.stats.arrays import Floats, Ints
 from gui.theme import Theme, faded
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
@@ -74,7 +74,7 @@ def marker(slot: int, radius: float) -> QPainterPath:
     return path
 
 
-def image(channels: Floats) -> QImage:
+def image(channels: Floats | Ints) -> QImage:
     """From (3 or 4, height, width): red, green, blue and any alpha, from 0 to 255."""
     count, height, width = channels.shape
     pixels = np.full((height, width, 4), 255, np.uint8)
@@ -101,7 +101,7 @@ def text(
     """One line in the painter's font. `anchor` is the part of it, from 0 to 1, that is `at`."""
     metrics = QFontMetricsF(painter.font())
     if metrics.horizontalAdvance(words) > most:
-        words = metrics.elidedText(words, Qt.TextElideMode.ElideRight, most)
+        words = metrics.elidedText(words, Qt.TextElideMode.ElideMiddle, most)
     width, height = metrics.horizontalAdvance(words), metrics.height()
     box = QRectF(at[0] - anchor[0] * width, at[1] - anchor[1] * height, width, height)
     if backing:

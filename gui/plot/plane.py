@@ -123,7 +123,9 @@ class Plane(DataPlot):
     def _draw_ellipses(self, painter: QPainter, frame: Frame) -> None:
         theme, unit = self.theme, self.theme.scale
         for drawn, line in self._others:
-            for ellipse, style in zip(ellipses_of(drawn.gaussians, frame), drawn.styles, strict=True):
+            for ellipse, style in zip(
+                ellipses_of(drawn.gaussians, frame), drawn.styles, strict=True
+            ):
                 colour = faded(theme.colour(style), 0.5 if line == DASHED else 1)
                 ellipse.draw(painter, HELD, pen(colour, 1.5 * unit, line))
         painter.setFont(theme.font(0.9))
@@ -149,7 +151,11 @@ class Plane(DataPlot):
             for at in places:
                 paint.dot(painter, at, radius * unit, None, pen(theme.accent, width * unit))
         if self.probe is not None:
-            at, arms, ink = frame.pixels(self.probe), 11 * unit * np.eye(2), pen(theme.ink, 1.5 * unit)
+            at, arms, ink = (
+                frame.pixels(self.probe),
+                11 * unit * np.eye(2),
+                pen(theme.ink, 1.5 * unit),
+            )
             fill = faded(theme.ink if self.lit == "probe" else theme.paper, 0.4)
             paint.dot(painter, at, 7 * unit, fill, ink)
             paint.segments(painter, at - arms, at + arms, ink)

@@ -37,7 +37,7 @@ class PointLayer:
             self._image = self._kept[2]
             return
         pixels = frame.pixels(points.at.T)
-        visible = (np.abs(pixels - frame.centre) < frame.centre + 10).all(axis=1)
+        visible = (np.abs(pixels - frame.centre) - frame.centre).max(axis=1) < 10
         radius = theme.scale * (4.6 if len(pixels) <= 40 else 3.1 if len(pixels) <= 600 else 2.3)
         for slot, colour, members in _looks(points, scene, colours):
             self._groups.append((slot, colour, radius, pixels[members[visible[members]]]))

@@ -42,7 +42,9 @@ class RocPlot(Plot):
         if self._roc is None:
             return
         theme, (curve, here) = self.theme, self._curve(self._roc, frame)
-        paint.lines(painter, [frame.pixels(np.array([[0.0, 0], [1, 1]]))], pen(theme.rule, 1, DASHED))
+        paint.lines(
+            painter, [frame.pixels(np.array([[0.0, 0], [1, 1]]))], pen(theme.rule, 1, DASHED)
+        )
         paint.lines(painter, [curve], pen(theme.accent, 2 * theme.scale))
         draw_handle(painter, curve[here], theme.accent, theme, bool(self.lit), large=True)
         corner = frame.width - 4, frame.height - 4

@@ -16,7 +16,9 @@ FEW = 30  # Up to this many rows are dots, in which a blend of colours can be se
 
 
 class Rug:
-    def __init__(self, scene: Scene, frame: Frame, theme: Theme, weighted: bool, moving: bool) -> None:
+    def __init__(
+        self, scene: Scene, frame: Frame, theme: Theme, weighted: bool, moving: bool
+    ) -> None:
         points, size = scene.points, scene.results.size
         self._theme = theme
         self._colours = [theme.muted, *map(theme.colour, scene.point_styles)]
@@ -53,7 +55,9 @@ class Rug:
             paint.segments(painter, feet, tops, pen(faded(colour, 0.35 if self._bars else 0.9)))
         if self._blends is not None:
             for foot, blend in zip(feet, self._blends.T.astype(int).tolist(), strict=True):
-                paint.dot(painter, foot + np.array([0, HEIGHT * unit / 2]), 5 * unit, QColor(*blend))
+                paint.dot(
+                    painter, foot + np.array([0, HEIGHT * unit / 2]), 5 * unit, QColor(*blend)
+                )
             return
         for index, colour in enumerate(self._colours):
             tops = feet[self._classes == index] + np.array([0, 3])

@@ -15,7 +15,7 @@ from gui.store import Store
 from gui.theme import faded
 
 ROW = 19.0  # Pixels.
-LABELS = 0.42  # The share of the width that the names take.
+LABELS = 0.5  # The share of the width that the names take.
 
 
 class Waterfall(Axes):
@@ -50,7 +50,9 @@ class Waterfall(Axes):
         theme, height = self.theme, ROW * self.theme.scale
         styles = self.store.scene.styles(self.store.results.model.names)
         towards, against = (theme.colour(styles[index]) for index in steps.classes)
-        xs = frame.at(np.clip(np.nan_to_num(np.append(0, steps.totals)), *self._ends), 0)[:, 0].tolist()
+        xs = frame.at(np.clip(np.nan_to_num(np.append(0, steps.totals)), *self._ends), 0)[
+            :, 0
+        ].tolist()
         paint.lines(painter, [frame.at(0, np.array(frame.y))], pen(theme.muted, 1, DASHED))
         rows = [*zip(steps.titles, steps.changes.tolist(), xs, xs[1:], strict=False)]
         rows.append(("Posterior", float(steps.totals[-1]), xs[0], xs[-1]))
@@ -58,10 +60,16 @@ class Waterfall(Axes):
         for number, (title, change, start, end) in enumerate(rows):
             middle, is_total = (number + 0.5) * height, number in (0, len(rows) - 1)
             painter.setFont(theme.font(0.95, bold=is_total))
-            paint.text(painter, (4, middle), title, theme.ink, (0, 0.5), most=edge - 44 * theme.scale)
+            paint.text(
+                painter, (4, middle), title, theme.ink, (0, 0.5), most=edge - 44 * theme.scale
+            )
             painter.setFont(theme.font(0.85))
             vetoes = not is_total and not np.isfinite(change)
             words = "veto" if vetoes else ("+" if change > 0 else "") + shown(change, 3)
-            paint.text(painter, (edge, middle), words, theme.warning if vetoes else theme.muted, (1, 0.5))
-            bar = QRectF(min(start, end), middle - height * 0.33, max(abs(end - start), 1), height * 0.66)
+            paint.text(
+                painter, (edge, middle), words, theme.warning if vetoes else theme.muted, (1, 0.5)
+            )
+            bar = QRectF(
+                min(start, end), middle - height * 0.33, max(abs(end - start), 1), height * 0.66
+            )
             painter.fillRect(bar, faded(towards if change > 0 else against, 1 if is_total else 0.7))
