@@ -37,7 +37,7 @@ def table_of(x, y=None):
 
 
 def fit(table, kind, label=None, columns=None, mixture=MixtureSettings(), **estimator):
-    label = label or ("y" if "y" in table else None)
+    label = label or ("y" if "y" in table and kind != "mixture" else None)
     settings, _ = default_settings(table, kind, label, columns)
     return fit_table(table, replace(settings, estimator=Estimator(**estimator), mixture=mixture))
 

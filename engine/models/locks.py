@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from engine.messages import InputError
 from engine.stats.arrays import Flags, Floats, ratio
 from engine.stats.gaussians import Gaussians
 
@@ -40,6 +41,8 @@ class Held:
         held = Held(values, *np.zeros((3, count), bool))
         for lock in locks:
             target = getattr(values, lock.part)
+            if len(lock.values) != target[0].size:
+                raise InputError("The locks are for other columns. Choose the components again.")
             which = slice(None) if shared and lock.part == "covariances" else lock.component
             target[which] = np.reshape(lock.values, target.shape[1:])
             getattr(held, lock.part)[which] = True

@@ -32,12 +32,13 @@ def seeded(
         seeds.append(z.T[(running >= random.random((count, 1)) * running[:, -1:]).argmax(axis=1)])
     centres = np.stack(seeds, axis=1)
     for _ in range(rounds + 1):
-        apart = distances(centres)
-        members = (apart == apart.min(axis=1, keepdims=True)).astype(float)
+        closest = distances(centres).argmin(axis=1)
+        members = (closest[:, None] == np.arange(components)[:, None]).astype(float)
         sizes = np.maximum(members.sum(axis=-1), 1)
         centres = members @ z.T / sizes[..., None]
     means = members @ x.T / sizes[..., None]
-    within = (x @ x.T - (means * sizes[..., None]).mT @ means) / len(cloud)
+    offsets = x - means.mT @ members
+    within = offsets @ offsets.mT / len(cloud)
     covariances = np.repeat(within[:, None], components, axis=1)
     return usable(problem, Gaussians(sizes, means, covariances))
 

@@ -164,7 +164,7 @@ class Assessment:
     def rows_in(self, true: int, predicted: int) -> Ints:
         """The rows of the table behind a cell of the confusion matrix or the cross-table."""
         if self.settings.kind == "mixture":
-            y, chosen = self.results.data.y, self.scene.scored.predicted
+            y, chosen = _clustered(self.results.data), self.scene.scored.predicted
         elif self.method == "test":
             raise InputError("These rows are in the test file, not in the table.")
         else:
@@ -308,8 +308,13 @@ def _roc(trial: Trial) -> metrics.Roc:
     return metrics.roc(trial.posteriors, trial.y)
 
 
+def _clustered(data: Dataset) -> Ints:
+    """The labels of the rows that a mixture is fitted to."""
+    return np.where(data.complete, data.y, -1)
+
+
 def _cross_table(data: Dataset, scored: Scored, components: int) -> Ints:
-    return metrics.cross_table(data.y, scored.predicted, len(data.classes), components)
+    return metrics.cross_table(_clustered(data), scored.predicted, len(data.classes), components)
 
 
 def _sizes(scored: Scored, components: int) -> list[int]:

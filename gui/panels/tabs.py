@@ -17,6 +17,8 @@ from gui.panels.sheets import FORMS, SheetView
 from gui.panels.working import Working
 from gui.store import Follower, Store
 
+LEAST_HEIGHTS = {"Evidence": 290, "BIC": 230, "EM": 190}  # Charts need more room than text.
+
 
 class Tabs(QTabWidget):
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
@@ -42,7 +44,6 @@ class Tabs(QTabWidget):
             menu.addAction(text, partial(self._copy, form))
         self.copy = menu_button("Copy", "Copy every table in this tab", menu)
         self.setCornerWidget(self.copy)
-        self.setMinimumHeight(90)
         self.currentChanged.connect(self._on_switch)
         Follower(store, self, self._refresh)
 
@@ -96,6 +97,7 @@ class Tabs(QTabWidget):
         if name not in self.pages and (layout := self.currentWidget().layout()):
             self.pages[name] = self._makers[name]()
             layout.addWidget(self.pages[name])
+        self.setMinimumHeight(LEAST_HEIGHTS.get(name, 120))
         self.copy.setVisible(self._sheets is not None)
 
     @property

@@ -1,0 +1,170 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from engine.data.table import Table
+from engine.files import model_file
+from engine.files.atomic import replacing
+from engine.files.examples import examples
+from engine.files.exporting import export_parameters, export_scored
+from engine.files.opening import open_saved
+from engine.messages import InputError
+from engine.project import edits
+from engine.project.document import Document
+from engine.project.listing import Listing
+from engine.project.results import Results
+from engine.project.scene import Scene
+from tests.helpers import DATA, example, load, posteriors
+
+HOSTILE = ['=HYPERLINK("x")', '"""); import os; os._exit(3) #\\', "@x\n<b>"]
+BY_HAND = {
+    "format": "covary-model", "version": 1, "model": "qda", "columns": ["x"],
+    "classes": [
+        {"name": "A", "prior": 0.4, "mean": [2], "covariance": [[1]]},
+        {"name": "B", "prior": 0.6, "mean": [3], "covariance": [[4]]},
+    ],
+}  # fmt: skip
+
+
+def read_rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def penguins(kind):
+    document = edits.with_column(edits.from_table(load(DATA / "penguins.csv")), "sex")
+    document = edits.with_column(edits.with_kind(document, kind), "body_mass_g", transform="log")
+    return Results(edits.with_column(document, "island") if kind == "nb" else document)
+
+
+def hostile():
+    cells = {"+x": [str(v * v % 7) for v in range(12)], "y": HOSTILE * 4, "id": ["007"] * 12}
+    return Results(edits.from_table(Table.of("t", cells)))
+
+
+@pytest.mark.parametrize("make", [lambda: penguins("lda"), lambda: penguins("nb"), lambda: example("spam"), lambda: example("slow"), hostile])
+def test_the_model_file_and_the_python_function_reproduce_the_posteriors(make, tmp_path):
+    results = make()
+    table = results.document.table
+    expected = posteriors(results.model, table)
+    export_parameters(tmp_path / "m.json", results)
+    assert_array_equal(posteriors(model_file.read_model(tmp_path / "m.json").model, table), expected)
+
+    export_parameters(tmp_path / "exported.py", results)
+    script = "import json, sys, exported; print(json.dumps([exported.posteriors(r) for r in json.load(sys.stdin)]))"
+    rows = json.dumps(table.frame().to_dicts())
+    run = subprocess.run([sys.executable, "-S", "-c", script], input=rows, cwd=tmp_path, capture_output=True, text=True, check=True)
+    found = json.loads(run.stdout)
+    assert tuple(found[0]) == results.model.names
+    assert_allclose([list(row.values()) for row in found], expected, atol=1e-10)
+
+
+def test_an_edited_model_is_marked_and_stays_so(tmp_path):
+    results = example("likelihood")
+    export_parameters(tmp_path / "m.json", results)
+    written = json.loads((tmp_path / "m.json").read_text(encoding="utf-8"))
+    assert written["origin"] == "edited"
+    assert written["fit"]["log_likelihood"] == pytest.approx(-388.4409, abs=1e-4)
+    export_parameters(tmp_path / "m.csv", Results(open_saved(tmp_path / "m.json", Document())))
+    rows = read_rows(tmp_path / "m.csv")
+    assert [(row["parameter"], float(row["value"]), row["origin"]) for row in rows[1:3]] == [("mean", 3, "edited"), ("sd", 1.8, "edited")]
+
+
+def test_the_threshold_travels_with_the_model(tmp_path):
+    document = edits.with_threshold(example("ten-points").document, 0.9999)
+    export_parameters(tmp_path / "m.json", Results(document))
+    export_scored(tmp_path / "s.csv", Results(open_saved(tmp_path / "m.json", example("ten-points").document)))
+    rows = read_rows(tmp_path / "s.csv")
+    assert [row["predicted"] == "1" for row in rows] == [float(row["p_1"]) > 0.9999 for row in rows]
+    assert any(0.5 < float(row["p_1"]) < 0.9999 for row in rows)
+
+
+def test_no_cell_of_a_csv_runs_as_a_formula_and_others_keep_their_text(tmp_path):
+    export_scored(tmp_path / "s.csv", hostile())
+    export_parameters(tmp_path / "p.csv", hostile())
+    scored = read_rows(tmp_path / "s.csv")
+    assert (scored[0]["y"], scored[0]["id"]) == ("'" + HOSTILE[0], "007")
+    for row in scored + read_rows(tmp_path / "p.csv"):
+        assert not any(text.startswith(("=", "@", "+")) for text in (*row, *row.values()))
+
+
+def test_scoring_a_scored_file_keeps_both_sets_of_columns(tmp_path):
+    results = example("ten-points")
+    export_scored(tmp_path / "s.csv", results)
+    export_scored(tmp_path / "t.csv", Results(replace(results.document, table=load(tmp_path / "s.csv"))))
+    row = read_rows(tmp_path / "t.csv")[0]
+    assert row["input_p_0"] == row["p_0"]
+
+
+def test_a_model_typed_by_hand_loads():
+    model = model_file.from_json(BY_HAND).model
+    a, b = 0.4 * np.exp(-0.5), 0.6 / 2
+    assert_allclose(posteriors(model, Table.of("q", {"x": ["3"]})), [[a / (a + b), b / (a + b)]])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version": 1', '"version": 2', "newer Covary"),
+        ("covary-model", "other", "not a Covary model"),
+        ("[[4]]", "[[-4]]", "“B” has an impossible covariance"),
+        ("[[4]]", "[[NaN]]", "“B” has a number that is not finite"),
+        ("[3]", "[3, 1]", "“B” needs a mean of length 1"),
+        ("0.6", "0.9", "add up to 1.3"),
+        ("0.6", '"0.6"', r"classes\[1\].prior"),
+        ('"B"', '"A"', "name of its own"),
+        ("}]}", "}", "damaged"),
+    ],
+)
+def test_a_bad_model_file_names_its_fault(old, new, message, tmp_path):
+    (tmp_path / "m.json").write_text(json.dumps(BY_HAND).replace(old, new))
+    with pytest.raises(InputError, match=f"“m.json”.*{message}"):
+        model_file.read_model(tmp_path / "m.json")
+
+
+@pytest.mark.parametrize("key", examples())
+def test_every_example_says_what_to_try_and_has_a_model(key):
+    results = example(key)
+    assert "otice" in results.document.hint
+    assert results.model.gaussians.priors.sum() == pytest.approx(1)
+    assert examples()[key].thumbnail.exists()
+    assert not results.document.has_rows or len(Listing(Scene(results)).table) == results.size
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Uses POSIX limits and signals.")
+@pytest.mark.parametrize(
+    ("mishap", "status"),
+    [("resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))", 2), ("os.fsync = lambda _: os.kill(os.getpid(), 9)", -9)],
+    ids=["disk full", "killed"],
+)
+def test_a_save_that_fails_leaves_the_old_file(mishap, status, tmp_path):
+    target = tmp_path / "work.covary"
+    target.write_bytes(b"old")
+    script = f"""
+import os, pathlib, resource, sys
+from engine.files.examples import examples
+from engine.files.project_file import write_project
+from engine.messages import InputError
+document = examples()["wine"].load()
+{mishap}
+try:
+    write_project(pathlib.Path(sys.argv[1]), document)
+except InputError as error:
+    sys.exit(2 * ("could not be written" in str(error)))
+"""
+    assert subprocess.run([sys.executable, "-c", script, target], check=False).returncode == status
+    assert target.read_bytes() == b"old"
+    assert status < 0 or os.listdir(tmp_path) == ["work.covary"]
+
+
+@pytest.mark.parametrize("place", ["absent/file", "."])
+def test_an_unwritable_place_gets_a_message(place, tmp_path):
+    with pytest.raises(InputError, match="written"), replacing(tmp_path / place):
+        pass

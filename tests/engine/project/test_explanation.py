@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from engine.analysis import evidence
+from engine.analysis.sheets import Sheet, as_latex, as_text, shown
+from engine.project import edits
+from engine.project.explanation import Explanation
+from engine.project.results import Results
+from engine.project.scene import Scene
+from tests.helpers import example
+
+
+def explained(document, row=None):
+    return Explanation(Scene(Results(document)), row)
+
+
+def sheet(document, title, row=None):
+    return next(s for s in explained(document, row).working() if s.title.startswith(title))
+
+
+def test_the_candidate_curves():
+    rows = sheet(example("likelihood").document, "Log-likelihoods").rows
+    assert_allclose(rows[0][1:4], [3.938844, 1.393010, -350.0811], atol=5e-5)
+    assert_allclose([row[3] for row in rows[2:]], [-397.0938, -351.2904, -378.8015], atol=5e-5)
+
+
+def test_both_variances_stand_side_by_side():
+    by_n, unbiased = sheet(example("divisors").document, "Two divisors").rows
+    assert_allclose([by_n[1], unbiased[1]], [0.8165221946938584, 0.82476989363016])
+    assert (by_n[-1], unbiased[-1]) == ("NumPy, scikit-learn", "pandas, R")
+
+
+def test_the_posterior_can_be_checked_by_hand():
+    _, b, _, total = sheet(example("bayes").document, "True posterior").rows
+    density = np.exp(-(0.2**2) / 2) / np.sqrt(2 * np.pi * 4)
+    assert_allclose(b[1:], [0.5, 0.2, 4, density, density / 2, 0.42938969])
+    assert total[-1] == pytest.approx(density / 2 / 0.42938969)
+
+
+def test_far_from_the_data_it_shows_logs():
+    found = sheet(replace(example("bayes").document, probe=(1000.0,)), "True posterior")
+    assert found.header[4] == "log f"
+    assert found.rows[0][4] == pytest.approx(-(998**2) / 2 - np.log(2 * np.pi) / 2)
+
+
+def test_the_ten_points_show_their_sums_conventions_and_logistic_form():
+    document = example("ten-points").document
+    conventions = sheet(document, "Why is my number").rows
+    assert_allclose([row[2] for row in conventions[:2]], [0.41807, 0.45426], atol=5e-6)
+    assert conventions[2][2] == pytest.approx(1 / (1 + 1.5 * (1 / 0.41807 - 1)), abs=1e-5)
+    assert sheet(document, "Counts and means").rows[0] == pytest.approx(["0", 4, 0.4, 8, 2, 9, 2.25])
+    assert_allclose(sheet(document, "Pooled").rows[0][1:], [53 / 6, 25 / 6, 53 / 60, 25 / 60])
+    constant, first, second, phi = sheet(document, "The logistic form").rows
+    assert 1 / (1 + np.exp(-constant[3] - 3.4 * (first[3] + second[3]))) == pytest.approx(0.41807, abs=5e-6)
+    assert phi[2] == 0.6
+
+
+def test_a_clicked_row_is_explained_by_the_whole_model():
+    results = example("penguins")
+    rows = sheet(results.document, "Posterior of row 1", row=0).rows
+    assert_allclose([row[6] for row in rows[:2]], [0.999989659227, 1.03407728545e-05], rtol=1e-6)
+
+
+def test_an_em_step_says_which_parameters_each_number_belongs_to():
+    first, sums, *_ = explained(edits.at_step(example("five-points").document, 2)).working()
+    assert (first.title, sums.title) == ("E-step: responsibilities Q under θ(0)", "Counts and means: θ(1) from those Q")
+    assert first.rows[0][2] == pytest.approx(0.952574, abs=5e-7)
+    assert_allclose(sums.rows[0][1:], [5 * 0.479757, 0.479757, 5 * 0.479757 * 2.163613, 2.163613], rtol=2e-6)
+
+
+def test_the_waterfall_adds_up_and_the_counts_are_shown():
+    results = example("spam")
+    document = replace(results.document, case=(("message", "Claim your zyzzyva prize"),))
+    case = explained(document).case
+    steps = evidence.waterfall(results.model, case, 3)
+    assert steps.titles[0::3] == ["Prior", "2 others"]
+    assert steps.totals[-1] == pytest.approx(np.log(case.posteriors[1] / case.posteriors[0]))
+    chances = sheet(document, "The chances")
+    assert chances.rows[0] == ["claim", "(0 + 1) / (24 + 2 × 1)", 1 / 26, "(5 + 1) / (16 + 2 × 1)", 6 / 18]
+    assert "ignored: “zyzzyva”" in chances.caption
+
+
+def test_vetoes_are_named():
+    document = edits.with_smoothing(example("spam").document, 0)
+    one = explained(replace(document, case=(("message", "prize"),))).case
+    assert one.remarks == ("“ham” is vetoed by “prize”: its chance there is 0.",)
+    assert explained(document).case.remarks[0].startswith("Every class is vetoed")
+    assert "nan" not in as_text(explained(document).working()).lower()
+
+
+def test_bars_are_ranked_by_how_well_they_separate_and_can_be_searched():
+    model = example("votes").model
+    assert evidence.bar_title(model, evidence.ranked_bars(model)[0]) == "physician_fee_freeze: y"
+    assert [evidence.bar_title(model, place) for place in evidence.ranked_bars(model, "CRIM")] == ["crime: y"]
+
+
+def test_copies_keep_precision_and_text_stays_text():
+    sheets = [Sheet("T", ["=cmd()", "-1"], [[r"\input{x}_&", 1 / 3], ["[a]\tb", 2.5e-30]])]
+    assert as_text(sheets) == "T\n'=cmd()\t-1\n\\input{x}_&\t0.3333333333333333\n\"[a]\tb\"\t2.5e-30\n"
+    latex = as_latex(sheets)
+    assert r"\textbackslash{}input\{x\}\_\& & $0.3333$ \\" in latex
+    assert r"$2.5 \times 10^{-30}$" in latex
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(-0.0, "0"), (1 / 3, "0.3333"), (1700000007.6, "1700000008"), (-1.5e-7, "−1.5e−7"), (np.nan, "–")]
+)
+def test_numbers_on_screen(value, text):
+    assert shown(value) == text

@@ -1,0 +1,70 @@
+import json
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PySide6.QtCore import Qt
+from sklearn.metrics import adjusted_rand_score
+
+from tests.gui.driver import CTRL
+from tests.helpers import DATA
+
+
+def test_the_whole_walk(user, tmp_path):
+    window, store = user.window, user.store
+    card, scores = window.parameters.cards[0], window.tabs.pages["Scores"].sheets
+    assert scores.sheets[0].rows[0][1] == pytest.approx(0.06164, abs=1e-5)
+    picture, points = user.plot.grab().toImage(), store.scene.points.at.copy()
+
+    user.drag(user.mean("A"), -60, 30)
+    moved = np.array([-60, 30]) / user.plot.frame.scale
+    assert_allclose(user.held.means[0], moved)
+    assert_allclose((store.scene.points.at - points)[:, 0], moved)
+    assert float(card.means[0].text().replace("−", "-")) == pytest.approx(moved[0], rel=1e-3)
+    assert scores.sheets[0].rows[0][1] < 0.03
+    assert user.plot.grab().toImage() != picture
+
+    end = user.grip(("end", 0, 0))
+    user.drag(end, -70, -60)
+    assert (user.grip(("end", 0, 0)) - end).toTuple() == pytest.approx((-70, -60), abs=1)
+
+    for title, shared, diagonal in (("LDA", True, False), ("Naive Bayes", False, True), ("QDA", False, False)):
+        user.push(title)
+        fitted = store.results.model.gaussians
+        assert (fitted.is_shared, fitted.is_diagonal) == (shared, diagonal)
+        assert user.plot.boundary
+        assert user.plot.true_boundary
+
+    user.open(DATA / "penguins.csv")
+    fitted = user.held
+    assert store.results.model.names == ("Adelie", "Chinstrap", "Gentoo")
+    assert fitted.means[0, 0] == pytest.approx(38.79139)
+    user.drag(user.mean("Gentoo"), -80, -40)
+    assert window.parameters.standing.text() == "Edited"
+    assert "Training accuracy" in window.parameters.figures.text()
+    assert_array_equal(user.held.means[2, 2:], fitted.means[2, 2:])
+    user.key(Qt.Key.Key_Z, CTRL)
+    assert user.held is fitted
+
+    user.push("Mixture")
+    data = store.results.data
+    assert adjusted_rand_score(data.y[data.complete], store.scene.scored.predicted[data.complete]) > 0.9
+
+    clusters = user.held
+    user.with_file(tmp_path / "model.json", "export json")
+    assert json.loads((tmp_path / "model.json").read_bytes())["classes"][0]["mean"] == clusters.means[0].tolist()
+    user.push("LDA")
+    user.open(tmp_path / "model.json")
+    assert user.button("Mixture").isChecked()
+    assert_array_equal(user.held.covariances, clusters.covariances)
+    assert user.mean("Component 3")
+
+
+def test_drawn_classes_are_exported_and_come_back_as_drawn(user, tmp_path):
+    user.drag(user.mean("B"), 30, 30)
+    truth = user.held
+    user.with_file(tmp_path / "truth", "export json")
+    user.example("bayes")
+    user.open(tmp_path / "truth.json")
+    assert user.document.is_drawn
+    assert_array_equal(user.held.means, truth.means)
