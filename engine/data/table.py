@@ -18,8 +18,25 @@ GLANCE = 2_000  # Rows that are enough to rule a guess out.
 # Lower-cased. In a text column most of these could be real values, so they apply to numbers only.
 MISSING_NUMBERS = (
     *("?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "unknown", "<na>"),
-    *("#n/a", "#nv", "\\n", ".", "..", "-", "--", "---", "–", "—"),
+    *(
+        "n.a",
+        "n.d.",
+        "nd",
+        "#n/a",
+        "#na",
+        "#nv",
+        "#null!",
+        "\\n",
+        ".",
+        "..",
+        "-",
+        "--",
+        "---",
+        "–",
+        "—",
+    ),
 )
+BOUND = r"^[<>≤≥]=?\s*[-+]?[0-9.,]+$"  # A measurement beyond an instrument's range: <0.5.
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +70,10 @@ class Column:
     @cached_property
     def is_numeric(self) -> bool:
         numbers = len(self.cells) - len(self.gaps)
-        return numbers > 0 and numbers >= len(self.strays)
+        if not numbers or numbers >= len(self.strays):
+            return numbers > 0
+        bounds = self.text.gather(self.strays).str.contains(BOUND).sum()
+        return numbers + bounds >= len(self.strays) - bounds
 
     @cached_property
     def is_whole(self) -> bool:

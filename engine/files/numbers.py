@@ -1,80 +1,120 @@
 """Numbers as people write them: decimal commas, grouped thousands, currency and percent signs."""
 
-from typing import Literal
-
 import polars as pl
 
-from engine.data.table import MISSING_NUMBERS
+from engine.data.table import BOUND, MISSING_NUMBERS
+from engine.files.layout import Ambiguous, Rows
+from engine.files.layout import Decimal as Decimal  # noqa: PLC0414 - offered from here too
+from engine.messages import quoted
 
-Decimal = Literal[".", ","]
+SURVEYED_CELLS = 20_000
 
 _DECORATION = r"^[$€£¥]\s*|\s*[$€£¥%]$"
+_FULL_WIDTH = dict(zip("０１２３４５６７８９．，＋－", "0123456789.,+-", strict=True))
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 is a fraction or a thousand.
 
 
 def _written_with(mark: Decimal) -> str:
     group = "." if mark == "," else ","
-    grouped = rf"[1-9]\d{{0,2}}(?:[{group}\s'’]\d{{2,3}})*[{group}\s'’]\d{{3}}"
-    return rf"^[-+]?(?:(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?$"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{group}\s'’][0-9]{{2,3}})*[{group}\s'’][0-9]{{3}}"
+    digits = rf"(?:[0-9]+|{grouped})(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
+    return rf"^[-+]?(?:{digits})(?:[eE][-+]?[0-9]+)?$"
 
 
-def _bare(cells: pl.Expr) -> pl.Expr:
+def _bare(cells: pl.Series) -> pl.Series:
+    cells = cells.str.replace_many(_FULL_WIDTH)
     signed = cells.str.replace(r"^\((.+)\)$", "-$1").str.replace(
         r"^[−–]\s*(.)|^-\s*[$€£¥](.)", "-$1$2"
     )
     return signed.str.replace_all(_DECORATION, "")
 
 
-def looks_numeric(cells: pl.Expr) -> pl.Expr:
-    bare = _bare(cells)
-    return bare.str.contains(_written_with(".")) | bare.str.contains(_written_with(","))
+def numbers_among(rows: Rows) -> set[str]:
+    """The cells that are numbers, with either decimal mark."""
+    cells = pl.Series(list({cell for row in rows for cell in row}), dtype=pl.String)
+    return set(
+        cells.filter(_bare(cells).str.contains(f"{_written_with('.')}|{_written_with(',')}"))
+    )
 
 
-def survey(cells: pl.DataFrame) -> pl.DataFrame:
-    """For each column, how many cells speak for each reading, and one that could be either."""
-    cell, bare = pl.col("value"), _bare(pl.col("value"))
+class NumberReader:
+    """Rewrites the numbers of one table, piece by piece, with a decimal point and nothing else."""
+
+    def __init__(self, first: pl.DataFrame, separator: str, given: Decimal | None) -> None:
+        self._usual: Decimal = "," if separator == ";" else "."
+        self._marks = _decimal_marks(first, given)
+        self.example: tuple[str, str] | None = None  # A cell that lost more than its comma.
+
+    @property
+    def decimal(self) -> Decimal:
+        return "," if "," in self._marks.values() else "."
+
+    def standardised(self, cells: pl.DataFrame) -> list[pl.Series]:
+        columns, rows = cells.get_columns(), len(cells)
+        for mark in dict.fromkeys(self._marks.values()):
+            # End to end, because a wide table cannot afford a query for each column.
+            places = [place for place, own in self._marks.items() if own == mark]
+            stacked = pl.concat([columns[place] for place in places])
+            if (rewritten := self._rewritten(stacked, mark)) is not stacked:
+                for order, place in enumerate(places):
+                    columns[place] = rewritten.slice(order * rows, rows)
+        return columns
+
+    def _rewritten(self, cells: pl.Series, mark: Decimal | None) -> pl.Series:
+        if mark is None:
+            _require_clear(cells, self._usual)
+            mark = self._usual
+        plain = cells.str.replace(",", ".", literal=True) if mark == "," else cells
+        odd = plain.cast(pl.Float64, strict=False).is_null() & cells.is_not_null()
+        if mark == ",":
+            odd |= cells.str.contains(".", literal=True)
+        if not odd.any():
+            return plain
+        written = cells.filter(odd)
+        read, bare = written, _bare(written)
+        marks: tuple[Decimal, Decimal] = (".", ",") if mark == "," else (",", ".")
+        for decimal in marks:  # The column's own mark has the last word.
+            digits = bare.str.replace_all(rf"[^0-9{decimal}eE+-]", "").str.replace(",", ".")
+            read = digits.zip_with(bare.str.contains(_written_with(decimal)), read)
+        changed = (read != written) & (read != written.str.replace(",", "."))
+        if self.example is None and changed.any():
+            self.example = written.filter(changed)[0], read.filter(changed)[0]
+        return plain.rechunk().scatter(odd.arg_true(), read)
+
+
+def _require_clear(cells: pl.Series, usual: Decimal) -> None:
+    unusual = cells.filter(cells.str.contains("." if usual == "," else ",", literal=True))
+    if len(unclear := unusual.filter(_bare(unusual).str.contains(_EITHER))):
+        raise Ambiguous(
+            f"{quoted(unclear[0])} could be a fraction or be in the thousands. "
+            "Say which decimal mark the file uses (--decimal on the command line)."
+        )
+
+
+def _decimal_marks(cells: pl.DataFrame, given: Decimal | None) -> dict[int, Decimal | None]:
+    """For each column of numbers, the mark that its cells show, or else the file's, if any."""
+    every = max(1, len(cells) // max(SURVEYED_CELLS // cells.width, 50))
+    sample = cells.gather_every(every).unpivot()
+    text, bare = sample["value"], _bare(sample["value"])
     point, comma = bare.str.contains(_written_with(".")), bare.str.contains(_written_with(","))
-    either = bare.str.contains(_EITHER)
-    # Columns can have any name, so they go by position.
-    by_position = cells.rename({name: str(index) for index, name in enumerate(cells.columns)})
-    return (
-        by_position.unpivot()
-        .group_by("variable", maintain_order=True)
-        .agg(
-            numbers=(point | comma).sum(),
-            others=(~(point | comma | cell.str.to_lowercase().is_in(MISSING_NUMBERS))).sum(),
-            points=(point & ~comma).sum(),
-            commas=(comma & ~point).sum(),
-            unclear_point=cell.filter(either & bare.str.contains(r"\.")).first(),
-            unclear_comma=cell.filter(either & bare.str.contains(",")).first(),
+    is_gap = text.str.to_lowercase().is_in(MISSING_NUMBERS) | text.str.contains(BOUND)
+    votes = (
+        pl.DataFrame(
+            {
+                "column": sample["variable"].cast(pl.Int32),
+                "numbers": point | comma,
+                "words": ~(point | comma | is_gap),
+                "comma_lead": comma.cast(pl.Int32) - point.cast(pl.Int32),
+            }
         )
+        .group_by("column", maintain_order=True)
+        .sum()
+        .filter(pl.col("numbers") >= pl.col("words"))
     )
+    overall = int(votes["comma_lead"].sum())
 
+    def mark(lead: int) -> Decimal | None:
+        return None if not lead else "," if lead > 0 else "."
 
-def standardised(cells: pl.Series, mark: Decimal) -> pl.Series:
-    """Rewrite numbers with a decimal point and nothing else. `mark` settles the unclear ones."""
-    odd = cells.cast(pl.Float64, strict=False).is_null() & cells.is_not_null()
-    if mark == "." and not odd.any():
-        return cells
-    other: Decimal = "." if mark == "," else ","
-    bare = pl.col("bare")
-
-    def read(decimal: Decimal) -> pl.Expr:
-        return bare.str.replace_all(rf"[^\d{decimal}eE+-]", "").str.replace(",", ".", literal=True)
-
-    places = (
-        (odd | cells.str.contains(".", literal=True)).arg_true() if mark == "," else odd.arg_true()
-    )
-    rewritten = (
-        pl.LazyFrame({"cell": cells.gather(places)})
-        .with_columns(bare=_bare(pl.col("cell")))
-        .select(
-            pl.when(bare.str.contains(_written_with(mark)))
-            .then(read(mark))
-            .when(bare.str.contains(_written_with(other)))
-            .then(read(other))
-            .otherwise("cell")
-        )
-        .collect()
-    )
-    return cells.rechunk().scatter(places, rewritten.to_series())
+    leads = votes.select("column", "comma_lead").iter_rows()
+    return {column: given or mark(lead or overall) for column, lead in leads}

@@ -1,0 +1,105 @@
+"""Splitting text into cells, once the separator is known."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+import polars as pl
+
+from engine.files.layout import LINES_TO_STUDY, MOST_COLUMNS, Rows
+from engine.messages import InputError, counted, quoted
+
+CHARACTERS_TO_STUDY = 300_000
+SEPARATOR_LINE = re.compile(r'"?sep=([\t ,;:|^~])"?[ ,;\t]*$', re.IGNORECASE | re.MULTILINE)
+
+_PADDING = " \t\n\r\f\v\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+_IN_QUOTES = r'"(?:[^"]|"")*"'
+_SPACED_CELL = re.compile(rf"{_IN_QUOTES}|[^ \t]+")
+_WIDE_GAP = re.compile(r"\s{2,}")
+csv.field_size_limit(2**31 - 1)
+
+
+def first_rows(text: str, separator: str) -> tuple[Rows, list[int]]:
+    """The first rows, and the number of lines before each."""
+    most = max(text.count("\n", 0, CHARACTERS_TO_STUDY) + 1, 5)
+    lines = text.split("\n", most)[:most]
+    if separator == " ":
+        lines, separator = _spaces_to_tabs(lines[:LINES_TO_STUDY]), "\t"
+    rows, starts = [], [0]
+    for row, end in islice(_records(lines, separator), LINES_TO_STUDY):
+        if len(row) > MOST_COLUMNS:
+            raise InputError(f"It has more than the limit of {MOST_COLUMNS:,} columns.")
+        declares = SEPARATOR_LINE.match(lines[starts[-1]])
+        rows.append([] if declares else [cell.strip(_PADDING) for cell in row])
+        starts.append(end)
+    return rows, starts
+
+
+def split(text: str, separator: str, width: int) -> pl.DataFrame:
+    """Every row's cells, stripped, in columns named by position. Null is empty."""
+    if text.count("\n") * width > 20 * len(text) + 1_000_000:
+        raise InputError(f"It has {width:,} columns, but most of its rows have far fewer cells.")
+    if separator == " ":
+        text, separator = "\n".join(_spaces_to_tabs(text.split("\n"))), "\t"
+    schema = {str(index): pl.String for index in range(width)}
+    cells = None
+    if '"' not in text or _is_well_quoted(text, separator):
+        names = separator.join(schema) + "\n"
+        with suppress(pl.exceptions.PolarsError):
+            cells = pl.read_csv((names + text).encode(), separator=separator, schema=schema)
+    if cells is None:
+        cells = pl.DataFrame(list(_typed_rows(text, separator, width)), schema, orient="row")
+    return cells.select(pl.all().str.strip_chars(_PADDING)).select(
+        pl.when(pl.all() != "").then(pl.all()).name.keep()
+    )
+
+
+def is_comment(row: Sequence[str]) -> bool:
+    return bool(row and re.match(r"#+(\s|$)|```", row[0]))
+
+
+def too_many_cells(row: Sequence[str], width: int) -> InputError:
+    return InputError(
+        f"The row {quoted(' | '.join(row))} has {len(row)} cells, but the table has "
+        f"{counted(width, 'column')}. Is there a separator inside a cell that is not in quotes?"
+    )
+
+
+def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[list[str], int]]:
+    """Each row, with the number of lines up to its end."""
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
+    return ((row, reader.line_num) for row in reader)
+
+
+def _typed_rows(text: str, separator: str, width: int) -> Iterator[list[str]]:
+    """Slow, but takes what people type: spaces before quotes, quotes in cells, extra separators."""
+    lines = [*text.removesuffix("\n").split("\n"), ""]  # An open quote runs into the added line.
+    start = 0
+    for row, end in _records(lines, separator):
+        if end - start > 1 and not _is_well_quoted("\n".join(lines[start:end]), separator, " *"):
+            raise InputError(f"A quote is never closed, in the row {quoted(lines[start])}.")
+        if any(cell.strip() for cell in row[width:]) and not is_comment(row):
+            raise too_many_cells(row, width)
+        if end < len(lines):
+            yield row[:width] + [""] * (width - len(row))
+        start = end
+
+
+def _is_well_quoted(text: str, separator: str, padding: str = "") -> bool:
+    """Whether every quote is part of a cell that is wholly in quotes."""
+    ends = rf"\x{{{ord(separator):x}}}\n"
+    cell = rf'(?:{padding}{_IN_QUOTES}{padding}|[^"{ends}]*)'
+    return bool(pl.Series([text]).str.contains(rf"^{cell}(?:[{ends}]{cell})*$").item())
+
+
+def _spaces_to_tabs(lines: Sequence[str]) -> list[str]:
+    """Where wide gaps alone line the columns up, a single space belongs to its cell."""
+    sample = [line.strip() for line in lines[:LINES_TO_STUDY] if line.strip()] or [""]
+    _, even_by_any = Counter(len(_SPACED_CELL.findall(line)) for line in sample).most_common(1)[0]
+    width, even_by_wide = Counter(len(_WIDE_GAP.split(line)) for line in sample).most_common(1)[0]
+    if width > 1 and even_by_wide > even_by_any:
+        return [_WIDE_GAP.sub("\t", line.strip()) for line in lines]
+    return ["\t".join(_SPACED_CELL.findall(line)) for line in lines]
