@@ -34,12 +34,12 @@ class Levels:
 
 
 def spelling_key(text: str) -> str:
-    """The same for all spellings of a value. Case counts in codes, and not in words."""
-    tidy = " ".join(unicodedata.normalize("NFC", text).split())
+    """The same for all spellings of a value. Case and a full stop count in codes, not in words."""
+    tidy = " ".join(unicodedata.normalize("NFKC", text).split())
     folded = tidy.casefold()
     runs = _LETTER_RUN.findall(folded)
     if folded in SHORT_WORDS or any(not _REPEATED_LETTERS.fullmatch(run) for run in runs):
-        return folded
+        return folded.removesuffix(".")
     return re.sub(r"^(-?\d+)\.0+$", r"\1", tidy)
 
 

@@ -61,8 +61,8 @@ def numbers_the_rows(table: Table, column: Column) -> bool:
     headless = column.name == "Column 1" and table.columns[1].name != "Column 2"
     if (headless or _INDEX_NAME.fullmatch(column.name)) and column.cells.is_unique().all():
         return True
-    beside_numbers = sum(other.is_numeric for other in table.columns) > 1
-    return beside_numbers and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    counts_up = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+    return counts_up and any(other.is_numeric for other in table.columns if other is not column)
 
 
 def two_values(column: Column) -> tuple[str, str] | None:
