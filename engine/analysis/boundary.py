@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.stats.arrays import Flags, Floats, Ints, outer
+from engine.stats.arrays import Flags, Floats, Ints, outer, ratio
 from engine.stats.gaussians import Gaussians
 from engine.stats.quadratics import coefficients, roots, terms
 
@@ -27,7 +27,7 @@ def _arcs(conics: Floats, count: int) -> tuple[Ints, Floats]:
     A conic is turned to its own axes (u, v) and solved for u, between the values of v at which
     it turns back or leaves the view.
     """
-    turns, turned = _on_own_axes(conics)
+    turns, turned = _on_own_axes(ratio(conics, np.abs(conics).max(axis=1, keepdims=True)))
     uu, vv, u, v, constant = turned
     turning = roots(-4 * uu * vv, -4 * uu * v, u * u - 4 * uu * constant)
     leaving = [roots(vv, v, constant + uu + side * u) for side in (-1, 1)]

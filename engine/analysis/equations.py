@@ -11,7 +11,7 @@ from engine.messages import listed
 from engine.models.model import Model
 from engine.stats.arrays import Floats
 from engine.stats.gaussians import Gaussians
-from engine.stats.quadratics import coefficients
+from engine.stats.quadratics import coefficients, coefficients_along
 
 MOST_PAIRS = 66
 NEGLIGIBLE = 1e-10
@@ -31,7 +31,7 @@ def log_odds(pair: Gaussians) -> Floats:
 
 def boundary_kind(pair: Gaussians) -> str | None:
     """None if there is no boundary. Judged where the first class is standard, to be unit-free."""
-    odds = log_odds(pair.mapped(pair.whiteners[0], pair.means[0]))
+    odds = np.subtract(*coefficients_along(pair, pair.means[0], pair.roots[0]))
     if pair.dimension == 1:
         return {0: None, 1: "One cut-off", 2: "Two cut-offs"}[len(regions(pair).cutoffs)]
     constant, linear = odds[0], odds[1:3]
@@ -41,11 +41,11 @@ def boundary_kind(pair: Gaussians) -> str | None:
         return "Parabola" if curved.any() else "Line"
     if not curved.any():
         return None
-    at_centre = constant - (linear[curved] ** 2 / (4 * values[curved])).sum()
+    at_centre = constant - (linear[curved] / (4 * values[curved])) @ linear[curved]
     touches = abs(at_centre) <= NEGLIGIBLE * (1 + abs(constant))
-    if curved.all() and values[0] * values[1] < 0:
+    if curved.all() and values[0] < 0 < values[1]:
         return "Pair of lines" if touches else "Hyperbola"
-    if touches or at_centre * values[curved][0] > 0:
+    if touches or (at_centre > 0) == (values[curved][0] > 0):
         return None
     return "Ellipse" if curved.all() else "Pair of lines"
 

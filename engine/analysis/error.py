@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.stats.arrays import Floats, Ints
 from engine.stats.gaussians import Gaussians
-from engine.stats.quadratics import coefficients, roots, terms
+from engine.stats.quadratics import coefficients_along, roots, terms
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
@@ -33,7 +33,7 @@ class Regions:
 def regions(gaussians: Gaussians) -> Regions:
     centre, scale = gaussians.means.mean(), gaussians.deviations.mean()
     possible = np.flatnonzero(gaussians.priors > 0)
-    scores = coefficients(gaussians[possible].mapped(np.array([[1 / scale]]), centre))
+    scores = coefficients_along(gaussians[possible], centre, np.array([[scale]]))
     first, second = np.triu_indices(len(scores), 1)
     constant, linear, square = (scores[first] - scores[second]).T
     crossings = roots(np.where(np.abs(square) < 1e-13, 0, square), linear, constant).ravel()
@@ -59,7 +59,7 @@ def true_error(truth: Gaussians, classifier: Gaussians) -> float:
 
 def _chance_of_winning(truth: Gaussians, classifier: Gaussians, index: int) -> float:
     """Exact along each line through the class's mean, and averaged over the lines' angles."""
-    scores = coefficients(classifier.mapped(truth.whiteners[index], truth.means[index]))
+    scores = coefficients_along(classifier, truth.means[index], truth.roots[index])
     rivals = (classifier.priors > 0) & (np.arange(len(classifier)) != index)
     leads = scores[index] - scores[rivals]
     # Of identical classes the first is chosen.

@@ -49,8 +49,8 @@ def _log(value):
 
 
 def _level(value, column):
-    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
-    spellings = (text, text.casefold(), text.removesuffix(".0"))
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
+    spellings = (text, text.casefold(), text.casefold().rstrip("."), text.removesuffix(".0"))
     found = [column["levels"][s] for s in spellings if s in column["levels"]]
     return found[0] if found and value is not None and value == value else None
 

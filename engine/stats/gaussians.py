@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.messages import InputError
 from engine.stats.arrays import Flags, Floats, Ints, diagonals, log, symmetric
 from engine.stats.bayes import apply_bayes
 from engine.stats.blocks import each_block
@@ -66,7 +67,10 @@ class Gaussians:
     @cached_property
     def roots(self) -> Floats:
         """Lower Cholesky factors."""
-        return np.linalg.cholesky(self.covariances)
+        try:
+            return np.linalg.cholesky(self.covariances)
+        except np.linalg.LinAlgError:
+            raise InputError("A covariance is too thin to compute with. Widen it.") from None
 
     @cached_property
     def whiteners(self) -> Floats:

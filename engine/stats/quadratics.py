@@ -33,14 +33,20 @@ def terms(x: Floats, diagonal: bool = False) -> Floats:
 
 def coefficients(gaussians: Gaussians, diagonal: bool = False) -> Floats:
     """(..., classes, terms), such that coefficients @ terms(x) is log(prior × density)."""
-    precisions = gaussians.whiteners.mT @ gaussians.whiteners
-    linear = (precisions @ gaussians.means[..., None])[..., 0]
-    constant = (
-        log(gaussians.priors) + gaussians.log_peaks - (linear * gaussians.means).sum(axis=-1) / 2
-    )
+    return _expanded(gaussians, gaussians.whiteners, gaussians.means, diagonal)
+
+
+def coefficients_along(gaussians: Gaussians, origin: Floats, basis: Floats) -> Floats:
+    """As `coefficients`, but on terms(t), where x is origin + basis · t."""
+    return _expanded(gaussians, gaussians.whiteners @ basis, gaussians.means - origin, False)
+
+
+def _expanded(gaussians: Gaussians, slopes: Floats, means: Floats, diagonal: bool) -> Floats:
+    white = gaussians.whiteners @ means[..., None]
+    constant = log(gaussians.priors) + gaussians.log_peaks - (white**2).sum(axis=(-2, -1)) / 2
     first, second = pairs(gaussians.dimension, diagonal)
-    square = precisions[..., first, second] * np.where(first == second, -0.5, -1.0)
-    return np.concatenate([constant[..., None], linear, square], axis=-1)
+    square = (slopes.mT @ slopes)[..., first, second] * np.where(first == second, -0.5, -1.0)
+    return np.concatenate([constant[..., None], (slopes.mT @ white)[..., 0], square], axis=-1)
 
 
 def roots(a: Floats, b: Floats, c: Floats) -> Floats:

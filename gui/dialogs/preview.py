@@ -37,6 +37,7 @@ CHOICES: dict[str, tuple[str, dict[str, str]]] = {
         {
             "utf_8": "UTF-8",
             "utf_16": "UTF-16",
+            "utf_16_le": "UTF-16 without a mark",
             "cp1252": "Western (1252)",
             "cp1250": "Central European (1250)",
             "cp1251": "Cyrillic (1251)",

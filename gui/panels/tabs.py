@@ -81,10 +81,12 @@ class Tabs(QTabWidget):
         self._opened, self._kind = store.opened, kind
         wanted = next(name for name in (wanted, "Scores", "Working") if applicable.get(name))
         self.blockSignals(True)
+        # The wanted one first: hiding the current tab would show its neighbour on the way.
+        self.setTabVisible(place := list(self._makers).index(wanted), True)
+        self.setCurrentIndex(place)
         for index, applies in enumerate(applicable.values()):
             if self.isTabVisible(index) != applies:
                 self.setTabVisible(index, applies)
-        self.setCurrentIndex(list(self._makers).index(wanted))
         self.blockSignals(False)
         self._fill()
 

@@ -17,7 +17,13 @@ def test_fit_then_predict_without_qt(tmp_path):
 
     def run(*arguments):
         command = [sys.executable, "-c", script, *arguments]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", check=True, env=os.environ | {"PYTHONUTF8": "1"}).stderr
+        return subprocess.run(
+            command,
+            capture_output=True,
+            encoding="utf-8",
+            check=True,
+            env=os.environ | {"PYTHONUTF8": "1"},
+        ).stderr
 
     columns = "bill_length_mm,bill_depth_mm,flipper_length_mm,body_mass_g"
     notes = run("fit", PENGUINS, "--model", "qda", "--columns", columns, "-o", tmp_path / "m.json")
@@ -26,7 +32,14 @@ def test_fit_then_predict_without_qt(tmp_path):
     run("predict", tmp_path / "m.json", PENGUINS, "-o", tmp_path / "s.csv")
     with (tmp_path / "s.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    assert list(rows[0])[7:] == ["species", "predicted", "p_Adelie", "p_Chinstrap", "p_Gentoo", "atypical"]
+    assert list(rows[0])[7:] == [
+        "species",
+        "predicted",
+        "p_Adelie",
+        "p_Chinstrap",
+        "p_Gentoo",
+        "atypical",
+    ]
     assert float(rows[0]["p_Chinstrap"]) == pytest.approx(1.03407728545e-05)  # As R's MASS gives.
     assert float(rows[3]["p_Adelie"]) == pytest.approx(151 / 342)  # A row with no numbers.
 
@@ -43,7 +56,9 @@ def test_fit_then_predict_without_qt(tmp_path):
     ],
 )
 def test_input_that_cannot_be_used_gives_status_2_and_no_file(options, message, tmp_path, capsys):
-    assert cli.main(["fit", PENGUINS, "--model", "lda", *options, "-o", str(tmp_path / "m.json")]) == 2
+    assert (
+        cli.main(["fit", PENGUINS, "--model", "lda", *options, "-o", str(tmp_path / "m.json")]) == 2
+    )
     assert message in capsys.readouterr().err
     assert not list(tmp_path.iterdir())
 
@@ -60,5 +75,19 @@ def test_predict_names_the_missing_columns_and_never_overwrites_its_input(tmp_pa
 
 def test_the_log_of_zero_is_refused_with_its_row(tmp_path, capsys):
     (tmp_path / "d.csv").write_text("x\n2.5\n0\n1\n")
-    assert cli.main(["fit", str(tmp_path / "d.csv"), "--model", "normal", "--transform", "log", "-o", str(tmp_path / "m")]) == 2
+    assert (
+        cli.main(
+            [
+                "fit",
+                str(tmp_path / "d.csv"),
+                "--model",
+                "normal",
+                "--transform",
+                "log",
+                "-o",
+                str(tmp_path / "m"),
+            ]
+        )
+        == 2
+    )
     assert "“x” is 0 in row 2" in capsys.readouterr().err

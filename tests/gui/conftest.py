@@ -13,7 +13,9 @@ def user(qtbot, tmp_path, monkeypatch):
     """A new window, with settings and recovery files of its own."""
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    QSettings.setPath(
+        QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings")
+    )
     for module in (recovery, application):
         monkeypatch.setattr(module, "data_folder", lambda: tmp_path / "data")
     window = application.start()

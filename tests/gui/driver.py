@@ -170,8 +170,9 @@ class Driver:
             if isinstance(dialog, QFileDialog):
                 dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
             if isinstance(dialog, QDialog):
-                QTest.keyClick(dialog, Qt.Key.Key_Return)
+                dialog.accept() if next(tries, None) else dialog.reject()
 
+        tries = iter(range(1, 20))
         timer = QTimer(interval=10)
         timer.timeout.connect(fill_in)
         timer.start()

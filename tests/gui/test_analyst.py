@@ -20,10 +20,16 @@ def test_a_file_is_dropped_or_pasted(user):
     dropped = QMimeData()
     dropped.setUrls([QUrl.fromLocalFile(DATA / "house_votes_84.csv")])
     at, copy = QPointF(600, 300), Qt.DropAction.CopyAction
-    QApplication.sendEvent(user.window.windowHandle(), QDragEnterEvent(at.toPoint(), copy, dropped, LEFT, PLAIN))
+    QApplication.sendEvent(
+        user.window.windowHandle(), QDragEnterEvent(at.toPoint(), copy, dropped, LEFT, PLAIN)
+    )
     QApplication.sendEvent(user.window.windowHandle(), QDropEvent(at, copy, dropped, LEFT, PLAIN))
     user.settle()
-    assert (user.dialog(Preview), user.document.settings.kind, len(user.document.table)) == (None, "nb", 435)
+    assert (user.dialog(Preview), user.document.settings.kind, len(user.document.table)) == (
+        None,
+        "nb",
+        435,
+    )
     QApplication.clipboard().setText("size\n1,5\n2,5\n2\n6,5\n")
     user.window.canvas.views.current.bars.setFocus()
     user.key(Qt.Key.Key_V, CTRL)
@@ -73,7 +79,9 @@ def test_columns_are_ticked_and_never_change_with_the_model(user):
     user.click(columns.viewport(), box.topLeft() + QPointF(10, box.height() / 2).toPoint())
     assert "“island” holds text" in user.plot.problem
     user.push("Naive Bayes")
-    assert [feature.kind for feature in user.store.results.model.features] == ["number"] * 4 + ["category"]
+    assert [feature.kind for feature in user.store.results.model.features] == ["number"] * 4 + [
+        "category"
+    ]
     assert len(user.tab("Evidence").bars.places) == 3
     assert user.tab("Scores").sheets.sheets[0].rows[0][1] == "–"
 
@@ -104,7 +112,9 @@ def test_rows_sort_by_doubt_and_share_their_selection(user):
     rows = user.tab("Rows")
     user.click(rows.doubtful)
     user.click(rows.grid.viewport(), rows.grid.visualRect(rows.model.index(0, 1)).center())
-    assert user.store.selection.tolist() == [user.store.scene.scored.posteriors.max(axis=0).argmin()]
+    assert user.store.selection.tolist() == [
+        user.store.scene.scored.posteriors.max(axis=0).argmin()
+    ]
     assert user.plot.selected.shape == (2, 1)
 
 
@@ -134,7 +144,11 @@ def test_a_test_file_and_scoring_another_table(user, tmp_path):
     user.with_file(tmp_path / "out.csv", "export rows")
     with (tmp_path / "out.csv").open() as file:
         first, _, far = csv.DictReader(file)
-    assert (float(first["p_1"]), first["atypical"], far["atypical"]) == (pytest.approx(0.41807, abs=5e-6), "false", "true")
+    assert (float(first["p_1"]), first["atypical"], far["atypical"]) == (
+        pytest.approx(0.41807, abs=5e-6),
+        "false",
+        "true",
+    )
 
 
 def test_the_shrinkage_is_chosen_by_cross_validation(user):
@@ -151,7 +165,13 @@ def test_figures(user, tmp_path, key):
     for suffix in ("png", "svg", "pdf"):
         user.with_file(tmp_path / f"f.{suffix}", "export figure")
     user.command("copy figure")
-    assert QImage(tmp_path / "f.png").size() == user.window.canvas.views.size() * 2 == QApplication.clipboard().image().size()
+    assert (
+        QImage(tmp_path / "f.png").size()
+        == user.window.canvas.views.size() * 2
+        == QApplication.clipboard().image().size()
+    )
     assert (tmp_path / "f.pdf").read_bytes().startswith(b"%PDF")
-    words = {element.text.strip() for element in ET.parse(tmp_path / "f.svg").iterfind(".//{*}text")}
+    words = {
+        element.text.strip() for element in ET.parse(tmp_path / "f.svg").iterfind(".//{*}text")
+    }
     assert words >= ({"claim", "Posterior"} if key == "spam" else {"A", "B"})

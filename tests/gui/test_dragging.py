@@ -39,7 +39,9 @@ def test_the_inside_moves_and_the_outline_scales(user):
     assert_allclose(user.held.means[0], [20 / user.plot.frame.scale[0], 0])
     ellipse = user.plot.ellipses[0]
     outward = ellipse.label_place(0.95) - ellipse.centre
-    user.drag(user.at(user.plot, ellipse.centre - outward), *np.rint(-outward / 4).astype(int).tolist())
+    user.drag(
+        user.at(user.plot, ellipse.centre - outward), *np.rint(-outward / 4).astype(int).tolist()
+    )
     assert_allclose(user.held.covariances[0], before.covariances[0] * 1.25**2, rtol=0.02)
 
 
@@ -49,7 +51,9 @@ def test_shift_constrains_and_ctrl_snaps(user):
     user.drag(user.mean("B"), 47, 33, CTRL)
     assert_array_equal(user.held.means[1] % 0.5, 0)
     user.drag(user.grip(("end", 0, 0)), -40, -70, SHIFT)
-    assert np.degrees(user.plot.ellipses[0].angle) / 15 == pytest.approx(round(np.degrees(user.plot.ellipses[0].angle) / 15))
+    assert np.degrees(user.plot.ellipses[0].angle) / 15 == pytest.approx(
+        round(np.degrees(user.plot.ellipses[0].angle) / 15)
+    )
 
 
 @pytest.mark.parametrize("key", ["lda", "naive"])
@@ -95,7 +99,16 @@ def test_pan_zoom_and_fit_to_view(user):
     user.drag(user.at(plot, (before.width - 20, before.height - 20)), -50, 0)
     assert plot.frame.x[0] == pytest.approx(before.x[0] + 50 / before.scale[0])
     at = QPointF(200, 100)
-    wheel = QWheelEvent(at, at, QPoint(), QPoint(0, 480), Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False)
+    wheel = QWheelEvent(
+        at,
+        at,
+        QPoint(),
+        QPoint(0, 480),
+        Qt.MouseButton.NoButton,
+        PLAIN,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
     QApplication.sendEvent(plot.viewport(), wheel)
     assert plot.frame.scale[0] > 2 * before.scale[0]
     user.push("Fit to view")
@@ -119,7 +132,11 @@ def test_fields_take_fractions_and_explain_the_impossible(user):
     assert user.held.covariances[0].tolist() == [[4, -0.5], [-0.5, 1]]
     assert card.means[0].text() == "0.3333"
     before = user.document
-    for field, text in ((card.covariances[0, 1], "3"), (card.deviations[0], "-1"), (card.prior, "x")):
+    for field, text in (
+        (card.covariances[0, 1], "3"),
+        (card.deviations[0], "-1"),
+        (card.prior, "x"),
+    ):
         user.type(field, text)
         assert field.property("wrong")
     assert user.document is before
@@ -134,7 +151,10 @@ def test_classes_keep_their_look_as_others_come_and_go(user):
     cards = user.window.parameters.cards
     user.type(cards[2].name, "<b>new")
     user.click(cards[0].remove)
-    assert [(style.name, style.slot) for style in user.store.scene.handled.styles] == [("B", 1), ("<b>new", 2)]
+    assert [(style.name, style.slot) for style in user.store.scene.handled.styles] == [
+        ("B", 1),
+        ("<b>new", 2),
+    ]
     assert_allclose(user.held.priors, 0.5)
     assert user.mean("<b>new")
 

@@ -79,7 +79,9 @@ sys.exit(application.main(sys.argv[2:]))
 """
     command = [sys.executable, "-c", script, tmp_path / "data", DATA / "iris.csv"]
     environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
-    return subprocess.run(command, check=False, capture_output=True, text=True, timeout=100, env=environment)
+    return subprocess.run(
+        command, check=False, capture_output=True, text=True, timeout=100, env=environment
+    )
 
 
 def test_work_comes_back_after_the_process_is_killed(user, tmp_path):
@@ -178,6 +180,14 @@ def test_everything_fits_a_small_screen_and_has_a_name(user, key):
     user.window.resize(1280, 720)
     user.settle()
     assert user.window.size().toTuple() == (1280, 720)
-    focusable = [w for w in user.window.centralWidget().findChildren(QWidget) if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus]
-    unnamed = [w for w in focusable if not (w.accessibleName() or w.parent().accessibleName() or getattr(w, "text", str)())]
+    focusable = [
+        w
+        for w in user.window.centralWidget().findChildren(QWidget)
+        if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus
+    ]
+    unnamed = [
+        w
+        for w in focusable
+        if not (w.accessibleName() or w.parent().accessibleName() or getattr(w, "text", str)())
+    ]
     assert unnamed == []

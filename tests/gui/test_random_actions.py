@@ -32,8 +32,31 @@ from tests.gui.driver import CTRL, PLAIN, SHIFT
 from tests.helpers import DATA, SAMPLES
 
 ACTIONS = int(os.environ.get("COVARY_ACTIONS", "300"))
-TEXTS = ["0", "1", "2", "3", "7", "-1", "1/3", "0.999", "1e-9", "1e9", "1e99", "2-4", "400", "3000", "x", "", "free lunch", "<b>&"]
-FILES = [*sorted(DATA.glob("*.csv")), *sorted(SAMPLES.glob("version-*")), SAMPLES / "lda-redundant-columns.csv"]
+TEXTS = [
+    "0",
+    "1",
+    "2",
+    "3",
+    "7",
+    "-1",
+    "1/3",
+    "0.999",
+    "1e-9",
+    "1e9",
+    "1e99",
+    "2-4",
+    "400",
+    "3000",
+    "x",
+    "",
+    "free lunch",
+    "<b>&",
+]
+FILES = [
+    *sorted(DATA.glob("*.csv")),
+    *sorted(SAMPLES.glob("version-*")),
+    SAMPLES / "lda-redundant-columns.csv",
+]
 COMMANDS = [
     *TITLES, *TITLES, "fit", "fit", "undo", "undo", "redo", "add class", "resample", "keep", "draw", "unlock", "new plane", "new line",
     "shading", "ellipses", "points", "densities", "weighted", "fit view", "zoom in", "zoom out", "pairs", "copy figure",
@@ -54,7 +77,13 @@ class Monkey:
 
     def widget(self, kind):
         found = self.user.window.centralWidget().findChildren(kind)
-        return self.pick([w for w in found if w.isVisible() and w.isEnabled() and w.visibleRegion().contains(w.rect().center())])
+        return self.pick(
+            [
+                w
+                for w in found
+                if w.isVisible() and w.isEnabled() and w.visibleRegion().contains(w.rect().center())
+            ]
+        )
 
     def point_in(self, widget):
         return QPoint(*self.random.integers([widget.width(), widget.height()]).tolist())
@@ -71,7 +100,8 @@ class Monkey:
             self.drag_from(start) if grip.drag else self.user.click(start)
 
     def drag_anywhere(self):
-        start = (plot := self.user.plot or self.widget(Plot)).mapTo(self.user.window, self.point_in(plot))
+        plot = self.user.window.canvas.views.current
+        start = plot.mapTo(self.user.window, self.point_in(plot))
         self.drag_from(start) if self.random.random() < 0.6 else self.user.click(start)
 
     def command(self):
@@ -99,7 +129,9 @@ class Monkey:
 
     def switch_tab(self):
         tabs = self.user.window.tabs
-        self.user.tab(self.pick([tabs.tabText(i) for i in range(tabs.count()) if tabs.isTabVisible(i)]))
+        self.user.tab(
+            self.pick([tabs.tabText(i) for i in range(tabs.count()) if tabs.isTabVisible(i)])
+        )
 
     def poke_list(self):
         if view := self.pick([self.widget(kind) for kind in (QTreeWidget, QTableView, SheetView)]):
@@ -115,7 +147,9 @@ class Monkey:
         self.user.key(self.pick([Qt.Key.Key_Left, Qt.Key.Key_Up, Qt.Key.Key_Escape]))
 
     def use_file(self):
-        key = self.pick(["open", "open", "save as", "export json", "export rows", "test file", "score"])
+        key = self.pick(
+            ["open", "open", "save as", "export json", "export rows", "test file", "score"]
+        )
         if key.startswith(("save", "export")):
             name = {"save as": "p.covary", "export json": "m.json", "export rows": "s.csv"}[key]
             (path := self.folder / name).unlink(missing_ok=True)
@@ -140,15 +174,22 @@ class Monkey:
         while popup := QApplication.activePopupWidget():
             popup.close()
         while dialog := self.user.dialog(QDialog):
-            discard = isinstance(dialog, QMessageBox) and dialog.button(QMessageBox.StandardButton.Discard)
+            discard = isinstance(dialog, QMessageBox) and dialog.button(
+                QMessageBox.StandardButton.Discard
+            )
             discard.click() if discard else dialog.reject()
             self.user.activate()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def on_screen(window):
-    texts = [w.text() for kind in (QLabel, QLineEdit) for w in window.findChildren(kind) if w.isVisible()]
-    return " ".join(texts + [as_text(view.sheets) for view in window.findChildren(SheetView) if view.isVisible()])
+    texts = [
+        w.text() for kind in (QLabel, QLineEdit) for w in window.findChildren(kind) if w.isVisible()
+    ]
+    return " ".join(
+        texts
+        + [as_text(view.sheets) for view in window.findChildren(SheetView) if view.isVisible()]
+    )
 
 
 def footprint(user):

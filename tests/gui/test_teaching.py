@@ -17,13 +17,18 @@ def test_a_normal_is_dragged_pinned_and_fitted(user):
     user.drag(user.grip(("shoulder", 0, 1)), -15, 0)
     mean, deviation = 3 + 30 / scale, 1.8 - 15 / scale
     current = user.window.tabs.pages["Working"].sheets.sheets[0].rows[1]
-    assert current[1:4] == pytest.approx([mean, deviation, norm(mean, deviation).logpdf(user.store.results.data.x).sum()])
+    assert current[1:4] == pytest.approx(
+        [mean, deviation, norm(mean, deviation).logpdf(user.store.results.data.x).sum()]
+    )
     user.push("Pin this curve")
     assert user.document.pinned[-1] == pytest.approx((mean, deviation))
     surface = user.window.canvas.views.current.surface
     scale = surface.frame.scale
     user.drag(user.grip("curve", surface), 20, -20)
-    assert_allclose([user.held.means[0, 0], user.held.deviations[0, 0]], [mean + 20 / scale[0], deviation - 20 / scale[1]])
+    assert_allclose(
+        [user.held.means[0, 0], user.held.deviations[0, 0]],
+        [mean + 20 / scale[0], deviation - 20 / scale[1]],
+    )
     user.push("Fit")
     assert user.held.means[0, 0] == pytest.approx(3.938844)
 
@@ -50,7 +55,9 @@ def test_every_model_works_on_one_column(user, title):
     user.push("Keep sample")
     user.push(title)
     assert user.plot.problem == ""
-    assert user.held.priors @ user.held.means[:, 0] == pytest.approx(user.store.results.data.x.mean())
+    assert user.held.priors @ user.held.means[:, 0] == pytest.approx(
+        user.store.results.data.x.mean()
+    )
 
 
 def test_points_are_added_painted_moved_relabelled_and_erased(user):
@@ -86,7 +93,9 @@ def test_rows_are_typed_and_pasted(user):
         user.write(cell)
         user.key(Qt.Key.Key_Tab)
     user.key(Qt.Key.Key_Escape)
-    QApplication.clipboard().setText("3\t3\t0\n2\t1\t0\n4\t4\t1\n5\t3\t1\n6\t5\t1\n5\t6\t1\n4\t5\t1\n7\t6\t1\n")
+    QApplication.clipboard().setText(
+        "3\t3\t0\n2\t1\t0\n4\t4\t1\n5\t3\t1\n6\t5\t1\n5\t6\t1\n4\t5\t1\n7\t6\t1\n"
+    )
     user.key(Qt.Key.Key_V, CTRL)
     working = user.tab("Working")
     for field in working.probe:
@@ -198,7 +207,9 @@ def test_a_message_is_tried_and_zero_smoothing_names_the_veto(user):
     user.type(view.fields["message"], "claim your prize")
     assert view.verdict.text().startswith("spam 9")
     slider = user.window.options.smoothing
-    user.drag(slider.mapTo(user.window, QPoint(slider.width() // 5 + 4, slider.height() // 2)), -80, 0)
+    user.drag(
+        slider.mapTo(user.window, QPoint(slider.width() // 5 + 4, slider.height() // 2)), -80, 0
+    )
     assert user.document.settings.estimator.smoothing == 0
     assert user.store.results.data is data  # The text was not read again.
     assert "“ham” is vetoed by" in view.remarks.text()

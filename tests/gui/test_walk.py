@@ -28,7 +28,11 @@ def test_the_whole_walk(user, tmp_path):
     user.drag(end, -70, -60)
     assert (user.grip(("end", 0, 0)) - end).toTuple() == pytest.approx((-70, -60), abs=1)
 
-    for title, shared, diagonal in (("LDA", True, False), ("Naive Bayes", False, True), ("QDA", False, False)):
+    for title, shared, diagonal in (
+        ("LDA", True, False),
+        ("Naive Bayes", False, True),
+        ("QDA", False, False),
+    ):
         user.push(title)
         fitted = store.results.model.gaussians
         assert (fitted.is_shared, fitted.is_diagonal) == (shared, diagonal)
@@ -48,11 +52,17 @@ def test_the_whole_walk(user, tmp_path):
 
     user.push("Mixture")
     data = store.results.data
-    assert adjusted_rand_score(data.y[data.complete], store.scene.scored.predicted[data.complete]) > 0.9
+    assert (
+        adjusted_rand_score(data.y[data.complete], store.scene.scored.predicted[data.complete])
+        > 0.9
+    )
 
     clusters = user.held
     user.with_file(tmp_path / "model.json", "export json")
-    assert json.loads((tmp_path / "model.json").read_bytes())["classes"][0]["mean"] == clusters.means[0].tolist()
+    assert (
+        json.loads((tmp_path / "model.json").read_bytes())["classes"][0]["mean"]
+        == clusters.means[0].tolist()
+    )
     user.push("LDA")
     user.open(tmp_path / "model.json")
     assert user.button("Mixture").isChecked()

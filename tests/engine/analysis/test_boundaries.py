@@ -14,11 +14,16 @@ from tests.helpers import example, naive_log_joint, naive_posteriors, random_gau
 
 
 def pair(first, second, means=((0, 0), (1, 0)), priors=(0.5, 0.5)):
-    return Gaussians(np.array(priors, float), np.array(means, float), np.array([np.diag(first), np.diag(second)], float))
+    return Gaussians(
+        np.array(priors, float),
+        np.array(means, float),
+        np.array([np.diag(first), np.diag(second)], float),
+    )
 
 
 @pytest.mark.parametrize(
-    ("key", "kind", "error"), [("lda", "Line", 0.12411), ("qda", "Ellipse", 0.06164), ("naive", "Ellipse", 0.05458)]
+    ("key", "kind", "error"),
+    [("lda", "Line", 0.12411), ("qda", "Ellipse", 0.06164), ("naive", "Ellipse", 0.05458)],
 )
 def test_the_worked_setups(key, kind, error):
     truth = example(key).truth.gaussians
@@ -27,7 +32,9 @@ def test_the_worked_setups(key, kind, error):
 
 
 def test_the_lda_setup_has_the_textbook_equation():
-    assert equations.equation(equations.log_odds(example("lda").truth.gaussians), 2) == "x₁ + x₂ = 2"
+    assert (
+        equations.equation(equations.log_odds(example("lda").truth.gaussians), 2) == "x₁ + x₂ = 2"
+    )
 
 
 def test_three_classes_on_a_line():
@@ -42,7 +49,9 @@ def test_three_classes_on_a_line():
 
 
 def test_the_four_normals():
-    peaks = np.diag(fields.curves(example("four-normals").truth.gaussians, np.array([2.0, 0, 0, -2]), False))
+    peaks = np.diag(
+        fields.curves(example("four-normals").truth.gaussians, np.array([2.0, 0, 0, -2]), False)
+    )
     assert_allclose(peaks, 1 / np.sqrt(2 * np.pi) / np.array([1, 1, 2, 0.5]))
 
 
@@ -65,7 +74,9 @@ def test_each_kind_in_any_units(gaussians, kind):
 
 def test_identical_classes_are_said_to_have_no_boundary():
     same = pair([1, 1], [1, 1], np.zeros((2, 2)))
-    assert equations.equations_sheet("", "AB", same, "xy").rows == [["A / B", "No boundary", "The classes are identical"]]
+    assert equations.equations_sheet("", "AB", same, "xy").rows == [
+        ["A / B", "No boundary", "The classes are identical"]
+    ]
     assert true_error(same, same) == pytest.approx(0.5)
 
 
@@ -88,7 +99,9 @@ def test_at_each_cutoff_the_neighbours_are_equal(random):
 
 @pytest.mark.parametrize("classes", [2, 3, 8])
 @pytest.mark.parametrize("structure", STRUCTURES[:3], ids=str)
-def test_the_traced_boundary_is_where_the_winner_changes_and_nowhere_else(random, classes, structure):
+def test_the_traced_boundary_is_where_the_winner_changes_and_nowhere_else(
+    random, classes, structure
+):
     gaussians = structure.nearest(random_gaussians(random, classes, 2)).mapped(np.eye(2) / 6)
     curves = boundary.trace(gaussians)
     shares = np.linspace(0, 1, 12)[:, None, None]
@@ -96,9 +109,13 @@ def test_the_traced_boundary_is_where_the_winner_changes_and_nowhere_else(random
     xs = np.linspace(-0.7, 0.7, 200)
     cells = fields.grid(xs, xs).T
     winners = naive_log_joint(gaussians, cells).argmax(axis=1).reshape(200, 200)
-    changes = (np.diff(winners, axis=0, append=winners[-1:]) | np.diff(winners, append=winners[:, -1:])) != 0
+    changes = (
+        np.diff(winners, axis=0, append=winners[-1:]) | np.diff(winners, append=winners[:, -1:])
+    ) != 0
     assert KDTree(dense).query(cells[changes.ravel()])[0].max() < 0.015
-    around = np.vstack(curves)[:, None] + 0.001 * fields.grid(*[np.arange(-1, 2)] * 2).T  # Half a pixel.
+    around = (
+        np.vstack(curves)[:, None] + 0.001 * fields.grid(*[np.arange(-1, 2)] * 2).T
+    )  # Half a pixel.
     near = naive_log_joint(gaussians, around.reshape(-1, 2)).argmax(axis=1).reshape(-1, 9)
     assert np.ptp(near, axis=1).all()
 

@@ -33,7 +33,9 @@ def test_a_reshape_changes_only_the_plotted_coordinates(random):
 def test_edits_on_oblique_axes_land_where_they_were_put():
     model = example("wine").model
     projection, covariance = onto_axes(model, "principal"), np.array([[2, 0.5], [0.5, 1]])
-    edited = projection.with_covariance(projection.with_mean(model, 1, np.array([3.0, 4])), 1, covariance)
+    edited = projection.with_covariance(
+        projection.with_mean(model, 1, np.array([3.0, 4])), 1, covariance
+    )
     assert_allclose(projection.gaussians(edited).means[1], [3, 4])
     assert_allclose(projection.gaussians(edited).covariances, [covariance] * 3)
     with pytest.raises(InputError, match="not a possible covariance"):

@@ -37,19 +37,27 @@ def test_leave_one_out_on_wine_matches_mass(kind, errors):
 
 
 @pytest.mark.parametrize("kind", CLASSIFIERS)
-@pytest.mark.parametrize("options", [{}, {"divisor": "unbiased", "priors": "equal", "shrinkage": 0.3}])
+@pytest.mark.parametrize(
+    "options", [{}, {"divisor": "unbiased", "priors": "equal", "shrinkage": 0.3}]
+)
 def test_leave_one_out_equals_refitting(table, kind, options):
     found = leave_one_out(dataset(table, kind), kind, Estimator(**options)).T
     for row in range(0, 40, 3):
-        assert_allclose(found[row], refitted_without(table, np.arange(40) == row, kind, **options)[0], atol=1e-9)
+        assert_allclose(
+            found[row], refitted_without(table, np.arange(40) == row, kind, **options)[0], atol=1e-9
+        )
 
 
-@pytest.mark.parametrize(("name", "label"), [("house_votes_84", "party"), ("messages", "label"), ("penguins", "species")])
+@pytest.mark.parametrize(
+    ("name", "label"), [("house_votes_84", "party"), ("messages", "label"), ("penguins", "species")]
+)
 def test_validation_of_answers_and_words_equals_refitting(name, label):
     table = load(DATA / f"{name}.csv")
     data = dataset(table, "nb", label)
     alone = leave_one_out(data, "nb", Estimator()).T
-    assert_allclose(alone[[3]], refitted_without(table, np.arange(len(table)) == 3, "nb", label), atol=1e-9)
+    assert_allclose(
+        alone[[3]], refitted_without(table, np.arange(len(table)) == 3, "nb", label), atol=1e-9
+    )
     folds = split(data)
     held = folds.places < len(folds.held_out[0])
     found = cross_validate(folds, "nb", Estimator()).T[held]
@@ -62,7 +70,11 @@ def test_cross_validation_is_stratified_and_equals_refitting(table, kind):
     counts = np.array([np.bincount(part.y, minlength=3) for part in folds.held_out])
     assert np.ptp(counts, axis=0).max() <= 1
     held = folds.places < len(folds.held_out[0])
-    assert_allclose(cross_validate(folds, kind, Estimator()).T[held], refitted_without(table, held, kind), atol=1e-9)
+    assert_allclose(
+        cross_validate(folds, kind, Estimator()).T[held],
+        refitted_without(table, held, kind),
+        atol=1e-9,
+    )
 
 
 def test_a_class_of_one_row_cannot_be_predicted_without_it(table):
@@ -98,6 +110,8 @@ def test_metrics_equal_scikit_learns(random):
 def test_a_row_far_from_every_class_is_atypical_however_sure_its_posterior():
     model = fit(table_of([-1, 1, -1, 1, 9, 11, 9, 11], "aaaabbbb"), "lda").model
     edge = chi2.isf(0.001, 1) ** 0.5
-    scored = score(model, read_for(model, table_of([100, 10 + edge - 0.01, 10 + edge + 0.01, np.nan])))
+    scored = score(
+        model, read_for(model, table_of([100, 10 + edge - 0.01, 10 + edge + 0.01, np.nan]))
+    )
     assert scored.posteriors[1, 0] == 1
     assert scored.atypical.tolist() == [True, False, True, False]

@@ -6,7 +6,14 @@ from engine.messages import InputError
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("1/3", 1 / 3), ("2e-4", 0.0002), ("−1.5", -1.5), ("0,25", 0.25), (" 25 %", 0.25), ("1,000,000", 1e6)],
+    [
+        ("1/3", 1 / 3),
+        ("2e-4", 0.0002),
+        ("−1.5", -1.5),
+        ("0,25", 0.25),
+        (" 25 %", 0.25),
+        ("1,000,000", 1e6),
+    ],
 )
 def test_numbers_as_people_type_them(text, value):
     assert parse_number(text) == value

@@ -49,18 +49,36 @@ def hostile():
     return Results(edits.from_table(Table.of("t", cells)))
 
 
-@pytest.mark.parametrize("make", [lambda: penguins("lda"), lambda: penguins("nb"), lambda: example("spam"), lambda: example("slow"), hostile])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: penguins("lda"),
+        lambda: penguins("nb"),
+        lambda: example("spam"),
+        lambda: example("slow"),
+        hostile,
+    ],
+)
 def test_the_model_file_and_the_python_function_reproduce_the_posteriors(make, tmp_path):
     results = make()
     table = results.document.table
     expected = posteriors(results.model, table)
     export_parameters(tmp_path / "m.json", results)
-    assert_array_equal(posteriors(model_file.read_model(tmp_path / "m.json").model, table), expected)
+    assert_array_equal(
+        posteriors(model_file.read_model(tmp_path / "m.json").model, table), expected
+    )
 
     export_parameters(tmp_path / "exported.py", results)
     script = "import json, sys, exported; print(json.dumps([exported.posteriors(r) for r in json.load(sys.stdin)]))"
     rows = json.dumps(table.frame().to_dicts())
-    run = subprocess.run([sys.executable, "-S", "-c", script], input=rows, cwd=tmp_path, capture_output=True, text=True, check=True)
+    run = subprocess.run(
+        [sys.executable, "-S", "-c", script],
+        input=rows,
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     found = json.loads(run.stdout)
     assert tuple(found[0]) == results.model.names
     assert_allclose([list(row.values()) for row in found], expected, atol=1e-10)
@@ -74,13 +92,18 @@ def test_an_edited_model_is_marked_and_stays_so(tmp_path):
     assert written["fit"]["log_likelihood"] == pytest.approx(-388.4409, abs=1e-4)
     export_parameters(tmp_path / "m.csv", Results(open_saved(tmp_path / "m.json", Document())))
     rows = read_rows(tmp_path / "m.csv")
-    assert [(row["parameter"], float(row["value"]), row["origin"]) for row in rows[1:3]] == [("mean", 3, "edited"), ("sd", 1.8, "edited")]
+    assert [(row["parameter"], float(row["value"]), row["origin"]) for row in rows[1:3]] == [
+        ("mean", 3, "edited"),
+        ("sd", 1.8, "edited"),
+    ]
 
 
 def test_the_threshold_travels_with_the_model(tmp_path):
     document = edits.with_threshold(example("ten-points").document, 0.9999)
     export_parameters(tmp_path / "m.json", Results(document))
-    export_scored(tmp_path / "s.csv", Results(open_saved(tmp_path / "m.json", example("ten-points").document)))
+    export_scored(
+        tmp_path / "s.csv", Results(open_saved(tmp_path / "m.json", example("ten-points").document))
+    )
     rows = read_rows(tmp_path / "s.csv")
     assert [row["predicted"] == "1" for row in rows] == [float(row["p_1"]) > 0.9999 for row in rows]
     assert any(0.5 < float(row["p_1"]) < 0.9999 for row in rows)
@@ -98,7 +121,9 @@ def test_no_cell_of_a_csv_runs_as_a_formula_and_others_keep_their_text(tmp_path)
 def test_scoring_a_scored_file_keeps_both_sets_of_columns(tmp_path):
     results = example("ten-points")
     export_scored(tmp_path / "s.csv", results)
-    export_scored(tmp_path / "t.csv", Results(replace(results.document, table=load(tmp_path / "s.csv"))))
+    export_scored(
+        tmp_path / "t.csv", Results(replace(results.document, table=load(tmp_path / "s.csv")))
+    )
     row = read_rows(tmp_path / "t.csv")[0]
     assert row["input_p_0"] == row["p_0"]
 
@@ -141,7 +166,10 @@ def test_every_example_says_what_to_try_and_has_a_model(key):
 @pytest.mark.skipif(os.name == "nt", reason="Uses POSIX limits and signals.")
 @pytest.mark.parametrize(
     ("mishap", "status"),
-    [("resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))", 2), ("os.fsync = lambda _: os.kill(os.getpid(), 9)", -9)],
+    [
+        ("resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))", 2),
+        ("os.fsync = lambda _: os.kill(os.getpid(), 9)", -9),
+    ],
     ids=["disk full", "killed"],
 )
 def test_a_save_that_fails_leaves_the_old_file(mishap, status, tmp_path):

@@ -23,8 +23,13 @@ ODD_VALUES = [None, -1, 0, 1e308, 10**30, "", "x", [], {}, [[]], True, [1, 2, 3]
 
 def contents(document):
     """Everything in a document, in a form that compares by value."""
-    tables = [t if t is None else (t.name, t.notes, t.frame().to_dicts()) for t in (document.table, document.test)]
-    models = [m and model_file.to_json(model_file.Saved(m)) for m in (document.truth, document.parameters)]
+    tables = [
+        t if t is None else (t.name, t.notes, t.frame().to_dicts())
+        for t in (document.table, document.test)
+    ]
+    models = [
+        m and model_file.to_json(model_file.Saved(m)) for m in (document.truth, document.parameters)
+    ]
     return tables, models, replace(document, table=None, test=None, truth=None, parameters=None)
 
 
@@ -47,7 +52,12 @@ def test_a_project_saved_in_version_1_opens():
 
 def test_a_model_saved_in_version_1_opens():
     saved = model_file.read_model(SAMPLES / "version-1.json")
-    assert [feature.kind for feature in saved.model.features] == ["number", "yes/no", "category", "text"]
+    assert [feature.kind for feature in saved.model.features] == [
+        "number",
+        "yes/no",
+        "category",
+        "text",
+    ]
     table = Table.of("q", {"size": [""], "known": ["yes"], "day": ["sun"], "note": [""]})
     a, b = 3 / 5 * 4 / 5 * 1 / 6, 2 / 5 * 1 / 4 * 3 / 5
     assert_allclose(posteriors(saved.model, table), [[a / (a + b), b / (a + b)]])
@@ -57,12 +67,19 @@ def test_a_model_saved_in_version_1_opens():
 def rewritten(source, target, change):
     with zipfile.ZipFile(source) as old, zipfile.ZipFile(target, "w") as new:
         for name in old.namelist():
-            new.writestr(name, json.dumps(change(json.loads(old.read(name)))) if name.endswith("json") else old.read(name))
+            new.writestr(
+                name,
+                json.dumps(change(json.loads(old.read(name))))
+                if name.endswith("json")
+                else old.read(name),
+            )
     return target
 
 
 def test_a_newer_project_says_so(tmp_path):
-    newer = rewritten(SAMPLES / "version-1.covary", tmp_path / "p.covary", lambda index: index | {"version": 2})
+    newer = rewritten(
+        SAMPLES / "version-1.covary", tmp_path / "p.covary", lambda index: index | {"version": 2}
+    )
     with pytest.raises(InputError, match="newer Covary"):
         read_project(newer)
 
@@ -106,8 +123,12 @@ def test_a_project_with_damaged_bytes_is_whole_or_gets_a_message(random, tmp_pat
     original, path = (SAMPLES / "version-1.covary").read_bytes(), tmp_path / "p.covary"
     expected, refusals = contents(read_project(SAMPLES / "version-1.covary")), 0
     for _ in range(60):
-        damaged = bytearray(original[: None if random.random() < 0.8 else random.integers(1, len(original))])
-        damaged[-random.integers(min(len(damaged), random.choice([300, 10**6]))) - 1] = random.integers(256)
+        damaged = bytearray(
+            original[: None if random.random() < 0.8 else random.integers(1, len(original))]
+        )
+        damaged[-random.integers(min(len(damaged), random.choice([300, 10**6]))) - 1] = (
+            random.integers(256)
+        )
         path.write_bytes(damaged)
         try:
             assert contents(read_project(path)) == expected

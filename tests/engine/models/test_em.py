@@ -18,7 +18,14 @@ from engine.models.timeline import Timeline
 from engine.models.unlabelled import prepare
 from engine.stats.gaussians import Gaussians
 from engine.stats.structure import STRUCTURES, Structure
-from tests.helpers import example, naive_log_joint, naive_posteriors, random_gaussians, random_rows, table_of
+from tests.helpers import (
+    example,
+    naive_log_joint,
+    naive_posteriors,
+    random_gaussians,
+    random_rows,
+    table_of,
+)
 
 every_structure = pytest.mark.parametrize("structure", STRUCTURES, ids=str)
 
@@ -36,7 +43,9 @@ def x(random):
 
 
 def start_on(x, structure):
-    return structure.nearest(Gaussians(np.array([0.2, 0.3, 0.5]), x[:3], np.cov(x.T) * [[[1]], [[0.7]], [[1.2]]]))
+    return structure.nearest(
+        Gaussians(np.array([0.2, 0.3, 0.5]), x[:3], np.cov(x.T) * [[[1]], [[0.7]], [[1.2]]])
+    )
 
 
 def test_the_five_point_step():
@@ -55,13 +64,28 @@ def test_the_five_point_step():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(
     ("structure", "name"),
-    [(Structure(), "full"), (Structure(shared=True), "tied"), (Structure("diagonal"), "diag"), (Structure("spherical"), "spherical")],
+    [
+        (Structure(), "full"),
+        (Structure(shared=True), "tied"),
+        (Structure("diagonal"), "diag"),
+        (Structure("spherical"), "spherical"),
+    ],
 )
 def test_one_step_equals_scikit_learns(x, structure, name):
     start = start_on(x, structure)
-    cut = {"full": lambda c: c, "tied": lambda c: c[0], "diag": lambda c: c.diagonal(0, 1, 2), "spherical": lambda c: c[:, 0, 0]}[name]
+    cut = {
+        "full": lambda c: c,
+        "tied": lambda c: c[0],
+        "diag": lambda c: c.diagonal(0, 1, 2),
+        "spherical": lambda c: c[:, 0, 0],
+    }[name]
     peer = GaussianMixture(
-        3, covariance_type=name, reg_covar=0, max_iter=1, weights_init=start.priors, means_init=start.means,
+        3,
+        covariance_type=name,
+        reg_covar=0,
+        max_iter=1,
+        weights_init=start.priors,
+        means_init=start.means,
         precisions_init=cut(np.linalg.inv(start.covariances)),
     ).fit(x)
     new = run_from(x, start, structure).at(2).model.gaussians
@@ -85,7 +109,9 @@ def test_the_likelihood_never_falls_and_the_bound_never_exceeds_it(x, random, st
         assert after.bound == pytest.approx((shares * joint - xlogy(shares, shares)).sum())
         assert before.log_likelihood - 1e-8 <= after.bound <= after.log_likelihood + 1e-8
     for lock in locks:
-        assert_allclose(Lock.on(run.steps[-1].model.gaussians, lock.component, lock.part).values, lock.values)
+        assert_allclose(
+            Lock.on(run.steps[-1].model.gaussians, lock.component, lock.part).values, lock.values
+        )
 
 
 def test_scatter_is_taken_about_a_locked_mean(x):
@@ -101,7 +127,11 @@ def test_shifting_and_rescaling_a_column_change_no_responsibility(x, structure):
     shift, start = np.array([0.5, 0]), start_on(x, structure)
     moved = start.mapped(np.diag(scale))
     plain = run_from(x, start, structure).at(10).model.gaussians
-    other = run_from(x * scale + shift, replace(moved, means=moved.means + shift), structure).at(10).model.gaussians
+    other = (
+        run_from(x * scale + shift, replace(moved, means=moved.means + shift), structure)
+        .at(10)
+        .model.gaussians
+    )
     back = other.mapped(np.diag(1 / scale), shift)
     assert_allclose(naive_posteriors(back, x), naive_posteriors(plain, x), atol=1e-6)
 
@@ -109,7 +139,9 @@ def test_shifting_and_rescaling_a_column_change_no_responsibility(x, structure):
 def test_a_tight_component_far_from_the_centre_keeps_its_digits(random):
     tight = 1e4 + 1e-5 * random.normal(size=(100, 2))
     x = np.vstack([random.normal(size=(200, 2)), tight])
-    start = Gaussians(np.array([0.5, 0.5]), np.array([[0.0, 0], [1e4, 1e4]]), np.tile(np.eye(2), (2, 1, 1)))
+    start = Gaussians(
+        np.array([0.5, 0.5]), np.array([[0.0, 0], [1e4, 1e4]]), np.tile(np.eye(2), (2, 1, 1))
+    )
     found = run_from(x, start).at(6).model.gaussians
     assert_allclose(found.covariances[1], np.cov(tight.T, ddof=0), rtol=1e-4, atol=1e-15)
 
@@ -146,7 +178,9 @@ def test_an_emptied_component_is_named(x):
 
 def test_the_step_limit_is_not_called_convergence(monkeypatch):
     monkeypatch.setattr(timeline, "MOST_ITERATIONS", 5)
-    assert example("slow").timeline.at(100).remark == "Stopped at the step limit without converging."
+    assert (
+        example("slow").timeline.at(100).remark == "Stopped at the step limit without converging."
+    )
 
 
 def test_a_cancelled_run_goes_on_from_where_it_was():
@@ -158,5 +192,7 @@ def test_a_cancelled_run_goes_on_from_where_it_was():
 
     with progress.watched_by(watcher), pytest.raises(progress.Cancelled):
         run.at(40)
-    assert run.at(40).log_likelihood == pytest.approx(example("slow").timeline.at(40).log_likelihood, abs=1e-9)
+    assert run.at(40).log_likelihood == pytest.approx(
+        example("slow").timeline.at(40).log_likelihood, abs=1e-9
+    )
     assert [step.phase for step in run.steps] == ["start", *"EM" * 20]

@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -11,7 +10,17 @@ from engine.models.settings import MixtureSettings
 from engine.project import edits
 from engine.project.results import Results
 from engine.stats.structure import STRUCTURES
-from tests.helpers import DATA, SAMPLES, example, fit, load, naive_log_joint, random_gaussians, random_rows, table_of
+from tests.helpers import (
+    DATA,
+    SAMPLES,
+    example,
+    fit,
+    load,
+    naive_log_joint,
+    random_gaussians,
+    random_rows,
+    table_of,
+)
 
 
 def fit_mixture(table, low, high=None, structure=STRUCTURES[0], seed=0):
@@ -22,18 +31,24 @@ def test_the_search_does_as_well_as_em_from_the_truth(random):
     truth = random_gaussians(random, 5, 2, spread=4)
     x = random_rows(random, truth, 1500)[0]
     precisions = np.linalg.inv(truth.covariances)
-    peer = GaussianMixture(5, tol=1e-7, max_iter=2000, reg_covar=0, means_init=truth.means, precisions_init=precisions)
+    peer = GaussianMixture(
+        5, tol=1e-7, max_iter=2000, reg_covar=0, means_init=truth.means, precisions_init=precisions
+    )
     assert fit_mixture(table_of(x), 5).log_likelihood / 1500 > peer.fit(x).score(x) - 1e-3
 
 
-@pytest.mark.parametrize(("structure", "parameters"), zip(STRUCTURES, (44, 24, 26, 18, 17, 15), strict=True), ids=str)
+@pytest.mark.parametrize(
+    ("structure", "parameters"), zip(STRUCTURES, (44, 24, 26, 18, 17, 15), strict=True), ids=str
+)
 def test_each_structure_is_kept_counted_and_scored(structure, parameters):
     table = load(DATA / "iris.csv")
     found = fit_mixture(table, 3, structure=structure)
     gaussians, x = found.model.gaussians, np.column_stack([c.numbers for c in table.columns[:4]])
     assert structure.admits(gaussians)
     assert (np.diff(gaussians.means[:, 0]) > 0).all()
-    assert found.log_likelihood == pytest.approx(logsumexp(naive_log_joint(gaussians, x), axis=1).sum())
+    assert found.log_likelihood == pytest.approx(
+        logsumexp(naive_log_joint(gaussians, x), axis=1).sum()
+    )
     assert found.bic == pytest.approx(parameters * np.log(150) - 2 * found.log_likelihood)
 
 
@@ -98,7 +113,9 @@ def test_the_bad_optimum_is_worse_than_the_fit_and_optima_are_distinct():
     assert stuck.remark.startswith("Converged")
     assert stuck.log_likelihood < results.fit.log_likelihood - 50
     penguins = example("clusters")
-    found = [one.log_likelihood for one in mixture.optima(penguins.unlabelled("full"), penguins.fit)]
+    found = [
+        one.log_likelihood for one in mixture.optima(penguins.unlabelled("full"), penguins.fit)
+    ]
     assert len(found) > 1
     assert (np.diff(found) < -0.005).all()
 

@@ -40,7 +40,9 @@ def test_text_equals_bernoulli_nb_on_counted_words():
     texts, y = table["message"].text.to_list(), table["label"].text.to_list()
     counter = CountVectorizer(token_pattern=r"\w+", binary=True).fit(texts)
     asked = ["FREE prize prize, zyzzyva!", "see you at lunch", "zyzzyva"]
-    expected = BernoulliNB().fit(counter.transform(texts), y).predict_proba(counter.transform(asked))
+    expected = (
+        BernoulliNB().fit(counter.transform(texts), y).predict_proba(counter.transform(asked))
+    )
     found = posteriors(fit(table, "nb").model, Table.of("q", {"message": asked}))
     assert_allclose(found, expected, atol=1e-10, rtol=0)
 
@@ -53,13 +55,24 @@ def test_kinds_mix_and_missing_or_unseen_cells_are_skipped():
     island = np.unique(table["island"].text.to_list(), return_inverse=True)[1][:, None]
     has = ~np.isnan(mass)
     gaussian = GaussianNB(var_smoothing=0, priors=[1 / 3] * 3).fit(mass[has, None], y[has])
-    scores = CategoricalNB().fit(island, y).predict_joint_log_proba([[1]]) + gaussian.predict_joint_log_proba([[3700]])
+    scores = CategoricalNB().fit(island, y).predict_joint_log_proba(
+        [[1]]
+    ) + gaussian.predict_joint_log_proba([[3700]])
     found = posteriors(model, Table.of("q", cells))
     assert_allclose(found, [softmax(scores[0]), np.array([152, 68, 124]) / 344])
 
 
 def test_words_in_any_script():
-    assert words_of("Ça VA, привет Мир! नमस्ते 東京 ＡＢ") == ["ça", "va", "привет", "мир", "नमस्ते", "東", "京", "ab"]
+    assert words_of("Ça VA, привет Мир! नमस्ते 東京 ＡＢ") == [
+        "ça",
+        "va",
+        "привет",
+        "мир",
+        "नमस्ते",
+        "東",
+        "京",
+        "ab",
+    ]
 
 
 def test_thousands_of_features_do_not_underflow():
@@ -94,4 +107,6 @@ def test_without_smoothing_a_zero_count_vetoes_and_nothing_is_nan():
 def test_words_of_unlabelled_rows_stay_out_of_the_model():
     table = load(DATA / "messages.csv")
     more = table.with_cells([len(table)], {"message": ["entirely novel wording"], "label": ["?"]})
-    assert_allclose(posteriors(fit(more, "nb").model, table), posteriors(fit(table, "nb").model, table))
+    assert_allclose(
+        posteriors(fit(more, "nb").model, table), posteriors(fit(table, "nb").model, table)
+    )

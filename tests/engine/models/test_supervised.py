@@ -5,7 +5,17 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 from sklearn.naive_bayes import GaussianNB
 
 from engine.messages import InputError
-from tests.helpers import DATA, SAMPLES, fit, load, naive_log_joint, posteriors, random_gaussians, random_rows, table_of
+from tests.helpers import (
+    DATA,
+    SAMPLES,
+    fit,
+    load,
+    naive_log_joint,
+    posteriors,
+    random_gaussians,
+    random_rows,
+    table_of,
+)
 
 PEERS = {
     "lda": LinearDiscriminantAnalysis(),
@@ -51,7 +61,9 @@ def test_the_ten_point_example(kind, divisor, expected):
     assert posteriors(model, query)[0, 1] == pytest.approx(expected, abs=5e-6)
 
 
-@pytest.mark.parametrize(("divisor", "variance"), [("mle", 0.8165221946938584), ("unbiased", 0.82476989363016)])
+@pytest.mark.parametrize(
+    ("divisor", "variance"), [("mle", 0.8165221946938584), ("unbiased", 0.82476989363016)]
+)
 def test_the_variance_by_each_divisor(divisor, variance):
     model = fit(load(DATA / "normal_100.csv"), "normal", divisor=divisor).model
     assert model.gaussians.covariances[0, 0, 0] == pytest.approx(variance, rel=1e-13)
@@ -108,7 +120,11 @@ def test_a_column_constant_within_a_class_is_shrunk_and_named(rows, kind):
     x[:, 1] = np.where(y == 0, 0.1, x[:, 1]) if kind != "lda" else y * 0.1
     found, rescaled = (fit(table_of(v, y), kind) for v in (x, x * 1e-9))
     assert "“c1”" in found.notes[0]
-    assert_allclose(posteriors(found.model, table_of(x)), posteriors(rescaled.model, table_of(x * 1e-9)), atol=1e-8)
+    assert_allclose(
+        posteriors(found.model, table_of(x)),
+        posteriors(rescaled.model, table_of(x * 1e-9)),
+        atol=1e-8,
+    )
 
 
 @pytest.mark.parametrize("kind", ["qda", "nb"])
@@ -135,7 +151,9 @@ def test_missing_cells_drop_the_row_except_in_naive_bayes(rows):
     x, y = rows
     x[:5, 0] = np.nan
     found = fit(table_of(x, y), "qda")
-    assert_allclose(found.model.gaussians.means, fit(table_of(x[5:], y[5:]), "qda").model.gaussians.means)
+    assert_allclose(
+        found.model.gaussians.means, fit(table_of(x[5:], y[5:]), "qda").model.gaussians.means
+    )
     assert found.notes == ("5 rows with a missing number left out of the fit.",)
     naive = fit(table_of(x, y), "nb").model.gaussians
     assert_allclose(naive.deviations, [np.nanstd(x[y == k], axis=0) for k in range(3)])
@@ -146,4 +164,6 @@ def test_shrinkage_runs_from_qda_through_lda_to_diagonal(rows):
     table = table_of(*rows)
     qda, lda = (fit(table, kind).model.gaussians.covariances for kind in ("qda", "lda"))
     for shrinkage, expected in ((0.25, 0.75 * qda + 0.25 * lda), (1, lda), (2, lda * np.eye(4))):
-        assert_allclose(fit(table, "qda", shrinkage=shrinkage).model.gaussians.covariances, expected)
+        assert_allclose(
+            fit(table, "qda", shrinkage=shrinkage).model.gaussians.covariances, expected
+        )

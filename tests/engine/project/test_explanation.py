@@ -51,10 +51,14 @@ def test_the_ten_points_show_their_sums_conventions_and_logistic_form():
     conventions = sheet(document, "Why is my number").rows
     assert_allclose([row[2] for row in conventions[:2]], [0.41807, 0.45426], atol=5e-6)
     assert conventions[2][2] == pytest.approx(1 / (1 + 1.5 * (1 / 0.41807 - 1)), abs=1e-5)
-    assert sheet(document, "Counts and means").rows[0] == pytest.approx(["0", 4, 0.4, 8, 2, 9, 2.25])
+    assert sheet(document, "Counts and means").rows[0] == pytest.approx(
+        ["0", 4, 0.4, 8, 2, 9, 2.25]
+    )
     assert_allclose(sheet(document, "Pooled").rows[0][1:], [53 / 6, 25 / 6, 53 / 60, 25 / 60])
     constant, first, second, phi = sheet(document, "The logistic form").rows
-    assert 1 / (1 + np.exp(-constant[3] - 3.4 * (first[3] + second[3]))) == pytest.approx(0.41807, abs=5e-6)
+    assert 1 / (1 + np.exp(-constant[3] - 3.4 * (first[3] + second[3]))) == pytest.approx(
+        0.41807, abs=5e-6
+    )
     assert phi[2] == 0.6
 
 
@@ -66,9 +70,14 @@ def test_a_clicked_row_is_explained_by_the_whole_model():
 
 def test_an_em_step_says_which_parameters_each_number_belongs_to():
     first, sums, *_ = explained(edits.at_step(example("five-points").document, 2)).working()
-    assert (first.title, sums.title) == ("E-step: responsibilities Q under θ(0)", "Counts and means: θ(1) from those Q")
+    assert (first.title, sums.title) == (
+        "E-step: responsibilities Q under θ(0)",
+        "Counts and means: θ(1) from those Q",
+    )
     assert first.rows[0][2] == pytest.approx(0.952574, abs=5e-7)
-    assert_allclose(sums.rows[0][1:], [5 * 0.479757, 0.479757, 5 * 0.479757 * 2.163613, 2.163613], rtol=2e-6)
+    assert_allclose(
+        sums.rows[0][1:], [5 * 0.479757, 0.479757, 5 * 0.479757 * 2.163613, 2.163613], rtol=2e-6
+    )
 
 
 def test_the_waterfall_adds_up_and_the_counts_are_shown():
@@ -79,7 +88,13 @@ def test_the_waterfall_adds_up_and_the_counts_are_shown():
     assert steps.titles[0::3] == ["Prior", "2 others"]
     assert steps.totals[-1] == pytest.approx(np.log(case.posteriors[1] / case.posteriors[0]))
     chances = sheet(document, "The chances")
-    assert chances.rows[0] == ["claim", "(0 + 1) / (24 + 2 × 1)", 1 / 26, "(5 + 1) / (16 + 2 × 1)", 6 / 18]
+    assert chances.rows[0] == [
+        "claim",
+        "(0 + 1) / (24 + 2 × 1)",
+        1 / 26,
+        "(5 + 1) / (16 + 2 × 1)",
+        6 / 18,
+    ]
     assert "ignored: “zyzzyva”" in chances.caption
 
 
@@ -94,19 +109,30 @@ def test_vetoes_are_named():
 def test_bars_are_ranked_by_how_well_they_separate_and_can_be_searched():
     model = example("votes").model
     assert evidence.bar_title(model, evidence.ranked_bars(model)[0]) == "physician_fee_freeze: y"
-    assert [evidence.bar_title(model, place) for place in evidence.ranked_bars(model, "CRIM")] == ["crime: y"]
+    assert [evidence.bar_title(model, place) for place in evidence.ranked_bars(model, "CRIM")] == [
+        "crime: y"
+    ]
 
 
 def test_copies_keep_precision_and_text_stays_text():
     sheets = [Sheet("T", ["=cmd()", "-1"], [[r"\input{x}_&", 1 / 3], ["[a]\tb", 2.5e-30]])]
-    assert as_text(sheets) == "T\n'=cmd()\t-1\n\\input{x}_&\t0.3333333333333333\n\"[a]\tb\"\t2.5e-30\n"
+    assert (
+        as_text(sheets) == 'T\n\'=cmd()\t-1\n\\input{x}_&\t0.3333333333333333\n"[a]\tb"\t2.5e-30\n'
+    )
     latex = as_latex(sheets)
     assert r"\textbackslash{}input\{x\}\_\& & $0.3333$ \\" in latex
     assert r"$2.5 \times 10^{-30}$" in latex
 
 
 @pytest.mark.parametrize(
-    ("value", "text"), [(-0.0, "0"), (1 / 3, "0.3333"), (1700000007.6, "1700000008"), (-1.5e-7, "−1.5e−7"), (np.nan, "–")]
+    ("value", "text"),
+    [
+        (-0.0, "0"),
+        (1 / 3, "0.3333"),
+        (1700000007.6, "1700000008"),
+        (-1.5e-7, "−1.5e−7"),
+        (np.nan, "–"),
+    ],
 )
 def test_numbers_on_screen(value, text):
     assert shown(value) == text

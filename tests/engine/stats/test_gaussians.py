@@ -28,12 +28,18 @@ def test_a_row_with_gaps_gets_the_exact_marginal_and_an_empty_row_the_priors(ran
     found = to_posteriors(gaussians.scores(x.T)).T
     for row, posterior in zip(x, found, strict=True):
         has = ~np.isnan(row)
-        part = Gaussians(gaussians.priors, gaussians.means[:, has], gaussians.covariances[:, has][:, :, has])
-        assert_allclose(posterior, naive_posteriors(part, row[has])[0] if has.any() else gaussians.priors)
+        part = Gaussians(
+            gaussians.priors, gaussians.means[:, has], gaussians.covariances[:, has][:, :, has]
+        )
+        assert_allclose(
+            posterior, naive_posteriors(part, row[has])[0] if has.any() else gaussians.priors
+        )
 
 
 def test_a_far_row_keeps_its_posterior_under_a_shared_covariance():
-    gaussians = Gaussians(np.array([0.5, 0.5]), np.array([[0.0, 0], [1, 0]]), np.tile(np.eye(2), (2, 1, 1)))
+    gaussians = Gaussians(
+        np.array([0.5, 0.5]), np.array([[0.0, 0], [1, 0]]), np.tile(np.eye(2), (2, 1, 1))
+    )
     found = to_posteriors(gaussians.scores(np.array([[1.5], [1e9]])))
     assert found[1, 0] == pytest.approx(1 / (1 + np.exp(-1)), abs=1e-12)
 

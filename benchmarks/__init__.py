@@ -1,0 +1,1 @@
+"""Covary timed against its peers. See docs/performance.md."""

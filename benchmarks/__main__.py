@@ -1,0 +1,31 @@
+"""Prints the table of docs/performance.md. Name groups to run only those."""
+
+import sys
+import warnings
+
+from benchmarks import classifiers, files, frames, mixtures
+
+GROUPS = {
+    "frames": frames.dragging,
+    "tabs": frames.tabs_and_dialogs,
+    "em": mixtures.iterations,
+    "search": mixtures.search,
+    "large-mixture": mixtures.large,
+    "bic": mixtures.bic,
+    "classifiers": classifiers.gaussian,
+    "text": classifiers.text,
+    "files": files.files,
+}
+
+warnings.simplefilter("ignore")  # The peers warn that they have not converged.
+print("| Work | Covary | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+for name in sys.argv[1:] or GROUPS:
+    for *cells, met in GROUPS[name]():
+        print(
+            "|",
+            " | ".join(cells),
+            "|",
+            {True: "yes", False: "**no**", None: ""}[met],
+            "|",
+            flush=True,
+        )
