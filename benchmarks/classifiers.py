@@ -30,7 +30,7 @@ def _fit(data, kind):
 
 def _validate(data):
     folds = split(data)
-    return [report(cross_validate(folds, kind, Estimator()), data.y) for kind in PEERS]
+    return [report(cross_validate(folds, kind, Estimator())) for kind in PEERS]
 
 
 def _peer_validate(x, y):

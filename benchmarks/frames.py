@@ -46,7 +46,7 @@ def frame_times(user, start, act=None):
     assert len(times) > 0.8 * MOVES
     user.store.cancel()
     user.release(to)
-    user.store.forgive()
+    user.store.retry_cancelled()
     return np.array(times)
 
 

@@ -108,7 +108,8 @@ def search():
             reached += (
                 np.array([own.log_likelihood / 2_000, peer.score(x)]) > _from_truth(x, truth) - 1e-3
             )
-        work = f"Search, 2,000 × {columns}: of {count} mixtures, Covary reaches the optimum on {reached[0]}, the peer on {reached[1]}"
+        work = f"Search, 2,000 × {columns}, {count} mixtures; optimum reached on {reached[0]}"
+        work += f" (peer: {reached[1]})"
         *cells, fast = versus(work, *times, 10)
         yield *cells, bool(fast and reached[0] >= 0.95 * count)
 

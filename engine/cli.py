@@ -36,6 +36,17 @@ from engine.version import VERSION
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 DECIMAL_MARKS: dict[str, Decimal] = {"point": ".", "comma": ","}
 
+# The default of each option that only some models use, and those models.
+MODEL_OPTIONS: dict[str, tuple[object, tuple[str, ...]]] = {
+    "divisor": ("mle", ("normal", *CLASSIFIERS)),
+    "priors": ("shares", tuple(CLASSIFIERS)),
+    "smoothing": (1.0, ("nb",)),
+    "shrinkage": (0.0, ("qda",)),
+    "components": (None, ("mixture",)),
+    "covariance": ("full", ("mixture",)),
+    "shared": (False, ("mixture",)),
+}
+
 
 def main(arguments: Sequence[str]) -> int:
     try:
@@ -61,27 +72,32 @@ def _fit(options: argparse.Namespace) -> None:
     )
     fit = fit_table(table, settings)
     _say(fit.notes)
-    divisor: Divisor = "mle" if settings.kind == "mixture" else options.divisor
-    if divisor != options.divisor:
-        _say(["EM always divides by n, so --divisor has no effect on a mixture."])
-    if options.priors != "shares" and settings.kind not in CLASSIFIERS:
-        _say(["--priors has no effect on this model."])
-    label = settings.label if settings.kind in CLASSIFIERS else None
-    write_text(options.output, to_text(Saved(fit.model, fit=fit, divisor=divisor, label=label)))
+    if idle := [
+        f"--{name}"
+        for name, (usual, kinds) in MODEL_OPTIONS.items()
+        if getattr(options, name) != usual and settings.kind not in kinds
+    ]:
+        _say([f"No effect on this model: {', '.join(idle)}."])
+    write_text(options.output, to_text(Saved.of(fit, settings)))
 
 
 def _predict(options: argparse.Namespace) -> None:
     saved = read_model(options.model)
-    table = _read(options)
+    _refuse_to_overwrite(options.model, options.output)
+    table = _read(options, saved.model.columns)
     data = read_for(saved.model, table)
     scored = score(saved.model, data, saved.threshold)
     _say(data.notes + scored.notes)
     write_scored(options.output, table, saved.model, scored)
 
 
-def _read(options: argparse.Namespace) -> Table:
-    if options.output.resolve() == options.data.resolve():
-        raise InputError(f"The output would overwrite the data, {quoted(options.data.name)}.")
+def _refuse_to_overwrite(source: Path, output: Path) -> None:
+    if output.resolve() == source.resolve():
+        raise InputError(f"The output would overwrite the input, {quoted(source.name)}.")
+
+
+def _read(options: argparse.Namespace, to_score: Sequence[str] = ()) -> Table:
+    _refuse_to_overwrite(options.data, options.output)
     layout = Layout(
         SEPARATORS.get(options.separator),
         DECIMAL_MARKS.get(options.decimal),
@@ -89,7 +105,7 @@ def _read(options: argparse.Namespace) -> Table:
         options.header_row,
         options.sheet,
     )
-    table = read_table(options.data, layout).table
+    table = read_table(options.data, layout, to_score=to_score).table
     _say(table.notes)
     return table
 
@@ -109,30 +125,28 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     fit = commands.add_parser("fit", help="fit a model to a table")
-    fit.set_defaults(run=_fit)
     add = fit.add_argument
     add("data", type=Path, metavar="DATA")
     add("--model", required=True, choices=TITLES)
     add("-o", "--output", required=True, type=Path, metavar="MODEL.json")
     add("--label", metavar="COLUMN", help="the class column (default: guessed)")
     add("--columns", type=names, metavar="A,B", help="columns to model (default: all that suit)")
-    add("--divisor", choices=get_args(Divisor), default="mle", help="n, or n - 1 (default: mle)")
+    add("--divisor", choices=get_args(Divisor), help="n, or n - 1 (default: mle)")
     add(
         "--priors",
         type=priors,
-        default="shares",
         metavar="A=0.7,B=0.3",
         help="default: class shares",
     )
     add("--transform", choices=get_args(Transform), help="applied to numeric columns")
-    add(
-        "--smoothing", type=smoothing, default=1.0, metavar="ALPHA", help="naive Bayes (default: 1)"
-    )
-    add("--shrinkage", type=shrinkage, default=0.0, help="QDA: 0 none, 1 LDA, 2 diagonal")
+    add("--smoothing", type=smoothing, metavar="ALPHA", help="naive Bayes (default: 1)")
+    add("--shrinkage", type=shrinkage, help="QDA: 0 none, 1 LDA, 2 diagonal")
     add("--components", type=parse_components, metavar="K|LOW-HIGH", help="default: 1-9, by BIC")
-    add("--covariance", choices=get_args(Shape), default="full", help="mixture (default: full)")
+    add("--covariance", choices=get_args(Shape), help="mixture (default: full)")
     add("--shared", action="store_true", help="one covariance for all components")
     add("--seed", type=whole_number, default=0, metavar="N", help="for random starts (default: 0)")
+
+    fit.set_defaults(run=_fit, **{name: usual for name, (usual, _) in MODEL_OPTIONS.items()})
 
     predict = commands.add_parser("predict", help="score a table with a saved model")
     predict.set_defaults(run=_predict)

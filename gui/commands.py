@@ -160,9 +160,7 @@ class Commands:
             _is_drawn,
             tip="Make it a table, whose points and fit you can edit",
         )
-        draw = self._editing(
-            "Draw a sample", lambda d: edits.drawn_from(store.results.model, d.view)
-        )
+        draw = self.session.draw_from_model
         yield C("draw", "Data", "Draw a sample from this model", draw, enabled=self._can_draw)
         unlock = self._editing(
             "Lock or unlock the rows", lambda d: replace(d, unlocked=not d.unlocked)
@@ -181,12 +179,12 @@ class Commands:
             "test file",
             "Data|",
             "Test file…",
-            self.exports.choose_test_file,
+            self.session.choose_test_file,
             "",
             _has_table,
             tip="Judge the model on another table",
         )
-        yield C("score", "Data", "Score another table…", self.exports.score_another_table)
+        yield C("score", "Data", "Score another table…", self.session.score_another_table)
 
     def _model(self) -> Iterator[Command]:
         for number, (kind, title) in enumerate(TITLES.items(), 1):
@@ -275,7 +273,7 @@ class Commands:
         return dimension > 0 and dimension == {"densities": 2, "weighted": 1}.get(layer, dimension)
 
     def _fit(self) -> None:
-        self.store.forgive()
+        self.store.retry_cancelled()
         self.store.edit("Fit", edits.refitted)
 
     def _zoom(self, factor: float | None) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QSlider, QToolTip
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QSlider, QToolTip
 
 from engine.analysis.sheets import shown
 from engine.data.typed import parse_number
@@ -175,3 +175,10 @@ class Slider(QSlider):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+def finish_typing() -> None:
+    """Accept what is being typed, so that a command acts on what the user sees."""
+    field = QApplication.focusWidget()
+    if isinstance(field, QLineEdit) and field.isModified():
+        field.clearFocus()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu
 from engine.messages import InputError
 from engine.project.cache import Pending
 from gui.commands import Command
+from gui.controls import finish_typing
 from gui.layout import as_menu_text
 from gui.session import Session
 from gui.store import Store
@@ -58,6 +59,7 @@ class Menus:
         self._window.addAction(action)  # Shortcuts work even while the menu bar is hidden.
 
     def _run(self, command: Command, _checked: bool = False) -> None:
+        finish_typing()
         self._store.commit()
         try:
             command.run()
@@ -73,6 +75,9 @@ class Menus:
             action.setEnabled(bool(command.enabled(store.document)))
             if command.checked:
                 action.setChecked(bool(command.checked(store.document)))
+        true = "True parameters" if store.document.is_drawn else "Parameters"
+        for key, form in (("json", "JSON"), ("csv", "CSV"), ("python", "a Python function")):
+            self.actions[f"export {key}"].setText(f"{true} as {form}…")
         for key, steps in (("undo", store.history.past), ("redo", store.history.future)):
             name = f": {as_menu_text(steps[-1].name)}" if steps else ""
             self.actions[key].setText(key.capitalize() + name)

@@ -1,12 +1,13 @@
 """Opening and saving: which file the work belongs to, and never losing it unasked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
+from engine.analysis.scoring import read_for
 from engine.data.table import Table
 from engine.files import opening
 from engine.files.examples import FIRST, examples
@@ -36,7 +37,7 @@ class Session(QObject):
         super().__init__(window)
         self._window, self._store, self.snapshot = window, store, snapshot
         self.path: Path | None = None
-        self.example: str | None = FIRST
+        self._is_example = True
         self._saved: Document | None = store.document
         self._source: Source | None = None
         store.recorded.connect(self.moved)
@@ -44,6 +45,12 @@ class Session(QObject):
     @property
     def is_modified(self) -> bool:
         return self._store.history.current != self._saved
+
+    @property
+    def example(self) -> str | None:
+        """The one that is open. Undo can bring an earlier one back, so the document tells."""
+        hint = self._store.document.hint if self._is_example else None
+        return next((key for key, example in examples().items() if example.hint == hint), None)
 
     @property
     def name(self) -> str:
@@ -128,7 +135,9 @@ class Session(QObject):
         if source := self._source or self.choose_file("Open with a preview", TABLE_FILTER):
             self.open_table(source, preview=True)
 
-    def read(self, source: Source, prepare: UseTable, preview: bool = False) -> None:
+    def read(
+        self, source: Source, prepare: UseTable, preview: bool = False, to_score: Sequence[str] = ()
+    ) -> None:
         """Read a table, asking only if its layout is in doubt.
 
         `prepare` runs in the background, and gives what is then to be done in the window.
@@ -136,7 +145,7 @@ class Session(QObject):
 
         def work(layout: Layout | None, roles: Settings | None) -> Callable[[], object]:
             try:
-                reading: Reading = read_table(source, layout or Layout())
+                reading: Reading = read_table(source, layout or Layout(), to_score=to_score)
             except Ambiguous:
                 if layout:
                     raise
@@ -159,15 +168,39 @@ class Session(QObject):
 
         ask() if preview else start()
 
+    def choose_test_file(self) -> None:
+        model, label = self._store.results.model, self._store.document.settings.class_label
+
+        def prepare(table: Table, _: object) -> Callable[[], None]:
+            read_for(model, table, label)
+            return partial(
+                self._store.edit, "Use a test file", partial(edits.with_test, table=table)
+            )
+
+        if path := self.choose_file("Choose a test file", TABLE_FILTER):
+            self.read(path, prepare, to_score=model.columns)
+
+    def score_another_table(self) -> None:
+        model, document = self._store.results.model, self._store.document
+
+        def prepare(table: Table, _: object) -> Callable[[], None]:
+            read_for(model, table)
+            return partial(self.replace, edits.applied_elsewhere(document, model, table))
+
+        if path := self.choose_file("Choose a table to score", TABLE_FILTER):
+            self.read(path, prepare, to_score=model.columns)
+
+    def draw_from_model(self) -> None:
+        self.replace(edits.drawn_from(self._store.results.model, self._store.document.view))
+
     def open_example(self, key: str) -> None:
-        """From one example to another is a step that can be undone, so nothing need be asked."""
+        """After mere play with another example, this is a step to undo, and nothing is asked."""
         document = examples()[key].load()
-        if self.example:
+        if self.example and self._saved and self._store.document.table is self._saved.table:
+            self._saved = document
             self._store.open(document, undoable_as="Open an example")
-            self._saved, self.example = self._store.history.current, key
-            self.moved.emit()
         else:
-            self.replace(document, example=key)
+            self.replace(document, is_example=True)
 
     def step_example(self, by: int) -> None:
         keys = list(examples())
@@ -180,17 +213,18 @@ class Session(QObject):
         self,
         document: Document,
         path: Path | None = None,
-        example: str | None = None,
+        is_example: bool = False,
         source: Source | None = None,
     ) -> None:
         def proceed() -> None:
-            self.path, self.example, self._source, self._saved = path, example, source, document
+            self.path, self._source, self._saved = path, source, document
+            self._is_example = is_example
             self._store.open(document)
 
         self.after_asking(proceed)
 
     def recover(self, document: Document) -> None:
-        self.path = self.example = self._saved = None
+        self.path, self._saved, self._is_example = None, None, False
         self._store.open(document)
 
     def after_asking(self, proceed: Callable[[], object]) -> None:
@@ -223,12 +257,16 @@ class Session(QObject):
         def saved(_: None) -> None:
             self._remember(path)
             if self._store.history is history:
-                self.path, self.example, self._saved = path, None, saving
+                self.path, self._is_example, self._saved = path, False, saving
                 self.moved.emit()
             self._store.hinted.emit(f"Saved {path.name}.")
             if then:
                 self.after_asking(then)
 
         self._store.run(
-            f"Saving {path.name}", partial(write_project, path, self.snapshot()), saved, "save"
+            f"Saving {path.name}",
+            partial(write_project, path, self.snapshot()),
+            saved,
+            "save",
+            writes=True,
         )

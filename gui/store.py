@@ -157,7 +157,12 @@ class Store(QObject):
         self.refresh()
 
     def run(
-        self, title: str, work: Callable[[], Any], then: Callable[[Any], object], key: str = ""
+        self,
+        title: str,
+        work: Callable[[], Any],
+        then: Callable[[Any], object],
+        key: str = "",
+        writes: bool = False,
     ) -> None:
         """Do `work` in the background. A later task with the same `key` replaces it."""
 
@@ -169,16 +174,18 @@ class Store(QObject):
             else:
                 then(outcome)
 
-        self.worker.start(Task(key or object(), title, work, finish))
+        self.worker.start(Task(key or object(), title, work, finish, writes))
 
     def cancel(self) -> None:
+        if any(task.writes for task in self.worker.tasks.values()):
+            self.refused.emit("Cancelled before the file was written.")
         for key in [*self.worker.tasks, *self._wanted]:
             self.worker.cancel(key)
             if isinstance(key, Job):
                 self._cache.put(key, Stopped("Cancelled. Press Fit to start again."))
         self.refresh()
 
-    def forgive(self) -> None:
+    def retry_cancelled(self) -> None:
         """Let cancelled work start again when it is next asked for."""
         self._cache.forget(lambda answer: isinstance(answer, Stopped))
 

@@ -10,6 +10,7 @@ from engine.files.examples import FIRST, examples
 from engine.models.settings import TITLES
 from gui.appearance import Appearance
 from gui.commands import Commands
+from gui.controls import finish_typing
 from gui.exports import Exports
 from gui.layout import SidePanel, action_button, column, holding, menu_button, message_box, row
 from gui.menus import Menus
@@ -119,6 +120,7 @@ class Window(QMainWindow):
         self.session.open(Path(files[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing()
         if self.session.is_modified and not self._closing:
             event.ignore()
             self.session.after_asking(self.close_unasked)

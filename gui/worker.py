@@ -16,6 +16,7 @@ class Task:
     title: str
     work: Callable[[], Any]
     then: Callable[[Any], None]  # Takes the answer, or the exception, on the window's thread.
+    writes: bool = False  # A file that the user asked for, which quitting waits for.
     fraction: float | None = None
     cancelled: bool = False
 
@@ -44,7 +45,8 @@ class Worker(QObject):
         if self._stopped:
             return
         self.cancel(task.key)
-        self.done *= bool(self.tasks)
+        if not self.tasks:
+            self.done = 0
         self.tasks[task.key] = task
         self._lanes[is_long].submit(self._run, task)
         self.changed.emit()
@@ -55,12 +57,12 @@ class Worker(QObject):
             self.changed.emit()
 
     def stop(self) -> None:
-        """Cancel everything and wait: a thread that outlives Qt would abort the process."""
+        """Cancel all but writes, and wait: a thread that outlives Qt would abort the process."""
         self._stopped = True
-        for key in list(self.tasks):
+        for key in [key for key, task in self.tasks.items() if not task.writes]:
             self.cancel(key)
         for lane in self._lanes.values():
-            lane.shutdown(cancel_futures=True)
+            lane.shutdown()
 
     def _run(self, task: Task) -> None:
         try:

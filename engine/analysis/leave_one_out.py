@@ -49,7 +49,7 @@ def leave_one_out(data: Dataset, kind: Kind, estimator: Estimator) -> Floats:
 
 def _closed_form(data: Dataset, tally: Tally, model: Model, estimator: Estimator) -> Floats:
     own = np.arange(len(model.names))[:, None] == data.y
-    counts = tally.rows if model.kind == "nb" else tally.complete.counts
+    counts = tally.used(model.kind)
     priors = (
         counts[:, None] - own if estimator.priors == "shares" else model.gaussians.priors[:, None]
     )

@@ -1,16 +1,45 @@
 """How good a set of posteriors is, given the true labels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.messages import InputError
-from engine.models.model import Model, decide
+from engine.models.model import Model, likeliest
 from engine.stats.arrays import Floats, Ints, spread_out
 from engine.stats.blocks import sum_blocks
 
 ROWS_AT_A_TIME = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Predictions beside the true labels, keeping of the posteriors only what scores need."""
+
+    y: Ints
+    class_count: int
+    log_loss: float
+    outcomes: Floats | Ints  # Of two classes, the second's posterior; of more, the likeliest.
+
+    @staticmethod
+    def of(data: Dataset, parts: Iterable[tuple[slice | Ints, Floats]]) -> "Trial":
+        """From parts of the rows, each with its posteriors."""
+        if not (labelled := np.count_nonzero(data.y >= 0)):
+            raise InputError("No row has a label that the model knows, so none can be compared.")
+        is_pair, loss = len(data.classes) == 2, 0.0
+        outcomes = np.empty(len(data), float if is_pair else np.int16)
+        for rows, posteriors in parts:
+            y = data.y[rows]
+            right = posteriors[y, np.arange(len(y))]
+            loss -= np.log(np.maximum(right, 1e-308)).sum(where=y >= 0)
+            outcomes[rows] = posteriors[1] if is_pair else likeliest(posteriors)
+        return Trial(data.y, len(data.classes), float(loss / labelled), outcomes)
+
+    def predicted(self, threshold: float) -> Ints:
+        chosen = self.outcomes > threshold if self.class_count == 2 else self.outcomes
+        return chosen.astype(np.int16, copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,28 +70,18 @@ class Roc:
     area: float
 
 
-def report(posteriors: Floats, y: Ints, threshold: float = 0.5) -> Report:
-    size = len(posteriors)
+def try_model(model: Model, data: Dataset) -> Trial:
+    parts = (slice(start, start + ROWS_AT_A_TIME) for start in range(0, len(data), ROWS_AT_A_TIME))
+    return Trial.of(data, ((rows, model.posteriors(data.rows(rows))[0]) for rows in parts))
 
-    def sums(rows: slice) -> Floats:
-        block, labels = posteriors[:, rows], y[rows]
-        right = np.take_along_axis(block, labels[None].astype(np.intp), axis=0)[0]
-        loss = -np.log(np.maximum(right, 1e-308)).sum(where=labels >= 0)
-        return np.append(cross_table(labels, decide(block, threshold), size, size), loss)
 
-    total = sum_blocks(sums, len(y), size)
-    if not (rows := total[:-1].sum()):
-        raise InputError("No row has a label that the model knows, so there is nothing to compare.")
-    return Report(total[:-1].reshape(size, size).astype(np.intp), float(total[-1] / rows))
+def report(trial: Trial, threshold: float = 0.5) -> Report:
+    size = trial.class_count
+    return Report(cross_table(trial.y, trial.predicted(threshold), size, size), trial.log_loss)
 
 
 def accuracy(model: Model, data: Dataset, threshold: float) -> float:
-    """Without ever holding all the posteriors."""
-    right = 0
-    for start in range(0, len(data), ROWS_AT_A_TIME):
-        part = data.rows(slice(start, start + ROWS_AT_A_TIME))
-        right += int(np.count_nonzero(decide(model.posteriors(part)[0], threshold) == part.y))
-    return right / max(int(np.count_nonzero(data.y >= 0)), 1)
+    return report(try_model(model, data), threshold).accuracy
 
 
 def mixture_log_likelihood(model: Model, data: Dataset) -> float:
@@ -77,8 +96,12 @@ def mixture_log_likelihood(model: Model, data: Dataset) -> float:
 
 def cross_table(first: Ints, second: Ints, height: int, width: int) -> Ints:
     """Counts of each pair of codes. Rows whose first code is −1 are left out."""
-    cells = np.bincount((first.astype(np.intp) + 1) * width + second, None, (height + 1) * width)
-    return cells.reshape(height + 1, width)[1:]
+
+    def count(rows: slice) -> Floats:
+        cells = (first[rows].astype(np.intp) + 1) * width + second[rows]
+        return np.bincount(cells, minlength=(height + 1) * width).astype(float)
+
+    return sum_blocks(count, len(first), 2).reshape(height + 1, width)[1:].astype(np.intp)
 
 
 def adjusted_rand_index(table: Ints) -> float:
@@ -93,8 +116,8 @@ def adjusted_rand_index(table: Ints) -> float:
     return (pairs(table) - expected) / room if room else 1.0
 
 
-def roc(posteriors: Floats, y: Ints) -> Roc:
-    negatives, positives = (np.sort(posteriors[1, y == index]) for index in (0, 1))
+def roc(trial: Trial) -> Roc:
+    negatives, positives = (np.sort(trial.outcomes[trial.y == index]) for index in (0, 1))
     if not len(negatives) or not len(positives):
         raise InputError("An ROC curve needs rows from both classes.")
     outranked = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right"))

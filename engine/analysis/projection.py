@@ -93,6 +93,27 @@ class Projection:
         covariances[slice(None) if model.structure.shared else index] = new
         return model.with_gaussians(replace(model.gaussians, covariances=covariances))
 
+    def with_entry(self, model: Model, index: int, place: tuple[int, int], value: float) -> Model:
+        covariance = self.gaussians(model).covariances[index].copy()
+        if self.freedom(model) == "spherical":
+            covariance *= value / covariance[place]
+        covariance[place] = covariance[place[::-1]] = value
+        return self.with_covariance(model, index, covariance)
+
+    def with_correlation(self, model: Model, index: int, value: float) -> Model:
+        scale = self.gaussians(model).deviations[index].prod()
+        return self.with_entry(model, index, (0, 1), value * scale)
+
+    def with_deviation(self, model: Model, index: int, axis: int, value: float) -> Model:
+        """The correlation stays as it is."""
+        if not value > 1e-100:
+            raise InputError("A standard deviation must be above zero.")
+        old = self.gaussians(model)[index]
+        scaled = (np.arange(len(self)) == axis) | (self.freedom(model) == "spherical")
+        covariance = old.covariances * outer(np.where(scaled, value / old.deviations[axis], 1))
+        covariance[axis, axis] = value**2
+        return self.with_covariance(model, index, covariance)
+
     def _positions(self, model: Model) -> list[int]:
         position = {feature.name: index for index, feature in enumerate(model.numeric)}
         if absent := [feature.name for feature in self.features if feature.name not in position]:

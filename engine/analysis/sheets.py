@@ -60,7 +60,7 @@ def shown(cell: Cell, digits: int = 4) -> str:
     if math.isinf(cell):
         return "∞" if cell > 0 else "−∞"
     text = f"{cell:.0f}" if 10**digits <= abs(cell) < 1e11 else f"{cell + 0.0:.{digits}g}"
-    return re.sub(r"e(-?)\+?0?", r"e\1", text).replace("-", "−")
+    return text.replace("e+", "e").replace("e0", "e").replace("e-0", "e-").replace("-", "−")
 
 
 def percent(share: float, digits: int = 4) -> str:

@@ -1,11 +1,12 @@
 """Posteriors for rows that the model did not see: stratified cross-validation."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine import progress
-from engine.analysis.metrics import report
+from engine.analysis.metrics import Trial
 from engine.data.dataset import Dataset
 from engine.messages import InputError
 from engine.models.settings import Estimator, Kind
@@ -21,8 +22,8 @@ SHRINKAGES = np.round(np.arange(0, 2.01, 0.05), 2)
 class Folds:
     """Each row is read once: a fold's training sums are those of the other folds, combined."""
 
-    places: Ints  # Where each row of the data stands when the folds are laid end to end.
-    held_out: tuple[Dataset, ...]
+    data: Dataset
+    fold: Ints  # Of each row.
     training: tuple[Tally, ...]
 
 
@@ -30,32 +31,32 @@ def split(data: Dataset, seed: int = 0) -> Folds:
     count = min(FOLDS, int(np.count_nonzero(data.y >= 0)))
     if count < 3:
         raise InputError("Cross-validation needs at least three rows with a label.")
-    shuffled = np.random.default_rng(seed).permutation(len(data))
-    fold = np.empty(len(data), np.int8)
-    dealt = np.resize(np.arange(count, dtype=np.int8), len(data))
-    fold[shuffled[np.argsort(data.y[shuffled], kind="stable")]] = dealt
-    order = np.argsort(fold, kind="stable")
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order))
-    parts = tuple(map(data.rows, np.split(order, np.cumsum(np.bincount(fold))[:-1])))
-    tallies = [tally_classes(part) for part in parts]
-    return Folds(
-        places, parts, tuple(combine(tallies[:i] + tallies[i + 1 :]) for i in range(count))
-    )
+    random, fold, dealt = np.random.default_rng(seed), np.zeros(len(data), np.int8), 0
+    for index in range(len(data.classes)):  # Dealt round like cards, one class after another.
+        members = data.y == index
+        size = int(np.count_nonzero(members))
+        cards = np.roll(np.arange(count, dtype=np.int8), -dealt)
+        fold[members] = random.permutation(np.tile(cards, size // count + 1)[:size])
+        dealt += size
+    parts = [tally_classes(data.rows(np.flatnonzero(fold == index))) for index in range(count)]
+    return Folds(data, fold, tuple(combine(parts[:i] + parts[i + 1 :]) for i in range(count)))
 
 
-def cross_validate(folds: Folds, kind: Kind, estimator: Estimator) -> Floats:
-    """(classes, rows), in the data's order."""
-    parts = []
-    for index, (tally, rows) in enumerate(zip(folds.training, folds.held_out, strict=True)):
+def held_out(folds: Folds, kind: Kind, estimator: Estimator) -> Iterator[tuple[Ints, Floats]]:
+    """For each fold, its rows and their posteriors under the fit to the other folds."""
+    for index, tally in enumerate(folds.training):
         progress.report(index / len(folds.training))
-        parts.append(held_out_posteriors(tally, rows, kind, estimator))
-    return np.concatenate(parts, axis=1).take(folds.places, axis=1)
+        rows = np.flatnonzero(folds.fold == index)
+        yield rows, held_out_posteriors(tally, folds.data.rows(rows), kind, estimator)
+
+
+def cross_validate(folds: Folds, kind: Kind, estimator: Estimator) -> Trial:
+    return Trial.of(folds.data, held_out(folds, kind, estimator))
 
 
 def held_out_posteriors(training: Tally, rows: Dataset, kind: Kind, estimator: Estimator) -> Floats:
     """A class whose rows are all held out cannot be predicted."""
-    known = (training.rows if kind == "nb" else training.complete.counts) > 0
+    known = training.used(kind) > 0
     if known.all():
         return estimate_model(training, kind, estimator)[0].posteriors(rows)[0]
     training = training.only(known)
@@ -75,8 +76,6 @@ def held_out_posteriors(training: Tally, rows: Dataset, kind: Kind, estimator: E
 def best_shrinkage(data: Dataset, estimator: Estimator) -> float:
     """The shrinkage of QDA with the lowest cross-validated log loss."""
     folds = split(data)
-    losses = [
-        report(cross_validate(folds, "qda", replace(estimator, shrinkage=value)), data.y).log_loss
-        for value in SHRINKAGES.tolist()
-    ]
+    options = (replace(estimator, shrinkage=value) for value in SHRINKAGES.tolist())
+    losses = [cross_validate(folds, "qda", option).log_loss for option in options]
     return float(SHRINKAGES[np.argmin(losses)])

@@ -1,5 +1,6 @@
 """The chosen columns of a table, as the arrays that models work on."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from engine import progress
-from engine.data.levels import MISSING, Levels, answer, spelling_key
-from engine.data.roles import Feature, guess_kind, two_values
-from engine.data.table import MOST_LEVELS, Column, Table
+from engine.data.levels import Levels, answer, spelling_key
+from engine.data.roles import Feature, guess_kind, positions, two_values
+from engine.data.table import MISSING_NUMBERS, MOST_LEVELS, NOT_GIVEN, Column, Table
 from engine.data.words import Messages, read_messages
 from engine.messages import InputError, Notes, counted, listed, quoted
 from engine.stats.arrays import Flags, Floats, Ints, spread_out
@@ -49,12 +50,8 @@ class Dataset:
         return replace(self, discrete=(), answers=()).rows(spread_out(len(self), most))
 
     def numbers(self, features: Sequence[Feature]) -> Floats:
-        positions = self.positions(features)
-        return self.x if positions == list(range(len(self.x))) else self.x[positions]
-
-    def positions(self, features: Sequence[Feature]) -> list[int]:
-        position = {feature.name: index for index, feature in enumerate(self.numeric)}
-        return [position[feature.name] for feature in features]
+        places = positions(features, self.numeric)
+        return self.x if places == list(range(len(self.x))) else self.x[places]
 
 
 def resolve(table: Table, chosen: Sequence[Feature], any_kind: bool) -> tuple[Feature, ...]:
@@ -72,7 +69,7 @@ def _resolve(column: Column, feature: Feature, any_kind: bool) -> Feature:
         if (values := column.values(MOST_LEVELS)) is None:
             raise InputError(f"{name} has more than {MOST_LEVELS:,} values: too many categories.")
         return Feature(column.name, kind, levels=values)
-    if kind == "number" and (column.is_numeric or not len(column.strays)):
+    if kind == "number" and not column.holds_text:
         return Feature(column.name, kind, feature.transform)
     if pair := two_values(column):
         return Feature(column.name, kind, levels=pair)
@@ -140,6 +137,8 @@ def _read_numbers(column: Column, feature: Feature, scoring: bool, notes: list[s
         rest = f" and {len(column.strays) - 5:,} more" if len(column.strays) > 5 else ""
         notes.append(f"In {name}, what is not a number counts as missing: {cells}{rest}.")
     values = column.numbers
+    if not scoring and len(column.gaps) and not np.fmax.reduce(values) > np.fmin.reduce(values):
+        return np.zeros(len(values))  # A constant column is left out; its gaps must not cost rows.
     if feature.transform == "log" and (outside := values <= 0).any():
         row = int(outside.argmax())
         problem = f"{name} is {values[row]:g} in row {row + 1:,}, which has no logarithm."
@@ -162,21 +161,27 @@ def _levels_of(column: Column) -> Levels:
 
 def match_levels(names: Sequence[str], known: Sequence[str]) -> list[int]:
     """Where each name stands among the `known`, however it is spelled; −1 if it does not."""
-    exact = {name: index for index, name in enumerate(known)}
-    position = {spelling_key(name): index for name, index in exact.items()}
-    answers = [answer(name) for name in known] if len(known) == 2 else []
-    by_answer = dict(zip(answers, (0, 1), strict=True)) if set(answers) == {True, False} else {}
-    return [
-        exact.get(name, position.get(spelling_key(name), by_answer.get(answer(name), -1)))
-        for name in names
-    ]
+    places = [-1] * len(names)
+    for way in (str, spelling_key, _as_number, answer):  # From the strictest to the loosest.
+        keys = [way(level) for level in known]
+        if way is answer and not {True, False} <= set(keys):
+            break
+        position = {key: index for index, key in enumerate(keys) if key is not None}
+        places = [
+            position.get(way(n), -1) if at < 0 else at for n, at in zip(names, places, strict=True)
+        ]
+    return places
+
+
+def _as_number(text: str) -> float | None:
+    return float(text) if re.fullmatch(r"-?[0-9]+\.[0-9]+|-?[1-9][0-9]*|0", text) else None
 
 
 def _read_levels(column: Column, feature: Feature, notes: list[str]) -> Ints:
     levels = _levels_of(column)
     mapping = match_levels(levels.names, feature.levels)
     unmatched = (name for name, index in zip(levels.names, mapping, strict=True) if index < 0)
-    if unseen := [name for name in unmatched if name not in MISSING]:
+    if unseen := [name for name in unmatched if name.lower() not in MISSING_NUMBERS]:
         notes.append(
             f"In {quoted(column.name)}, the model does not know {listed(unseen)}: ignored."
         )
@@ -188,6 +193,8 @@ def _read_labels(
 ) -> tuple[tuple[str, ...], Ints]:
     levels, name = _levels_of(column), quoted(column.name)
     unlabelled = {"?"}
+    if column.is_numeric:
+        unlabelled |= {level for level in levels.names if level.lower() in NOT_GIVEN}
     if "NA" in levels.names:
         if table.writes_missing_as_na and "NA" not in (classes or ()):
             unlabelled.add("NA")

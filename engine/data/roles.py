@@ -1,7 +1,7 @@
 """What each column of a table is for: the label, a feature of some kind, or neither."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from engine.data.levels import answer
-from engine.data.table import GLANCE, Column, Table
+from engine.data.table import GLANCE, NOT_GIVEN, Column, Table
 from engine.data.words import split_words
 
 ColumnKind = Literal["number", "yes/no", "category", "text"]
@@ -36,6 +36,11 @@ class Feature:
         return f"{self.transform}({self.name})" if self.transform else self.name
 
 
+def positions(features: Sequence[Feature], among: Sequence[Feature]) -> list[int]:
+    position = {feature.name: index for index, feature in enumerate(among)}
+    return [position[feature.name] for feature in features]
+
+
 def guess_label(table: Table, taken: Collection[str] = ()) -> str | None:
     def could_be(column: Column) -> bool:
         return column.name not in taken and len(column.values(MOST_GUESSED_CLASSES) or ()) >= 2
@@ -55,12 +60,12 @@ def guess_label(table: Table, taken: Collection[str] = ()) -> str | None:
 
 def numbers_the_rows(table: Table, column: Column) -> bool:
     """Distinct whole numbers under a name such as "id", or a plain count from 0 or 1."""
-    values = column.numbers
-    if len(table.columns) < 2 or len(values) < 3 or not column.is_whole or len(column.gaps):
+    if len(table.columns) < 2 or len(table) < 3 or not column.is_whole or len(column.gaps):
         return False
     headless = column.name == "Column 1" and table.columns[1].name != "Column 2"
     if (headless or _INDEX_NAME.fullmatch(column.name)) and column.cells.is_unique().all():
         return True
+    values = column.numbers
     counts_up = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
     return counts_up and any(other.is_numeric for other in table.columns if other is not column)
 
@@ -68,10 +73,11 @@ def numbers_the_rows(table: Table, column: Column) -> bool:
 def two_values(column: Column) -> tuple[str, str] | None:
     """The "no" and the "yes" of a column that holds nothing else."""
     values = column.values(12) or ()
-    answers = [answer(value) for value in values]
-    if values and None not in answers:
-        spelled = dict(zip(answers, values, strict=True))
-        if len(spelled) == 2 or column.is_numeric or len(values[0]) > 1:
+    given = [value for value in values if value.lower() not in NOT_GIVEN]
+    answers = [answer(value) for value in given]
+    if given and None not in answers:
+        spelled = dict(zip(answers, given, strict=True))
+        if len(spelled) == 2 or column.is_numeric or len(given[0]) > 1:
             no, yes = ("0", "1") if column.is_numeric else ("no", "yes")
             return spelled.get(False, no), spelled.get(True, yes)
     return (values[0], values[1]) if len(values) == 2 else None

@@ -9,7 +9,7 @@ import polars as pl
 
 from engine.data.levels import MISSING, Levels, find_levels
 from engine.messages import InputError, Notes, listed, quoted
-from engine.stats.arrays import Flags, Floats, Ints
+from engine.stats.arrays import Flags, Floats, Ints, spread_out
 
 LARGEST_NUMBER = 1e100  # Its square, summed over any table, still fits a float64.
 MOST_LEVELS = 10_000
@@ -37,6 +37,8 @@ MISSING_NUMBERS = (
     ),
 )
 BOUND = r"^[<>≤≥]=?\s*[-+]?[0-9.,]+$"  # A measurement beyond an instrument's range: <0.5.
+# Those that are never a real value beside numbered classes, or beside yes and no.
+NOT_GIVEN = ("nan", "null", "n/a", "#n/a", "<na>")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,23 @@ class Column:
         return np.asarray(self.gaps[(~others.is_in(MISSING_NUMBERS)).fill_null(False).to_numpy()])
 
     @cached_property
+    def is_plainly_text(self) -> bool:
+        """Seen from a sample, which spares reading every cell of a long column as a number."""
+        if len(self.cells) <= GLANCE:
+            return False
+        sample = Column(self.name, self.cells.gather(spread_out(len(self.cells), GLANCE)))
+        cells = sample.text.gather(sample.strays)
+        return len(cells) - cells.str.contains(BOUND).sum() > 0.9 * GLANCE
+
+    @property
+    def holds_text(self) -> bool:
+        """A column with nothing in it is neither text nor numeric."""
+        return self.is_plainly_text or (not self.is_numeric and len(self.strays) > 0)
+
+    @cached_property
     def is_numeric(self) -> bool:
+        if self.is_plainly_text:
+            return False
         numbers = len(self.cells) - len(self.gaps)
         if not numbers or numbers >= len(self.strays):
             return numbers > 0

@@ -15,6 +15,8 @@ from engine.messages import InputError, counted, quoted
 CHARACTERS_TO_STUDY = 300_000
 SEPARATOR_LINE = re.compile(r'"?sep=([\t ,;:|^~])"?[ ,;\t]*$', re.IGNORECASE | re.MULTILINE)
 
+EMPTY_ROW = "\0"  # No text that is read can hold this.
+
 _PADDING = " \t\n\r\f\v\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _IN_QUOTES = r'"(?:[^"]|"")*"'
 _SPACED_CELL = re.compile(rf"{_IN_QUOTES}|[^ \t]+")
@@ -55,6 +57,20 @@ def split(text: str, separator: str, width: int) -> pl.DataFrame:
     return cells.select(pl.all().str.strip_chars(_PADDING)).select(
         pl.when(pl.all() != "").then(pl.all()).name.keep()
     )
+
+
+def mark_empty_rows(text: str, separator: str, width: int) -> str:
+    """Put `EMPTY_ROW` first in each row of empty cells. A run of them at the end is padding."""
+    if separator == " ":
+        return text
+    empty = rf'(?:"")?(?:{re.escape(separator)}(?:"")?){{{min(width - 1, 1)},}}'
+    lines = pl.Series(text.rstrip("\n").split("\n"))
+    outside_quotes = lines.str.count_matches('"', literal=True).cum_sum() % 2 == 0
+    is_empty = lines.str.contains(f"^{empty}$") & outside_quotes
+    at_end = is_empty.reverse().cum_min().reverse()
+    if not (marked := is_empty & ~at_end if at_end.sum() > 1 else is_empty).any():
+        return text
+    return "\n".join(lines.scatter(marked.arg_true(), EMPTY_ROW + separator * (width - 1))) + "\n"
 
 
 def is_comment(row: Sequence[str]) -> bool:

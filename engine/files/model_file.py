@@ -14,7 +14,7 @@ from engine.files.atomic import reading
 from engine.messages import InputError, listed, quoted
 from engine.models.discrete import Chances
 from engine.models.model import Fit, Model
-from engine.models.settings import CLASSIFIERS, Kind
+from engine.models.settings import CLASSIFIERS, Kind, Settings
 from engine.models.supervised import checked_priors
 from engine.stats.arrays import Floats, symmetric
 from engine.stats.gaussians import Gaussians, is_positive_definite
@@ -35,10 +35,15 @@ class Saved:
     divisor: Divisor | None = None
     label: str | None = None
 
+    @staticmethod
+    def of(fit: Fit, settings: Settings, origin: Origin = "fitted") -> "Saved":
+        divisor = "mle" if settings.kind == "mixture" else settings.estimator.divisor
+        return Saved(fit.model, settings.threshold, origin, fit, divisor, settings.class_label)
+
 
 @dataclass
 class _Class:
-    name: str
+    name: str | int
     prior: float
     mean: list[float] = field(default_factory=list)
     covariance: list[list[float]] = field(default_factory=list)
@@ -89,14 +94,7 @@ def to_json(saved: Saved) -> dict[str, Any]:
             c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels}
             for c in model.discrete
         },
-        "fit": fit
-        and np.isfinite(fit.log_likelihood)
-        and {
-            "rows": fit.rows,
-            "log_likelihood": fit.log_likelihood,
-            "parameters": model.parameter_count,
-            "bic": fit.bic,
-        },
+        "fit": _figures(fit) if fit and np.isfinite(fit.log_likelihood) else None,
         "notes": fit and fit.notes,
     }
     return {
@@ -104,11 +102,20 @@ def to_json(saved: Saved) -> dict[str, Any]:
         "version": VERSION,
         "model": model.kind,
         "origin": saved.origin,
-        "columns": [feature.name for feature in model.features],
+        "columns": model.columns,
         "covariance": model.structure.shape,
         "shared": model.structure.shared,
         "classes": classes,
     } | {key: value for key, value in optional.items() if value}
+
+
+def _figures(fit: Fit) -> dict[str, float]:
+    return {
+        "rows": fit.rows,
+        "log_likelihood": fit.log_likelihood,
+        "parameters": fit.model.parameter_count,
+        "bic": fit.bic,
+    }
 
 
 def to_text(saved: Saved) -> str:
@@ -145,7 +152,7 @@ def from_json(content: dict[str, Any]) -> Saved:
         file = msgspec.convert(content, _File)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InputError(f"{error}.") from error
-    names = tuple(entry.name for entry in file.classes)
+    names = tuple(str(entry.name) for entry in file.classes)
     for what, found in (("class", names), ("column", file.columns)):
         if not found or len(set(found)) < len(found) or not all(found):
             raise InputError(f"It needs at least one {what}, and each with a name of its own.")
@@ -171,7 +178,7 @@ def from_json(content: dict[str, Any]) -> Saved:
 
 
 def _gaussian(entry: _Class, size: int) -> tuple[Floats, Floats]:
-    who = f"Class {quoted(entry.name)}"
+    who = f"Class {quoted(str(entry.name))}"
     if len(entry.mean) != size or [len(row) for row in entry.covariance] != [size] * size:
         raise InputError(f"{who} needs a mean of length {size} and a {size} × {size} covariance.")
     mean, covariance = np.array(entry.mean), np.reshape(entry.covariance, (size, size))
@@ -179,7 +186,7 @@ def _gaussian(entry: _Class, size: int) -> tuple[Floats, Floats]:
         raise InputError(f"{who} has a number that is not finite, or is too large.")
     if not np.allclose(covariance, covariance.T, rtol=1e-6, atol=0):
         raise InputError(f"{who} has a covariance that is not symmetric.")
-    if size and not is_positive_definite(covariance, margin=0):
+    if size and not (is_positive_definite(covariance, 0) and np.diag(covariance).min() > 1e-203):
         raise InputError(
             f"{who} has an impossible covariance: variances must be above zero, and the "
             "correlations between −1 and 1 and consistent with each other."
@@ -196,7 +203,7 @@ def _chances(name: str, about: _Discrete, classes: list[_Class]) -> Chances:
         adds_up = about.kind == "text" or not values or abs(phi.sum() - 1) <= 0.011
         if len(phi) != len(values) or not ((phi >= 0) & (phi <= 1)).all() or not adds_up:
             raise InputError(
-                f"Class {quoted(entry.name)} needs a chance from 0 to 1 for each value of "
+                f"Class {quoted(str(entry.name))} needs a chance from 0 to 1 for each value of "
                 f"{quoted(name)}{'' if about.kind == 'text' else ', adding up to 1'}."
             )
     return Chances(

@@ -1,7 +1,9 @@
 """A model as a Python function that needs only the standard library."""
 
+import re
 from pprint import pformat
 
+from engine.data.dataset import match_levels
 from engine.data.levels import ANSWERS, spelling_key
 from engine.data.roles import Feature
 from engine.files.model_file import Saved
@@ -50,9 +52,16 @@ def _log(value):
 
 def _level(value, column):
     text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
-    spellings = (text, text.casefold(), text.casefold().rstrip("."), text.removesuffix(".0"))
+    spellings = (text, text.casefold(), text.casefold().rstrip("."), _plain(text))
     found = [column["levels"][s] for s in spellings if s in column["levels"]]
     return found[0] if found and value is not None and value == value else None
+
+
+def _plain(text):
+    try:
+        return repr(float(text)).removesuffix(".0")
+    except ValueError:
+        return text
 
 
 def _number(value, column):
@@ -135,8 +144,11 @@ def _levels(feature: Feature) -> dict[str, int]:
     exact = {level: index for index, level in enumerate(feature.levels)}
     if feature.kind == "text":
         return exact
-    known = {spelling_key(level): index for level, index in exact.items()}
-    answers = {ANSWERS.get(key.casefold()): index for key, index in known.items()}
-    if len(known) == 2 and set(answers) == {True, False}:
-        known |= {spelling: answers[means] for spelling, means in ANSWERS.items()}
-    return known | exact
+    plain = (
+        repr(float(level)).removesuffix(".0")
+        for level in exact
+        if re.fullmatch(r"-?\d+\.\d+", level)
+    )
+    spellings = [*ANSWERS, *map(spelling_key, exact), *plain]
+    places = zip(spellings, match_levels(spellings, feature.levels), strict=True)
+    return {spelling: place for spelling, place in places if place >= 0} | exact

@@ -11,7 +11,14 @@ import polars as pl
 from engine import progress
 from engine.data.table import Column, Table
 from engine.files.atomic import reading
-from engine.files.cells import first_rows, is_comment, split, too_many_cells
+from engine.files.cells import (
+    EMPTY_ROW,
+    first_rows,
+    is_comment,
+    mark_empty_rows,
+    split,
+    too_many_cells,
+)
 from engine.files.footer import find_footer
 from engine.files.header import find_header, skipped
 from engine.files.layout import MOST_COLUMNS, Ambiguous, Layout, Rows
@@ -33,8 +40,14 @@ class Reading:
     is_plain: bool  # Nothing about it was a judgement that the user may want to check.
 
 
-def read_table(source: Source, layout: Layout = Layout(), preview: bool = False) -> Reading:
-    """With `preview`, only the start of a large file is read."""
+def read_table(
+    source: Source, layout: Layout = Layout(), preview: bool = False, to_score: Sequence[str] = ()
+) -> Reading:
+    """With `preview`, only the start of a large file is read.
+
+    `to_score` names a model's columns. The row that has them is then the header, and a row of
+    empty cells is kept, so that the scores line up with the file.
+    """
     with reading(source.name):
         opened = open_source(source, layout.encoding, layout.sheet)
         layout = replace(layout, encoding=opened.encoding, sheet=opened.sheet)
@@ -43,7 +56,7 @@ def read_table(source: Source, layout: Layout = Layout(), preview: bool = False)
         with opened.text as text:
             try:
                 pieces = islice(_pieces(text, opened.size), 1 if preview else None)
-                table, layout = _parse(source.name, pieces, layout, opened.size > LARGE)
+                table, layout = _parse(source.name, pieces, layout, opened.size > LARGE, to_score)
             except UnicodeError as error:
                 raise InputError(f"It is not text in the encoding {layout.encoding}.") from error
     if len(opened.sheets) > 1:
@@ -89,11 +102,15 @@ def _pieces(text: TextIO, size: int) -> Iterator[str]:
         progress.report(min(done / size, 1))
 
 
-def _parse(name: str, pieces: Iterator[str], layout: Layout, large: bool) -> tuple[Table, Layout]:
+def _parse(
+    name: str, pieces: Iterator[str], layout: Layout, large: bool, to_score: Sequence[str]
+) -> tuple[Table, Layout]:
     first = next(pieces, "")
     separator = layout.separator or find_separator(first, layout)
     rows, starts = first_rows(first, separator)
-    header = find_header(rows, layout.header_row)
+    naming = (number for number, row in enumerate(rows, 1) if {*to_score} <= {*row})
+    known = next(naming, None) if to_score and layout.header_row is None else layout.header_row
+    header = find_header(rows, known)
     body = [row for row in rows[header.data_start :] if not is_comment(row)]
     width = max(1, *map(len, [header.names, *body]))
     lines_above = starts[header.data_start]
@@ -102,7 +119,8 @@ def _parse(name: str, pieces: Iterator[str], layout: Layout, large: bool) -> tup
     numbers: NumberReader | None = None
     parts, interruptions = [], []
     for piece in chain([first], pieces):
-        cells = split(piece, separator, width).filter(pl.any_horizontal(pl.all().is_not_null()))
+        text = mark_empty_rows(piece, separator, width) if to_score else piece
+        cells = split(text, separator, width).filter(pl.any_horizontal(pl.all().is_not_null()))
         cells, dropped = _without_interruptions(cells, header.names)
         interruptions += dropped
         numbers = numbers or NumberReader(cells, separator, layout.decimal)
@@ -112,6 +130,8 @@ def _parse(name: str, pieces: Iterator[str], layout: Layout, large: bool) -> tup
     if footer := find_footer(columns):
         columns = [column.head(-len(footer)) for column in columns]
     _require_even(columns, header.names, aligned=separator == " ")
+    if to_score and columns[0].dtype == pl.String:
+        columns[0] = columns[0].replace(EMPTY_ROW, None)
     named, renamings = _named(columns, header.names)
     notes = (
         header.notes + skipped(interruptions, "inside the table") + skipped(footer, "at the end")
@@ -154,7 +174,8 @@ def _compact(cells: pl.Series) -> pl.Series:
 
 def _join(parts: Sequence[pl.Series]) -> pl.Series:
     mixed = len({part.dtype for part in parts}) > 1
-    return pl.concat([part.cast(pl.String) if mixed else part for part in parts])
+    joined = pl.concat([part.cast(pl.String) if mixed else part for part in parts])
+    return joined if joined.dtype == pl.String else joined.rechunk()  # NumPy can then share it.
 
 
 def _require_even(columns: Sequence[pl.Series], names: Sequence[str], aligned: bool) -> None:

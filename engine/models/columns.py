@@ -27,22 +27,28 @@ def varying(features: Sequence[Feature], by_column: Moments) -> tuple[list[int],
 
 
 def informative(
-    features: Sequence[Feature], moments: Moments, full: bool
+    features: Sequence[Feature], moments: Moments, full: bool, steps: Floats | None = None
 ) -> tuple[list[int], Notes]:
-    """The positions of the columns to fit, given whether covariances are `full`."""
+    """The positions of the columns to fit, given whether covariances are `full`.
+
+    With the columns' `steps`, a combination need only hold to within their rounding.
+    """
     kept, notes = varying(features, moments.per_column())
     if not full or moments.counts.sum() <= len(kept) + len(moments.counts):
         return kept, notes
-    redundant = _combinations(moments[moments.counts > 0].marginal(kept))
+    used = moments[moments.counts > 0].marginal(kept)
+    exact = _combinations(used, np.zeros(len(kept)))
+    redundant = exact if steps is None else _combinations(used, steps[kept])
     for column, sources in redundant.items():
+        how = "an exact" if column in exact else "but for rounding a"
         notes += (
-            f"Left out {quoted(features[kept[column]].name)}: it is an exact combination of "
+            f"Left out {quoted(features[kept[column]].name)}: it is {how} combination of "
             f"{listed(features[kept[source]].name for source in sources)}.",
         )
     return [position for column, position in enumerate(kept) if column not in redundant], notes
 
 
-def _combinations(moments: Moments) -> dict[int, list[int]]:
+def _combinations(moments: Moments, steps: Floats) -> dict[int, list[int]]:
     """Each redundant column, with the earlier ones that give it.
 
     A combination must hold within the classes and between their means: one that differs by
@@ -52,7 +58,9 @@ def _combinations(moments: Moments) -> dict[int, list[int]]:
     spreads = np.sqrt(np.maximum(diagonals(within), 0))
     sizes = np.abs(moments.means).max(axis=0, initial=0) + spreads
     noise = SCATTER_ROUNDING * spreads + CELL_ROUNDING * sizes
-    if is_positive_definite(within - len(within) * np.diag(noise**2)):
+    # A coarse column's step is part of what it measures, and no rounding error.
+    rounding = np.where(spreads > 5 * steps, 1.5 * steps**2 / 12, 0)
+    if is_positive_definite(within - np.diag(len(within) * noise**2 + rounding)):
         return {}
     gaps = moments.means - moments.means[:1]
     basis: Floats = np.zeros_like(within)  # Uncorrelated unit-variance mixes of the columns kept.
@@ -62,7 +70,7 @@ def _combinations(moments: Moments) -> dict[int, list[int]]:
         residual[column] = 1
         residual -= basis.T @ (basis @ (within @ residual))  # A second pass mends the rounding.
         variance, limit = residual @ within @ residual, np.abs(residual) @ noise
-        if variance > limit**2:
+        if variance > limit**2 + residual**2 @ rounding:
             basis[column] = residual / np.sqrt(variance)
         elif (np.abs(gaps @ residual) <= limit + 1e-12 * np.abs(gaps) @ np.abs(residual)).all():
             weights = np.abs(residual[:column]) * spreads[:column]

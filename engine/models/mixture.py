@@ -122,6 +122,10 @@ def choose(fits: Sequence[MixtureFit]) -> MixtureFit:
     if len(fits) > 1:
         low, high = len(fits[0].model.names), len(fits[-1].model.names)
         notes += (f"BIC chose {counted(len(best.model.names), 'component')} from {low} to {high}.",)
+    if (
+        unsound := [str(len(fit.model.names)) for fit in fits if fit.collapsed]
+    ) and not best.collapsed:
+        notes += (f"With {', '.join(unsound)} components every start collapsed.",)
     hazards = sorted((hazard for fit in fits for hazard in fit.hazards), reverse=True)
     if hazards and not best.collapsed:
         worst = list(dict.fromkeys(hazard.description for hazard in hazards))[:3]

@@ -30,6 +30,10 @@ class Model:
         return self.numeric + tuple(chances.feature for chances in self.discrete)
 
     @property
+    def columns(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @property
     def parameter_count(self) -> int:
         gaussian = self.structure.parameter_count(len(self.names), len(self.numeric))
         return gaussian + sum(chances.parameter_count for chances in self.discrete)
@@ -80,7 +84,7 @@ def likeliest(scores: Floats) -> Ints:
     return chosen
 
 
-def with_threshold(gaussians: Gaussians, threshold: float) -> Gaussians:
+def as_decided(gaussians: Gaussians, threshold: float) -> Gaussians:
     """The model whose likeliest class is the one that `decide` picks at this threshold."""
     if len(gaussians) != 2 or threshold == 0.5:
         return gaussians

@@ -18,6 +18,7 @@ MOST_CYCLES = 2_000
 # The sizes of the samples, for a model with few parameters. The last is large enough to hold
 # a hundred rows of a component with a weight of 0.5%.
 SCOUTING_ROWS, WORKING_ROWS, REVIEW_ROWS = 500, 2_500, 24_000
+FINALISTS = 6
 ROUGH = 1e-5  # The tolerance at which optima can be told apart.
 SAME_OPTIMUM = 2e-4  # Per row.
 
@@ -38,21 +39,22 @@ def search(problem: Problem, components: int, seed: int) -> Search:
     working = _on_sample(review, max(WORKING_ROWS, 10 * free), random)
     scouting = _on_sample(working, max(SCOUTING_ROWS, 6 * free), random)
     effort = int(np.clip(1_500 // len(working.cloud), 1, 4))  # Few rows: cheap, and many optima.
+    # On a sample, small gains are mostly noise, and not worth as long a hunt.
+    splits, newcomers, patience = (10, 6, 3) if working is problem else (6, 3, 2)
 
     def rearranged(fit: Gaussians) -> Gaussians:
-        splits = with_split(working, fit, 6 * effort, random)
-        return Gaussians.joined([splits, with_newcomer(working, fit, 3 * effort, random)])
+        moved = with_split(working, fit, splits * effort, random)
+        return Gaussians.joined([moved, with_newcomer(working, fit, newcomers * effort, random)])
 
-    scouts = _race(scouting, _starts(scouting, components, 8 * effort, random), 4)
+    scouts = _race(scouting, _starts(scouting, components, 8 * effort, random), FINALISTS)
     progress.report(0.2)
-    patience = 3 if working is problem else 2
-    finalists = _improve(working, scouts.gaussians[:4], rearranged, patience)
+    finalists = _improve(working, scouts.gaussians[:FINALISTS], rearranged, patience)
     met = finalists + scouts
     if review is not working:
         progress.report(0.5)
         finalists = _improve(
             review,
-            distinct(finalists, len(working.cloud)).gaussians[:3],
+            distinct(finalists, len(working.cloud)).gaussians[:FINALISTS],
             lambda fit: with_newcomer(review, fit, 3, random),
             patience=int(review is not problem or len(review.cloud) > 12_000),
         )

@@ -12,6 +12,7 @@ from engine.models.locks import Lock
 from engine.stats.structure import Divisor, Structure
 
 Kind = Literal["normal", "lda", "qda", "nb", "mixture"]
+Priors = Literal["shares", "equal"] | tuple[tuple[str, float], ...]
 
 TITLES: dict[Kind, str] = {
     "normal": "Normal",
@@ -35,7 +36,7 @@ class Estimator:
     """How a classifier, or the normal, turns its sums into parameters."""
 
     divisor: Divisor = "mle"
-    priors: Literal["shares", "equal"] | tuple[tuple[str, float], ...] = "shares"
+    priors: Priors = "shares"
     smoothing: float = 1.0
     shrinkage: float = 0.0  # For QDA: 0 is plain, 1 is LDA, and 2 one diagonal covariance.
 
@@ -57,6 +58,11 @@ class Settings:
     estimator: Estimator = Estimator()
     mixture: MixtureSettings = MixtureSettings()
     threshold: float = 0.5  # Of two classes, the second is chosen when its posterior is above it.
+
+    @property
+    def class_label(self) -> str | None:
+        """The label, if the model is fitted to it."""
+        return self.label if self.kind in CLASSIFIERS else None
 
 
 def default_settings(

@@ -86,10 +86,19 @@ def _mend_pooled(
             "is shrunk towards the column's own.",
         )
     too_few = needs_rank and freedom < np.count_nonzero(~flat)
+    if not too_few and not is_positive_definite(pooled):
+        # Only the overall covariance knows the scale of a direction that parts the classes.
+        weight = 1 / (freedom + 1)
+        pooled = _towards(pooled, moments.merged().scatter[0] / rows, weight)
+        notes += (
+            f"Within each class, the {counted(columns, 'column')} hold an exact combination, which "
+            f"differs between classes. The covariance is shrunk {_percent(weight)} towards that of "
+            f"all {rows:,.0f} rows.",
+        )
     if too_few or not is_positive_definite(pooled):
         weight = _best_weight(pooled, freedom)
         pooled = _towards(pooled, np.diag(np.diag(pooled)), weight)
-        cause = "are too few for" if too_few else "hold an exact combination, within classes, of"
+        cause = "are too few for" if too_few else "cannot tell apart"
         notes += (
             f"The {rows:,.0f} rows {cause} the {counted(columns, 'column')}. The covariance is "
             f"shrunk {_percent(weight)} towards its diagonal.",

@@ -17,8 +17,7 @@ from engine.stats.structure import Structure
 
 def fit_tally(tally: Tally, kind: Kind, estimator: Estimator) -> Fit:
     model, notes = estimate_model(tally, kind, estimator)
-    rows = tally.rows if kind == "nb" else tally.complete.counts
-    return Fit(model, int(rows.sum()), tally.log_likelihood(model), notes)
+    return Fit(model, int(tally.used(kind).sum()), tally.log_likelihood(model), notes)
 
 
 def estimate_model(tally: Tally, kind: Kind, estimator: Estimator) -> tuple[Model, Notes]:
@@ -95,9 +94,10 @@ def _priors(estimator: Estimator, classes: Sequence[str], counts: Floats) -> Flo
     if estimator.priors == "equal":
         return np.full(len(classes), 1 / len(classes))
     given = dict(estimator.priors)
-    if set(given) != set(classes):
+    if set(given) != set(classes) or len(given) < len(estimator.priors):
+        named = listed((name for name, _ in estimator.priors), 20)
         raise InputError(
-            f"Priors are given for {listed(given, 20)}, but the classes are {listed(classes, 20)}."
+            f"Priors are given for {named}, but the classes are {listed(classes, 20)}."
         )
     return checked_priors(np.array([given[name] for name in classes]))
 

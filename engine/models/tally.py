@@ -9,9 +9,10 @@ from operator import add
 import numpy as np
 
 from engine.data.dataset import Dataset
-from engine.data.roles import Feature
+from engine.data.roles import Feature, positions
 from engine.models.discrete import Counts
 from engine.models.model import Model
+from engine.models.settings import Kind
 from engine.stats.arrays import Flags, Floats, Ints, diagonals
 from engine.stats.gaussians import Gaussians
 from engine.stats.moments import Moments, class_moments, count_log_likelihood
@@ -34,9 +35,12 @@ class Tally:
     ) -> "Tally":
         return Tally(classes, numeric, moments.counts, moments, moments.per_column())
 
+    def used(self, kind: Kind) -> Floats:
+        """The rows of each class that a model of this kind is fitted to."""
+        return self.rows if kind == "nb" else self.complete.counts
+
     def positions(self, features: Sequence[Feature]) -> list[int]:
-        position = {feature.name: index for index, feature in enumerate(self.numeric)}
-        return [position[feature.name] for feature in features]
+        return positions(features, self.numeric)
 
     def only(self, wanted: Flags) -> "Tally":
         """The tally of some of the classes."""

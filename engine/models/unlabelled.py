@@ -43,7 +43,13 @@ class Unlabelled:
 
 def prepare(data: Dataset, shape: Shape) -> Unlabelled:
     tally = tally_all(data)
-    kept, notes = informative(data.numeric, tally.complete, full=shape == "full")
+    x, y = data.x, data.y
+    if tally.complete.counts[0] < len(data):
+        x, y = x.compress(data.complete, axis=1), y[data.complete]
+    if not len(y):
+        raise nothing_varies(tally)
+    steps, values = np.transpose([_step_and_values(column) for column in x])
+    kept, notes = informative(data.numeric, tally.complete, shape == "full", steps)
     if not kept:
         raise nothing_varies(tally)
     whole = tally.complete.marginal(kept)
@@ -54,12 +60,9 @@ def prepare(data: Dataset, shape: Shape) -> Unlabelled:
             f"{counted(len(kept), 'column')}. Add rows, or choose a diagonal covariance."
         )
     features = tuple(data.numeric[position] for position in kept)
-    x, y = data.numbers(features), data.y
-    if rows < len(data):
-        x, y = x.compress(data.complete, axis=1), y[data.complete]
-    steps, values = zip(*map(_step_and_values, x), strict=True)
-    distinct = max(values) if max(values) > MOST_COMPONENTS else _count_distinct(x)
-    cloud = Cloud.of(x, whole, np.array(steps), shape)
+    x, most = x[kept] if len(kept) < len(x) else x, int(values[kept].max())
+    distinct = most if most > MOST_COMPONENTS else _count_distinct(x)
+    cloud = Cloud.of(x, whole, steps[kept], shape)
     return Unlabelled(features, cloud, y, distinct, gaps_note(tally) + notes)
 
 

@@ -1,7 +1,6 @@
 """How good the document's models are: true errors, validation, and what an edit has cost."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -9,20 +8,21 @@ import numpy as np
 from engine.analysis import metrics
 from engine.analysis.error import true_error
 from engine.analysis.leave_one_out import leave_one_out
+from engine.analysis.metrics import Trial
 from engine.analysis.scoring import Scored, score
 from engine.analysis.sheets import Cell, Sheet, percent, shown
-from engine.analysis.validation import Folds, cross_validate, split
+from engine.analysis.validation import cross_validate, split
 from engine.data.dataset import Dataset, encode
 from engine.messages import InputError, counted, quoted
 from engine.models import mixture
 from engine.models.mixture import MixtureFit
-from engine.models.model import Fit, Model, decide, with_threshold
+from engine.models.model import Fit, Model, as_decided
 from engine.models.settings import CLASSIFIERS, TITLES, Estimator, Kind
 from engine.project.cache import Pending
 from engine.project.document import Validation
 from engine.project.results import SLOW
 from engine.project.scene import Scene
-from engine.stats.arrays import Floats, Ints
+from engine.stats.arrays import Ints
 from engine.stats.structure import STRUCTURES, Structure
 
 METHODS: dict[Validation, str] = {
@@ -32,12 +32,6 @@ METHODS: dict[Validation, str] = {
     "training": "Training rows (optimistic)",
 }
 UPDATING = "…"
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    posteriors: Floats
-    y: Ints
 
 
 class Assessment:
@@ -97,22 +91,20 @@ class Assessment:
         if method in ("training", "test"):
             model = results.model if in_use else results.fit_of(kind).model
             data = self.test_data(model) if method == "test" else results.data_for(kind)
-            cost = 8 * len(data) * len(model.names) * len(model.features)
-            return results.get("Scoring", cost, _trial, model, data, keep=3)
+            cost = results.scoring_cost(model, len(data))
+            return results.get("Scoring", cost, metrics.try_model, model, data, keep=3)
         results.fit_of(kind)  # If it cannot be fitted, say why in the usual words.
         data, estimator = results.data_for(kind), self.settings.estimator
         if method == "leave-one-out":
             return results.get("Validating", SLOW, _leave_one_out, data, kind, estimator, keep=3)
         folds = results.get("Validating", SLOW, split, data)
-        return results.get(
-            "Validating", SLOW, _cross_validated, folds, data, kind, estimator, keep=3
-        )
+        return results.get("Validating", SLOW, cross_validate, folds, kind, estimator, keep=3)
 
     def test_data(self, model: Model) -> Dataset:
         test = self.document.test
         if test is None:
             raise InputError("Choose a test file.")
-        label = self.settings.label if model.kind in CLASSIFIERS else None
+        label = self.settings.class_label
         cost = 3e3 * len(test) + 1e5 * len(model.features)
         return self.results.get(
             "Reading", cost, encode, test, model.features, label, model.names, keep=3
@@ -120,13 +112,15 @@ class Assessment:
 
     def report(self, kind: Kind) -> metrics.Report:
         trial = self.trial(kind)
-        cost = 8 * trial.posteriors.size
-        return self.results.get("Scoring", cost, _report, trial, self.settings.threshold, keep=3)
+        cost = 8 * len(trial.y)
+        return self.results.get(
+            "Scoring", cost, metrics.report, trial, self.settings.threshold, keep=3
+        )
 
     @cached_property
     def roc(self) -> metrics.Roc:
         trial = self.trial(self.settings.kind)
-        return self.results.get("Scoring", 60 * len(trial.y), _roc, trial)
+        return self.results.get("Scoring", 60 * len(trial.y), metrics.roc, trial)
 
     def comparison(self) -> Sheet:
         rows: list[list[Cell]] = []
@@ -169,7 +163,7 @@ class Assessment:
             raise InputError("These rows are in the test file, not in the table.")
         else:
             trial = self.trial(self.settings.kind)
-            y, chosen = trial.y, decide(trial.posteriors, self.settings.threshold)
+            y, chosen = trial.y, trial.predicted(self.settings.threshold)
         return np.flatnonzero((y == true) & (chosen == predicted))
 
     def clusters(self) -> Iterator[Sheet]:
@@ -214,7 +208,7 @@ class Assessment:
     def log_likelihood(self, model: Model) -> float:
         if model.kind != "mixture":
             return self.results.tally.log_likelihood(model)
-        cost = self.results.cost(5 * len(model.names))
+        cost = self.results.scoring_cost(model)
         return self.results.get(
             "Scoring", cost, metrics.mixture_log_likelihood, model, self.results.data
         )
@@ -224,8 +218,7 @@ class Assessment:
         if not self.results.is_edited:
             return self.results.fit
         model, tally = self.results.model, self.results.tally
-        rows = tally.rows if model.kind == "nb" else tally.complete.counts
-        return Fit(model, int(rows.sum()), self.log_likelihood(model))
+        return Fit(model, int(tally.used(model.kind).sum()), self.log_likelihood(model))
 
     def standing(self) -> tuple[str, str]:
         """What the handles hold, and its figures."""
@@ -264,7 +257,7 @@ class Assessment:
         )
 
     def _accuracy(self, model: Model) -> float:
-        cost = self.results.cost(4 * len(model.names)) + 5e4 * len(model.discrete)
+        cost = self.results.scoring_cost(model)
         return self.results.get(
             "Scoring", cost, metrics.accuracy, model, self.results.data, self.settings.threshold
         )
@@ -285,27 +278,11 @@ class Assessment:
 
 
 def _true_error(truth: Model, model: Model, threshold: float) -> float:
-    return true_error(truth.gaussians, with_threshold(model.gaussians, threshold))
-
-
-def _trial(model: Model, data: Dataset) -> Trial:
-    return Trial(model.posteriors(data)[0], data.y)
+    return true_error(truth.gaussians, as_decided(model.gaussians, threshold))
 
 
 def _leave_one_out(data: Dataset, kind: Kind, estimator: Estimator) -> Trial:
-    return Trial(leave_one_out(data, kind, estimator), data.y)
-
-
-def _cross_validated(folds: Folds, data: Dataset, kind: Kind, estimator: Estimator) -> Trial:
-    return Trial(cross_validate(folds, kind, estimator), data.y)
-
-
-def _report(trial: Trial, threshold: float) -> metrics.Report:
-    return metrics.report(trial.posteriors, trial.y, threshold)
-
-
-def _roc(trial: Trial) -> metrics.Roc:
-    return metrics.roc(trial.posteriors, trial.y)
+    return Trial.of(data, [(slice(None), leave_one_out(data, kind, estimator))])
 
 
 def _clustered(data: Dataset) -> Ints:

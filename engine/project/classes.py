@@ -7,12 +7,12 @@ from string import ascii_uppercase
 import numpy as np
 
 from engine.data.dataset import MOST_CLASSES
-from engine.data.levels import spelling_key
+from engine.data.levels import natural_order, spelling_key
 from engine.data.roles import Feature
 from engine.messages import InputError, quoted
 from engine.models.discrete import Chances
 from engine.models.model import Model
-from engine.models.settings import MOST_COMPONENTS
+from engine.models.settings import MOST_COMPONENTS, Priors
 from engine.project import edits, rows
 from engine.project.document import Document, Style
 from engine.stats.arrays import Floats, Ints
@@ -93,14 +93,20 @@ def rename(document: Document, model: Model, index: int, text: str) -> Document:
     )
     renamed = replace(model, names=tuple(name if other == old else other for other in model.names))
     if document.table is None:
-        return edits.with_parameters(_with_default_priors(document), renamed)
+        return edits.with_parameters(_with_prior_renamed(document, old, name), renamed)
     if model.kind == "mixture":
         mixture = replace(document.settings.mixture, names=renamed.names)
         named = replace(document, settings=replace(document.settings, mixture=mixture))
         return edits.with_parameters(named, renamed) if named.parameters or named.run else named
     if model.kind == "normal" or document.imported:
         raise InputError("This name does not come from the table, and cannot be changed.")
-    return rows.rename_label(_with_default_priors(document), old, name)
+    document = rows.rename_label(_with_prior_renamed(document, old, name), old, name)
+    # A table's classes stand in the order of their names, which may now be another.
+    order = np.array(sorted(range(len(model.names)), key=lambda i: natural_order(renamed.names[i])))
+    if len(order) == 2 and order[0]:
+        document = edits.with_threshold(document, 1 - document.settings.threshold)
+    reordered = _keeping(model, order, tuple(renamed.names[i] for i in order))
+    return replace(document, parameters=document.parameters and reordered)
 
 
 def recolour(document: Document, model: Model, index: int, colour: str) -> Document:
@@ -132,17 +138,22 @@ def _keeping(model: Model, indices: Ints, names: tuple[str, ...]) -> Model:
     return replace(model, names=names, gaussians=model.gaussians[indices], discrete=discrete)
 
 
-def _with_default_priors(document: Document) -> Document:
-    """Priors given by name no longer apply once the names change."""
-    estimator = document.settings.estimator
-    if isinstance(estimator.priors, str):
+def _with_prior_renamed(document: Document, old: str, new: str) -> Document:
+    given = document.settings.estimator.priors
+    if isinstance(given, str):
         return document
-    settings = replace(document.settings, estimator=replace(estimator, priors="shares"))
-    return replace(document, settings=settings)
+    return _with_given(document, tuple((new if name == old else name, p) for name, p in given))
+
+
+def _with_given(document: Document, priors: Priors) -> Document:
+    estimator = replace(document.settings.estimator, priors=priors)
+    return replace(document, settings=replace(document.settings, estimator=estimator))
 
 
 def _resized(document: Document, model: Model) -> Document:
-    document = edits.with_threshold(_with_default_priors(document), 0.5)
+    if not isinstance(document.settings.estimator.priors, str):  # They were for other classes.
+        document = _with_given(document, "shares")
+    document = edits.with_threshold(document, 0.5)
     if model.kind == "mixture" and not document.is_drawn:
         document = edits.with_component_count(document, model, locks=())
     return edits.with_parameters(document, model)

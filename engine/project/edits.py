@@ -63,6 +63,23 @@ def applied(document: Document, table: Table) -> Document:
     return replace(document, table=table, settings=settings, hint=hint)
 
 
+def applied_elsewhere(document: Document, model: Model, table: Table) -> Document:
+    """The `model` that a document is using, over another table."""
+    settings = document.settings
+    was_edited = document.imported == "edited" if document.imported else bool(document.parameters)
+    scoring = applied(from_model(model, settings.threshold, settings.label, was_edited), table)
+    return replace(scoring, view=replace(document.view, box=None, tab="Rows"))
+
+
+def with_test(document: Document, table: Table) -> Document:
+    return replace(document, test=table, validation="test")
+
+
+def with_optimum(document: Document, model: Model | None) -> Document:
+    """Show another optimum of the search; None is the fit itself."""
+    return replace(refitted(document), parameters=model)
+
+
 def can_draw_from(model: Model) -> bool:
     return len(model.numeric) in (1, 2) and not model.discrete
 
@@ -121,7 +138,12 @@ def refitted(document: Document) -> Document:
 
 
 def with_settings(document: Document, **changes: Any) -> Document:
-    return replace(refitted(document), settings=replace(document.settings, **changes))
+    settings = replace(document.settings, **changes)
+    return (
+        document
+        if settings == document.settings
+        else replace(refitted(document), settings=settings)
+    )
 
 
 def with_estimator(document: Document, **changes: Any) -> Document:
@@ -135,10 +157,14 @@ def with_smoothing(document: Document, alpha: float) -> Document:
 
 
 def with_mixture(document: Document, **changes: Any) -> Document:
-    """Locks are given up unless only the seed changes: they belong to one set of components."""
-    mixture = document.settings.mixture
-    locks = mixture.locks if set(changes) == {"seed"} else ()
-    return with_settings(document, mixture=replace(mixture, locks=locks, **changes))
+    mixture = replace(document.settings.mixture, **changes)
+    is_same_family = replace(mixture, seed=0) == replace(document.settings.mixture, seed=0)
+    return with_settings(document, mixture=mixture if is_same_family else _anonymous(mixture))
+
+
+def _anonymous(mixture: MixtureSettings) -> MixtureSettings:
+    """Locks and names belong to one set of components."""
+    return replace(mixture, locks=(), names=())
 
 
 def with_threshold(document: Document, threshold: float) -> Document:
@@ -150,13 +176,17 @@ def with_threshold(document: Document, threshold: float) -> Document:
 def with_kind(document: Document, kind: Kind) -> Document:
     if not document.has_rows:
         raise InputError("There is no data to fit another model to. Open a table or draw a sample.")
+    if kind == document.settings.kind:
+        return document
     both_classify = kind in CLASSIFIERS and document.settings.kind in CLASSIFIERS
     threshold = document.settings.threshold if both_classify else 0.5
     return with_settings(document, kind=kind, threshold=threshold)
 
 
 def with_columns(document: Document, columns: tuple[Feature, ...]) -> Document:
-    fresh = with_settings(with_mixture(document), columns=columns)
+    if columns == document.settings.columns:
+        return document
+    fresh = with_settings(document, columns=columns, mixture=_anonymous(document.settings.mixture))
     return replace(fresh, probe=None, pinned=(), notes=())
 
 
@@ -177,6 +207,8 @@ def without_column(document: Document, name: str) -> Document:
 def with_label(document: Document, label: str | None) -> Document:
     if label is not None and any(feature.name == label for feature in document.settings.columns):
         document = without_column(document, label)
+    if document.imported or label == document.settings.label:  # There is nothing to refit.
+        return replace(document, settings=replace(document.settings, label=label))
     given = not isinstance(document.settings.estimator.priors, str)
     document = with_estimator(document, priors="shares") if given else document
     return replace(with_settings(document, label=label, threshold=0.5), notes=())

@@ -81,6 +81,12 @@ class Results:
         columns = len(self.settings.columns) or 2
         return per_cell * columns * (self.size + 200)
 
+    def scoring_cost(self, model: Model, rows: int | None = None) -> float:
+        columns = len(model.numeric)
+        discrete = sum(30 if c.feature.kind == "text" else 2 for c in model.discrete)
+        per_row = len(model.names) * (6 + columns * (2 + columns / 8) + discrete)
+        return per_row * (self.size if rows is None else rows) + 3e4 * len(model.discrete)
+
     @cached_property
     def truth(self) -> Model:
         if self.document.truth is None:
@@ -204,6 +210,10 @@ class Results:
             return self.step.model
         return parameters or self.fit.model
 
+    def require_model(self) -> Model:
+        """For callers that only need to know that there is one, or why not."""
+        return self.model
+
     @cached_property
     def handled(self) -> Model:
         """The model that the handles and the parameter panel hold."""
@@ -288,7 +298,7 @@ def _chosen(names: tuple[str, ...], *fits: MixtureFit) -> MixtureFit:
 
 def _column_kinds(table: Table, any_kind: bool) -> dict[str, str]:
     def kind(column: Column) -> str:
-        is_number = column.is_numeric or not len(column.strays)
+        is_number = not column.holds_text
         return (
             "number" if is_number and not (any_kind and len(table)) else guess_kind(column) or "ID"
         )

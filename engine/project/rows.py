@@ -31,7 +31,7 @@ def type_cell(document: Document, row: int, name: str, text: str) -> Document:
     """In a column of numbers, the cell is read as a field is: 1/3 and 0,5 are numbers."""
     column, cell = editable(document)[name], text.strip()
     declared = any(f.name == name and f.kind == "number" for f in document.settings.columns)
-    numeric = column.is_numeric or (declared and not len(column.strays))
+    numeric = column.is_numeric or (declared and not column.holds_text)
     if numeric and name != document.settings.label and cell.lower() not in ("", *MISSING_NUMBERS):
         cell = repr(parse_number(cell)).removesuffix(".0")
     return write(document, [row], {name: [cell]})
@@ -99,9 +99,7 @@ def rename_label(document: Document, old: str, new: str) -> Document:
         columns = (Column(label, cells) if c.name == label else c for c in table.columns)
         return replace(table, columns=tuple(columns))
 
-    return replace(
-        edits.refitted(document), table=renamed(document.table), test=renamed(document.test)
-    )
+    return replace(document, table=renamed(document.table), test=renamed(document.test))
 
 
 def _with_table(document: Document, table: Table) -> Document:

@@ -11,7 +11,7 @@ from engine.analysis.scoring import Scored, score
 from engine.data.dataset import Dataset
 from engine.data.roles import Feature
 from engine.messages import InputError
-from engine.models.model import Model, likeliest, with_threshold
+from engine.models.model import Model, as_decided, likeliest
 from engine.models.settings import CLASSIFIERS
 from engine.project.document import Style
 from engine.project.results import Results
@@ -97,7 +97,7 @@ class Scene:
     @cached_property
     def rule(self) -> Gaussians:
         """The Gaussians whose likeliest class is the one predicted."""
-        return with_threshold(self.shown.gaussians, self.threshold)
+        return as_decided(self.shown.gaussians, self.threshold)
 
     @property
     def threshold(self) -> float:
@@ -179,9 +179,7 @@ class Scene:
     def scored(self) -> Scored:
         results = self.results
         model = results.model
-        cost = results.cost(len(model.names) * (4 + len(model.numeric) / 4)) + 5e4 * len(
-            model.discrete
-        )
+        cost = 2 * results.scoring_cost(model)
         return results.get("Scoring", cost, score, model, results.data, self.threshold, keep=1)
 
     @cached_property

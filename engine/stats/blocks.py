@@ -12,9 +12,10 @@ from engine.stats.arrays import Floats
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-BLOCK_CELLS = 100_000  # About 800 kB of float64, which stays in a core's own cache.
-FEWEST_BLOCK_ROWS = 256
-BLOCKS_PER_LANE = 4
+# 4 MB of float64: it stays in cache, yet is enough work that threads seldom wait for the GIL.
+BLOCK_CELLS = 500_000
+FEWEST_BLOCK_ROWS = 1024
+BLOCKS_PER_LANE = 2
 MOST_LANES = 16  # Fixed, so that sums are added in the same order on any number of cores.
 
 _pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="rows")

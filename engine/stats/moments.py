@@ -113,7 +113,7 @@ def class_moments(x: Floats, classes: Ints, count: int) -> Moments:
             result[index] = lifted @ lifted.T
         return result
 
-    return Moments.from_products(sum_blocks(products, rows, 2), origins)
+    return Moments.from_products(sum_blocks(products, rows, 4 + columns // 2), origins)
 
 
 def weighted_products(x: Floats, weights: Floats, origins: Floats) -> Floats:

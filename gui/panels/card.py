@@ -3,18 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QColorDialog, QFrame, QGridLayout, QToolButton
 
-from engine.analysis.projection import correlation, covariance_from
-from engine.messages import InputError
+from engine.analysis.projection import correlation
 from engine.models.locks import Part
 from engine.models.model import Model
 from engine.project import classes, edits
 from engine.project.scene import Drawn
-from engine.stats.arrays import Floats
 from gui.controls import Field, NumberField
 from gui.layout import button, label, row
 from gui.plot import paint
@@ -130,11 +127,6 @@ class Card(QFrame):
     def _model(self) -> Model:
         return self._store.results.handled
 
-    @property
-    def _covariance(self) -> Floats:
-        covariance: Floats = self._store.scene.handled.gaussians.covariances[self._index].copy()
-        return covariance
-
     def _field(self, name: str, change: Callable[[float], Model]) -> NumberField:
         return NumberField(
             self._store, name, lambda d, value: edits.with_parameters(d, change(value))
@@ -145,30 +137,14 @@ class Card(QFrame):
         mean[axis] = value
         return self._store.scene.projection.with_mean(self._model, self._index, mean)
 
-    def _with_covariance(self, covariance: Floats) -> Model:
-        return self._store.scene.projection.with_covariance(self._model, self._index, covariance)
-
     def _with_deviation(self, axis: int, value: float) -> Model:
-        if not value > 1e-100:
-            raise InputError("A standard deviation must be above zero.")
-        old = self._covariance
-        deviations, rho = np.sqrt(np.diag(old)), correlation(old) if len(old) == 2 else 0
-        if self._store.scene.projection.freedom(self._model) == "spherical":
-            deviations *= value / deviations[axis]
-        deviations[axis] = value
-        return self._with_covariance(covariance_from(deviations, rho))
+        return self._store.scene.projection.with_deviation(self._model, self._index, axis, value)
 
     def _with_correlation(self, value: float) -> Model:
-        covariance = self._covariance
-        covariance[0, 1] = covariance[1, 0] = value * np.sqrt(np.diag(covariance)).prod()
-        return self._with_covariance(covariance)
+        return self._store.scene.projection.with_correlation(self._model, self._index, value)
 
     def _with_entry(self, a: int, b: int, value: float) -> Model:
-        covariance = self._covariance
-        if self._store.scene.projection.freedom(self._model) == "spherical":
-            covariance *= value / covariance[a, b]
-        covariance[a, b] = covariance[b, a] = value
-        return self._with_covariance(covariance)
+        return self._store.scene.projection.with_entry(self._model, self._index, (a, b), value)
 
     def _lock(self, part: Part) -> None:
         self._store.edit(

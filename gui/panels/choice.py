@@ -42,7 +42,7 @@ class ModelChoice(QWidget):
     def _compare(self) -> None:
         store = self._store
         self.plot.asked_of = store.results.attempt(lambda: store.results.data)
-        store.forgive()
+        store.retry_cancelled()
         store.refresh()
 
     def _use_criterion(self, name: str) -> None:

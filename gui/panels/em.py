@@ -1,6 +1,5 @@
 """The EM tab: choose a start, step, play and rewind; or pick among the optima found."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QTimer
@@ -126,12 +125,13 @@ class Em(QWidget):
                 gap = shown(fit.log_likelihood - found[0].log_likelihood)
                 remark = "the fit" if fit is found[0] else gap
                 self.optima.addItem(f"{shown(fit.log_likelihood, 7)}   ({remark})")
-        held = [fit.model is store.document.parameters for fit in found]
-        self.optima.setCurrentRow(held.index(True) if any(held) else -store.results.is_edited)
+        models = [None, *(fit.model for fit in found[1:])]
+        in_use = store.document.parameters
+        self.optima.setCurrentRow(models.index(in_use) if in_use in models else -1)
 
     def _show_optimum(self, index: int) -> None:
         model = self._found[index].model if index else None
-        self._store.edit("Show an optimum", lambda d: replace(edits.refitted(d), parameters=model))
+        self._store.edit("Show an optimum", partial(edits.with_optimum, model=model))
 
     def _started(self, start: Start, document: Document) -> Document:
         results = self._store.results

@@ -85,7 +85,9 @@ class Grid(QTableView):
             self.edit(self.currentIndex())
 
     def erase(self) -> None:
-        chosen = self._store.selection
+        """The rows highlighted here; if there are none, those selected elsewhere."""
+        own = self._model.rows_on(self.selected_lines())
+        chosen = own[own < self._store.results.size] if len(own) else self._store.selection
         self.clearSelection()
         self._store.edit("Delete rows", lambda document: rows.erase(document, chosen))
 

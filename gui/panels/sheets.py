@@ -55,46 +55,53 @@ class SheetView(QAbstractScrollArea):
         Follower(store, self, self._refresh)
 
     def _refresh(self) -> None:
-        self.sheets, self.problem = [], ""
+        self.sheets, self.problem, self._placed = [], "", []
         try:
             for sheet in self._source():
                 self.sheets.append(sheet)
+                below = self._place(sheet).top() - self._scroll.y() > self.viewport().height()
+                if below and self._store.in_gesture:  # The rest can wait until the release.
+                    break
         except (Pending, InputError) as problem:
             self.problem = reason(problem)
-        self._arrange()
+            self._place(Sheet("", (), (), self.problem))
+        if not self._store.in_gesture:
+            self._fit_scroll_bars()
+        self.viewport().update()
 
     @property
     def _line(self) -> int:
         return self.fontMetrics().height() + 2
 
-    def _arrange(self) -> None:
-        room, font, line = self.viewport().width(), self.font().toString(), self._line
-        x, y, bottom, self._placed = MARGIN, 4, 0, []
-        for sheet in [*self.sheets, *[Sheet("", (), (), self.problem)] * bool(self.problem)]:
-            lines = [[shown(cell) for cell in cells] for cells in (sheet.header, *sheet.rows)]
-            widths = [0] * max(map(len, lines))
-            for cells, texts in zip((sheet.header, *sheet.rows), lines, strict=True):
-                for index, (cell, text) in enumerate(zip(cells, texts, strict=True)):
-                    steady = isinstance(cell, float) and len(text) <= len(NUMBER)
-                    widths[index] = max(widths[index], _width(NUMBER if steady else text, font))
-            edges = list(accumulate((min(w, WIDEST) + PADDING for w in widths), initial=0))
-            worded = min(max(_width(sheet.caption, font), 0), 480, room - 2 * MARGIN)
-            width = max(edges[-1], int(_width(sheet.title, font) * 1.15), worded)
-            height = (
-                line * (1 + len(lines) * bool(sheet.rows))
-                + _height(sheet.caption, width, font)
-                + 10
-            )
-            if x > MARGIN and x + width > room - MARGIN:
-                x, y = MARGIN, bottom
-            self._placed.append(_Placed(sheet, lines, edges, QRect(x, y, width, height)))
-            x, bottom = x + width + GAP, max(bottom, y + height)
-        right = max((placed.box.right() for placed in self._placed), default=0)
-        self.horizontalScrollBar().setMaximum(max(right - room, 0))
-        self.verticalScrollBar().setMaximum(max(bottom - self.viewport().height(), 0))
-        self.verticalScrollBar().setEnabled(bottom > self.viewport().height())
-        self.verticalScrollBar().setPageStep(self.viewport().height())
-        self.viewport().update()
+    def _place(self, sheet: Sheet) -> QRect:
+        """Beside the last sheet if there is room, and otherwise below them all."""
+        room, font = self.viewport().width() - MARGIN, self.font().toString()
+        lines = [[shown(cell) for cell in cells] for cells in (sheet.header, *sheet.rows)]
+        widths = [0] * max(map(len, lines))
+        for cells, texts in zip((sheet.header, *sheet.rows), lines, strict=True):
+            for index, (cell, text) in enumerate(zip(cells, texts, strict=True)):
+                steady = isinstance(cell, float) and len(text) <= len(NUMBER)
+                widths[index] = max(widths[index], _width(NUMBER if steady else text, font))
+        edges = list(accumulate((min(width, WIDEST) + PADDING for width in widths), initial=0))
+        worded = min(_width(sheet.caption, font), WIDEST, room - MARGIN)
+        width = max(edges[-1], int(_width(sheet.title, font) * 1.15), worded)
+        height = self._line * (1 + len(lines) * bool(sheet.rows)) + 10
+        box = QRect(MARGIN, self._bottom, width, height + _height(sheet.caption, width, font))
+        if self._placed and (last := self._placed[-1].box).right() + GAP + width <= room:
+            box.moveTo(last.right() + GAP, last.top())
+        self._placed.append(_Placed(sheet, lines, edges, box))
+        return box
+
+    @property
+    def _bottom(self) -> int:
+        return max((placed.box.bottom() for placed in self._placed), default=4)
+
+    def _fit_scroll_bars(self) -> None:
+        right, view = max((p.box.right() for p in self._placed), default=0), self.viewport()
+        self.horizontalScrollBar().setMaximum(max(right - view.width(), 0))
+        self.verticalScrollBar().setMaximum(max(self._bottom - view.height(), 0))
+        self.verticalScrollBar().setEnabled(self._bottom > view.height())
+        self.verticalScrollBar().setPageStep(view.height())
 
     @property
     def _scroll(self) -> QPoint:
@@ -145,7 +152,10 @@ class SheetView(QAbstractScrollArea):
         painter.drawText(below, Qt.TextFlag.TextWordWrap, placed.sheet.caption)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
+        sheets, self._placed = [placed.sheet for placed in self._placed], []
+        for sheet in sheets:
+            self._place(sheet)
+        self._fit_scroll_bars()
 
     def _under(self, at: QPoint) -> _Placed | None:
         return next((p for p in self._placed if p.box.contains(at + self._scroll)), None)

@@ -13,7 +13,7 @@ PENGUINS = str(DATA / "penguins.csv")
 
 
 def test_fit_then_predict_without_qt(tmp_path):
-    script = "import sys, main; status = main.main(); assert 'PySide6' not in sys.modules; sys.exit(status)"
+    script = "import sys, main; sys.exit(main.main() or 'PySide6' in sys.modules)"
 
     def run(*arguments):
         command = [sys.executable, "-c", script, *arguments]
@@ -91,3 +91,29 @@ def test_the_log_of_zero_is_refused_with_its_row(tmp_path, capsys):
         == 2
     )
     assert "“x” is 0 in row 2" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "empty"),
+    [
+        ("x1,x2\n1,2\n,\n\n3,4\n", [False, True, False]),
+        ('x2,x1\n1,2\n3,4\n"",""\n', [False, False, True]),
+        ("x1;x2\n1;2\n3;4\n;\n;\n;\n", [False, False]),
+    ],
+)
+def test_predict_gives_a_row_of_empty_cells_the_priors(text, empty, tmp_path):
+    model, data, scored = (tmp_path / name for name in ("m.json", "d.csv", "s.csv"))
+    cli.main(["fit", str(DATA / "ten_points.csv"), "--model=lda", "--label=class", f"-o{model}"])
+    data.write_text(text)
+    assert cli.main(["predict", str(model), str(data), f"-o{scored}"]) == 0
+    with scored.open() as file:
+        rows = list(csv.DictReader(file))
+    assert [
+        row["x1"] + row["x2"] == "" and float(row["p_1"]) == pytest.approx(0.6) for row in rows
+    ] == empty
+    assert cli.main(["predict", str(model), str(data), f"-o{model}"]) == 2
+
+
+def test_an_option_that_the_model_does_not_use_is_named(tmp_path, capsys):
+    cli.main(["fit", PENGUINS, "--model=lda", "--shared", "--smoothing=2", f"-o{tmp_path / 'm'}"])
+    assert "No effect on this model: --smoothing, --shared." in capsys.readouterr().err

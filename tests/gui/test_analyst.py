@@ -141,6 +141,7 @@ def test_a_test_file_and_scoring_another_table(user, tmp_path):
     user.with_file(tmp_path / "bad.csv", "score")
     assert "no column “x2”" in user.answer("OK")
     user.with_file(tmp_path / "t.csv", "score")
+    user.discard()
     user.with_file(tmp_path / "out.csv", "export rows")
     with (tmp_path / "out.csv").open() as file:
         first, _, far = csv.DictReader(file)

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from engine.files.project_file import read_project
 from gui.application import Guard
 from gui.dialogs.gallery import Gallery
 from tests.gui.driver import CTRL
@@ -87,7 +88,8 @@ sys.exit(application.main(sys.argv[2:]))
 def test_work_comes_back_after_the_process_is_killed(user, tmp_path):
     body = (
         "user.type(user.window.parameters.cards[0].means[0], '4.25'); "
-        "user.wait_until(lambda: any(recovery.data_folder().glob('*/*.covary'))); os.kill(os.getpid(), 9)"
+        "user.wait_until(lambda: any(recovery.data_folder().glob('*/*.covary'))); "
+        "os.kill(os.getpid(), 9)"
     )
     assert run_window(tmp_path, body).returncode != 0
     assert user.window.recovery.offer()
@@ -100,7 +102,8 @@ def test_work_comes_back_after_the_process_is_killed(user, tmp_path):
 
 def test_closing_in_the_middle_of_a_fit_exits_cleanly(tmp_path):
     body = (
-        "user.example('qda'); user.type(user.window.source.rows, '2000000'); user.push('Mixture', settle=False); "
+        "user.example('qda'); user.type(user.window.source.rows, '2000000'); "
+        "user.push('Mixture', settle=False); "
         "user.wait_until(lambda: any('EM' in t.title for t in user.store.worker.tasks.values())); "
         "user.window.close_unasked()"
     )
@@ -191,3 +194,20 @@ def test_everything_fits_a_small_screen_and_has_a_name(user, key):
         if not (w.accessibleName() or w.parent().accessibleName() or getattr(w, "text", str)())
     ]
     assert unnamed == []
+
+
+def test_scoring_another_table_never_overwrites_the_project(user, tmp_path):
+    user.open(DATA / "iris.csv")
+    user.with_file(tmp_path / "work", "save")
+    user.with_file(DATA / "iris.csv", "score")
+    assert user.document.imported
+    assert user.window.session.path is None
+
+
+def test_saving_takes_what_is_being_typed_and_quitting_waits_for_it(user, tmp_path):
+    user.with_file(tmp_path / "work", "save")
+    user.click(user.window.parameters.cards[0].means[0])
+    user.write("9")
+    user.window.menus.actions["save"].trigger()
+    user.window.close_unasked()
+    assert read_project(tmp_path / "work.covary").truth.gaussians.means[0, 0] == 9

@@ -58,9 +58,31 @@ FILES = [
     SAMPLES / "lda-redundant-columns.csv",
 ]
 COMMANDS = [
-    *TITLES, *TITLES, "fit", "fit", "undo", "undo", "redo", "add class", "resample", "keep", "draw", "unlock", "new plane", "new line",
-    "shading", "ellipses", "points", "densities", "weighted", "fit view", "zoom in", "zoom out", "pairs", "copy figure",
-]  # fmt: skip
+    *TITLES,
+    *TITLES,
+    "fit",
+    "fit",
+    "undo",
+    "undo",
+    "redo",
+    "add class",
+    "resample",
+    "keep",
+    "draw",
+    "unlock",
+    "new plane",
+    "new line",
+    "shading",
+    "ellipses",
+    "points",
+    "densities",
+    "weighted",
+    "fit view",
+    "zoom in",
+    "zoom out",
+    "pairs",
+    "copy figure",
+]
 ASKS_FOR_MORE = ("Change the colour", "Add…", "Remove…", "Test file…", "Copy ▾", "Start ▾")
 
 
@@ -68,9 +90,20 @@ class Monkey:
     def __init__(self, user, folder, seed):
         self.user, self.folder, self.random = user, folder, np.random.default_rng(seed)
         self.moves = [
-            *[self.drag_grip] * 5, *[self.drag_anywhere] * 2, *[self.command] * 4, *[self.push] * 4, *[self.type] * 3,
-            *[self.choose] * 2, *[self.switch_tab] * 2, self.slide, self.poke_list, self.keys, self.use_file, self.example, self.start_em,
-        ]  # fmt: skip
+            *[self.drag_grip] * 5,
+            *[self.drag_anywhere] * 2,
+            *[self.command] * 4,
+            *[self.push] * 4,
+            *[self.type] * 3,
+            *[self.choose] * 2,
+            *[self.switch_tab] * 2,
+            self.slide,
+            self.poke_list,
+            self.keys,
+            self.use_file,
+            self.example,
+            self.start_em,
+        ]
 
     def pick(self, items):
         return items[self.random.integers(len(items))] if len(items) else None

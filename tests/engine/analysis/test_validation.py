@@ -7,7 +7,7 @@ from sklearn import metrics as peer
 from engine.analysis import metrics
 from engine.analysis.leave_one_out import leave_one_out
 from engine.analysis.scoring import read_for, score
-from engine.analysis.validation import best_shrinkage, cross_validate, split
+from engine.analysis.validation import best_shrinkage, cross_validate, held_out, split
 from engine.data.dataset import encode, resolve
 from engine.models.settings import CLASSIFIERS, Estimator, default_settings
 from tests.helpers import DATA, fit, load, posteriors, random_gaussians, random_rows, table_of
@@ -33,7 +33,9 @@ def table(random):
 @pytest.mark.parametrize(("kind", "errors"), [("lda", 2), ("qda", 1)])
 def test_leave_one_out_on_wine_matches_mass(kind, errors):
     data = dataset(load(DATA / "wine.csv"), label="cultivar")
-    assert metrics.report(leave_one_out(data, kind, Estimator()), data.y).errors == errors
+    assert (
+        np.count_nonzero(leave_one_out(data, kind, Estimator()).argmax(axis=0) != data.y) == errors
+    )
 
 
 @pytest.mark.parametrize("kind", CLASSIFIERS)
@@ -59,19 +61,19 @@ def test_validation_of_answers_and_words_equals_refitting(name, label):
         alone[[3]], refitted_without(table, np.arange(len(table)) == 3, "nb", label), atol=1e-9
     )
     folds = split(data)
-    held = folds.places < len(folds.held_out[0])
-    found = cross_validate(folds, "nb", Estimator()).T[held]
+    held = folds.fold == 0
+    found = next(held_out(folds, "nb", Estimator()))[1].T
     assert_allclose(found, refitted_without(table, held, "nb", label), atol=1e-9)
 
 
 @pytest.mark.parametrize("kind", CLASSIFIERS)
 def test_cross_validation_is_stratified_and_equals_refitting(table, kind):
     folds = split(dataset(table, kind))
-    counts = np.array([np.bincount(part.y, minlength=3) for part in folds.held_out])
+    counts = np.array([np.bincount(folds.data.y[folds.fold == i], minlength=3) for i in range(10)])
     assert np.ptp(counts, axis=0).max() <= 1
-    held = folds.places < len(folds.held_out[0])
+    held = folds.fold == 0
     assert_allclose(
-        cross_validate(folds, kind, Estimator()).T[held],
+        next(held_out(folds, kind, Estimator()))[1].T,
         refitted_without(table, held, kind),
         atol=1e-9,
     )
@@ -80,7 +82,7 @@ def test_cross_validation_is_stratified_and_equals_refitting(table, kind):
 def test_a_class_of_one_row_cannot_be_predicted_without_it(table):
     data = dataset(table.with_cells([0], {"y": ["lone"]}))
     assert leave_one_out(data, "qda", Estimator())[-1, 0] == 0
-    assert cross_validate(split(data), "lda", Estimator())[-1, 0] == 0
+    assert metrics.report(cross_validate(split(data), "lda", Estimator())).confusion[-1, -1] == 0
 
 
 def test_shrinkage_is_chosen_to_suit_the_truth():
@@ -96,10 +98,11 @@ def test_metrics_equal_scikit_learns(random):
     y = random.integers(2, size=300)
     positive = np.round(np.clip(random.normal(0.35 + 0.3 * y, 0.2), 0.01, 0.99), 2)
     both = np.array([1 - positive, positive])
-    found = metrics.report(both, y, 0.2)
+    trial = metrics.Trial.of(dataset(table_of(positive, y)), [(slice(None), both)])
+    found = metrics.report(trial, 0.2)
     assert found.confusion.tolist() == peer.confusion_matrix(y, positive > 0.2).tolist()
     assert found.log_loss == pytest.approx(peer.log_loss(y, positive))
-    curve = metrics.roc(both, y)
+    curve = metrics.roc(trial)
     assert curve.area == pytest.approx(peer.roc_auc_score(y, positive))
     assert curve.area == pytest.approx(np.trapezoid(curve.true_rates, curve.false_rates))
     clusters = (y + (random.random(300) < 0.3) * random.integers(3, size=300)) % 3

@@ -69,7 +69,10 @@ def test_the_model_file_and_the_python_function_reproduce_the_posteriors(make, t
     )
 
     export_parameters(tmp_path / "exported.py", results)
-    script = "import json, sys, exported; print(json.dumps([exported.posteriors(r) for r in json.load(sys.stdin)]))"
+    script = (
+        "import json, sys, exported; "
+        "print(json.dumps([exported.posteriors(r) for r in json.load(sys.stdin)]))"
+    )
     rows = json.dumps(table.frame().to_dicts())
     run = subprocess.run(
         [sys.executable, "-S", "-c", script],

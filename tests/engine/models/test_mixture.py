@@ -129,3 +129,10 @@ def test_fit_keeps_what_is_locked():
     assert found.priors[0] == pytest.approx(1 / 3)
     assert found.priors.sum() == pytest.approx(1)
     assert not np.allclose(found.means[0], [-1, 1])
+
+
+def test_a_rounded_conversion_of_a_column_does_not_hide_the_clusters(random):
+    celsius = np.append(random.normal(5, 1, 100), random.normal(25, 1, 100))
+    found = fit_mixture(table_of(np.round(np.column_stack([celsius, 1.8 * celsius + 32]), 1)), 1, 3)
+    assert_allclose(found.model.gaussians.means[:, 0], [5, 25], atol=0.4)
+    assert "“c1”: it is but for rounding a combination of “c0”" in found.notes[0]

@@ -110,3 +110,13 @@ def test_words_of_unlabelled_rows_stay_out_of_the_model():
     assert_allclose(
         posteriors(fit(more, "nb").model, table), posteriors(fit(table, "nb").model, table)
     )
+
+
+def test_answers_match_however_the_scored_file_spells_them():
+    cells = {"a": ["yes", "yes", "no", "N/A", "no"], "b": ["2.50", "2.50", "1.5", "1.5", "1.5"]}
+    model = fit(Table.of("t", cells | {"y": list("ppqqq")}), "nb").model
+    found = posteriors(
+        model, Table.of("q", {"a": ["yes", "TRUE", "1"], "b": ["2.50", "2.5", "2.500"]})
+    )
+    p, q = 2 / 5 * 3 / 4 * 3 / 4, 3 / 5 * 1 / 4 * 1 / 5
+    assert_allclose(found[:, 0], p / (p + q))

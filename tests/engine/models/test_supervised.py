@@ -167,3 +167,17 @@ def test_shrinkage_runs_from_qda_through_lda_to_diagonal(rows):
         assert_allclose(
             fit(table, "qda", shrinkage=shrinkage).model.gaussians.covariances, expected
         )
+
+
+@pytest.mark.parametrize("kind", ["lda", "qda"])
+def test_a_small_exact_gap_in_large_numbers_still_separates(random, kind):
+    y, net = np.arange(200) % 2, random.normal(500, 100, 200)
+    table = table_of(np.column_stack([net, net + y]), y)
+    assert (posteriors(fit(table, kind).model, table).argmax(axis=1) == y).all()
+
+
+def test_a_constant_column_with_gaps_costs_no_rows(rows):
+    x, y = rows
+    flagged = np.column_stack([x, np.where(np.arange(92) % 5, np.nan, 1)])
+    found = fit(table_of(flagged, y), "qda")
+    assert (found.rows, found.notes) == (92, ("Left out for having only one value: “c4”.",))

@@ -1,0 +1,73 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from engine.files.exporting import to_saved
+from engine.project import classes, edits
+from engine.project.cache import Cache, Job, Pending
+from engine.project.results import Results
+from tests.helpers import example
+
+
+def test_renaming_keeps_edits_priors_and_the_meaning_of_the_threshold():
+    document = edits.with_estimator(example("ten-points").document, priors=(("0", 0.8), ("1", 0.2)))
+    model = classes.with_prior(Results(document).model, 0, 0.3)
+    document = edits.with_threshold(edits.with_parameters(document, model), 0.25)
+    renamed = Results(classes.rename(document, model, 0, "zero"))
+    assert renamed.model.names == renamed.data.classes == ("1", "zero")
+    assert_allclose(
+        [renamed.model.gaussians.priors, renamed.fit.model.gaussians.priors],
+        [[0.7, 0.3], [0.2, 0.8]],
+    )
+    assert renamed.settings.threshold == 0.75
+
+
+def test_choosing_what_is_already_chosen_changes_nothing():
+    results = example("local-optimum")
+    document = edits.toggle_lock(results.document, results.model, 0, "means")
+    assert edits.with_kind(document, "mixture") is document
+    assert edits.with_mixture(document, components=(3, 3)) is document
+    assert edits.without_column(document, "y").settings.mixture.locks == ()
+
+
+def test_choosing_a_label_does_not_refit_a_loaded_model():
+    results = example("iris")
+    few = results.document.table.keeping(np.arange(150) % 5 == 0)
+    document = edits.applied_elsewhere(results.document, results.model, few)
+    assert (
+        Results(edits.with_label(edits.with_label(document, None), "Species")).model
+        is results.model
+    )
+
+
+def test_drawn_classes_are_exported_as_what_they_are():
+    results = Results(edits.with_kind(example("qda").document, "lda"))
+    assert (to_saved(results, truth=True).model.kind, to_saved(results).model.kind) == (
+        "qda",
+        "lda",
+    )
+
+
+def test_slow_work_is_deferred_and_found_only_by_its_inputs():
+    cache, jobs = Cache(), []
+    document = replace(example("qda").document, sample_size=500_000)
+    with pytest.raises(Pending):
+        Results(document, cache, jobs.append).require_model()
+    cache.put(jobs[0], jobs[0]())
+    assert Results(document, cache, jobs.append).fit.rows == 500_000
+    with pytest.raises(Pending):
+        Results(edits.resampled(document, seed=1), cache, jobs.append).require_model()
+
+
+def test_the_cache_lets_go_of_old_answers_and_of_what_came_from_them():
+    cache, old = Cache(), object()
+    derived = Job(id, (old,), keep=9)
+    cache.put(Job(str, (0,), keep=1), old)
+    cache.put(derived, "derived")
+    for number in (1, 2, 3):
+        cache.put(Job(str, (number,), keep=1), object())
+        cache.next_round()
+    with pytest.raises(KeyError):
+        cache.find(derived)
