@@ -66,6 +66,8 @@ class Guard:
     def __init__(self, window: Window) -> None:
         self._window, self._showing = window, False
         self.log_file = data_folder() / "covary.log"
+        if sys.stderr:  # There is none when Windows starts the app without a console.
+            logging.getLogger().addHandler(logging.StreamHandler())
         with suppress(OSError):
             self.log_file.parent.mkdir(parents=True, exist_ok=True)
             handler = RotatingFileHandler(

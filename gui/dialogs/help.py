@@ -49,7 +49,8 @@ def about(parent: QWidget) -> QMessageBox:
     text = (
         f"Covary {VERSION}\nDrag, fit and export Gaussian generative models.\n\n"
         "Free under the MIT licence. Built on Qt and PySide (LGPL 3), pyqtgraph, NumPy, SciPy and "
-        "Polars. The details credit the example data."
+        "Polars. The self-contained app has their licences in its “licences” folder. "
+        "The details credit the example data."
     )
     box = message_box(parent, "About Covary", text, QMessageBox.Icon.NoIcon)
     box.setDetailedText((RESOURCES / "data" / "README.md").read_text(encoding="utf-8"))

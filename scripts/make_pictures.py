@@ -1,0 +1,75 @@
+"""Make the gallery's thumbnails, the icon and the README's pictures from the real window.
+
+python -m scripts.make_pictures   (needs the `app`, `benchmarks` and `dev` extras)
+"""
+
+import numpy as np
+from PIL import Image, ImageOps
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QIcon, QPainter, QPen, QPolygon
+
+from benchmarks.window import opened_window
+from engine.files.examples import RESOURCES, examples
+from gui.dialogs.gallery import THUMBNAIL
+
+DOCS = RESOURCES.parent / "docs"
+POINTER = QPolygon([QPoint(*at) for at in ((0, 0), (0, 18), (5, 14), (13, 13))])
+
+
+def to_pillow(pixmap):
+    image = pixmap.toImage()
+    return Image.frombytes("RGB", image.size().toTuple(), bytes(image.bits()), "raw", "BGRX")
+
+
+def thumbnails(user):
+    for key, example in examples().items():
+        user.example(key)
+        user.command("legend") if user.plot else None
+        view = user.plot or user.window.canvas.views.current
+        area = (
+            view.mapFromScene(view.box.sceneBoundingRect()).boundingRect()
+            if user.plot
+            else view.rect()
+        )
+        size = (THUMBNAIL * 2).toTuple()
+        small = ImageOps.fit(to_pillow(view.grab(area)), size, Image.Resampling.LANCZOS)
+        small.quantize(128).save(example.thumbnail, optimize=True)
+
+
+def animation(user):
+    frames = []
+
+    def drag(start, right, down):
+        user.press(start)
+        for share in (1 - np.cos(np.linspace(0, np.pi, 18))) / 2:
+            user.move(at := start + QPoint(round(right * share), round(down * share)))
+            picture = user.window.grab()
+            with QPainter(picture) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QPen(Qt.GlobalColor.white, 1.5))
+                painter.setBrush(Qt.GlobalColor.black)
+                painter.drawPolygon(POINTER.translated(at))
+            frames.append(to_pillow(picture))
+        user.release(at)
+
+    user.example("qda")
+    drag(user.mean("B"), -230, 10)
+    drag(user.grip(("end", 1, 0)), -60, 70)
+    drag(user.mean("A"), 130, 30)
+    palette = frames[20].quantize(200)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(
+        DOCS / "drag.gif", save_all=True, append_images=rest, duration=70, loop=0, optimize=True
+    )
+
+
+if __name__ == "__main__":
+    with opened_window() as user:
+        user.command("light")
+        user.window.resize(1280, 720)
+        thumbnails(user)
+        user.example("penguins")
+        user.window.grab().save(str(DOCS / "penguins.png"))
+        user.window.resize(1100, 640)
+        animation(user)
+        QIcon(str(RESOURCES / "icon.svg")).pixmap(QSize(512, 512)).save(str(RESOURCES / "icon.png"))
