@@ -33,14 +33,23 @@ class Appearance(QObject):
         if on == self.is_presenting:
             return
         self.is_presenting = on
-        for panel in self.panels:
-            panel.setVisible(not on)
+        self.show_panels(not on)
         if on:
             self._state = self._window.windowState()
             self._window.showFullScreen()
         else:
             self._window.setWindowState(self._state)
         self._apply()
+
+    def show_panels(self, on: bool) -> None:
+        for panel in self.panels:
+            panel.setVisible(on)
+
+    def toggle_presenting(self) -> None:
+        self.present(not self.is_presenting)
+
+    def toggle_panels(self) -> None:
+        self.show_panels(self.panels[0].isHidden())
 
     def _apply(self) -> None:
         dark = self.scheme == "dark" or (self.scheme != "light" and system_is_dark())

@@ -1,6 +1,6 @@
 """Every command, in one table that feeds the menus, the buttons and the shortcuts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,6 +12,7 @@ from engine.files.examples import examples
 from engine.models.settings import TITLES
 from engine.project import classes, edits
 from engine.project.document import Document, Layer
+from engine.project.history import Entry
 from gui import desktop
 from gui.appearance import Appearance, Scheme
 from gui.dialogs.gallery import Gallery
@@ -19,6 +20,7 @@ from gui.dialogs.help import Shortcuts, about
 from gui.dialogs.pairs import Pairs
 from gui.exports import Exports
 from gui.panels.canvas import Views
+from gui.player import Player
 from gui.session import Session
 from gui.store import Edit, Store
 
@@ -48,7 +50,7 @@ MODEL_TIPS = {
 class Command:
     key: str
     menu: str  # Such as "File/Export". One that ends in "|" starts a new group there.
-    text: str
+    text: str | Callable[[Document], str]
     run: Callable[[], object]
     shortcut: str | Key = ""
     enabled: Test = bool
@@ -64,205 +66,124 @@ class Commands:
     exports: Exports
     views: Views
     appearance: Appearance
+    player: Player
 
     def __iter__(self) -> Iterator[Command]:
-        for group in (self._file, self._edit, self._data, self._model, self._view, self._help):
+        for group in (self._file, self._export, self._edit, self._model, self._view, self._help):
             yield from group()
 
-    def _editing(self, name: str, change: Edit) -> Callable[[], None]:
-        return partial(self.store.edit, name, change)
-
+    # fmt: off
     def _file(self) -> Iterator[Command]:
-        session, exports, C = self.session, self.exports, Command
-        yield C(
-            "new plane",
-            "File/New",
-            "Points in the plane",
-            partial(session.new, ("x", "y")),
-            Key.New,
-        )
-        yield C("new line", "File/New", "Points on a line", partial(session.new, ("x",)))
-        yield C("gallery", "File", "Examples…", self._gallery, "Ctrl+G", tip="Browse the examples")
-        for example in examples().values():
-            opener = partial(session.open_example, example.key)
-            yield C(
-                f"example {example.key}", f"File/Examples/{example.topic}", example.title, opener
-            )
-        yield C(
-            "open",
-            "File",
-            "Open…",
-            session.ask_open,
-            Key.Open,
-            tip="Open a table, model or project",
-        )
-        yield C("reread", "File", "Open with a preview…", session.reread, "Ctrl+Shift+O")
-        yield C("save", "File|", "Save project", session.save, Key.Save)
-        yield C(
-            "save as",
-            "File",
-            "Save project as…",
-            partial(session.save, elsewhere=True),
-            "Ctrl+Shift+S",
-        )
-        out = "File/Export"
-        yield C(
-            "export json",
-            out,
-            "Parameters as JSON…",
-            partial(exports.parameters, ".json"),
-            "Ctrl+E",
-        )
-        yield C("export csv", out, "Parameters as CSV…", partial(exports.parameters, ".csv"))
-        yield C(
-            "export python", out, "Model as a Python function…", partial(exports.parameters, ".py")
-        )
-        fitted = partial(exports.parameters, ".json", fitted=True)
-        yield C(
-            "export fitted",
-            out,
-            "Parameters fitted to the drawn sample…",
-            fitted,
-            enabled=_is_drawn,
-        )
-        yield C("export rows", out + "|", "Scored rows…", exports.scored_rows, enabled=_has_rows)
-        yield C("export figure", out + "|", "Figure…", exports.figure)
-        yield C("copy figure", out, "Copy the figure", exports.copy_figure, "Ctrl+Shift+C")
-        yield C("quit", "File|", "Quit", self.window.close, "Ctrl+Q")
+        session, new = self.session, self.session.new
+        yield Command("new plane", "File/New", "Points in the plane", partial(new, ("x", "y")),
+                      Key.New)
+        yield Command("new line", "File/New", "Points on a line", partial(new, ("x",)))
+        yield Command("gallery", "File", "Examples…", self._gallery, "Ctrl+G")
+        for key, example in examples().items():
+            yield Command(f"example {key}", f"File/Examples by topic/{example.topic}",
+                          example.title, partial(session.open_example, key))
+        yield Command("open", "File", "Open…", session.ask_open, Key.Open,
+                      tip="Open a table, model or project")
+        yield Command("preview", "File", "Open with a preview…", session.ask_preview,
+                      "Ctrl+Shift+O")
+        yield Command("save", "File|", "Save project", session.save, Key.Save)
+        yield Command("save as", "File", "Save project as…", partial(session.save, elsewhere=True),
+                      "Ctrl+Shift+S")
+
+    def _export(self) -> Iterator[Command]:
+        exports, menu = self.exports, "File/Export"
+        for key, suffix, form, keys in (("json", ".json", "JSON", "Ctrl+E"),
+                                        ("csv", ".csv", "CSV", ""),
+                                        ("python", ".py", "a Python function", "")):
+            yield Command(f"export {key}", menu, partial(_export_text, form),
+                          partial(exports.parameters, suffix), keys)
+        yield Command("export fitted", menu, "Parameters fitted to the drawn sample…",
+                      partial(exports.parameters, ".json", fitted=True), enabled=_is_drawn)
+        yield Command("export rows", f"{menu}|", "Scored rows…", exports.scored_rows,
+                      enabled=_has_rows)
+        yield Command("export figure", f"{menu}|", "Figure…", exports.figure)
+        yield Command("copy figure", menu, "Copy the figure", exports.copy_figure, "Ctrl+Shift+C")
+        yield Command("quit", "File|", "Quit", self.window.close, "Ctrl+Q")
 
     def _edit(self) -> Iterator[Command]:
-        store, C = self.store, Command
-        yield C("undo", "Edit", "Undo", store.undo, Key.Undo, lambda _: store.history.past)
-        yield C("redo", "Edit", "Redo", store.redo, Key.Redo, lambda _: store.history.future)
-        yield C("paste", "Edit|", "Paste a table", self.session.paste, Key.Paste)
-        add = self._editing("Add a class", lambda d: classes.add(d, store.results.handled))
-        yield C(
-            "add class",
-            "Edit|",
-            "Add a class",
-            add,
-            enabled=lambda d: d.table is None or d.settings.kind == "mixture",
-        )
-
-    def _data(self) -> Iterator[Command]:
-        store, C = self.store, Command
-        resample = self._editing("Resample", lambda d: edits.resampled(d, seed=d.sample_seed + 1))
-        yield C(
-            "resample", "Data", "Resample", resample, "Ctrl+R", _is_drawn, tip="Draw a new sample"
-        )
-        keep = self._editing("Keep this sample", lambda d: edits.keep_sample(d, store.results.data))
-        yield C(
-            "keep",
-            "Data",
-            "Keep this sample",
-            keep,
-            "",
-            _is_drawn,
-            tip="Make it a table, whose points and fit you can edit",
-        )
-        draw = self.session.draw_from_model
-        yield C("draw", "Data", "Draw a sample from this model", draw, enabled=self._can_draw)
-        unlock = self._editing(
-            "Lock or unlock the rows", lambda d: replace(d, unlocked=not d.unlocked)
-        )
-        yield C(
-            "unlock",
-            "Data|",
-            "Unlock rows",
-            unlock,
-            "",
-            _has_table,
-            lambda d: d.unlocked,
-            "Allow the rows to be edited",
-        )
-        yield C(
-            "test file",
-            "Data|",
-            "Test file…",
-            self.session.choose_test_file,
-            "",
-            _has_table,
-            tip="Judge the model on another table",
-        )
-        yield C("score", "Data", "Score another table…", self.session.score_another_table)
+        store, session, editing = self.store, self.session, self._editing
+        yield Command("undo", "Edit", lambda _: _step_text("Undo", store.history.past),
+                      store.undo, Key.Undo, lambda _: store.history.past)
+        yield Command("redo", "Edit", lambda _: _step_text("Redo", store.history.future),
+                      store.redo, Key.Redo, lambda _: store.history.future)
+        yield Command("paste", "Edit|", "Paste a table", session.paste, Key.Paste)
+        yield Command("add class", "Edit|", _adding_text,
+                      editing("Add a class", lambda d: classes.add(d, store.results.handled)),
+                      enabled=lambda d: d.table is None or _is_mixture(d))
+        yield Command("resample", "Data", "Resample",
+                      editing("Resample", lambda d: edits.resampled(d, seed=d.sample_seed + 1)),
+                      "Ctrl+R", _is_drawn, tip="Draw a new sample")
+        yield Command("keep", "Data", "Keep sample",
+                      editing("Keep sample", lambda d: edits.keep_sample(d, store.results.data)),
+                      "", _is_drawn, tip="Make it a table, whose points and fit you can edit")
+        yield Command("draw", "Data", "Draw a sample", session.draw_from_model, "", self._can_draw,
+                      tip="Take this model as the truth, and draw rows from it")
+        yield Command("unlock", "Data|", lambda d: "Lock rows" if d.unlocked else "Unlock rows",
+                      editing("Lock or unlock", lambda d: replace(d, unlocked=not d.unlocked)),
+                      "", _has_table, tip="Unlocked rows can be typed, painted and deleted")
+        yield Command("reread", "Data", "Change how the file is read…", session.reread,
+                      enabled=lambda _: session.source)
+        yield Command("test file", "Data|", "Test file…", session.choose_test_file, "", _has_table,
+                      tip="Judge the model on another table")
+        yield Command("score", "Data", "Score another table…", session.score_another_table)
 
     def _model(self) -> Iterator[Command]:
         for number, (kind, title) in enumerate(TITLES.items(), 1):
             choose = self._editing(f"Choose {title}", partial(edits.with_kind, kind=kind))
-            is_chosen = partial(_has_kind, kind)
-            yield Command(
-                kind,
-                "Model",
-                title,
-                choose,
-                f"Ctrl+{number}",
-                _has_rows,
-                is_chosen,
-                MODEL_TIPS[kind],
-            )
-        tip = "Go to the maximum-likelihood fit, keeping any locks"
-        yield Command("fit", "Model|", "Fit", self._fit, "Ctrl+F", _has_rows, tip=tip)
+            yield Command(kind, "Model", title, choose, f"Ctrl+{number}", _has_rows,
+                          partial(_has_kind, kind), MODEL_TIPS[kind])
+        yield Command("fit", "Model|", "Fit", self._fit, "Ctrl+F", _has_rows,
+                      tip="Go to the maximum-likelihood fit, keeping any locks")
+        yield Command("play", "Model|", "Play or pause EM", self.player.toggle, "F6", _is_mixture)
+        yield Command("move", "Model", "Next move of EM", self.player.advance, "F7", _is_mixture)
 
     def _view(self) -> Iterator[Command]:
-        look, C = self.appearance, Command
+        look, step = self.appearance, self.session.step_example
         for layer, title in LAYERS.items():
             toggle = self._editing("Show or hide a layer", partial(edits.toggle_layer, layer=layer))
-            yield C(
-                layer,
-                "View/Layers",
-                title,
-                toggle,
-                "",
-                partial(self._has_layer, layer),
-                partial(_shows, layer),
-            )
-        yield C(
-            "fit view",
-            "View",
-            "Fit to view",
-            partial(self._zoom, None),
-            "Ctrl+0",
-            tip="Show all the data",
-        )
-        yield C("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), Key.ZoomIn)
-        yield C("zoom out", "View", "Zoom out", partial(self._zoom, 1.25), Key.ZoomOut)
-        pairs = lambda: self._show(Pairs(self.window, self.store))  # noqa: E731
-        yield C(
-            "pairs",
-            "View",
-            "Overview of pairs…",
-            pairs,
-            enabled=lambda d: (
-                d.table is not None
-                and len(d.settings.columns) > 2
-                and self.store.scene.dimension == 2
-            ),
-        )
+            yield Command(layer, "View/Layers", title, toggle, "", partial(self._has_layer, layer),
+                          partial(_shows, layer))
+        yield Command("fit view", "View", "Fit to view", partial(self._zoom, None), "Ctrl+0")
+        yield Command("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), Key.ZoomIn)
+        yield Command("zoom out", "View", "Zoom out", partial(self._zoom, 1.25), Key.ZoomOut)
+        yield Command("pairs", "View", "Overview of pairs…",
+                      lambda: self._show(Pairs(self.window, self.store)), enabled=self._has_pairs)
         for scheme, title in SCHEMES.items():
-            is_chosen = partial(lambda scheme, _: look.scheme == scheme, scheme)
-            yield C(scheme, "View/Theme", title, partial(look.choose, scheme), checked=is_chosen)
-        present = lambda: look.present(not look.is_presenting)  # noqa: E731
-        yield C(
-            "present", "View|", "Presentation", present, "F5", checked=lambda _: look.is_presenting
-        )
-        yield C(
-            "leave",
-            "View",
-            "Leave the presentation",
-            partial(look.present, False),
-            "Esc",
-            lambda _: look.is_presenting,
-        )
-        for by, text, key in ((1, "Next example", "PgDown"), (-1, "Previous example", "PgUp")):
-            step = partial(self.session.step_example, by)
-            yield C(text.lower(), "View", text, step, key, lambda _: look.is_presenting)
+            yield Command(scheme, "View/Theme", title, partial(look.choose, scheme),
+                          checked=partial(self._has_scheme, scheme))
+        yield Command("present", "View|", "Presentation", look.toggle_presenting, "F5",
+                      checked=self._is_presenting)
+        for text, run, keys in (("Next example", partial(step, 1), "PgDown"),
+                                ("Previous example", partial(step, -1), "PgUp"),
+                                ("Show or hide the panels", look.toggle_panels, "F9"),
+                                ("Leave the presentation", look.toggle_presenting, "Esc")):
+            yield Command(text.lower(), "View", text, run, keys, self._is_presenting)
 
     def _help(self) -> Iterator[Command]:
-        keys = lambda: self._show(Shortcuts(self.window, self.window.actions()))  # noqa: E731
-        yield Command("shortcuts", "Help", "Mouse and keyboard…", keys, "F1")
+        yield Command("shortcuts", "Help", "Mouse and keyboard…",
+                      lambda: self._show(Shortcuts(self.window, self.window.actions())), "F1")
         if desktop.IS_POSSIBLE:
             yield Command("desktop", "Help", "Add to the applications menu", self._add_to_desktop)
         yield Command("about", "Help", "About Covary", lambda: about(self.window).open())
+    # fmt: on
+
+    def _editing(self, name: str, change: Edit) -> Callable[[], None]:
+        return partial(self.store.edit, name, change)
+
+    def _is_presenting(self, _: Document) -> bool:
+        return self.appearance.is_presenting
+
+    def _has_scheme(self, scheme: Scheme, _: Document) -> bool:
+        return self.appearance.scheme == scheme
+
+    def _has_pairs(self, document: Document) -> bool:
+        features = self.store.results.attempt(lambda: self.store.scene.features)
+        return document.table is not None and len(features or ()) > 2
 
     def _can_draw(self, document: Document) -> bool:
         model = self.store.results.attempt(lambda: self.store.results.model)
@@ -274,7 +195,7 @@ class Commands:
 
     def _fit(self) -> None:
         self.store.retry_cancelled()
-        self.store.edit("Fit", edits.refitted)
+        self.store.edit("Fit", edits.fit)
 
     def _zoom(self, factor: float | None) -> None:
         if plot := self.views.plot:
@@ -292,6 +213,22 @@ class Commands:
     def _show(self, dialog: QDialog) -> None:
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.open()
+
+
+def _step_text(verb: str, steps: Sequence[Entry]) -> str:
+    return f"{verb}: {steps[-1].name}" if steps else verb
+
+
+def _export_text(form: str, document: Document) -> str:
+    return f"{'True parameters' if document.is_drawn else 'Parameters'} as {form}…"
+
+
+def _adding_text(document: Document) -> str:
+    return "Add a component" if _is_mixture(document) and not document.is_drawn else "Add a class"
+
+
+def _is_mixture(document: Document) -> bool:
+    return document.settings.kind == "mixture" and document.has_rows
 
 
 def _is_drawn(document: Document) -> bool:

@@ -55,12 +55,12 @@ class Field(QLineEdit):
         if self.property("wrong"):
             set_role(self, False, "wrong")
         self.setText(self._value)
+        self.setCursorPosition(0)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self._revert()
-            self.setCursorPosition(0)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent):

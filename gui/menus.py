@@ -42,21 +42,26 @@ class Menus:
         return self._menus[path]
 
     def _add(self, command: Command) -> None:
-        action = self.actions[command.key] = QAction(as_menu_text(command.text), self._window)
-        action.setIconText(as_menu_text(command.text))
+        action = self.actions[command.key] = QAction(self._window)
+        self._name(command)
         action.setCheckable(command.checked is not None)
         if isinstance(command.shortcut, str):
             action.setShortcut(QKeySequence(command.shortcut))
         else:
             action.setShortcuts(command.shortcut)
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip((command.tip or command.text) + (f" ({keys})" if keys else ""))
+        action.setToolTip((command.tip or action.iconText()) + (f" ({keys})" if keys else ""))
         action.triggered.connect(partial(self._run, command))
         menu = self[command.menu.removesuffix("|")]
         if command.menu.endswith("|"):
             menu.addSeparator()
         menu.addAction(action)
         self._window.addAction(action)  # Shortcuts work even while the menu bar is hidden.
+
+    def _name(self, command: Command) -> None:
+        text = command.text(self._store.document) if callable(command.text) else command.text
+        self.actions[command.key].setText(as_menu_text(text))
+        self.actions[command.key].setIconText(as_menu_text(text))
 
     def _run(self, command: Command, _checked: bool = False) -> None:
         finish_typing()
@@ -73,14 +78,10 @@ class Menus:
         for command in self._commands:
             action = self.actions[command.key]
             action.setEnabled(bool(command.enabled(store.document)))
+            if callable(command.text):
+                self._name(command)
             if command.checked:
                 action.setChecked(bool(command.checked(store.document)))
-        true = "True parameters" if store.document.is_drawn else "Parameters"
-        for key, form in (("json", "JSON"), ("csv", "CSV"), ("python", "a Python function")):
-            self.actions[f"export {key}"].setText(f"{true} as {form}…")
-        for key, steps in (("undo", store.history.past), ("redo", store.history.future)):
-            name = f": {as_menu_text(steps[-1].name)}" if steps else ""
-            self.actions[key].setText(key.capitalize() + name)
 
     def _list_recent(self) -> None:
         menu = self["File/Open recent"]

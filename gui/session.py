@@ -39,7 +39,7 @@ class Session(QObject):
         self.path: Path | None = None
         self._is_example = True
         self._saved: Document | None = store.document
-        self._source: Source | None = None
+        self.source: Source | None = None  # Of the table that is open.
         store.recorded.connect(self.moved)
 
     @property
@@ -131,9 +131,12 @@ class Session(QObject):
         self.read(source, prepare, preview)
 
     def reread(self) -> None:
-        """Open the table's file again, or another, through the preview."""
-        if source := self._source or self.choose_file("Open with a preview", TABLE_FILTER):
-            self.open_table(source, preview=True)
+        if self.source:
+            self.open_table(self.source, preview=True)
+
+    def ask_preview(self) -> None:
+        if path := self.choose_file("Open with a preview", TABLE_FILTER):
+            self.open_table(path, preview=True)
 
     def read(
         self, source: Source, prepare: UseTable, preview: bool = False, to_score: Sequence[str] = ()
@@ -217,7 +220,7 @@ class Session(QObject):
         source: Source | None = None,
     ) -> None:
         def proceed() -> None:
-            self.path, self._source, self._saved = path, source, document
+            self.path, self.source, self._saved = path, source, document
             self._is_example = is_example
             self._store.open(document)
 

@@ -58,6 +58,13 @@ QScrollBar::handle:horizontal { min-width: 24px; }
 QScrollBar::handle:disabled { background: transparent; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
+QCheckBox::indicator:unchecked, QTreeView::indicator:unchecked {
+    width: 11px; height: 11px; border: 1px solid $muted; background: $paper;
+}
+QSlider::groove { height: 4px; border-radius: 2px; background: $rule; }
+QSlider::handle { width: 14px; margin: -5px 0; border-radius: 7px; background: $accent; }
+QSlider::handle:focus { background: $ink; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QSplitter::handle { background: $rule; }
 QTabWidget::pane { border: 0; border-top: 1px solid $rule; }
 QTabBar::tab { padding: 4px 12px; border-bottom: 2px solid transparent; color: $muted; }
@@ -73,6 +80,10 @@ QToolTip { background: $paper; color: $ink; border: 1px solid $muted; padding: 3
 class Theme:
     dark: bool = False
     scale: float = 1.0  # Of type and lines on the canvas.
+
+    @property
+    def is_large(self) -> bool:
+        return self.scale > 1
 
     @property
     def paper(self) -> QColor:

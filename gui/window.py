@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, Qt
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QToolBar, QWidget
 
@@ -20,6 +20,7 @@ from gui.panels.parameters import Parameters
 from gui.panels.source import Source
 from gui.panels.status import Status
 from gui.panels.tabs import Tabs
+from gui.player import Player
 from gui.recovery import Recovery
 from gui.session import Session
 from gui.store import Store
@@ -33,13 +34,14 @@ class Window(QMainWindow):
         self.canvas = Canvas(store)
         views = self.canvas.views
         self.session = Session(self, store, lambda: views.with_zoom(store.history.current))
+        self.player = Player(store)
         self.recovery = Recovery(self, store, self.session)
         exports = Exports(self, store, self.session, views)
-        commands = Commands(self, store, self.session, exports, views, self.appearance)
+        commands = Commands(self, store, self.session, exports, views, self.appearance, self.player)
         self.menus = Menus(self, store, self.session, commands)
         actions = self.menus.actions
         self.source, self.options = Source(store, actions), Options(store)
-        self.parameters, self.tabs = Parameters(store, actions), Tabs(store, actions)
+        self.parameters, self.tabs = Parameters(store, actions), Tabs(store, actions, self.player)
         self.status = Status(store)
         self._closing = False
         self._arrange()
@@ -57,7 +59,7 @@ class Window(QMainWindow):
         whole = _splitter(
             Qt.Orientation.Horizontal,
             [data, middle, self.parameters],
-            [240, 762, 276],
+            [240, 750, 288],
             stretching=1,
         )
         self._splitters = {"rows": middle, "columns": whole}
@@ -72,7 +74,7 @@ class Window(QMainWindow):
             self.status,
             self.menuBar(),
         )
-        self.resize(1280, 800)
+        self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - QSize(0, 32)))
         stored = QSettings()
         self.restoreGeometry(_bytes(stored.value("geometry")))
         for name, splitter in self._splitters.items():
@@ -81,8 +83,6 @@ class Window(QMainWindow):
     def _toolbar(self) -> QToolBar:
         actions, toolbar = self.menus.actions, self.addToolBar("Main")
         actions["open"].setIconText("Open data…")
-        actions["draw"].setIconText("Draw a sample")
-        actions["keep"].setIconText("Keep sample")
         parts = row(
             action_button(actions["gallery"]),
             action_button(actions["open"]),

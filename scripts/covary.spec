@@ -20,6 +20,7 @@ UNUSED_FILES = re.compile(
     r"Qt6?(Qml|Quick|Network|Pdf|VirtualKeyboard|EglFS|EglFs)|Qt/translations|PySide6/translations"
     r"|plugins/(egldevice|generic|tls|networkinfo|platforminputcontexts/.*keyboard|platformthemes/.*gtk)"
     r"|platforms/.*(eglfs|linuxfb|minimal|vkkhr|vnc)|imageformats/(?!.*(svg|ico))|opengl32sw"
+    r"|^lib(gtk|gdk|atk|atspi|cairo|pango|epoxy|pixman|thai|datrie|fribidi|gio|jpeg|gbm|krb5|k5|gssapi)"
     r"|pyqtgraph/(examples|colors/maps)"
 )
 

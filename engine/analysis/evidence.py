@@ -61,6 +61,8 @@ def waterfall(model: Model, case: Case, most: int) -> Waterfall:
         if len(rest := order[len(named) :]):
             titles.append(counted(len(rest), "other"))
             steps = np.append(steps, changes[rest].sum())
+        vetoes_last = np.argsort(~np.isfinite(steps) & (np.arange(len(steps)) > 0), kind="stable")
+        titles, steps = [titles[index] for index in vetoes_last], steps[vetoes_last]
         return Waterfall((favoured, rival), titles, steps, np.cumsum(steps))
 
 

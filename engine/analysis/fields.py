@@ -83,6 +83,10 @@ def posterior_curves(gaussians: Gaussians, xs: Floats) -> Floats:
     return to_posteriors(gaussians.scores(xs[None]))
 
 
+def posteriors_at(gaussians: Gaussians, place: Floats) -> Floats:
+    return to_posteriors(gaussians.scores(place[:, None]))[:, 0]
+
+
 def normals(means: Floats, deviations: Floats) -> Gaussians:
     return Gaussians(np.ones(len(means)), means[:, None], deviations[:, None, None] ** 2)
 

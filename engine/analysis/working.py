@@ -55,6 +55,8 @@ def posterior_sheet(
         columns += [*logged, np.exp(log_posteriors), log_posteriors]
     else:
         columns += [*np.exp(logged), np.exp(log_posteriors)]
+    if vetoed:
+        columns[5] = np.full(len(names), np.nan)
     rows: list[list[Cell]] = [
         [name, *values] for name, values in zip(names, np.transpose(columns).tolist(), strict=True)
     ]
@@ -63,7 +65,7 @@ def posterior_sheet(
         header, rows = header[:2] + header[4:], [row[:2] + row[4:] for row in rows]
     caption = "Posterior = π × f / evidence, where the evidence is the sum of the π × f."
     if vetoed:
-        caption = "Every class rules this case out, so there is no posterior; the priors are shown."
+        caption = "Every class rules this case out, so there is no posterior."
     elif not present.all():
         caption += " Missing numbers are left out."
     return Sheet(title, header, rows, caption)
@@ -109,7 +111,7 @@ def sums_sheets(model: Model, moments: Moments, divisor: Divisor, title: str = "
         sheets.append(
             Sheet(
                 f"{name}: scatter S and covariance Σ{title}",
-                ["", *(f"{symbol} {column}" for symbol in "SΣ" for column in titles)],
+                ["", *(f"{symbol}[{column}]" for symbol in "SΣ" for column in titles)],
                 [[column, *row] for column, row in zip(titles, both, strict=True)],
                 f"S sums (x − μ)(x − μ)ᵀ. The divisor is {rule} = {count:.6g}.",
             )

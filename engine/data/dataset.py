@@ -166,7 +166,7 @@ def match_levels(names: Sequence[str], known: Sequence[str]) -> list[int]:
         keys = [way(level) for level in known]
         if way is answer and not {True, False} <= set(keys):
             break
-        position = {key: index for index, key in enumerate(keys) if key is not None}
+        position: dict[object, int] = {key: at for at, key in enumerate(keys) if key is not None}
         places = [
             position.get(way(n), -1) if at < 0 else at for n, at in zip(names, places, strict=True)
         ]

@@ -87,8 +87,8 @@ def default_settings(
         if kind == "nb" or (kind is None and label and not columns):
             kind, columns = "nb", [column.name for column in others if guess_kind(column)]
         if unused := [column.name for column in others if column.name not in columns]:
-            reason = "empty or different in every row" if kind == "nb" else "not numbers"
-            notes.append(f"Not used, being {reason}: {listed(unused)}.")
+            reason = "are empty or name the rows" if kind == "nb" else "are not numeric"
+            notes.append(f"Columns that {reason} are not used: {listed(unused)}.")
     elif label is not None and label in columns:
         raise InputError(f"{quoted(label)} cannot be both the label and a column to model.")
     features = tuple(Feature(name) for name in dict.fromkeys(columns))

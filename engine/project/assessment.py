@@ -131,28 +131,38 @@ class Assessment:
             name = TITLES[kind] + (" (edited)" if edited else "")
             try:
                 found = self.report(kind)
-                rows.append([name, percent(found.accuracy), found.errors, found.log_loss])
+                rates = percent(found.accuracy), percent(1 - found.accuracy)
+                rows.append([name, *rates, found.errors, found.log_loss])
             except Pending:
-                rows.append([name, UPDATING, UPDATING, UPDATING])
+                rows.append([name, *[UPDATING] * 4])
             except InputError as error:
-                rows.append([name, "–", "–", "–"])
-                problems.append(str(error))
+                rows.append([name, *"––––"])
+                in_use = kind == self.settings.kind
+                problems.append(
+                    str(error) if in_use else "A dash: it cannot be fitted to these columns."
+                )
         if self.results.is_edited and not scores_edit:
             problems.append("Validation refits the models, so your edits play no part in it.")
         if self.method == "test" and (model := self.results.attempt(lambda: self.results.model)):
             data = self.results.attempt(partial(self.test_data, model))
             problems += data.notes if data is not None else ()
-        header = ["Model", "Accuracy", "Errors", "Log loss"]
+        header = ["Model", "Accuracy", "Error", "Wrong", "Log loss"]
         return Sheet(self.method_title, header, rows, " ".join(dict.fromkeys(problems)))
 
     def confusion(self) -> Sheet:
         kind, names = self.settings.kind, self.results.model.names
-        counts = self.report(kind).confusion.tolist()
+        found = self.report(kind).confusion
+        counts, remarks = found.tolist(), []
+        if len(names) == 2 and found.sum(axis=1).all():
+            specificity, sensitivity = map(percent, found.diagonal() / found.sum(axis=1))
+            remarks += [f"Sensitivity {sensitivity}", f"Specificity {specificity}"]
+        if self.method != "test":
+            remarks.append("Click a count for its rows.")
         return Sheet(
             f"{TITLES[kind]}: confusion",
             ["True \\ predicted", *names],
             [[name, *row] for name, row in zip(names, counts, strict=True)],
-            "" if self.method == "test" else "Click a count to select its rows.",
+            "\n".join(remarks),
         )
 
     def rows_in(self, true: int, predicted: int) -> Ints:
@@ -255,6 +265,18 @@ class Assessment:
         return "Edited", "\n".join(lines).replace(" -", " −").replace("(-", "(−").replace(
             "inf", "∞"
         )
+
+    def headline(self) -> str:
+        """The one line that matters, for when the panels are hidden."""
+        kind = self.settings.kind
+        if self.document.is_drawn and kind in CLASSIFIERS:
+            sheet = self.true_errors()
+            cells = zip(("Bayes", *sheet.header[2:]), sheet.rows[0][1:], strict=True)
+            return "True error:  " + ",  ".join(
+                f"{name} {shown(error, 3)}" for name, error in cells
+            )
+        standing, figures = self.standing()
+        return f"{TITLES[kind]}, {standing.lower()}.  " + figures.replace("\n", ",  ")
 
     def _accuracy(self, model: Model) -> float:
         cost = self.results.scoring_cost(model)

@@ -20,6 +20,7 @@ from engine.models.settings import (
     MixtureSettings,
     Settings,
     default_settings,
+    require_fittable,
 )
 from engine.models.timeline import Start
 from engine.project.document import Document, Layer, Run, View
@@ -135,6 +136,13 @@ def refitted(document: Document) -> Document:
     if not document.has_rows:
         return document
     return replace(document, parameters=None, imported=None, run=None)
+
+
+def fit(document: Document) -> Document:
+    """A loaded model is given up only if there can be a fit to take its place."""
+    if document.imported:
+        require_fittable(document.settings)
+    return refitted(document)
 
 
 def with_settings(document: Document, **changes: Any) -> Document:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.analysis import equations, evidence, working
-from engine.analysis.fields import best_normal
+from engine.analysis.fields import best_normal, posteriors_at
 from engine.analysis.sheets import Cell, Sheet, shown
 from engine.data.dataset import Dataset, encode
 from engine.data.roles import Feature
@@ -17,7 +17,6 @@ from engine.models.settings import CLASSIFIERS, TITLES
 from engine.models.timeline import Step
 from engine.project.scene import Scene
 from engine.stats.arrays import Floats
-from engine.stats.bayes import to_posteriors
 
 MOST_RESPONSIBILITIES = 30
 
@@ -123,9 +122,7 @@ class Explanation:
         def posteriors(model: Model) -> Floats:
             if not self.at_probe:
                 return model.posteriors(self.encoded)[0][:, 0]
-            return to_posteriors(
-                self.scene.projection.gaussians(model).scores(self.probe[:, None])
-            )[:, 0]
+            return posteriors_at(self.scene.projection.gaussians(model), self.probe)
 
         return working.conventions_sheet(self.model.names, [posteriors(model) for model in models])
 
@@ -163,6 +160,20 @@ class Explanation:
         if step.phase == "M":
             sums = step.sums.marginal(np.arange(min(len(step.model.numeric), working.MOST_COLUMNS)))
             yield from working.sums_sheets(step.model, sums, "mle", f": θ({old + 1}) from those Q")
+
+    def latest_move(self) -> list[str]:
+        """What EM has just done, a sentence to a line."""
+        step = self.results.step
+        move = {
+            "start": "Start θ(0). Next, the E-step.",
+            "E": f"E-step under θ({step.iteration}): the bound now touches the log-likelihood.",
+            "M": f"M-step to θ({step.iteration}): the bound rose to {shown(step.bound or 0.0, 7)}.",
+        }[step.phase]
+        return [
+            move,
+            f"Log-likelihood {shown(step.log_likelihood, 7)}.",
+            *filter(None, [step.remark]),
+        ]
 
     def boundaries(self) -> Iterator[Sheet]:
         scene, document = self.scene, self.document

@@ -17,7 +17,7 @@ from engine.stats.arrays import Floats, Ints
 
 def editable(document: Document) -> Table:
     if document.table is None:
-        raise InputError("These rows are drawn. Choose “Keep this sample” to edit them.")
+        raise InputError("These rows are drawn. Choose “Keep sample” to edit them.")
     if not document.unlocked:
         raise InputError("Imported rows are locked. Choose “Unlock rows” to edit them.")
     return document.table

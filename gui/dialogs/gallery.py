@@ -30,8 +30,7 @@ class Gallery(QDialog):
         self.list.setMovement(QListView.Movement.Static)
         self.list.setResizeMode(QListView.ResizeMode.Adjust)
         self.list.setIconSize(THUMBNAIL)
-        self.list.setGridSize(THUMBNAIL + QSize(20, 3 * self.fontMetrics().height()))
-        self.list.setWordWrap(True)
+        self.list.setGridSize(THUMBNAIL + QSize(20, self.fontMetrics().height() + 14))
         self.list.setMouseTracking(True)
         for number, example in enumerate(self._examples, 1):
             self.list.addItem(
@@ -39,7 +38,7 @@ class Gallery(QDialog):
             )
         self._about = label(wrap=True)
         self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._about.setFixedHeight(3 * self.fontMetrics().lineSpacing())
+        self._about.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 4)
         self.list.currentRowChanged.connect(self._describe)
         self.list.itemEntered.connect(self.list.setCurrentItem)
         self.list.itemClicked.connect(self.accept)

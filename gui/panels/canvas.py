@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QStackedLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QStackedLayout, QToolButton, QWidget
 
 from engine.analysis.fields import Box
 from engine.project import classes, edits
@@ -19,12 +19,16 @@ from gui.plot.surface import Surface
 from gui.store import Follower, Store, Tool
 
 TOOLS: dict[Tool, tuple[str, str]] = {
-    "handles": ("Classes", "Drag the classes, pan, and click a row to select it"),
+    "handles": ("Select", "Drag the classes and the probe, pan, and click a row to select it"),
     "add": ("Add", "Click to add a point, or drag to paint many"),
     "move": ("Move", "Drag a point"),
     "relabel": ("Relabel", "Brush over points to change their class"),
     "erase": ("Erase", "Brush over points to erase them"),
 }
+PRESENTING_KEYS = (
+    "Page Down: next example     Ctrl+1 to 5: model     Ctrl+F: fit     F6: play EM     "
+    "F7: one move     F9: panels     Esc: leave"
+)
 
 
 class LineView(QWidget):
@@ -127,15 +131,27 @@ class Canvas(QWidget):
         self.hint = label(role="muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hint.setContentsMargins(8, 3, 8, 3)
+        self.headline, self._keys = label(role="large"), label(PRESENTING_KEYS, "muted")
+        for line in (self.headline, self._keys):
+            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         Follower(store, self, self._refresh)
         self.views = Views(store)
         layout = column(self.hint, self.bar, spacing=0)
         layout.addWidget(self.views, 1)
+        layout.addWidget(self.headline)
+        layout.addWidget(self._keys)
         self.setLayout(layout)
         self.setMinimumSize(360, 240)
 
     def _refresh(self) -> None:
         store, document = self._store, self._store.document
+        for line in (self.headline, self._keys):
+            line.setVisible(store.theme.is_large)
+        if store.theme.is_large:
+            move = store.results.attempt(store.explanation.latest_move) if document.run else None
+            figures = store.results.attempt(store.assessment.headline) or ""
+            self.headline.setText("  ".join(move[-2:]) if move else figures)
         if store.in_gesture:
             return
         dimension = store.scene.dimension
@@ -144,7 +160,7 @@ class Canvas(QWidget):
             store.tool = "handles"
         self.hint.setText(document.hint)
         self.hint.setVisible(bool(document.hint))
-        set_role(self.hint, "muted" if store.theme.scale == 1 else "large")
+        set_role(self.hint, "large" if store.theme.is_large else "muted")
         self._tool_row.setVisible(paintable)
         for tool, widget in self.tools.items():
             widget.setChecked(tool == store.tool)

@@ -62,7 +62,7 @@ class Card(QFrame):
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 4, 0, 2)
         grid.setSpacing(2)
-        self.prior.setFixedWidth(58)
+        self.prior.setFixedWidth(56)
         prior = label("Prior π "), self.prior, self.locks["priors"]
         grid.addLayout(row(self.swatch, self.name, *prior, self.remove, spacing=0), 0, 0, 1, 4)
         lines: list[tuple[str, list[NumberField], QToolButton | None]] = []

@@ -29,7 +29,10 @@ class ModelChoice(QWidget):
         Follower(store, self, self._refresh)
 
     def _refresh(self) -> None:
-        plot, lines = self.plot, ["Lower is better. Click a point to load it."]
+        plot, lines = (
+            self.plot,
+            [f"1 to {self.plot.most} components; lower is better. Click a point to load it."],
+        )
         if plot.best:
             structure, count = plot.best
             lines.append(f"Best: {counted(count, 'component')}; {str(structure).lower()}.")

@@ -10,7 +10,7 @@ from engine.data.roles import Feature
 from engine.project import cases, classes
 from engine.project.document import Document
 from gui.controls import Field
-from gui.layout import as_menu_text, button, column, label, named, row
+from gui.layout import as_menu_text, button, column, label, named, row, set_role
 from gui.plot.bars import Bars
 from gui.plot.waterfall import Waterfall
 from gui.store import NO_ROWS, Follower, Store
@@ -75,6 +75,7 @@ class EvidenceView(QWidget):
             :3
         ]
         chances = "   ".join(f"{name} {percent(posterior)}" for posterior, name in likeliest)
+        set_role(self.verdict, "large" if store.theme.is_large else "strong")
         self.verdict.setText("No posterior" if case.vetoed else chances)
         self.remarks.setText(" ".join(case.remarks))
         self.remarks.setVisible(bool(case.remarks))

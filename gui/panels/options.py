@@ -69,7 +69,10 @@ class Options(Form):
 
         self.add_heading("MODEL", lambda d: d.has_rows)
         self.add(
-            "Divisor", self.divisor, kind("normal", *CLASSIFIERS), "What the scatter is divided by"
+            "Divisor",
+            self.divisor,
+            lambda d: kind("normal", *CLASSIFIERS)(d) and store.scene.dimension,
+            "What the scatter is divided by",
         )
         self.add("Priors π", self.priors, kind(*CLASSIFIERS), "The priors that Fit uses")
         self.add("Smoothing α", self.alpha, counts, "Added to every count; 1 is Laplace smoothing")

@@ -16,7 +16,7 @@ from gui.store import Follower, Store
 
 class Parameters(SidePanel):
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
-        super().__init__("Parameters", 276)
+        super().__init__("Parameters", 288)
         self._store, self._dimension = store, 0
         self.cards: list[Card] = []
         self.standing, self.figures = label(role="strong"), label(role="muted")
@@ -55,10 +55,6 @@ class Parameters(SidePanel):
             self.columns.setText(" · ".join(titles))
             self.columns.setVisible(bool(titles))
             self.priors.setVisible(len(model.names) > 1)
-            is_mixture = model.kind == "mixture" and not store.document.is_drawn
-            self._add.defaultAction().setIconText(
-                "Add a component" if is_mixture else "Add a class"
-            )
             self._add.setVisible(classes.are_free(store.document, model))
 
     def _make_cards(self, count: int, dimension: int) -> None:

@@ -16,6 +16,10 @@ from gui.theme import faded
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
+TIPS = {
+    "doubt": "The posterior of all the classes but the likeliest",
+    "atypical": "Far from every class: each puts less than 0.1% of its rows this far out",
+}
 
 
 class RowModel(QAbstractTableModel):
@@ -94,6 +98,8 @@ class RowModel(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
+        if role == Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
+            return None if self.is_own(section) else TIPS.get(self._titles[section])
         if role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Horizontal:
@@ -138,5 +144,8 @@ class RowModel(QAbstractTableModel):
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if value != self.data(index, Role.EditRole):
             name, row = self._titles[index.column()], self._row(index.row())
+            self._store.tool = (
+                "handles"  # Someone who types rows does not expect a click to add one.
+            )
             self._store.edit("Edit a cell", lambda d: rows.type_cell(d, row, name, value))
         return True

@@ -62,6 +62,7 @@ class Grid(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(Keys.Paste):
+            self._store.tool = "handles"
             self._store.edit("Paste rows", self._pasted)
         elif event.matches(Keys.Copy):
             self._copy()

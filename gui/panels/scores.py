@@ -28,7 +28,7 @@ class Scores(QWidget):
         self.sheets = SheetView(store, "Scores", self._sheets)
         self.sheets.clicked.connect(self._select)
         self.method = Choice(store, "the validation", lambda d, way: replace(d, validation=way))
-        self.method.setMinimumContentsLength(16)
+        self.method.setMinimumContentsLength(20)
         self.threshold = NumberField(store, "the threshold", edits.with_threshold)
         self.threshold.setFixedWidth(64)
         self._rule = label()
@@ -37,7 +37,7 @@ class Scores(QWidget):
             row(self.method, action_button(actions["test file"]), None, self._cut, margin=3)
         )
         self.roc = RocPlot(store)
-        self.roc.setFixedWidth(210)
+        self.roc.setFixedWidth(196)
         self.setLayout(row(column(self._strip, self.sheets, spacing=0), self.roc, spacing=0))
 
     def _refresh(self) -> None:

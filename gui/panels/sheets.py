@@ -45,7 +45,7 @@ class SheetView(QAbstractScrollArea):
         super().__init__()
         self._store, self._source = store, source
         self.sheets: list[Sheet] = []
-        self.problem = ""
+        self.problem, self._opened = "", store.opened
         self._placed: list[_Placed] = []
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -55,6 +55,9 @@ class SheetView(QAbstractScrollArea):
         Follower(store, self, self._refresh)
 
     def _refresh(self) -> None:
+        if self._opened != self._store.opened:
+            self._opened = self._store.opened
+            self.verticalScrollBar().setValue(0)
         self.sheets, self.problem, self._placed = [], "", []
         try:
             for sheet in self._source():
@@ -83,7 +86,8 @@ class SheetView(QAbstractScrollArea):
                 steady = isinstance(cell, float) and len(text) <= len(NUMBER)
                 widths[index] = max(widths[index], _width(NUMBER if steady else text, font))
         edges = list(accumulate((min(width, WIDEST) + PADDING for width in widths), initial=0))
-        worded = min(_width(sheet.caption, font), WIDEST, room - MARGIN)
+        caption = max(_width(line, font) + 2 for line in sheet.caption.split("\n"))
+        worded = min(caption, WIDEST, room - MARGIN)
         width = max(edges[-1], int(_width(sheet.title, font) * 1.15), worded)
         height = self._line * (1 + len(lines) * bool(sheet.rows)) + 10
         box = QRect(MARGIN, self._bottom, width, height + _height(sheet.caption, width, font))
@@ -107,10 +111,15 @@ class SheetView(QAbstractScrollArea):
     def _scroll(self) -> QPoint:
         return QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
 
-    def cell_centre(self, sheet: int, row: int, column: int) -> QPoint:
-        placed = self._placed[sheet]
-        inside = QPoint(sum(placed.edges[column : column + 2]) // 2, int((row + 2.5) * self._line))
-        return placed.box.topLeft() + inside - self._scroll
+    def cell_at(self, at: QPoint) -> tuple[Sheet, int, int] | None:
+        """The sheet, the row, and the column not counting the rows' names."""
+        if (placed := self._under(at)) is None:
+            return None
+        inside = at + self._scroll - placed.box.topLeft()
+        row = inside.y() // self._line - 2
+        column = sum(edge <= inside.x() for edge in placed.edges) - 2
+        is_cell = 0 <= row < len(placed.sheet.rows) and 0 <= column < len(placed.edges) - 2
+        return (placed.sheet, row, column) if is_cell else None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         visible = self.viewport().rect().translated(self._scroll)
@@ -161,13 +170,9 @@ class SheetView(QAbstractScrollArea):
         return next((p for p in self._placed if p.box.contains(at + self._scroll)), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        at = event.position().toPoint()
-        if event.button() == Qt.MouseButton.LeftButton and (placed := self._under(at)):
-            inside = at + self._scroll - placed.box.topLeft()
-            row = inside.y() // self._line - 2
-            column = sum(edge <= inside.x() for edge in placed.edges) - 2
-            if 0 <= row < len(placed.sheet.rows) and 0 <= column < len(placed.edges) - 2:
-                self.clicked.emit(placed.sheet, row, column)
+        cell = self.cell_at(event.position().toPoint())
+        if cell and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(*cell)
 
     def copy(self, form: Callable[[Iterable[Sheet]], str], only: Sheet | None = None) -> None:
         QApplication.clipboard().setText(form([only] if only else self.sheets))

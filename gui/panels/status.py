@@ -66,6 +66,7 @@ class Status(QStatusBar):
 
     def _on_edit(self) -> None:
         self._refusal.stop()
+        self._hint = ""
         self._show_text()
 
     def _on_work(self) -> None:

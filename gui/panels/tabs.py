@@ -15,23 +15,22 @@ from gui.panels.rows import Rows
 from gui.panels.scores import Scores
 from gui.panels.sheets import FORMS, SheetView
 from gui.panels.working import Working
+from gui.player import Player
 from gui.store import Follower, Store
-
-LEAST_HEIGHTS = {"Evidence": 290, "BIC": 230, "EM": 190}  # Charts need more room than text.
 
 
 class Tabs(QTabWidget):
-    def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, store: Store, actions: Mapping[str, QAction], player: Player) -> None:
         super().__init__()
         self._store, self._opened, self._kind = store, -1, ""
         self._makers: dict[str, Callable[[], QWidget]] = {
-            "Working": partial(Working, store),
+            "Working": partial(Working, store, player),
             "Boundary": partial(
                 SheetView, store, "Boundary", lambda: store.explanation.boundaries()
             ),
             "Scores": partial(Scores, store, actions),
             "Evidence": partial(EvidenceView, store),
-            "EM": partial(Em, store),
+            "EM": partial(Em, store, player),
             "BIC": partial(ModelChoice, store),
             "Rows": partial(Rows, store, actions),
         }
@@ -99,7 +98,7 @@ class Tabs(QTabWidget):
         if name not in self.pages and (layout := self.currentWidget().layout()):
             self.pages[name] = self._makers[name]()
             layout.addWidget(self.pages[name])
-        self.setMinimumHeight(LEAST_HEIGHTS.get(name, 120))
+        self.setMinimumHeight(290 if name == "Evidence" else 140)
         self.copy.setVisible(self._sheets is not None)
 
     @property

@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QWidget
 from engine.project.document import Document
 from gui.controls import NumberField
 from gui.layout import column, holding, label, row
+from gui.panels.em import EmControls
 from gui.panels.sheets import SheetView
+from gui.player import Player
 from gui.store import Follower, Store
 
 
 class Working(QWidget):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store = store
         self.sheets = SheetView(store, "Working", lambda: store.explanation.working())
@@ -23,9 +25,10 @@ class Working(QWidget):
         ]
         for field in self.probe:
             field.setFixedWidth(80)
-        tip = label("or click the canvas. Click a point to explain that row.", "muted")
+        self._em = EmControls(store, player)
+        tip = self._tip = label("or click the canvas. Click a point to explain that row.", "muted")
         self._strip = holding(row(label("Probe"), *self.probe, tip, None, margin=3, spacing=6))
-        self.setLayout(column(self._strip, self.sheets, spacing=0))
+        self.setLayout(column(self._strip, self._em, self.sheets, spacing=0))
         Follower(store, self, self._refresh)
 
     def _refresh(self) -> None:
@@ -33,6 +36,8 @@ class Working(QWidget):
         explanation = store.explanation
         probe = store.results.attempt(lambda: explanation.probe if explanation.at_probe else None)
         self._strip.setVisible(probe is not None and not store.document.run)
+        self._em.setVisible(store.document.run is not None)
+        self._tip.setVisible(store.tool == "handles")
         if probe is not None:
             self.probe[1].setVisible(len(probe) > 1)
             for field, value in zip(self.probe, probe, strict=False):

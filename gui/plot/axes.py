@@ -130,7 +130,7 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
         for side, title in zip(("bottom", "left"), self._titles, strict=True):
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)
-            axis.setPen(theme.muted)
+            axis.setPen(theme.muted, cosmetic=False)  # SVG viewers disagree about cosmetic pens.
             axis.setTextPen(theme.muted)
             axis.setStyle(tickFont=theme.font(0.95), tickLength=4, maxTickLevel=0, tickTextOffset=5)
             axis.setTickDensity(1.6 / theme.scale)

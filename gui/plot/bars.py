@@ -91,6 +91,10 @@ class Bars(Plot):
                 value = shown(float(model.discrete[place[0]].phi[index, place[1]]))
                 at = bar.right() + 7, bar.center().y()
                 paint.text(painter, at, value, theme.ink if lit else theme.muted, (0, 0.5))
+        if theme.is_large or self.is_figure:  # Otherwise the panel beside it gives the colours.
+            styles = self.store.scene.styles(model.names)
+            keys = [paint.Key(style.name, theme.colour(style), style.slot) for style in styles]
+            paint.legend(painter, keys[:12], theme, frame, (1, 1))
         if not self.places and self.search:
             paint.message(painter, frame.rect, "No feature matches the search.", theme)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from engine.messages import InputError
+from engine.analysis.sheets import shown
 from engine.models.timeline import Step
 from gui.plot import paint
 from gui.plot.axes import Axes
@@ -11,29 +11,36 @@ from gui.plot.frame import Frame
 from gui.plot.paint import Key, pen
 from gui.store import Store
 
+CLOSE_UP = 2  # Iterations. On the scale of a whole run, the later gaps are too small to see.
+
 
 class Climb(Axes):
-    left_width = 74
+    left_width = 58
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, close_up: bool) -> None:
         self.steps: list[Step] = []
-        super().__init__(store, "Log-likelihood and lower bound")
+        self._close_up = close_up
+        super().__init__(store, "The latest moves of EM" if close_up else "The whole run of EM")
 
     def prepare(self) -> None:
-        self.steps, run = [], self.store.document.run
-        self.name_axes("", "Log-likelihood")
-        if run is None:
-            self.show_range((0, 5), (-1, 0))
-            raise InputError("Choose a start, then step or play.")
-        self.steps = self.store.results.timeline.steps[: run.step + 1]
-        if self.steps:
-            low, high = self.steps[0].log_likelihood, self.steps[-1].log_likelihood
-            margin = max(0.12 * (high - low), 1e-5 * abs(low), 1e-3) if high > low else 1
-            last = max(self.steps[-1].iteration * 1.05, 5.2)
-            self.show_range((-0.02 * last, last), (low - margin, high + margin))
-            step = max(float(self.frame.round_step(45)[0]), 1)
-            ticks = np.arange(0, last, step).tolist()
-            self.getAxis("bottom").setTicks([[(tick, f"θ({tick:.0f})") for tick in ticks]])
+        run, results = self.store.document.run, self.store.results
+        timeline = results.attempt(lambda: results.timeline)
+        self.steps = timeline.steps[: run.step + 1] if run and timeline else []
+        if not self.steps:
+            return
+        latest = self.steps[-1].iteration
+        first = max(latest - CLOSE_UP, 0) if self._close_up else 0
+        self.steps = self.steps[2 * first :]
+        low, high = self.steps[0].log_likelihood, self.steps[-1].log_likelihood
+        margin = max(0.15 * (high - low), 1e-9 * abs(low)) if high > low else 1
+        span = CLOSE_UP if self._close_up else max(latest, 5)
+        self.show_range((first - 0.15 * span, first + 1.12 * span), (low - margin, high + margin))
+        step = max(float(self.frame.round_step(50)[0]), 1)
+        ticks = np.arange(first, first + span + 0.5, step).tolist()
+        self.getAxis("bottom").setTicks([[(tick, f"θ({tick:.0f})") for tick in ticks]])
+        if self._close_up:  # As gains, since the values themselves differ only in late digits.
+            gains = [(low, "0"), (high, f"+{shown(high - low, 2)}")]
+            self.getAxis("left").setTicks([gains[: 1 + (high > low)]])
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if not self.steps:
@@ -43,17 +50,16 @@ class Climb(Axes):
             np.array([[s.iteration, s.log_likelihood] for s in self.steps[::2]])
         )
         # An E-step rises on the spot to the likelihood; an M-step goes on, below it.
-        corners = [(step.iteration, step.bound) for step in self.steps[1:]]
-        if len(corners) > 1:
-            paint.lines(
-                painter, [frame.pixels(np.array(corners, float))], pen(theme.warning, 1.5 * unit)
-            )
-        paint.lines(painter, [likelihoods], pen(theme.accent, 2 * unit))
-        for at in likelihoods if len(likelihoods) < 40 else likelihoods[-1:]:
+        bounds = [(step.iteration, step.bound) for step in self.steps if step.bound is not None]
+        corners = frame.pixels(np.array(bounds, float).reshape(-1, 2))
+        paint.lines(painter, [corners], pen(theme.warning, 1.5 * unit))
+        paint.lines(painter, [likelihoods], pen(theme.accent, 1.8 * unit))
+        for at in likelihoods if len(likelihoods) < 25 else likelihoods[-1:]:
             paint.dot(painter, at, 3 * unit, theme.accent)
-        if corners:
-            at = frame.pixels(np.array(corners[-1], float))
+        for at in corners[-1:]:
             paint.dot(painter, at, 5 * unit, None, pen(theme.warning, 2 * unit))
-        painter.translate(0, max(frame.height - 44 * unit, 0))
-        keys = [Key("Log-likelihood", theme.accent), Key("Lower bound", theme.warning)]
-        paint.legend(painter, keys, theme, right=frame.width)
+        if self._close_up:
+            paint.text(painter, (frame.width, frame.height - 2), "Close-up", theme.muted, (1, 1))
+        else:
+            keys = [Key("Log-likelihood", theme.accent), Key("Lower bound", theme.warning)]
+            paint.legend(painter, keys, theme, frame, (1, 1))

@@ -48,7 +48,7 @@ class Criteria(Plot):
         self.fits = store.assessment.grid(self.most)
         if values := [self._value(fit) for fit in self.fits.values() if not fit.collapsed]:
             # The worst fits would squeeze the contenders into a line.
-            low, high = min(values), float(np.quantile(values, 0.75))
+            low, high = min(values), float(np.median(values))
             margin = 0.12 * (high - low) + 1
             self.show_range(None, (low - margin, high + margin))
 
@@ -81,7 +81,7 @@ class Criteria(Plot):
                 )
                 if ring := marked.get((structure, count)):
                     paint.dot(painter, at, 9 * unit, None, pen(ring, 1.5 * unit))
-        paint.legend(painter, keys, theme, right=frame.width)
+        paint.legend(painter, keys, theme, frame, (1, 0))
 
     def grips(self) -> list[Grip]:
         frame = self.frame

@@ -2,17 +2,17 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent
 from PySide6.QtGui import QPainter
 
+from engine.analysis.projection import Projection
 from engine.project import edits
 from engine.project.document import Document, Layer
 from engine.project.scene import Drawn
 from engine.stats.arrays import Floats
-from gui.plot.frame import Drag, Grip, snapped
+from gui.plot.frame import Drag, Frame, Grip, snapped
 from gui.plot.handles import MeanHandle, draw_handle
 from gui.plot.paint import Key
 from gui.plot.plot import Plot
@@ -32,7 +32,8 @@ class DataPlot(Plot):
         self.selected: Floats | None = None
         self._means: list[MeanHandle] = []
         self._subject: tuple[Hashable, ...] = (None,)
-        self._content: object = None
+        self._content: tuple[object, int] | None = None
+        self._levels: list[tuple[str, ...]] = []
         super().__init__(store, name)
 
     def is_on(self, layer: Layer) -> bool:
@@ -43,6 +44,18 @@ class DataPlot(Plot):
         """Whether a gesture is changing where the rows are, or how they are coloured."""
         document = self.store.document
         return self.store.in_gesture and (document.is_drawn or document.settings.kind == "mixture")
+
+    @property
+    def shows_handles(self) -> bool:
+        return self.store.tool == "handles" and not self.is_figure
+
+    def name_levels(self, projection: Projection) -> None:
+        """An axis of two values, read as 0 and 1, is ticked with their names."""
+        levels = [() if projection.is_oblique else f.levels for f in projection.features[:2]]
+        if levels != self._levels:
+            self._levels = levels
+            for side, names in zip(("bottom", "left"), levels, strict=False):
+                self.getAxis(side).setTicks([list(enumerate(names))] if names else None)
 
     def read_scene(self) -> bool:
         """Find the models, and say whether the document is one for this kind of plot."""
@@ -78,14 +91,15 @@ class DataPlot(Plot):
                 self.has_roamed = True
             else:
                 self.fit_view()
-        elif self._content not in (None, content) and not self.has_roamed:
+        elif self._content and self._content != content and not self.has_roamed:
             stepping = document.run is not None and document.run.step > 0
-            if not stepping and self._has_lost_sight():
+            has_arrived = self._content[0] is None and not document.unlocked
+            if not stepping and self._has_lost_sight(2 if has_arrived else 0):
                 self.fit_view()
         self._content = content
 
-    def _has_lost_sight(self) -> bool:
-        extent, frame = self.store.scene.extent(reach=0), self.frame
+    def _has_lost_sight(self, reach: float) -> bool:
+        extent, frame = self.store.scene.extent(reach), self.frame
         low, high = np.transpose([frame.x, frame.y][: self.dimension])
         return extent is not None and bool(((extent[0] < low) | (extent[1] > high)).any())
 
@@ -109,7 +123,7 @@ class DataPlot(Plot):
             self.scene().removeItem(gone)
             gone.deleteLater()
         while len(self._means) < len(names):
-            handle = MeanHandle(partial(self._draw_mean, len(self._means)))
+            handle = MeanHandle()
             handle.setParent(self)
             handle.setParentItem(self.box.childGroup)
             self._means.append(handle)
@@ -123,11 +137,14 @@ class DataPlot(Plot):
         if not event.spontaneous():
             self.place_means(None)
 
-    def _draw_mean(self, index: int, painter: QPainter) -> None:
-        if self.handled and index < len(self.handled.styles):
-            lit = self.lit in (("mean", index), ("inside", index))
-            colour = self.theme.colour(self.handled.styles[index])
-            draw_handle(painter, np.zeros(2), colour, self.theme, lit, large=True)
+    def draw_means(self, painter: QPainter, frame: Frame) -> None:
+        styles = self.handled.styles if self.handled else ()
+        for index, (handle, style) in enumerate(zip(self._means, styles, strict=False)):
+            at, lit = (
+                frame.at(handle.x(), handle.y()),
+                self.lit in (("mean", index), ("inside", index)),
+            )
+            draw_handle(painter, at, self.theme.colour(style), self.theme, lit, large=True)
 
     def mean_grip(self, drawn: Drawn, index: int, at: Floats, part: str = "mean") -> Grip:
         document, projection, frame = self.store.document, self.store.scene.projection, self.frame

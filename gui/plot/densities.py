@@ -40,6 +40,13 @@ class Densities(LinePlot):
             self.handled if is_normal and self.handled and len(self.handled.styles) == 1 else None
         )
 
+    @property
+    def _has_total(self) -> bool:
+        document = self.store.document
+        return (
+            document.settings.kind == "mixture" and not document.is_drawn and self.is_on("weighted")
+        )
+
     def _heights(self, drawn: Drawn, xs: Floats) -> Floats:
         return curves(drawn.gaussians, xs, self.is_on("weighted"))
 
@@ -54,6 +61,7 @@ class Densities(LinePlot):
         weighted = self.is_on("weighted")
         title = "Prior × density" if weighted and not self._lone_normal else "Density"
         self.name_axes(scene.projection.titles[0], title)
+        self.name_levels(scene.projection)
         self.keep_in_view()
         if self.handled:
             self._prepare_curves(self.handled, self.frame)
@@ -122,8 +130,9 @@ class Densities(LinePlot):
             if self.regions and self.is_on("shading") and not self.store.document.run:
                 self._draw_errors(painter, frame, self.handled, self.regions)
             self._draw_handles(painter, frame, self.handled)
+            self.draw_means(painter, frame)
         if self.is_on("legend"):
-            paint.legend(painter, self._keys(), theme, right=frame.width)
+            paint.legend(painter, self._keys(), theme, frame, (1, 0))
         if self._headline:
             painter.setFont(theme.font(1.1, bold=True))
             paint.text(painter, (10, 4), self._headline, theme.ink, (0, 0))
@@ -136,8 +145,7 @@ class Densities(LinePlot):
                 frame.at(self._xs, heights), self.colours(styles), strict=True
             ):
                 paint.lines(painter, [curve], pen(colour, width, line))
-        is_fitted_mixture = drawn.model.kind == "mixture" and not self.store.document.is_drawn
-        if is_fitted_mixture and self.is_on("weighted"):
+        if self._has_total:
             total = frame.at(self._xs, self._own.sum(axis=0))
             paint.lines(painter, [total], pen(self.theme.ink, unit))
 
@@ -152,7 +160,7 @@ class Densities(LinePlot):
         if self.probe is not None:
             self.draw_probe(painter, frame, self._heights(drawn, self.probe)[:, 0])
         for index, colour in enumerate(colours if self.is_on("ellipses") else []):
-            for side in () if self.is_figure else (-1, 1):
+            for side in (-1, 1) if self.shows_handles else ():
                 at = self._shoulder_place(drawn, index, side, frame)
                 draw_handle(painter, at, colour, theme, self.lit == ("shoulder", index, side))
 
@@ -181,6 +189,8 @@ class Densities(LinePlot):
     def _keys(self) -> list[Key]:
         theme = self.theme
         keys = [] if self._lone_normal else self.class_keys()
+        if self._has_total:
+            keys.append(Key("Mixture density", theme.ink))
         keys += [Key(style.name, theme.colour(style)) for style in self._pinned]
         if self.store.document.is_drawn and self.shown and self.is_on("ellipses"):
             keys.append(Key("Fitted curve", theme.muted, style=DOTTED))

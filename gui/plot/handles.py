@@ -1,6 +1,5 @@
 """How handles look, and the named items that stand at the means."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -29,16 +28,17 @@ def draw_handle(
 
 
 class MeanHandle(QGraphicsObject):
-    """Named "mean:<class>" and placed at the mean. The plot itself follows the pointer."""
+    """Named "mean:<class>" and placed at the mean, so that a script can find where to drag.
 
-    def __init__(self, draw: Callable[[QPainter], None]) -> None:
+    The plot itself draws the handle and follows the pointer.
+    """
+
+    def __init__(self) -> None:
         super().__init__()
-        self._draw = draw
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
 
     def boundingRect(self) -> QRectF:
-        return QRectF(-19, -19, 38, 38)
+        return QRectF(-REACH, -REACH, 2 * REACH, 2 * REACH)
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw(painter)
+    def paint(self, *_: Any) -> None:
+        pass

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from engine.analysis.error import Regions, regions
-from engine.analysis.fields import posterior_curves
+from engine.analysis.fields import posterior_curves, posteriors_at
 from engine.analysis.sheets import shown
 from engine.models.settings import CLASSIFIERS
 from engine.stats.arrays import Floats
@@ -103,7 +103,7 @@ class Posteriors(LinePlot):
                 at = frame.at(cutoff, 0)[0] - 6, frame.height - 1
                 paint.text(painter, at, shown(cutoff), theme.ink, (1, 1), backing)
         if self.probe is not None:
-            heights = posterior_curves(self.handled.gaussians, self.probe)[:, 0]
+            heights = posteriors_at(self.handled.gaussians, self.probe)
             self.draw_probe(painter, frame, heights)
             for place, index in enumerate(
                 np.argsort(-heights)[: int(frame.height / 15 / theme.scale) - 1]

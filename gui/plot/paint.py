@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from engine.stats.arrays import Floats, Ints
+from gui.plot.frame import Frame
 from gui.theme import Theme, faded
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
@@ -34,7 +35,8 @@ def polygon(points: Floats) -> QPolygonF:
 def lines(painter: QPainter, curves: Sequence[Floats] | Floats, stroke: QPen) -> None:
     painter.setPen(stroke)
     for curve in curves:
-        painter.drawPolyline(polygon(curve))
+        if len(curve) > 1:
+            painter.drawPolyline(polygon(curve))
 
 
 def segments(painter: QPainter, starts: Floats, ends: Floats, stroke: QPen) -> None:
@@ -131,16 +133,19 @@ class Key:
     style: Qt.PenStyle = SOLID
 
 
-def legend(painter: QPainter, keys: Sequence[Key], theme: Theme, right: float = 0) -> None:
-    """In the top left corner, or against a `right` edge."""
+def legend(
+    painter: QPainter, keys: Sequence[Key], theme: Theme, frame: Frame, corner: tuple[int, int]
+) -> None:
+    """The `corner` is (0, 0) for the top left, and (1, 1) for the bottom right."""
     if not keys:
         return
     painter.setFont(theme.font())
     metrics, unit = QFontMetricsF(painter.font()), theme.scale
-    widest = min(max(metrics.horizontalAdvance(key.title) for key in keys), 170 * unit)
+    widest = min(max(metrics.horizontalAdvance(key.title) for key in keys), 200 * unit)
     box = QRectF(6, 2, widest + 38 * unit, metrics.height() * len(keys) + 8)
-    if right:
-        box.moveRight(right - 4)
+    box.translate(
+        corner[0] * (frame.width - box.width() - 10), corner[1] * (frame.height - box.height() - 6)
+    )
     painter.fillRect(box, faded(theme.paper, 0.82))
     for index, key in enumerate(keys):
         x, y = box.left() + 15 * unit, box.top() + 4 + metrics.height() * (index + 0.5)

@@ -6,6 +6,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 
+from engine.analysis.fields import posteriors_at
+from engine.analysis.sheets import shown
 from engine.messages import InputError
 from engine.project import edits
 from engine.project.cache import Pending
@@ -41,7 +43,7 @@ class Plane(DataPlot):
         self._shading: QImage | None = None
         self._trails: Floats | None = None
         self._points = PointLayer()
-        self._caption = ""
+        self._caption, self._legend_corner = "", (0, 0)
         super().__init__(store, "Canvas")
 
     def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
@@ -50,6 +52,14 @@ class Plane(DataPlot):
         slack = 10 if self.store.document.truth else 1.5
         self.box.setAspectLocked(high / slack <= wide <= high * 2 * slack)
         super().show_extent(extent, margin)
+        if points := self.store.results.attempt(lambda: self.store.scene.points):
+            # The legend goes where it hides the fewest rows.
+            across, down = (self.frame.pixels(points.at.T) / self.frame.centre / 2).T
+            hidden = {
+                (x, y): np.count_nonzero((np.abs(across - x) < 0.27) & (np.abs(down - y) < 0.4))
+                for x, y in ((0, 0), (1, 0), (0, 1))
+            }
+            self._legend_corner = min(hidden, key=hidden.__getitem__)
 
     def prepare(self) -> None:
         store, scene = self.store, self.store.scene
@@ -67,6 +77,7 @@ class Plane(DataPlot):
         finally:
             self.place_means(self.handled.gaussians.means if self.handled else None)
         self.name_axes(*scene.projection.titles)
+        self.name_levels(scene.projection)
         self.keep_in_view()
         frame, self._caption = self.frame, scene.caption
         if self.handled:
@@ -81,15 +92,15 @@ class Plane(DataPlot):
                 self._points.prepare(scene, frame, self.theme, self.rows_are_moving)
         self._prepare_model(scene.shown, frame)
 
-    def _prepare_model(self, shown: Drawn, frame: Frame) -> None:
+    def _prepare_model(self, drawn: Drawn, frame: Frame) -> None:
         scene = self.store.scene
-        if self.store.document.is_drawn and shown.model.kind in ("mixture", "normal"):
-            self._others.append((shown, DOTTED))
+        if self.store.document.is_drawn and drawn.model.kind in ("mixture", "normal"):
+            self._others.append((drawn, DOTTED))
         if self.is_on("boundary"):
             self.boundary = regions.boundary_curves(scene.rule, frame)
-        if self.is_on("shading") and len(shown.gaussians) > 1:
-            colours = self.colours(shown.styles)
-            self._shading = regions.shading(shown.gaussians, colours, frame, self.theme)
+        if self.is_on("shading") and len(drawn.gaussians) > 1:
+            colours = self.colours(drawn.styles)
+            self._shading = regions.shading(drawn.gaussians, colours, frame, self.theme)
         self._trails = self.store.results.attempt(scene.trails)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
@@ -112,9 +123,10 @@ class Plane(DataPlot):
                 paint.dot(painter, trail[0], 2.5 * unit, theme.ink)
         if self.is_on("ellipses"):
             self._draw_ellipses(painter, frame)
+        self.draw_means(painter, frame)
         self._draw_marks(painter, frame)
         if self.is_on("legend"):
-            paint.legend(painter, self._keys(), theme)
+            paint.legend(painter, self._keys(), theme, frame, self._legend_corner)
         if self._caption:
             painter.setFont(theme.font())
             corner = frame.width - 8, frame.height - 5
@@ -130,6 +142,8 @@ class Plane(DataPlot):
                 ellipse.draw(painter, HELD, pen(colour, 1.5 * unit, line))
         painter.setFont(theme.font(0.9))
         colours = self.colours(self.handled.styles) if self.handled else []
+        if self._points.is_dense:  # Or an ellipse would vanish among its own rows.
+            colours = [c.lighter(135) if theme.dark else c.darker(135) for c in colours]
         for index, (ellipse, colour) in enumerate(zip(self.ellipses, colours, strict=False)):
             width = 3.2 if self.lit == ("outline", index) else 1.8
             ellipse.draw(painter, HELD, pen(colour, width * unit))
@@ -140,7 +154,7 @@ class Plane(DataPlot):
             for probability in (0.5, HELD) if ellipse.deviations.min() > 14 * unit else (HELD,):
                 at, words = ellipse.label_place(probability), f"{probability:.0%}"
                 paint.text(painter, at, words, colour, backing=faded(theme.paper, 0.75))
-            for end, at in enumerate([] if self.is_figure else ellipse.ends):
+            for end, at in enumerate(ellipse.ends if self.shows_handles else []):
                 draw_handle(painter, at, colour, theme, self.lit == ("end", index, end))
 
     def _draw_marks(self, painter: QPainter, frame: Frame) -> None:
@@ -159,11 +173,25 @@ class Plane(DataPlot):
             fill = faded(theme.ink if self.lit == "probe" else theme.paper, 0.4)
             paint.dot(painter, at, 7 * unit, fill, ink)
             paint.segments(painter, at - arms, at + arms, ink)
+            if self.shown and len(self.shown.styles) > 1:
+                posteriors = posteriors_at(self.shown.gaussians, self.probe)
+                likeliest = self.shown.model.names[posteriors.argmax()]
+                words = f"P({likeliest}) = {shown(float(posteriors.max()))}"
+                painter.setFont(theme.font())
+                paint.text(
+                    painter, at + 14 * unit, words, theme.ink, (0, 0.5), faded(theme.paper, 0.85)
+                )
 
     def _keys(self) -> list[Key]:
         theme, keys = self.theme, self.class_keys()
         if self.boundary:
-            keys.append(Key("Fitted boundary" if self.true_boundary else "Boundary", theme.ink))
+            title, threshold = (
+                "Fitted boundary" if self.true_boundary else "Boundary",
+                self.store.scene.threshold,
+            )
+            if threshold != 0.5 and self.shown and len(self.shown.styles) == 2:
+                title = f"Boundary, P({self.shown.model.names[1]}) = {shown(threshold)}"
+            keys.append(Key(title, theme.ink))
         if self.true_boundary:
             keys.append(Key("True boundary", theme.muted, style=DASHED))
         if self.is_on("ellipses") and any(line == DOTTED for _, line in self._others):
@@ -185,7 +213,9 @@ class Plane(DataPlot):
 
     def grip_at(self, pixel: Floats) -> Grip | None:
         if self.store.tool != "handles":
-            return Stroke(self.store, self.frame, pixel).grip()
+            return (
+                nearest(self.probe_grips(), pixel) or Stroke(self.store, self.frame, pixel).grip()
+            )
         drawn, shapes = self.handled, list(enumerate(self.ellipses))
         point = nearest(self.grips(ends=4), pixel)
         if point or not (drawn and shapes and self.is_on("ellipses")):

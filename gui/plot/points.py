@@ -22,6 +22,10 @@ class PointLayer:
         self._image: QImage | None = None
         self._kept: tuple[Floats, list[QColor], QImage] | None = None
 
+    @property
+    def is_dense(self) -> bool:
+        return self._image is not None
+
     def clear(self) -> None:
         self._groups, self._image, self.has_rings = [], None, False
 
@@ -29,7 +33,7 @@ class PointLayer:
         points = scene.points
         colours = [theme.muted, *(theme.colour(style) for style in scene.point_styles)]
         if len(points.classes) > MOST_MARKERS:
-            cell = 2 if points.class_count <= 4 else 3
+            cell = 2 if points.class_count <= 4 and scene.results.size > 20_000 else 3
             shape = int(frame.width / cell), int(frame.height / cell)
             counts = scene.cells((frame.x, frame.y[::-1]), shape, quick=moving)
             if not self._kept or counts is not self._kept[0] or colours != self._kept[1]:
@@ -67,10 +71,15 @@ def density_image(counts: Floats, colours: list[QColor]) -> QImage:
     filled = np.flatnonzero(totals > 0)
     fullest = max(totals.reshape(counts.shape[1:])[1:-1, 1:-1].max(), 4)
     totals = totals[filled]
-    opacity = np.minimum(0.45 + 0.55 * np.log(totals) / np.log(fullest), 1)
+    opacity = np.minimum(0.42 + 0.3 * np.log(totals) / np.log(fullest), 1)
     channels = np.zeros((4, flat.shape[1]), np.uint8)
-    blends = paint.rgb(colours[: len(counts)]) @ flat.take(filled, axis=1)
-    channels[:3, filled], channels[3, filled] = blends * (opacity / totals), 255.5 * opacity
+    # A rare class weighs more in a blend, or a common one would hide it.
+    weights = flat.take(filled, axis=1) / np.sqrt(flat.sum(axis=1, keepdims=True) + 1)
+    blends = paint.rgb(colours[: len(counts)]) @ weights
+    channels[:3, filled], channels[3, filled] = (
+        blends * (opacity / weights.sum(axis=0)),
+        255.5 * opacity,
+    )
     return paint.image(channels.reshape(4, *counts.shape[1:])[:, 1:-1, 1:-1].mT)
 
 

@@ -38,6 +38,8 @@ class Stroke:
 
     def _add(self, drag: Drag) -> Document:
         at = drag.now
+        if not self._frame.rect.contains(*at.tolist()):
+            return self._store.document
         if self._last is not None:
             if np.linalg.norm(at - self._last) < SPACING:
                 return self._store.document

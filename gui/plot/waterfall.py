@@ -50,14 +50,15 @@ class Waterfall(Axes):
         theme, height = self.theme, ROW * self.theme.scale
         styles = self.store.scene.styles(self.store.results.model.names)
         towards, against = (theme.colour(styles[index]) for index in steps.classes)
-        xs = frame.at(np.clip(np.nan_to_num(np.append(0, steps.totals)), *self._ends), 0)[
-            :, 0
-        ].tolist()
         paint.lines(painter, [frame.at(0, np.array(frame.y))], pen(theme.muted, 1, DASHED))
-        rows = [*zip(steps.titles, steps.changes.tolist(), xs, xs[1:], strict=False)]
-        rows.append(("Posterior", float(steps.totals[-1]), xs[0], xs[-1]))
+        rows, at = [], 0.0
+        for title, change in zip(steps.titles, steps.changes.tolist(), strict=True):
+            rows.append((title, change, at, at + change))
+            at += change if np.isfinite(change) else 0  # Each veto runs off from the last sum.
+        rows.append(("Posterior", float(steps.totals[-1]), 0, float(steps.totals[-1])))
         edge = frame.width * LABELS - 4
-        for number, (title, change, start, end) in enumerate(rows):
+        for number, (title, change, *ends) in enumerate(rows):
+            start, end = frame.at(np.clip(np.nan_to_num(ends), *self._ends), 0)[:, 0].tolist()
             middle, is_total = (number + 0.5) * height, number in (0, len(rows) - 1)
             painter.setFont(theme.font(0.95, bold=is_total))
             paint.text(

@@ -19,6 +19,7 @@ def user(qtbot, tmp_path, monkeypatch):
     for module in (recovery, application):
         monkeypatch.setattr(module, "data_folder", lambda: tmp_path / "data")
     window = application.start()
+    window.resize(1280, 800)
     yield Driver(window)
     for dialog in window.findChildren(QDialog):
         dialog.reject()

@@ -9,12 +9,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
-    QDialog,
     QFileDialog,
     QGraphicsObject,
     QLineEdit,
     QMessageBox,
 )
+
+from gui.dialogs.figure_size import FigureSize
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -151,6 +152,13 @@ class Driver:
         self.click(bar, bar.tabRect(index).center())
         return self.window.tabs.pages[name]
 
+    def click_cell(self, view, sheet, row, column):
+        spots = (
+            QPoint(x, y) for y in range(0, view.height(), 6) for x in range(0, view.width(), 6)
+        )
+        wanted = view.sheets[sheet], row, column
+        self.click(view.viewport(), next(at for at in spots if view.cell_at(at) == wanted))
+
     def dialog(self, kind=QMessageBox):
         return next((d for d in self.window.findChildren(kind) if d.isVisible()), None)
 
@@ -169,7 +177,9 @@ class Driver:
             dialog = QApplication.activeModalWidget()
             if isinstance(dialog, QFileDialog):
                 dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            if isinstance(dialog, QDialog):
+            if isinstance(dialog, QFileDialog | FigureSize) or (
+                dialog and dialog.parent() is not self.window
+            ):
                 dialog.accept() if next(tries, None) else dialog.reject()
 
         tries = iter(range(1, 20))

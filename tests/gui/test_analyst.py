@@ -21,7 +21,7 @@ def test_a_file_is_dropped_or_pasted(user):
     dropped.setUrls([QUrl.fromLocalFile(DATA / "house_votes_84.csv")])
     at, copy = QPointF(600, 300), Qt.DropAction.CopyAction
     QApplication.sendEvent(
-        user.window.windowHandle(), QDragEnterEvent(at.toPoint(), copy, dropped, LEFT, PLAIN)
+        user.window.windowHandle(), QDragEnterEvent(at, copy, dropped, LEFT, PLAIN)
     )
     QApplication.sendEvent(user.window.windowHandle(), QDropEvent(at, copy, dropped, LEFT, PLAIN))
     user.settle()
@@ -99,10 +99,10 @@ def test_validation_and_a_confusion_cell_that_selects_its_rows(user):
     scores = user.tab("Scores")
     assert scores.sheets.sheets[0].title == "10-fold cross-validation"
     user.choose(scores.method, "Leave-one-out")
-    assert [row[2] for row in scores.sheets.sheets[0].rows[:2]] == [2, 1]
-    user.click(scores.sheets.viewport(), scores.sheets.cell_centre(1, 1, 3))
+    assert [row[3] for row in scores.sheets.sheets[0].rows[:2]] == [2, 1]
+    user.click_cell(scores.sheets, 1, 1, 2)
     assert user.store.selection.tolist() == [96]
-    user.click(scores.sheets.viewport(), scores.sheets.cell_centre(1, 0, 1))
+    user.click_cell(scores.sheets, 1, 0, 0)
     assert user.tab("Rows").model.rowCount() == 59
     assert user.plot.selected.shape == (2, 59)
 
@@ -136,7 +136,7 @@ def test_a_test_file_and_scoring_another_table(user, tmp_path):
     (tmp_path / "t.csv").write_text("x2,x1,class\n3.4,3.4,1\n1,1,0\n90,90,1\n")
     scores = user.tab("Scores")
     user.with_file(tmp_path / "t.csv", "test file")
-    assert [row[2] for row in scores.sheets.sheets[0].rows] == [1, 0, 0]
+    assert [row[3] for row in scores.sheets.sheets[0].rows] == [1, 0, 0]
     (tmp_path / "bad.csv").write_text("x1,z\n1,2\n3,5\n")
     user.with_file(tmp_path / "bad.csv", "score")
     assert "no column “x2”" in user.answer("OK")

@@ -211,3 +211,12 @@ def test_saving_takes_what_is_being_typed_and_quitting_waits_for_it(user, tmp_pa
     user.window.menus.actions["save"].trigger()
     user.window.close_unasked()
     assert read_project(tmp_path / "work.covary").truth.gaussians.means[0, 0] == 9
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Desktop entries are for Linux.")
+def test_it_adds_itself_to_the_applications_menu(user, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    user.command("desktop")
+    entry = (tmp_path / "applications" / "covary.desktop").read_text()
+    assert f'Exec="{sys.executable}" "{DATA.parents[1] / "main.py"}" %f' in entry
+    assert "*.covary" in (tmp_path / "mime" / "packages" / "covary.xml").read_text()

@@ -195,14 +195,14 @@ class Monkey:
 
     def start_em(self):
         if (em := self.user.window.tabs.pages.get("EM")) and em.isVisible():
-            self.pick(list(em.starts.values())).trigger()
+            self.pick(list(em.controls.starts.values())).trigger()
 
     def clear_away(self):
         """Stop any playing, and dismiss whatever has popped up."""
-        if (em := self.user.window.tabs.pages.get("EM")) and em.is_playing:
+        if (player := self.user.window.player).is_playing:
             self.user.wait_until(partial(next, iter([False] * 50 + [True])))
-            if em.is_playing:
-                em.play.click()
+            if player.is_playing:
+                player.toggle()
         self.user.settle()
         while popup := QApplication.activePopupWidget():
             popup.close()

@@ -119,29 +119,29 @@ def test_imported_rows_are_locked_until_unlocked(user):
 def test_em_is_stepped_rewound_and_played(user):
     user.example("five-points")
     em = user.tab("EM")
-    assert not em.m_step.isEnabled()
-    user.click(em.e_step)
+    assert not em.controls.m_step.isEnabled()
+    user.click(em.controls.e_step)
     assert user.store.scene.shares[0, 0] == pytest.approx(0.952574, abs=1e-6)
-    user.click(em.m_step)
+    user.click(em.controls.m_step)
     assert_allclose(user.held.means[:, 0], [2.163613, 6.462345], atol=1e-6)
     assert user.store.scene.shares[0, 0] == pytest.approx(0.952574, abs=1e-6)
     assert em.climb.steps[-1].bound == pytest.approx(-11.511560)
-    user.click(em.rewind)
+    user.click(em.controls.rewind)
     assert user.held.means[:, 0].tolist() == [2, 6]
-    user.click(em.play)
-    user.wait_until(lambda: not em.is_playing)
+    user.click(em.controls.play)
+    user.wait_until(lambda: not user.window.player.is_playing)
     assert "Converged" in em.status.text()
 
 
 def test_a_drag_mid_run_resumes_from_there_and_locks_hold(user):
     user.example("local-optimum")
     em = user.tab("EM")
-    for step in (em.e_step, em.m_step):
+    for step in (em.controls.e_step, em.controls.m_step):
         user.click(step)
     user.drag(user.mean("Component 2"), 200, 0)
     dragged = user.held
     user.click(user.window.parameters.cards[1].locks["means"])
-    for step in (em.e_step, em.m_step):
+    for step in (em.controls.e_step, em.controls.m_step):
         user.click(step)
     assert user.held.means[1].tolist() == dragged.means[1].tolist()
     assert user.held.means[0].tolist() != dragged.means[0].tolist()
@@ -152,7 +152,7 @@ def test_a_drag_mid_run_resumes_from_there_and_locks_hold(user):
 def test_starts_optima_and_the_comparison_with_labels(user):
     user.example("clusters")
     em = user.tab("EM")
-    em.starts["labels"].trigger()
+    em.controls.starts["labels"].trigger()
     user.settle()
     assert user.held.means[0, 0] == pytest.approx(38.79139)
     user.push("Fit")
@@ -169,6 +169,7 @@ def test_the_bic_plot_fills_in_and_a_click_loads_a_model(user):
     user.click(page.compare, settle=False)
     user.wait_until(lambda: page.plot.fits)
     assert len(page.plot.fits) < 54
+    page.plot.repaint()
     user.settle()
     assert len(page.plot.fits) == 54
     structure, count = page.plot.best
@@ -217,3 +218,16 @@ def test_a_message_is_tried_and_zero_smoothing_names_the_veto(user):
     assert view.verdict.text() == "No posterior"
     user.type(view.search, "PRIZ")
     assert len(view.bars.places) == 1
+
+
+def test_painting_stays_inside_the_plot(user):
+    user.command("new plane")
+    user.drag(user.at_data(5, 1), 0, 300, steps=20)
+    assert user.store.results.data.x[1].min() > user.plot.frame.y[0] - 1
+
+
+def test_em_can_be_stepped_while_presenting(user):
+    user.example("five-points")
+    for key in (Qt.Key.Key_F5, Qt.Key.Key_F7, Qt.Key.Key_F7):
+        user.key(key)
+    assert user.window.canvas.headline.text().endswith("Log-likelihood −11.31304.")

@@ -38,7 +38,9 @@ def test_the_search_does_as_well_as_em_from_the_truth(random):
 
 
 @pytest.mark.parametrize(
-    ("structure", "parameters"), zip(STRUCTURES, (44, 24, 26, 18, 17, 15), strict=True), ids=str
+    ("structure", "parameters"),
+    list(zip(STRUCTURES, (44, 24, 26, 18, 17, 15), strict=True)),
+    ids=str,
 )
 def test_each_structure_is_kept_counted_and_scored(structure, parameters):
     table = load(DATA / "iris.csv")
