@@ -1,6 +1,6 @@
 """Make the gallery's thumbnails, the icon and the README's pictures from the real window.
 
-python -m scripts.make_pictures   (needs the `app`, `benchmarks` and `dev` extras)
+python -m scripts.make_pictures   (needs the `benchmarks` extra)
 """
 
 import numpy as np

@@ -1,10 +1,10 @@
 """Quantities on a grid, ready to be drawn."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from engine.cached import cached_property
 from engine.stats.arrays import Floats, Ints, ratio
 from engine.stats.bayes import apply_bayes, to_posteriors
 from engine.stats.blocks import sum_blocks

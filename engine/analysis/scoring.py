@@ -1,10 +1,10 @@
 """A model's verdict on each row."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from engine.cached import cached_property
 from engine.data.dataset import Dataset, encode
 from engine.data.table import Table
 from engine.messages import Notes, counted

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from engine import progress
+from engine.cached import cached_property
 from engine.data.levels import Levels, answer, spelling_key
 from engine.data.roles import Feature, guess_kind, positions, two_values
 from engine.data.table import MISSING_NUMBERS, MOST_LEVELS, NOT_GIVEN, Column, Table

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
+from engine.cached import cached_property
 from engine.data.levels import MISSING, Levels, find_levels
 from engine.messages import InputError, Notes, listed, quoted
 from engine.stats.arrays import Flags, Floats, Ints, spread_out
@@ -177,10 +177,13 @@ class Table:
         def written(column: Column) -> Column:
             if column.name not in cells and not added:
                 return column
-            series = column.text.extend_constant(None, added)
+            series = column.cells.extend_constant(None, added)
             if column.name in cells:
                 new = pl.Series([cell or None for cell in cells[column.name]], dtype=pl.String)
-                series = series.rechunk().scatter(list(rows), new)
+                fitting = new.cast(series.dtype, strict=False)  # A column of floats may stay one.
+                if fitting.null_count() > new.null_count():
+                    series, fitting = series.cast(pl.String), new
+                series = series.rechunk().scatter(list(rows), fitting)
             return Column(column.name, series)
 
         return replace(self, columns=tuple(map(written, self.columns)))

@@ -1,10 +1,10 @@
 """Rows prepared for EM, and the pass over them that gives the E-step's sums."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from engine.cached import cached_property
 from engine.stats.arrays import Flags, Floats, Ints, diagonals
 from engine.stats.bayes import apply_bayes
 from engine.stats.blocks import each_block, sum_blocks

@@ -46,7 +46,7 @@ def prepare(data: Dataset, shape: Shape) -> Unlabelled:
     x, y = data.x, data.y
     if tally.complete.counts[0] < len(data):
         x, y = x.compress(data.complete, axis=1), y[data.complete]
-    if not len(y):
+    if not x.size:
         raise nothing_varies(tally)
     steps, values = np.transpose([_step_and_values(column) for column in x])
     kept, notes = informative(data.numeric, tally.complete, shape == "full", steps)

@@ -1,7 +1,7 @@
 """How good the document's models are: true errors, validation, and what an edit has cost."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from engine.analysis.metrics import Trial
 from engine.analysis.scoring import Scored, score
 from engine.analysis.sheets import Cell, Sheet, percent, shown
 from engine.analysis.validation import cross_validate, split
+from engine.cached import cached_property
 from engine.data.dataset import Dataset, encode
 from engine.messages import InputError, counted, quoted
 from engine.models import mixture

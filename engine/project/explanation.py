@@ -1,13 +1,13 @@
 """The sheets of the Working and Boundary tabs, chosen to suit the document."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from engine.analysis import equations, evidence, working
 from engine.analysis.fields import best_normal, posteriors_at
 from engine.analysis.sheets import Cell, Sheet, shown
+from engine.cached import cached_property
 from engine.data.dataset import Dataset, encode
 from engine.data.roles import Feature
 from engine.data.table import Table

@@ -1,12 +1,12 @@
 """The rows as a list: their cells, the model's verdict on each, and their order."""
 
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from engine.analysis.scoring import Scored
 from engine.analysis.sheets import Cell
+from engine.cached import cached_property
 from engine.data.table import Column, Table
 from engine.messages import InputError
 from engine.project import edits

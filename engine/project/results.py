@@ -3,9 +3,10 @@
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, TypeVar
 
+from engine.cached import cached_property
 from engine.data.dataset import Dataset, encode, resolve
 from engine.data.draws import Draws, draw
 from engine.data.roles import Feature, guess_kind
@@ -144,7 +145,6 @@ class Results:
     def fit(self) -> Fit:
         if self.settings.kind != "mixture":
             return self.fit_of(self.settings.kind)
-        self._require_fittable("mixture")
         structure = self.settings.mixture.structure
         counts = mixture.candidates(self.unlabelled(structure.shape), self.components)
         fits = [self.attempt(partial(self.mixture_fit, structure, k)) for k in counts]
@@ -171,6 +171,7 @@ class Results:
         return self.settings.mixture.components or (usual[0], usual[1])
 
     def unlabelled(self, shape: Shape) -> Unlabelled:
+        self._require_fittable("mixture")
         data = self.data_for("mixture")
         return self.get("Preparing the rows", self.cost(40), prepare, data, shape, keep=3)
 

@@ -1,13 +1,13 @@
 """What the canvas draws, in drawn coordinates."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from engine.analysis.fields import Box, Points, count_cells
 from engine.analysis.projection import Axes, Projection, onto_axes, onto_columns
 from engine.analysis.scoring import Scored, score
+from engine.cached import cached_property
 from engine.data.dataset import Dataset
 from engine.data.roles import Feature
 from engine.messages import InputError

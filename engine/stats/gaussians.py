@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from engine.cached import cached_property
 from engine.messages import InputError
 from engine.stats.arrays import Flags, Floats, Ints, diagonals, log, symmetric
 from engine.stats.bayes import apply_bayes

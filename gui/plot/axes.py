@@ -27,6 +27,11 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         texts = (f"{round(value / spacing, 3) * spacing + 0.0:.{digits}g}" for value in values)
         return [text.replace("e+0", "e").replace("e-0", "e-").replace("-", "−") for text in texts]
 
+    def drawPicture(self, painter: QPainter, *specs: Any) -> None:
+        # Qt's SVG writer keeps the last clip until another is set, which would hide the axis.
+        painter.setClipRect(self.boundingRect().adjusted(-4, -4, 4, 4))
+        super().drawPicture(painter, *specs)
+
 
 class _Picture(QGraphicsItem):
     def __init__(self, parent: QGraphicsItem, draw: Callable[[QPainter], None]) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 
+from engine.cached import cached_property
 from engine.project.document import Document
 from engine.stats.arrays import Floats
 

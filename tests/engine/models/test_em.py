@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 from itertools import pairwise
 
@@ -196,3 +197,9 @@ def test_a_cancelled_run_goes_on_from_where_it_was():
         example("slow").timeline.at(40).log_likelihood, abs=1e-9
     )
     assert [step.phase for step in run.steps] == ["start", *"EM" * 20]
+
+
+def test_a_step_holds_nothing_that_grows_with_the_rows(x):
+    start = start_on(x, Structure())
+    few, many = (len(pickle.dumps(run_from(np.tile(x, (n, 1)), start).at(2))) for n in (1, 200))
+    assert few == many

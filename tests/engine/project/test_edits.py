@@ -8,7 +8,7 @@ from engine.files.exporting import to_saved
 from engine.project import classes, edits
 from engine.project.cache import Cache, Job, Pending
 from engine.project.results import Results
-from tests.helpers import example
+from tests.helpers import example, table_of
 
 
 def test_renaming_keeps_edits_priors_and_the_meaning_of_the_threshold():
@@ -71,3 +71,12 @@ def test_the_cache_lets_go_of_old_answers_and_of_what_came_from_them():
         cache.next_round()
     with pytest.raises(KeyError):
         cache.find(derived)
+
+
+def test_writing_a_cell_leaves_the_earlier_table_as_it_was():
+    table = table_of([1.5, 2.5])
+    typed, worded = (table.with_cells([1, 2], {"c0": [cell, ""]}) for cell in ("7", "lost"))
+    assert_allclose(typed["c0"].numbers, [1.5, 7, np.nan])
+    assert worded["c0"].text.to_list() == ["1.5", "lost", None]
+    table.with_cells([0], {"c0": ["9"]})
+    assert table["c0"].cells.to_list() == [1.5, 2.5]

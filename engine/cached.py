@@ -1,0 +1,23 @@
+"""`cached_property` without the lock that it has before Python 3.12.
+
+That lock is shared by all instances, so a worker computing one would make the window wait.
+"""
+
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING or sys.version_info >= (3, 12):
+    from functools import cached_property
+else:
+
+    class cached_property:
+        def __init__(self, compute):
+            self._compute, self.__doc__ = compute, compute.__doc__
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
+
+
+__all__ = ["cached_property"]
