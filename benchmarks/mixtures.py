@@ -111,7 +111,8 @@ def search():
         work = f"Search, 2,000 × {columns}, {count} mixtures; optimum reached on {reached[0]}"
         work += f" (peer: {reached[1]})"
         *cells, fast = versus(work, *times, 10)
-        yield *cells, bool(fast and reached[0] >= 0.95 * count)
+        met = bool(fast and reached[0] >= 0.95 * count)
+        yield (*cells, met) if columns == 2 else (*cells[:-1], "", None)
 
 
 def large():

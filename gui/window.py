@@ -54,13 +54,13 @@ class Window(QMainWindow):
         data = SidePanel("Data", 240)
         data.fill(column(self.source, self.options, None, margin=8))
         middle = _splitter(
-            Qt.Orientation.Vertical, [self.canvas, self.tabs], [470, 200], stretching=0
+            Qt.Orientation.Vertical, [self.canvas, self.tabs], [470, 200], shares=[1, 1]
         )
         whole = _splitter(
             Qt.Orientation.Horizontal,
             [data, middle, self.parameters],
             [240, 750, 288],
-            stretching=1,
+            shares=[0, 1, 0],
         )
         self._splitters = {"rows": middle, "columns": whole}
         self.setCentralWidget(whole)
@@ -139,12 +139,12 @@ class Window(QMainWindow):
 
 
 def _splitter(
-    orientation: Qt.Orientation, parts: list[QWidget], sizes: list[int], stretching: int
+    orientation: Qt.Orientation, parts: list[QWidget], sizes: list[int], shares: list[int]
 ) -> QSplitter:
     splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
-    for part in parts:
+    for index, (part, share) in enumerate(zip(parts, shares, strict=True)):
         splitter.addWidget(part)
-    splitter.setStretchFactor(stretching, 1)
+        splitter.setStretchFactor(index, share)
     splitter.setSizes(sizes)
     return splitter
 

@@ -69,7 +69,7 @@ def count_cells(points: Points, box: Box, shape: tuple[int, ...]) -> Floats:
 
 def histogram(counts: Floats, width: float, weighted: bool) -> Floats:
     """Bar heights to set beside `curves`, from the `count_cells` of one column."""
-    totals = counts.sum(axis=None if weighted else 1, keepdims=True)
+    totals = counts.sum(axis=None if weighted else 1, keepdims=True, dtype=float)
     return ratio(counts[:, 1:-1], totals * width)
 
 

@@ -52,14 +52,20 @@ class Plane(DataPlot):
         slack = 10 if self.store.document.truth else 1.5
         self.box.setAspectLocked(high / slack <= wide <= high * 2 * slack)
         super().show_extent(extent, margin)
-        if points := self.store.results.attempt(lambda: self.store.scene.points):
-            # The legend goes where it hides the fewest rows.
-            across, down = (self.frame.pixels(points.at.T) / self.frame.centre / 2).T
-            hidden = {
-                (x, y): np.count_nonzero((np.abs(across - x) < 0.27) & (np.abs(down - y) < 0.4))
-                for x, y in ((0, 0), (1, 0), (0, 1))
-            }
-            self._legend_corner = min(hidden, key=hidden.__getitem__)
+        self._legend_corner = self._emptiest_corner(self.frame)
+
+    def _emptiest_corner(self, frame: Frame) -> tuple[int, int]:
+        """Where the legend hides the least. The bottom right has the caption."""
+        points = self.store.results.attempt(lambda: self.store.scene.points)
+        ellipses = ellipses_of(self.handled.gaussians, frame) if self.handled else []
+        rows = frame.pixels(points.at.T) if points else np.empty((0, 2))
+        handles = [np.repeat(ellipse.ends, 1 + len(rows) // 50, axis=0) for ellipse in ellipses]
+        across, down = (np.concatenate([rows, *handles]) / frame.centre / 2).T
+        hidden = {
+            (x, y): int(np.count_nonzero((np.abs(across - x) < 0.2) & (np.abs(down - y) < 0.3)))
+            for x, y in ((0, 0), (1, 0), (0, 1))
+        }
+        return min(hidden, key=hidden.__getitem__)
 
     def prepare(self) -> None:
         store, scene = self.store, self.store.scene
