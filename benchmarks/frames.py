@@ -215,7 +215,7 @@ def tabs_and_dialogs():
         for key in ("lda", "pairs", "gallery", "copy figure", "mixture"):
             yield stall(actions[key].iconText().rstrip("…"), actions[key].trigger)
         yield stall("open EM", lambda: tabs.setCurrentIndex(names.index("EM")))
-        yield stall("E-step", tabs.pages["EM"].e_step.click)
+        yield stall("E-step", tabs.pages["EM"].controls.e_step.click)
         user.store.apply("Search", edits.with_mixture(user.document, components=(10, 30)))
         user.wait_until(user.window.status.cancel.isVisible)
         start, tasks = time.perf_counter(), list(user.store.worker.tasks.values())

@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from engine.stats.arrays import Floats, Ints
 from engine.stats.gaussians import Gaussians
 from engine.stats.quadratics import coefficients_along, roots, terms
+
+FAR = 12.0  # Standard deviations, beyond which nothing counts.
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
@@ -64,23 +67,28 @@ def _chance_of_winning(truth: Gaussians, classifier: Gaussians, index: int) -> f
     leads = scores[index] - scores[rivals]
     # Of identical classes the first is chosen.
     leads[:, 0] += np.where(np.flatnonzero(rivals) > index, 1e-300, 0)
-    lines = 1024 if len(truth) == 2 else 256
-    angles = (np.arange(lines) + 0.5) * np.pi / lines
-    directions = terms(np.array([np.cos(angles), np.sin(angles)]))
+    lines = 512 if len(truth) == 2 else 256
+    directions = _directions(lines)
     constant, linear, square = (
         leads[:, :1],
         leads[:, 1:3] @ directions[1:3],
         leads[:, 3:] @ directions[3:],
     )
-    crossings = np.nan_to_num(roots(square, linear, constant), nan=40).reshape(-1, lines)
-    ends = np.full((2, lines), [[-40.0], [40.0]])
-    edges = np.sort(np.vstack([ends, np.clip(crossings, -40, 40)]), axis=0)
+    crossings = np.fmin(roots(square, linear, constant), FAR).clip(min=-FAR).reshape(-1, lines)
+    edges = np.full((len(crossings) + 2, lines), FAR)
+    edges[0], edges[1:-1] = -FAR, np.sort(crossings, axis=0)
     middles = (edges[:-1] + edges[1:]) / 2
     wins = ((square[:, None] * middles + linear[:, None]) * middles + constant[:, None] > 0).all(
         axis=0
     )
     within = np.sign(edges) * -np.expm1(-(edges**2) / 2) / 2
     return float((np.diff(within, axis=0) * wins).sum() / lines)
+
+
+@cache
+def _directions(lines: int) -> Floats:
+    angles = (np.arange(lines) + 0.5) * np.pi / lines
+    return terms(np.array([np.cos(angles), np.sin(angles)]))
 
 
 def _areas(edges: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from PySide6.QtCore import QPoint, QRect, Qt, Signal
 from PySide6.QtGui import (
@@ -58,13 +58,15 @@ class SheetView(QAbstractScrollArea):
         if self._opened != self._store.opened:
             self._opened = self._store.opened
             self.verticalScrollBar().setValue(0)
+        # In a gesture, the sheets below the view wait until the release.
+        edge = self._scroll.y() + self.viewport().height()
+        in_view = sum(placed.box.top() < edge for placed in self._placed)
+        needed = max(in_view, 1) if self._store.in_gesture and not self.problem else None
         self.sheets, self.problem, self._placed = [], "", []
         try:
-            for sheet in self._source():
+            for sheet in islice(self._source(), needed):
                 self.sheets.append(sheet)
-                below = self._place(sheet).top() - self._scroll.y() > self.viewport().height()
-                if below and self._store.in_gesture:  # The rest can wait until the release.
-                    break
+                self._place(sheet)
         except (Pending, InputError) as problem:
             self.problem = reason(problem)
             self._place(Sheet("", (), (), self.problem))

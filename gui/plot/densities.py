@@ -84,9 +84,9 @@ class Densities(LinePlot):
 
     def _prepare_curves(self, drawn: Drawn, frame: Frame) -> None:
         document = self.store.document
-        narrow = drawn.gaussians[drawn.gaussians.deviations[:, 0] * frame.scale[0] < 25]
+        narrow = drawn.gaussians[drawn.gaussians.deviations[:, 0] * frame.scale[0] < 30]
         places = [
-            np.linspace(*frame.x, int(frame.width / 5) + 2),
+            np.linspace(*frame.x, int(frame.width / 6) + 2),
             (narrow.means + narrow.deviations * np.linspace(-4, 4, 41)).ravel(),
             self.regions.cutoffs if self.regions else np.empty(0),
         ]

@@ -90,7 +90,7 @@ class Posteriors(LinePlot):
         self.draw_regions(painter, frame)
         if self.handled is None:
             return
-        xs = np.linspace(*frame.x, int(frame.width / 4) + 2)
+        xs = np.linspace(*frame.x, int(frame.width / 5) + 2)
         fitted = self.shown if document.is_drawn and document.settings.kind in CLASSIFIERS else None
         for drawn, width, style in ((fitted, 1, DOTTED), (self.handled, 2, SOLID)):
             if drawn:

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from engine.stats.arrays import Floats, Ints
@@ -41,8 +41,7 @@ def lines(painter: QPainter, curves: Sequence[Floats] | Floats, stroke: QPen) ->
 
 def segments(painter: QPainter, starts: Floats, ends: Floats, stroke: QPen) -> None:
     painter.setPen(stroke)
-    for (x, y), (to_x, to_y) in zip(starts.tolist(), ends.tolist(), strict=True):
-        painter.drawLine(QPointF(x, y), QPointF(to_x, to_y))
+    painter.drawLines([QLineF(*line) for line in np.hstack([starts, ends]).tolist()])
 
 
 def area(painter: QPainter, outline: Floats, colour: QColor) -> None:

@@ -12,7 +12,7 @@ from gui.plot import paint
 from gui.plot.frame import Frame
 from gui.theme import Theme
 
-CELL = 4  # Pixels; Qt smooths between them.
+CELL = 5  # Pixels; Qt smooths between them.
 
 
 def boundary_curves(gaussians: Gaussians, frame: Frame) -> list[Floats]:
