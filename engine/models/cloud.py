@@ -80,9 +80,14 @@ class Cloud:
         small = len(self) * self._term_count <= MOST_KEPT_TERMS
         return terms(self.x, self._diagonal) if small else None
 
+    def _terms_pay(self, batch: Gaussians) -> bool:
+        """Measured break-even points. Making the terms costs more than using them."""
+        reused = len(batch) > 1 or self._kept_terms is not None
+        return self._term_count <= (8 if reused else 2.5) * batch.means[0].size + 64
+
     def expect(self, batch: Gaussians) -> tuple[Floats, Moments]:
         """The E-step for a batch of models: log-likelihoods, and moments under soft membership."""
-        if self._term_count > 8 * batch.means[0].size + 64:  # Too many terms to pay their way.
+        if not self._terms_pay(batch):
             return self._centred(batch, batch.means)
         log_likelihoods, moments = self._expanded(batch)
         reach = 1 + (batch.means**2).sum(axis=-1)

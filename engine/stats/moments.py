@@ -120,4 +120,5 @@ def weighted_products(x: Floats, weights: Floats, origins: Floats) -> Floats:
     """The input of `Moments.from_products` under soft membership, (classes, rows)."""
     lifted = np.ones((len(origins), len(x) + 1, x.shape[1]))
     np.subtract(x, origins[:, :, None], out=lifted[:, 1:])
-    return (lifted * weights[:, None]) @ lifted.mT
+    lifted *= np.sqrt(weights[:, None])  # A matrix times its own transpose is half the work.
+    return lifted @ lifted.mT
