@@ -131,6 +131,7 @@ class Store(QObject):
     def preview(self, name: str, document: Document) -> None:
         """Show a gesture in progress. It ends with `commit` or `abandon`."""
         self._gesture = name, document
+        self.worker.give_way()
         self._glide.stop()
         self.refresh()
 

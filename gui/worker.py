@@ -1,13 +1,17 @@
 """The one place where work leaves the window's thread."""
 
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from engine import progress
+
+FRAME_SECONDS = 0.008
 
 
 @dataclass(eq=False)
@@ -19,12 +23,6 @@ class Task:
     writes: bool = False  # A file that the user asked for, which quitting waits for.
     fraction: float | None = None
     cancelled: bool = False
-
-    def watch(self, fraction: float | None) -> None:
-        if self.cancelled:
-            raise progress.Cancelled
-        if fraction is not None:
-            self.fraction = fraction
 
 
 class Worker(QObject):
@@ -39,6 +37,7 @@ class Worker(QObject):
         self.done = 0  # Since the worker was last idle.
         self._lanes = {is_long: ThreadPoolExecutor(2, "worker") for is_long in (False, True)}
         self._stopped = False
+        self._resume_at = 0.0
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def start(self, task: Task, is_long: bool = False) -> None:
@@ -56,6 +55,10 @@ class Worker(QObject):
             task.cancelled = True
             self.changed.emit()
 
+    def give_way(self) -> None:
+        """Pause for about a frame, which is then drawn without waiting for a core or the GIL."""
+        self._resume_at = time.monotonic() + FRAME_SECONDS
+
     def stop(self) -> None:
         """Cancel all but writes, and wait: a thread that outlives Qt would abort the process."""
         self._stopped = True
@@ -66,7 +69,7 @@ class Worker(QObject):
 
     def _run(self, task: Task) -> None:
         try:
-            with progress.watched_by(task.watch):
+            with progress.watched_by(partial(self._watch, task)):
                 progress.report()
                 outcome = task.work()
         except progress.Cancelled:
@@ -74,6 +77,14 @@ class Worker(QObject):
         except BaseException as error:  # A panic in a native library is no Exception.
             outcome = error
         self._ended.emit(task, outcome)
+
+    def _watch(self, task: Task, fraction: float | None) -> None:
+        if task.cancelled:
+            raise progress.Cancelled
+        if fraction is not None:
+            task.fraction = fraction
+        if (pause := self._resume_at - time.monotonic()) > 0:
+            time.sleep(pause)
 
     def _deliver(self, task: Task, outcome: Any) -> None:
         if self.tasks.get(task.key) is task:
