@@ -23,17 +23,25 @@ def to_pillow(pixmap):
 
 def thumbnails(user):
     for key, example in examples().items():
+        user.window.resize(1280, 720)
         user.example(key)
-        user.command("legend") if user.plot else None
-        view = user.plot or user.window.canvas.views.current
-        area = (
-            view.mapFromScene(view.box.sceneBoundingRect()).boundingRect()
-            if user.plot
-            else view.rect()
-        )
+        picture = canvas(user) if user.plot else user.window.canvas.views.current.bars.grab()
         size = (THUMBNAIL * 2).toTuple()
-        small = ImageOps.fit(to_pillow(view.grab(area)), size, Image.Resampling.LANCZOS)
+        small = ImageOps.fit(to_pillow(picture), size, Image.Resampling.LANCZOS, centering=(0, 0))
         small.quantize(128).save(example.thumbnail, optimize=True)
+
+
+def canvas(user):
+    """The inside of the axes, given a thumbnail's shape so that no label is cut."""
+    plot, window = user.plot, user.window
+    user.command("legend")
+    for _ in range(4):
+        lacking = plot.frame.width * THUMBNAIL.height() / THUMBNAIL.width() - plot.frame.height
+        window.resize(window.width(), window.height() + round(lacking))
+        user.settle()
+    plot.fit_view()
+    user.settle()
+    return plot.grab(plot.mapFromScene(plot.box.sceneBoundingRect()).boundingRect())
 
 
 def animation(user):
@@ -53,9 +61,9 @@ def animation(user):
         user.release(at)
 
     user.example("qda")
-    drag(user.mean("B"), -230, 10)
-    drag(user.grip(("end", 1, 0)), -60, 70)
-    drag(user.mean("A"), 130, 30)
+    drag(user.mean("B"), -90, 110)
+    drag(user.grip(("end", 1, 0)), 10, 60)
+    drag(user.mean("A"), -60, -30)
     palette = frames[20].quantize(200)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     first.save(
@@ -66,8 +74,8 @@ def animation(user):
 if __name__ == "__main__":
     with opened_window() as user:
         user.command("light")
-        user.window.resize(1280, 720)
         thumbnails(user)
+        user.window.resize(1280, 720)
         user.example("penguins")
         user.window.grab().save(str(DOCS / "penguins.png"))
         user.window.resize(1100, 640)

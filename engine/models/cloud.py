@@ -83,7 +83,7 @@ class Cloud:
     def _terms_pay(self, batch: Gaussians) -> bool:
         """Measured break-even points. Making the terms costs more than using them."""
         reused = len(batch) > 1 or self._kept_terms is not None
-        return self._term_count <= (8 if reused else 2.5) * batch.means[0].size + 64
+        return self._term_count <= (8 if reused else 2.5) * batch.means.size / len(batch) + 64
 
     def expect(self, batch: Gaussians) -> tuple[Floats, Moments]:
         """The E-step for a batch of models: log-likelihoods, and moments under soft membership."""

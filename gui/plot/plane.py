@@ -43,7 +43,8 @@ class Plane(DataPlot):
         self._shading: QImage | None = None
         self._trails: Floats | None = None
         self._points = PointLayer()
-        self._caption, self._legend_corner = "", (0, 0)
+        self._caption, self.legend_corner = "", (0, 0)
+        self._legend_placed_for: object = None
         super().__init__(store, "Canvas")
 
     def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
@@ -52,20 +53,22 @@ class Plane(DataPlot):
         slack = 10 if self.store.document.truth else 1.5
         self.box.setAspectLocked(high / slack <= wide <= high * 2 * slack)
         super().show_extent(extent, margin)
-        self._legend_corner = self._emptiest_corner(self.frame)
+        self._place_legend(self.frame)
 
-    def _emptiest_corner(self, frame: Frame) -> tuple[int, int]:
-        """Where the legend hides the least. The bottom right has the caption."""
+    def _place_legend(self, frame: Frame) -> None:
+        """Where it hides the least. The bottom right has the caption."""
+        self._legend_placed_for = self.store.document
         points = self.store.results.attempt(lambda: self.store.scene.points)
         ellipses = ellipses_of(self.handled.gaussians, frame) if self.handled else []
         rows = frame.pixels(points.at.T) if points else np.empty((0, 2))
         handles = [np.repeat(ellipse.ends, 1 + len(rows) // 50, axis=0) for ellipse in ellipses]
         across, down = (np.concatenate([rows, *handles]) / frame.centre / 2).T
-        hidden = {
+        hidden: dict[tuple[int, int], float] = {
             (x, y): int(np.count_nonzero((np.abs(across - x) < 0.2) & (np.abs(down - y) < 0.3)))
             for x, y in ((0, 0), (1, 0), (0, 1))
         }
-        return min(hidden, key=hidden.__getitem__)
+        hidden[self.legend_corner] /= 2  # So that it does not hop about for little gain.
+        self.legend_corner = min(hidden, key=hidden.__getitem__)
 
     def prepare(self) -> None:
         store, scene = self.store, self.store.scene
@@ -86,6 +89,8 @@ class Plane(DataPlot):
         self.name_levels(scene.projection)
         self.keep_in_view()
         frame, self._caption = self.frame, scene.caption
+        if not store.in_gesture and store.document is not self._legend_placed_for:
+            self._place_legend(frame)
         if self.handled:
             self.ellipses = ellipses_of(self.handled.gaussians, frame, angles)
         truth = self.handled if store.document.is_drawn else scene.ghost
@@ -132,7 +137,7 @@ class Plane(DataPlot):
         self.draw_means(painter, frame)
         self._draw_marks(painter, frame)
         if self.is_on("legend"):
-            paint.legend(painter, self._keys(), theme, frame, self._legend_corner)
+            paint.legend(painter, self._keys(), theme, frame, self.legend_corner)
         if self._caption:
             painter.setFont(theme.font())
             corner = frame.width - 8, frame.height - 5

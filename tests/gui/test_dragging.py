@@ -178,3 +178,16 @@ def test_layers_switch_off(user):
     assert user.plot.grab().toImage().pixelColor(inside).name() == "#ffffff"
     user.command("densities")
     assert user.plot.grab().toImage().pixelColor(inside).name() != "#ffffff"
+
+
+def test_the_legend_leaves_the_corner_that_a_class_is_dropped_in(user):
+    user.example("qda")
+    plot, start = user.plot, user.mean("B")
+    assert plot.legend_corner == (0, 0)
+    user.press(start)
+    user.move(corner := user.at(plot, (60, 50)))
+    assert plot.legend_corner == (0, 0)
+    user.release(corner)
+    assert plot.legend_corner == (1, 0)
+    user.key(Qt.Key.Key_Z, CTRL)
+    assert plot.legend_corner == (0, 0)
