@@ -52,10 +52,18 @@ class Bars(Plot):
         editing = store.in_gesture or store.results.is_edited
         if subject != self._ordered[:3] or not (editing or model is self._ordered[3]):
             self._order, self._ordered = ranked_bars(model, self.search), (*subject, model)
-        room = max(int(self.frame.height // self._row_height), 1)
+        below = paint.legend_height(keys := self._keys(model), self.theme)
+        room = max(int((self.frame.height - below) // self._row_height), 1)
         self.listed.emit(len(self._order), room)
-        self.places = [(a, b) for a, b in self._order[self.first : self.first + room + 1].tolist()]
+        end = self.first + room + (not keys)  # A row that is cut off shows that there are more.
+        self.places = [(a, b) for a, b in self._order[self.first : end].tolist()]
         self._ticks = store.explanation.case.answers
+
+    def _keys(self, model: Model) -> list[paint.Key]:
+        if not (self.theme.is_large or self.is_figure):  # The panel beside it gives the colours.
+            return []
+        styles = self.store.scene.styles(model.names)[:12]
+        return [paint.Key(style.name, self.theme.colour(style), style.slot) for style in styles]
 
     def _bar(self, frame: Frame, row: int, index: int) -> QRectF:
         assert self._model
@@ -91,10 +99,7 @@ class Bars(Plot):
                 value = shown(float(model.discrete[place[0]].phi[index, place[1]]))
                 at = bar.right() + 7, bar.center().y()
                 paint.text(painter, at, value, theme.ink if lit else theme.muted, (0, 0.5))
-        if theme.is_large or self.is_figure:  # Otherwise the panel beside it gives the colours.
-            styles = self.store.scene.styles(model.names)
-            keys = [paint.Key(style.name, theme.colour(style), style.slot) for style in styles]
-            paint.legend(painter, keys[:12], theme, frame, (1, 1))
+        paint.legend(painter, self._keys(model), theme, frame, (1, 1))
         if not self.places and self.search:
             paint.message(painter, frame.rect, "No feature matches the search.", theme)
 

@@ -132,6 +132,10 @@ class Key:
     style: Qt.PenStyle = SOLID
 
 
+def legend_height(keys: Sequence[Key], theme: Theme) -> float:
+    return QFontMetricsF(theme.font()).height() * len(keys) + 8 if keys else 0
+
+
 def legend(
     painter: QPainter, keys: Sequence[Key], theme: Theme, frame: Frame, corner: tuple[int, int]
 ) -> None:
@@ -141,7 +145,7 @@ def legend(
     painter.setFont(theme.font())
     metrics, unit = QFontMetricsF(painter.font()), theme.scale
     widest = min(max(metrics.horizontalAdvance(key.title) for key in keys), 200 * unit)
-    box = QRectF(6, 2, widest + 38 * unit, metrics.height() * len(keys) + 8)
+    box = QRectF(6, 2, widest + 38 * unit, legend_height(keys, theme))
     box.translate(
         corner[0] * (frame.width - box.width() - 10), corner[1] * (frame.height - box.height() - 6)
     )
