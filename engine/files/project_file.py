@@ -1,6 +1,5 @@
 """The project file: a zip of the document as JSON and its tables as Parquet. It holds no code."""
 
-import io
 import json
 import re
 import zipfile
@@ -8,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from dataclasses import astuple, fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 import polars as pl
@@ -60,10 +59,16 @@ def write_project(path: Path, document: Document) -> None:
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(INDEX, json.dumps(index, indent=1, allow_nan=False), zipfile.ZIP_DEFLATED)
         for number, table in enumerate(tables, 1):
-            content = io.BytesIO()
-            frame = pl.DataFrame({str(i): column.cells for i, column in enumerate(table.columns)})
-            frame.write_parquet(content, compression="lz4", statistics=False)
-            archive.writestr(f"table{number}.parquet", content.getbuffer())
+            with archive.open(f"table{number}.parquet", "w", force_zip64=True) as member:
+                write_table(table, member)
+
+
+def write_table(table: Table, file: IO[bytes]) -> None:
+    frame = pl.DataFrame({str(i): column.cells for i, column in enumerate(table.columns)})
+    try:
+        frame.write_parquet(file, compression="lz4", statistics=False)
+    except pl.exceptions.ComputeError as error:  # How Polars passes on "[Errno 28] No space…".
+        raise OSError(str(error).rpartition("] ")[2]) from error
 
 
 def read_project(path: Path) -> Document:

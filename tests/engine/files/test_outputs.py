@@ -1,4 +1,6 @@
 import csv
+import errno
+import io
 import json
 import os
 import subprocess
@@ -15,6 +17,7 @@ from engine.files.atomic import replacing
 from engine.files.examples import examples
 from engine.files.exporting import export_parameters, export_scored
 from engine.files.opening import open_saved
+from engine.files.project_file import write_table
 from engine.messages import InputError
 from engine.project import edits
 from engine.project.document import Document
@@ -199,3 +202,12 @@ except InputError as error:
 def test_an_unwritable_place_gets_a_message(place, tmp_path):
     with pytest.raises(InputError, match="written"), replacing(tmp_path / place):
         pass
+
+
+def test_a_disk_that_fills_within_a_table_is_named_as_the_cause():
+    class Full(io.RawIOBase):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(OSError, match=r"^No space left on device$"):
+        write_table(example("wine").document.table, Full())
