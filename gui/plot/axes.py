@@ -33,6 +33,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         super().drawPicture(painter, *specs)
 
 
+def _resolvable(low: float, high: float) -> tuple[float, float]:
+    """Far from zero a narrow range rounds to a point. pyqtgraph widens only positive ones."""
+    least = 1e-13 * abs(low)
+    return (low, high) if high - low >= least else (low - least, high + least)
+
+
 class _Picture(QGraphicsItem):
     def __init__(self, parent: QGraphicsItem, draw: Callable[[QPainter], None]) -> None:
         self._draw, self._rect = draw, QRectF()
@@ -119,7 +125,7 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
             self._restyle()
 
     def show_range(self, x: tuple[float, float] | None, y: tuple[float, float] | None) -> None:
-        frame = self.frame
+        frame, x, y = self.frame, x and _resolvable(*x), y and _resolvable(*y)
         if (x or frame.x, y or frame.y) != (frame.x, frame.y):
             self.box.setRange(xRange=x, yRange=y, padding=0)
 

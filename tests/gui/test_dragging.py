@@ -191,3 +191,14 @@ def test_the_legend_leaves_the_corner_that_a_class_is_dropped_in(user):
     assert plot.legend_corner == (1, 0)
     user.key(Qt.Key.Key_Z, CTRL)
     assert plot.legend_corner == (0, 0)
+
+
+@pytest.mark.parametrize("example", ["bayes", "qda"])
+@pytest.mark.parametrize("mean", [-1e99, -1e20, 1e20])
+def test_the_view_holds_classes_too_narrow_for_their_place(user, example, mean):
+    user.example(example)
+    for card in user.window.parameters.cards:
+        for field in card.means:
+            user.type(field, str(mean))
+    user.push("Fit to view")
+    assert user.plot.frame.x[0] < mean < user.plot.frame.x[1]

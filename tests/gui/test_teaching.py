@@ -231,3 +231,16 @@ def test_em_can_be_stepped_while_presenting(user):
     for key in (Qt.Key.Key_F5, Qt.Key.Key_F7, Qt.Key.Key_F7):
         user.key(key)
     assert user.window.canvas.headline.text().endswith("Log-likelihood −11.31304.")
+
+
+@pytest.mark.parametrize("mean", [1e9, 1e99])
+def test_em_climbs_from_a_start_far_from_every_row(user, mean):
+    user.example("five-points")
+    em = user.tab("EM")
+    for card in user.window.parameters.cards:
+        user.type(card.means[0], str(mean))
+    deviation = np.sqrt(user.held.covariances.max())
+    user.click(em.controls.e_step)
+    start = em.climb.steps[0].log_likelihood
+    assert start == pytest.approx(5 * norm.logpdf(0, mean, deviation))
+    assert em.climb.frame.y[0] < start < em.climb.frame.y[1]
