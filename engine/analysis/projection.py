@@ -39,9 +39,10 @@ class Projection:
         own = model.gaussians.marginal(self._positions(model))
         if not self.is_oblique:
             return own
-        drawn = own.mapped(self.weights, self.origin)
-        is_rounding = np.abs(drawn.covariances) < 1e-12 * outer(drawn.deviations)
-        return replace(drawn, covariances=np.where(is_rounding, 0, drawn.covariances))
+        roots = self.weights @ own.roots  # As sums of squares, variances cannot round below zero.
+        covariances = symmetric(roots @ roots.swapaxes(-1, -2))
+        covariances[np.abs(covariances) < 1e-12 * outer(np.linalg.norm(roots, axis=-1))] = 0
+        return Gaussians(own.priors, (own.means - self.origin) @ self.weights.T, covariances)
 
     def means(self, models: Sequence[Model]) -> Floats:
         """(models, classes, coordinates), for models of the same columns."""
@@ -87,7 +88,8 @@ class Projection:
             new[block] = covariance  # The same, but exactly as typed.
         if model.structure.shape != "full":
             new = np.diag(np.diag(new))
-        if not is_positive_definite(new, margin=0):
+        # A width along an oblique axis is a difference of entries, so it needs digits to spare.
+        if not is_positive_definite(new, margin=1e-12 if self.is_oblique else 0):
             raise InputError("That makes the covariance too thin to compute with.")
         covariances = model.gaussians.covariances.copy()
         covariances[slice(None) if model.structure.shared else index] = new

@@ -1,3 +1,6 @@
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -40,3 +43,31 @@ def test_edits_on_oblique_axes_land_where_they_were_put():
     assert_allclose(projection.gaussians(edited).covariances, [covariance] * 3)
     with pytest.raises(InputError, match="not a possible covariance"):
         projection.with_covariance(model, 0, np.array([[1.0, 2], [2, 1]]))
+
+
+@pytest.mark.parametrize("axes", ["discriminant", "principal"])
+@pytest.mark.parametrize("name", ["iris", "penguins", "wine"])
+def test_an_extreme_deviation_on_oblique_axes_is_exact_or_refused(name, axes):
+    model = example(name).model
+    projection, accepted = onto_axes(model, axes), []
+    for value in 10.0 ** np.arange(-12, 13):
+        with suppress(InputError):
+            edited = projection.with_deviation(model, 0, 0, value)
+            expected = value, projection.gaussians(model).deviations[0, 1]
+            assert_allclose(projection.gaussians(edited).deviations[0], expected, rtol=1e-3)
+            accepted.append(value)
+    assert min(accepted) <= 1e-4
+    assert max(accepted) >= 1e4
+
+
+def test_a_covariance_that_is_flat_along_an_oblique_axis_is_drawn_or_refused(random):
+    model = example("iris").model
+    projection, drawn = onto_axes(model, "principal"), 0
+    flatten = np.eye(4) - np.outer(projection.lift[:, 0], projection.weights[0])
+    for _ in range(100):
+        roots = flatten @ random.normal(size=(4, 6))
+        flat = replace(model.gaussians, covariances=np.array([roots @ roots.T] * 3))
+        with suppress(InputError):
+            assert 0 <= projection.gaussians(model.with_gaussians(flat)).deviations[0, 0] < 1e-6
+            drawn += 1
+    assert drawn > 10
