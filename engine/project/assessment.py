@@ -201,11 +201,7 @@ class Assessment:
             "Rows in each component",
             ["", "Weight π", *(part for name, _ in tables for part in (name, "Share"))],
             [
-                [
-                    name,
-                    weight,
-                    *(part for n in counts for part in (n[index], percent(n[index] / sum(n[:-1])))),
-                ]
+                [name, weight, *(cell for cells in counts for cell in cells[index])]
                 for index, (name, weight) in enumerate(
                     zip(
                         (*model.names, "Atypical"),
@@ -317,9 +313,8 @@ def _cross_table(data: Dataset, scored: Scored, components: int) -> Ints:
     return metrics.cross_table(_clustered(data), scored.predicted, len(data.classes), components)
 
 
-def _sizes(scored: Scored, components: int) -> list[int]:
-    """The rows in each component, then the atypical ones."""
-    return [
-        *np.bincount(scored.predicted, minlength=components).tolist(),
-        int(scored.atypical.sum()),
-    ]
+def _sizes(scored: Scored, components: int) -> list[tuple[int, str]]:
+    """The count and share of the rows in each component, then of the atypical ones."""
+    rows = len(scored.predicted)
+    counts = np.bincount(scored.predicted, minlength=components).tolist()
+    return [(n, percent(n / rows) if rows else "–") for n in (*counts, int(scored.atypical.sum()))]

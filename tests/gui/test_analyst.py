@@ -176,3 +176,21 @@ def test_figures(user, tmp_path, key):
         element.text.strip() for element in ET.parse(tmp_path / "f.svg").iterfind(".//{*}text")
     }
     assert words >= ({"claim", "Posterior"} if key == "spam" else {"A", "B"})
+
+
+@pytest.mark.parametrize("title", ["Normal", "LDA", "QDA", "Naive Bayes", "Mixture"])
+def test_every_tab_shows_a_loaded_model_whose_rows_are_all_deleted(user, tmp_path, title):
+    user.command("keep")
+    user.push(title)
+    user.with_file(tmp_path / "model.json", "export json")
+    user.open(tmp_path / "model.json")
+    grid, tabs = user.tab("Rows").grid, user.window.tabs
+    user.click(grid.viewport(), grid.visualRect(grid.model().index(0, 0)).center())
+    user.key(Qt.Key.Key_A, CTRL)
+    user.key(Qt.Key.Key_Delete)
+    assert user.document.imported
+    assert len(user.document.table) == 0
+    for index in filter(tabs.isTabVisible, range(tabs.count())):
+        user.tab(tabs.tabText(index))
+    if title == "Mixture":
+        assert user.tab("Scores").sheets.sheets[0].rows[0][2:] == [0, "–"]
