@@ -42,6 +42,8 @@ class Projection:
         roots = self.weights @ own.roots  # As sums of squares, variances cannot round below zero.
         covariances = symmetric(roots @ roots.swapaxes(-1, -2))
         covariances[np.abs(covariances) < 1e-12 * outer(np.linalg.norm(roots, axis=-1))] = 0
+        if not is_positive_definite(covariances).all():
+            raise InputError("A class is too thin to draw on these axes. Choose a pair of columns.")
         return Gaussians(own.priors, (own.means - self.origin) @ self.weights.T, covariances)
 
     def means(self, models: Sequence[Model]) -> Floats:

@@ -194,3 +194,20 @@ def test_every_tab_shows_a_loaded_model_whose_rows_are_all_deleted(user, tmp_pat
         user.tab(tabs.tabText(index))
     if title == "Mixture":
         assert user.tab("Scores").sheets.sheets[0].rows[0][2:] == [0, "–"]
+
+
+@pytest.mark.parametrize("deviation", ["1e12", "1e99"])
+@pytest.mark.parametrize("axes", ["Principal axes", "Discriminant axes"])
+def test_a_class_too_thin_for_oblique_axes_is_explained_and_kept(user, axes, deviation):
+    user.example("iris")
+    user.push("QDA")
+    user.tab("Working")
+    for card in user.window.parameters.cards:
+        user.type(card.deviations[0], deviation)
+    box = user.window.source.axes
+    columns, edited = box.currentText(), user.held
+    user.choose(box, axes)
+    assert "too thin to draw on these axes" in user.plot.problem
+    user.choose(box, columns)
+    assert not user.plot.problem
+    assert user.held.covariances.tolist() == edited.covariances.tolist()
