@@ -39,12 +39,11 @@ class Projection:
         own = model.gaussians.marginal(self._positions(model))
         if not self.is_oblique:
             return own
-        roots = self.weights @ own.roots  # As sums of squares, variances cannot round below zero.
-        covariances = symmetric(roots @ roots.swapaxes(-1, -2))
-        covariances[np.abs(covariances) < 1e-12 * outer(np.linalg.norm(roots, axis=-1))] = 0
-        if not is_positive_definite(covariances).all():
+        drawn = own.mapped(self.weights, self.origin)
+        if not is_positive_definite(drawn.covariances).all():
             raise InputError("A class is too thin to draw on these axes. Choose a pair of columns.")
-        return Gaussians(own.priors, (own.means - self.origin) @ self.weights.T, covariances)
+        is_rounding = np.abs(drawn.covariances) < 1e-12 * outer(drawn.deviations)
+        return replace(drawn, covariances=np.where(is_rounding, 0, drawn.covariances))
 
     def means(self, models: Sequence[Model]) -> Floats:
         """(models, classes, coordinates), for models of the same columns."""
