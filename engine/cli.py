@@ -69,8 +69,11 @@ def _fit(options: argparse.Namespace) -> None:
         mixture=MixtureSettings(
             options.components, Structure(options.covariance, options.shared), options.seed
         ),
+        threshold=options.threshold,
+        positive=options.positive,
     )
     fit = fit_table(table, settings)
+    settings.decision.check(fit.model.names)
     _say(fit.notes)
     if idle := [
         f"--{name}"
@@ -86,7 +89,7 @@ def _predict(options: argparse.Namespace) -> None:
     _refuse_to_overwrite(options.model, options.output)
     table = _read(options, saved.model.columns)
     data = read_for(saved.model, table)
-    scored = score(saved.model, data, saved.threshold)
+    scored = score(saved.model, data, saved.decision)
     _say(data.notes + scored.notes)
     write_scored(options.output, table, saved.model, scored)
 
@@ -138,6 +141,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar="A=0.7,B=0.3",
         help="default: class shares",
     )
+    add("--positive", metavar="CLASS", help="of two classes (default: the second by name)")
+    add("--threshold", type=float, default=0.5, metavar="P", help="for the positive class")
     add("--transform", choices=get_args(Transform), help="applied to numeric columns")
     add("--smoothing", type=smoothing, metavar="ALPHA", help="naive Bayes (default: 1)")
     add("--shrinkage", type=shrinkage, help="QDA: 0 none, 1 LDA, 2 diagonal")

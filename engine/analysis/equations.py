@@ -1,13 +1,15 @@
 """The boundary between each pair of classes, as an equation and by name."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, islice, pairwise
 
 import numpy as np
 
 from engine.analysis.error import regions
 from engine.analysis.sheets import Cell, Sheet, percent, shown
+from engine.data.roles import Feature
 from engine.messages import listed
+from engine.models.decision import Decision
 from engine.models.model import Model
 from engine.stats.arrays import Floats
 from engine.stats.gaussians import Gaussians
@@ -67,24 +69,36 @@ def equation(odds: Floats, columns: int) -> str:
 
 
 def equations_sheet(
-    title: str, names: Sequence[str], gaussians: Gaussians, axes: Sequence[str]
+    title: str,
+    names: Sequence[str],
+    gaussians: Gaussians,
+    axes: Sequence[str],
+    decision: Decision = Decision(),
 ) -> Sheet:
-    symbols = _TERMS[gaussians.dimension]
+    """As in the logistic form, the odds are those of the positive class, or of the later one."""
+    symbols, rule = _TERMS[gaussians.dimension], decision.rule(names, gaussians)
+    pairs = [decision.order(names)] if len(names) == 2 else combinations(range(len(names)), 2)
     rows: list[list[Cell]] = []
-    for first, second in list(combinations(range(len(names)), 2))[:MOST_PAIRS]:
-        pair, both = gaussians[[first, second]], f"{names[first]} / {names[second]}"
+    for against, favoured in islice(pairs, MOST_PAIRS):
+        both, pair = [favoured, against], rule[[favoured, against]]
+        heading = f"{names[favoured]} against {names[against]}"
         kind = boundary_kind(pair) if pair.priors.all() else None
         if kind is None:
-            rows.append([both, "No boundary", _why_none(pair, [names[first], names[second]])])
+            rows.append([heading, "No boundary", _why_none(pair, [names[i] for i in both])])
         else:
-            odds = log_odds(pair)
-            rows.append([both, kind, equation(odds, pair.dimension), *odds.tolist()])
+            terms = log_odds(gaussians[both]).tolist()
+            rows.append([heading, kind, equation(log_odds(pair), pair.dimension), *terms])
     key = ", ".join(f"{symbol} is {axis}" for symbol, axis in zip(symbols[1:], axes, strict=False))
+    level, threshold = "0", decision.threshold
+    if rule is not gaussians:
+        odds = float(np.log(threshold / (1 - threshold)))
+        level = f"ln({shown(threshold)} / {shown(1 - threshold)}) = {shown(odds)}"
     return Sheet(
         title,
         ["Classes", "Kind", "Equation", "Constant", *symbols[1:]],
         rows,
-        f"{key}. On the right are the terms of the log odds of the first class against the second.",
+        f"{key}. On the right are the terms of the log odds. "
+        f"On the boundary they add up to {level}.",
     )
 
 
@@ -97,9 +111,10 @@ def _why_none(pair: Gaussians, names: Sequence[str]) -> str:
     return f"{names[int(winner)]} is always likelier"
 
 
-def linear_scores_sheet(model: Model) -> Sheet:
+def linear_scores_sheet(model: Model, decision: Decision) -> Sheet:
     """For a shared covariance: the class with the highest score is chosen."""
-    gaussians = model.gaussians[model.gaussians.priors > 0]
+    rule = decision.rule(model.names, model.gaussians)
+    gaussians = rule[rule.priors > 0]
     names = [name for name, prior in zip(model.names, model.gaussians.priors, strict=True) if prior]
     scores = coefficients(gaussians, diagonal=True)[:, : 1 + gaussians.dimension]
     titles = ["Constant", *(feature.title for feature in model.numeric)]
@@ -107,19 +122,31 @@ def linear_scores_sheet(model: Model) -> Sheet:
         f"Linear scores in all {len(model.numeric)} columns",
         ["Term", *names],
         [[title, *row] for title, row in zip(titles, scores.T.tolist(), strict=True)],
-        "The highest score wins; a boundary is where two are equal.",
+        "The highest score wins; a boundary is where two are equal."
+        + f" The constants include the threshold of {shown(decision.threshold)}."
+        * (rule is not model.gaussians),
     )
 
 
-def regions_sheet(title: str, names: Sequence[str], rule: Gaussians, truth: Gaussians) -> Sheet:
+def regions_sheet(
+    title: str, names: Sequence[str], rule: Gaussians, truth: Gaussians, column: Feature
+) -> Sheet:
     found = regions(rule)
     errors, edges = found.errors(truth).sum(axis=0).tolist(), found.edges.tolist()
     rows: list[list[Cell]] = [
         [names[winner], low, high, error]
         for winner, low, high, error in zip(found.winners, edges, edges[1:], errors, strict=False)
     ]
+    header = ["Chosen", "From", "To", "Error there"]
+    if column.transform:
+        header[1:3] = [f"{column.title} from", "To"]
+        header += [f"{column.name} from", "To"]
+        for row, ends in zip(
+            rows, pairwise(column.in_own_units(found.edges).tolist()), strict=True
+        ):
+            row.extend(ends)
     losers = [name for index, name in enumerate(names) if index not in found.winners]
     caption = f"Total error {percent(sum(errors))}."
     if losers:
         caption += f" {listed(losers)} never win{'s' if len(losers) == 1 else ''}."
-    return Sheet(title, ["Chosen", "From", "To", "Error there"], rows, caption)
+    return Sheet(title, header, rows, caption)

@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.messages import InputError
-from engine.models.model import Model, likeliest
+from engine.models.decision import Decision, likeliest
+from engine.models.model import Model
 from engine.stats.arrays import Floats, Ints, spread_out
 from engine.stats.blocks import sum_blocks
 
@@ -19,7 +20,7 @@ class Trial:
     """Predictions beside the true labels, keeping of the posteriors only what scores need."""
 
     y: Ints
-    class_count: int
+    classes: tuple[str, ...]
     log_loss: float
     outcomes: Floats | Ints  # Of two classes, the second's posterior; of more, the likeliest.
 
@@ -35,11 +36,17 @@ class Trial:
             right = posteriors[y, np.arange(len(y))]
             loss -= np.log(np.maximum(right, 1e-308)).sum(where=y >= 0)
             outcomes[rows] = posteriors[1] if is_pair else likeliest(posteriors)
-        return Trial(data.y, len(data.classes), float(loss / labelled), outcomes)
+        return Trial(data.y, data.classes, float(loss / labelled), outcomes)
 
-    def predicted(self, threshold: float) -> Ints:
-        chosen = self.outcomes > threshold if self.class_count == 2 else self.outcomes
-        return chosen.astype(np.int16, copy=False)
+    @property
+    def posteriors(self) -> Floats:
+        """(2, rows), for two classes."""
+        return np.array([1 - self.outcomes, self.outcomes])
+
+    def predicted(self, decision: Decision) -> Ints:
+        if len(self.classes) == 2:
+            return decision.predict(self.classes, self.posteriors)
+        return self.outcomes.astype(np.int16, copy=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +69,7 @@ class Report:
 
 @dataclass(frozen=True, eq=False)
 class Roc:
-    """From the highest threshold down. The second class is the positive one."""
+    """From the highest threshold down."""
 
     thresholds: Floats
     false_rates: Floats
@@ -75,13 +82,13 @@ def try_model(model: Model, data: Dataset) -> Trial:
     return Trial.of(data, ((rows, model.posteriors(data.rows(rows))[0]) for rows in parts))
 
 
-def report(trial: Trial, threshold: float = 0.5) -> Report:
-    size = trial.class_count
-    return Report(cross_table(trial.y, trial.predicted(threshold), size, size), trial.log_loss)
+def report(trial: Trial, decision: Decision = Decision()) -> Report:
+    size = len(trial.classes)
+    return Report(cross_table(trial.y, trial.predicted(decision), size, size), trial.log_loss)
 
 
-def accuracy(model: Model, data: Dataset, threshold: float) -> float:
-    return report(try_model(model, data), threshold).accuracy
+def accuracy(model: Model, data: Dataset, decision: Decision) -> float:
+    return report(try_model(model, data), decision).accuracy
 
 
 def mixture_log_likelihood(model: Model, data: Dataset) -> float:
@@ -116,8 +123,10 @@ def adjusted_rand_index(table: Ints) -> float:
     return (pairs(table) - expected) / room if room else 1.0
 
 
-def roc(trial: Trial) -> Roc:
-    negatives, positives = (np.sort(trial.outcomes[trial.y == index]) for index in (0, 1))
+def roc(trial: Trial, positive: str | None = None) -> Roc:
+    order = Decision(positive=positive).order(trial.classes)
+    posteriors = trial.posteriors[order[1]]
+    negatives, positives = (np.sort(posteriors[trial.y == index]) for index in order)
     if not len(negatives) or not len(positives):
         raise InputError("An ROC curve needs rows from both classes.")
     outranked = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right"))

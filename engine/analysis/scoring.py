@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.sheets import shown
 from engine.cached import cached_property
 from engine.data.dataset import Dataset, encode
 from engine.data.table import Table
-from engine.messages import Notes, counted
-from engine.models.model import Model, decide
+from engine.messages import Notes, counted, quoted
+from engine.models.decision import Decision
+from engine.models.model import Model
 from engine.stats.arrays import Flags, Floats, Ints
 
 ATYPICAL = 0.001  # A row is flagged if every class puts less than this chance farther out.
@@ -33,16 +35,18 @@ def read_for(model: Model, table: Table, label: str | None = None) -> Dataset:
     return encode(table, model.features, label, model.names)
 
 
-def score(model: Model, data: Dataset, threshold: float = 0.5) -> Scored:
+def score(model: Model, data: Dataset, decision: Decision = Decision()) -> Scored:
     posteriors, impossible = model.posteriors(data)
     atypical = find_atypical(model, data)
-    notes: Notes = ()
+    notes = strange_columns(model, data)
     if impossible.any():
         notes += (
             f"Every class rules out {counted(impossible.sum(), 'row')}, which get the priors and "
             "are flagged as atypical. Smoothing above 0 avoids this.",
         )
-    return Scored(posteriors, decide(posteriors, threshold), atypical | impossible, notes)
+    return Scored(
+        posteriors, decision.predict(model.names, posteriors), atypical | impossible, notes
+    )
 
 
 def find_atypical(model: Model, data: Dataset) -> Flags:
@@ -56,3 +60,30 @@ def find_atypical(model: Model, data: Dataset) -> Flags:
     present = len(x) if data.complete.all() else len(x) - np.isnan(x).sum(axis=0)
     far: Flags = nearest > limits[present]
     return far
+
+
+def strange_columns(model: Model, data: Dataset) -> Notes:
+    """Name each column whose values, on the whole, are unlike those of every class."""
+    notes, gaussians = [], model.gaussians
+    columns = data.thinned(2_000).numbers(model.numeric)
+    for feature, cells, means, deviations in zip(
+        model.numeric, columns, gaussians.means.T, gaussians.deviations.T, strict=True
+    ):
+        values = cells[~np.isnan(cells)]
+        if feature.levels or not len(values):
+            continue
+        distances = np.abs(values[:, None] - means) / deviations
+        are_far = np.mean(distances.min(axis=1) > 4) > 0.5
+        # Where zero is within reach of a class, values in a larger unit only bunch up there.
+        are_bunched = len(values) >= 10 and 0 < values.std() < deviations.min() / 8
+        if are_far or are_bunched:
+            reach = np.array([(means - 2 * deviations).min(), (means + 2 * deviations).max()])
+            here, usual = (
+                " to ".join(shown(end, 3) for end in feature.in_own_units(ends).tolist())
+                for ends in (np.quantile(values, [0.025, 0.975]), reach)
+            )
+            notes.append(
+                f"{quoted(feature.name)} runs from {here} here, but from {usual} in the model. "
+                "If it is in other units, these predictions are wrong."
+            )
+    return tuple(notes)

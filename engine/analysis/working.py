@@ -9,6 +9,7 @@ from engine.analysis.equations import log_odds
 from engine.analysis.fields import normals
 from engine.analysis.sheets import Cell, Sheet
 from engine.data.roles import Feature
+from engine.models.decision import Decision
 from engine.models.model import Model
 from engine.models.settings import Estimator, Kind
 from engine.models.supervised import estimate_model
@@ -94,17 +95,23 @@ def sums_sheets(model: Model, moments: Moments, divisor: Divisor, title: str = "
     features = model.numeric[: moments.means.shape[1]]
     titles, size = [feature.title for feature in features], len(features)
     gaussians, by = model.gaussians, divisors(moments.counts, divisor)
-    header = ["Class", "Count n", "Prior π"]
-    header += [f"{what} {title}" for title in titles for what in ("Sum of", "Mean")]
+    weighted = model.kind == "mixture"
+    header = ["Class", "Sum of Q" if weighted else "Count n", "Prior π"]
+    summed = "Sum of Q ×" if weighted else "Sum of"
+    header += [f"{what} {title}" for title in titles for what in (summed, "Mean")]
     sums = np.stack([moments.means * moments.counts[:, None], gaussians.means[:, :size]], axis=-1)
     table = np.column_stack([moments.counts, gaussians.priors, sums.reshape(len(by), -1)])
     rows = [[name, *row] for name, row in zip(model.names, table.tolist(), strict=True)]
-    sheets = [Sheet(f"Counts and means{title}", header, rows)]
+    caption = "π = (sum of Q) / n, and μ = (sum of Q × x) / (sum of Q)." * weighted
+    sheets = [Sheet(f"Counts and means{title}", header, rows, caption)]
     scatter = moments.about(gaussians.means[:, :size])
     groups = list(zip(model.names, scatter, by.tolist(), gaussians.covariances, strict=True))
     if model.structure.shared:
         groups = [("Pooled", scatter.sum(axis=0), float(by.sum()), gaussians.covariances[0])]
     rule = {"mle": "n", "unbiased": "n − K" if model.structure.shared else "n − 1"}[divisor]
+    if weighted and not model.structure.shared:
+        rule = "the sum of Q"
+    term = "Q × " * weighted + "(x − μ)(x − μ)ᵀ"
     for name, own, count, covariance in groups[:MOST_MATRICES]:
         used = own if model.structure.shape == "full" else np.diag(np.diag(own))
         both = np.hstack([used, covariance[:size, :size]]).tolist()
@@ -113,15 +120,16 @@ def sums_sheets(model: Model, moments: Moments, divisor: Divisor, title: str = "
                 f"{name}: scatter S and covariance Σ{title}",
                 ["", *(f"{symbol}[{column}]" for symbol in "SΣ" for column in titles)],
                 [[column, *row] for column, row in zip(titles, both, strict=True)],
-                f"S sums (x − μ)(x − μ)ᵀ. The divisor is {rule} = {count:.6g}.",
+                f"S sums {term}. The divisor is {rule} = {count:.6g}.",
             )
         )
     return sheets
 
 
-def logistic_sheet(model: Model) -> Sheet:
+def logistic_sheet(model: Model, decision: Decision) -> Sheet:
     """Two-class LDA in the notation of Gaussian discriminant analysis."""
-    gaussians, (zero, one) = model.gaussians, model.names
+    order = decision.order(model.names)
+    gaussians, (zero, one) = model.gaussians[order], (model.names[index] for index in order)
     features = model.numeric[:MOST_COLUMNS]
     theta = log_odds(gaussians[[1, 0]]).tolist()
     rows: list[list[Cell]] = [["Constant", "", "", theta[0]]]
@@ -135,7 +143,7 @@ def logistic_sheet(model: Model) -> Sheet:
         "The logistic form",
         ["", "μ₀", "μ₁", "Weight θ", *(f"Σ {feature.title}" for feature in features)],
         rows,
-        f"Class 0 is {zero} and class 1 is {one}. P(1 given x) = 1 / (1 + exp(−θ₀ − θᵀx)).",
+        f"Class 0 is {zero} and class 1 is {one}. P(1 | x) = 1 / (1 + exp(−θ₀ − θᵀx)).",
     )
 
 
@@ -150,7 +158,7 @@ def convention_models(tally: Tally, kind: Kind, estimator: Estimator) -> tuple[M
 def conventions_sheet(names: Sequence[str], posteriors: Sequence[Floats]) -> Sheet:
     return Sheet(
         "Why is my number different?",
-        ["Divisor and priors", *(f"P({name})" for name in names), "Used by"],
+        ["Divisor and priors", *(f"P({name} | x)" for name in names), "Used by"],
         [
             [title, *found.tolist(), tools]
             for (_, title, tools), found in zip(CONVENTIONS, posteriors, strict=True)
@@ -163,8 +171,8 @@ def variance_sheet(features: Sequence[Feature], tally: Tally) -> Sheet:
     count, scatter = float(moments.counts[0]), np.diag(moments.scatter[0])
     rows: list[list[Cell]] = []
     for name, divisor, tools in (
-        ("n (maximum likelihood)", count, "NumPy, scikit-learn"),
-        ("n − 1 (unbiased)", count - 1, "pandas, R"),
+        ("n (maximum likelihood)", count, "np.var, scikit-learn"),
+        ("n − 1 (unbiased)", count - 1, "np.cov, pandas, R"),
     ):
         both = np.column_stack([scatter / divisor, np.sqrt(scatter / divisor)])
         rows.append([name, *both.ravel().tolist(), tools])

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine import progress
 from engine.cached import cached_property
+from engine.data.labels import MOST_CLASSES
 from engine.data.levels import Levels, answer, spelling_key
 from engine.data.roles import Feature, guess_kind, positions, two_values
 from engine.data.table import MISSING_NUMBERS, MOST_LEVELS, NOT_GIVEN, Column, Table
@@ -16,7 +17,6 @@ from engine.data.words import Messages, read_messages
 from engine.messages import InputError, Notes, counted, listed, quoted
 from engine.stats.arrays import Flags, Floats, Ints, spread_out
 
-MOST_CLASSES = 100
 MOST_NUMBER_COLUMNS = 2_000
 
 Answers = Ints | Messages  # A discrete column: the level of each row (−1 if none), or its words.
@@ -57,6 +57,8 @@ class Dataset:
 def resolve(table: Table, chosen: Sequence[Feature], any_kind: bool) -> tuple[Feature, ...]:
     """Settle the kind and levels of each chosen column, as numbers unless `any_kind`."""
     table.require([feature.name for feature in chosen])
+    if not any_kind:
+        require_few_columns(len(chosen))
     return tuple(_resolve(table[feature.name], feature, any_kind) for feature in chosen)
 
 
@@ -97,10 +99,7 @@ def encode(
     if label is not None:
         names, y = _read_labels(table, table[label], classes, notes)
     numeric = tuple(feature for feature in features if feature.kind == "number")
-    if len(numeric) > MOST_NUMBER_COLUMNS:
-        raise InputError(
-            f"A model can have {MOST_NUMBER_COLUMNS:,} numeric columns, not {len(numeric):,}."
-        )
+    require_few_columns(len(numeric))
     x = np.empty((len(numeric), len(table)))
     for index, feature in enumerate(numeric):
         progress.report(index / len(features))
@@ -118,6 +117,23 @@ def encode(
             discrete.append(feature)
             answers.append(_read_levels(table[feature.name], feature, notes))
     return Dataset(numeric, x, names, y, tuple(discrete), tuple(answers), tuple(notes))
+
+
+def require_few_columns(columns: int) -> None:
+    if columns > MOST_NUMBER_COLUMNS:
+        raise InputError(
+            f"A model can have {MOST_NUMBER_COLUMNS:,} numeric columns, not {columns:,}."
+        )
+
+
+def with_optional_label(table: Table, features: Sequence[Feature], label: str | None) -> Dataset:
+    """For a model that only compares itself with the label, and can do without one."""
+    data = encode(table, features, None)
+    try:
+        labels = encode(table, (), label)
+    except InputError as error:
+        return replace(data, notes=(*data.notes, f"The label is not used. {error}"))
+    return replace(data, classes=labels.classes, y=labels.y, notes=labels.notes + data.notes)
 
 
 def _read_numbers(column: Column, feature: Feature, scoring: bool, notes: list[str]) -> Floats:
@@ -146,8 +162,7 @@ def _read_numbers(column: Column, feature: Feature, scoring: bool, notes: list[s
             raise InputError(f"{problem} The asinh transform takes any number.")
         notes.append(f"{problem} {counted(outside.sum(), 'such cell')} counted as missing.")
         values = np.where(outside, np.nan, values)
-    transforms = {"log": np.log, "asinh": np.arcsinh}
-    return transforms[feature.transform](values) if feature.transform else values
+    return feature.transformed(values)
 
 
 def _levels_of(column: Column) -> Levels:

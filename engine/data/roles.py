@@ -1,7 +1,6 @@
 """What each column of a table is for: the label, a feature of some kind, or neither."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -9,17 +8,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import polars as pl
 
+from engine.data.labels import MOST_GUESSED_CLASSES
 from engine.data.levels import answer
-from engine.data.table import GLANCE, NOT_GIVEN, Column, Table
+from engine.data.table import GLANCE, NOT_GIVEN, Column
 from engine.data.words import split_words
+from engine.stats.arrays import Floats
 
 ColumnKind = Literal["number", "yes/no", "category", "text"]
 Transform = Literal["log", "asinh"]
 
-MOST_GUESSED_CLASSES = 20
-_INDEX_NAME = re.compile(
-    r"(?i:unnamed: 0|#|no\.?|nr\.?|row ?(names?|number)?|index|obs|(.*[ _.])?id)|.*[a-z]I[dD]"
-)
+_TRANSFORMS: dict[Transform, tuple[Callable[[Floats], Floats], Callable[[Floats], Floats]]] = {
+    "log": (np.log, np.exp),
+    "asinh": (np.arcsinh, np.sinh),
+}
 
 
 @dataclass(frozen=True)
@@ -35,39 +36,18 @@ class Feature:
     def title(self) -> str:
         return f"{self.transform}({self.name})" if self.transform else self.name
 
+    def transformed(self, values: Floats) -> Floats:
+        return _TRANSFORMS[self.transform][0](values) if self.transform else values
+
+    def in_own_units(self, values: Floats) -> Floats:
+        """Undo the transform."""
+        with np.errstate(over="ignore"):
+            return _TRANSFORMS[self.transform][1](values) if self.transform else values
+
 
 def positions(features: Sequence[Feature], among: Sequence[Feature]) -> list[int]:
     position = {feature.name: index for index, feature in enumerate(among)}
     return [position[feature.name] for feature in features]
-
-
-def guess_label(table: Table, taken: Collection[str] = ()) -> str | None:
-    def could_be(column: Column) -> bool:
-        return column.name not in taken and len(column.values(MOST_GUESSED_CLASSES) or ()) >= 2
-
-    def has_na_class(column: Column) -> bool:
-        names = column.levels.names if column.values(1) and column.levels else ()
-        return "NA" in names and column.name not in taken and not table.writes_missing_as_na
-
-    for column in reversed(table.columns):
-        if not column.is_numeric and (could_be(column) or has_na_class(column)):
-            return column.name
-    *others, last = table.columns
-    if last.is_whole and could_be(last) and any(c.is_numeric and not c.is_whole for c in others):
-        return last.name
-    return None
-
-
-def numbers_the_rows(table: Table, column: Column) -> bool:
-    """Distinct whole numbers under a name such as "id", or a plain count from 0 or 1."""
-    if len(table.columns) < 2 or len(table) < 3 or not column.is_whole or len(column.gaps):
-        return False
-    headless = column.name == "Column 1" and table.columns[1].name != "Column 2"
-    if (headless or _INDEX_NAME.fullmatch(column.name)) and column.cells.is_unique().all():
-        return True
-    values = column.numbers
-    counts_up = values[0] in (0, 1) and bool((np.diff(values) == 1).all())
-    return counts_up and any(other.is_numeric for other in table.columns if other is not column)
 
 
 def two_values(column: Column) -> tuple[str, str] | None:
@@ -103,9 +83,10 @@ def _guess_kind(column: Column) -> ColumnKind | None:
         return None
     lettered = pl.element().str.contains(r"\p{L}{2}|[^\p{Latin}\d]")
     words = pl.select(split_words(pl.lit(sample)).list.eval(lettered).list.sum().mean()).item()
-    distinct = sample.n_unique()
-    mostly_distinct = distinct > len(sample) / 2
-    if (words >= 2 and mostly_distinct) or (words >= 4 and distinct > MOST_GUESSED_CLASSES):
+    # Counted on the whole column: in its first rows, a large category has no repeats yet.
+    filled = column.cells.count()
+    distinct = len(column.levels.names) if column.levels else filled
+    if (words >= 2 and distinct > filled / 2) or (words >= 4 and distinct > MOST_GUESSED_CLASSES):
         return "text"
-    names_rows = distinct > 0.9 * len(sample) and distinct > MOST_GUESSED_CLASSES / 2
-    return None if names_rows or column.levels is None else "category"
+    names_rows = distinct > 0.9 * filled and distinct > MOST_GUESSED_CLASSES / 2
+    return None if names_rows else "category"

@@ -160,6 +160,14 @@ class Table:
             for column in self.columns
         )
 
+    @cached_property
+    def score_columns(self) -> tuple[str, ...]:
+        """Those that Covary added, if this is a file that it scored. They give the label away."""
+        if "predicted" not in self or "atypical" not in self:
+            return ()
+        names = self.names
+        return names[names.index("predicted") : names.index("atypical") + 1]
+
     def require(self, names: Sequence[str]) -> None:
         if absent := [name for name in names if name not in self]:
             raise InputError(

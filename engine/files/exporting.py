@@ -30,7 +30,7 @@ def to_saved(results: Results, truth: bool = False) -> Saved:
         return Saved(replace(results.truth, kind=_kind_of(results.truth)), origin="drawn")
     if document.imported:
         return Saved(
-            results.model, settings.threshold, document.imported, label=settings.class_label
+            results.model, settings.decision, document.imported, label=settings.class_label
         )
     fit = Assessment(Scene(results)).as_fit()
     return Saved.of(

@@ -1,24 +1,27 @@
 """The model file: parameters as JSON, readable and writable by hand."""
 
 import json
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
-from engine.data.dataset import MOST_CLASSES
+from engine.data.labels import MOST_CLASSES
 from engine.data.roles import Feature, Transform
 from engine.files.atomic import reading
 from engine.messages import InputError, listed, quoted
+from engine.models.decision import Decision
 from engine.models.discrete import Chances
 from engine.models.model import Fit, Model
-from engine.models.settings import CLASSIFIERS, Kind, Settings
+from engine.models.settings import CLASSIFIERS, TITLES, Kind, Settings
 from engine.models.supervised import checked_priors
 from engine.stats.arrays import Floats, symmetric
 from engine.stats.gaussians import Gaussians, is_positive_definite
-from engine.stats.structure import STRUCTURES, Divisor, Shape, Structure
+from engine.stats.structure import Divisor, Shape, Structure
 
 FORMAT, VERSION = "covary-model", 1
 MOST_BYTES = 2**30
@@ -29,7 +32,7 @@ Origin = Literal["fitted", "edited", "drawn"]
 @dataclass(frozen=True, eq=False)
 class Saved:
     model: Model
-    threshold: float = 0.5
+    decision: Decision = Decision()
     origin: Origin = "fitted"
     fit: Fit | None = None  # Written for readers; not read back.
     divisor: Divisor | None = None
@@ -38,42 +41,45 @@ class Saved:
     @staticmethod
     def of(fit: Fit, settings: Settings, origin: Origin = "fitted") -> "Saved":
         divisor = "mle" if settings.kind == "mixture" else settings.estimator.divisor
-        return Saved(fit.model, settings.threshold, origin, fit, divisor, settings.class_label)
+        return Saved(fit.model, settings.decision, origin, fit, divisor, settings.class_label)
 
 
-@dataclass
-class _Class:
+class _Class(msgspec.Struct, forbid_unknown_fields=True):
     name: str | int
     prior: float
-    mean: list[float] = field(default_factory=list)
-    covariance: list[list[float]] = field(default_factory=list)
-    phi: dict[str, list[float]] = field(default_factory=dict)
+    mean: list[float] = msgspec.field(default_factory=list)
+    covariance: list[list[float]] = msgspec.field(default_factory=list)
+    phi: dict[str, list[float]] = msgspec.field(default_factory=dict)
 
 
-@dataclass
-class _Discrete:
+class _Discrete(msgspec.Struct, forbid_unknown_fields=True):
     kind: Literal["yes/no", "category", "text"]
     values: tuple[str, ...]
 
 
-@dataclass
-class _File:
+class _File(msgspec.Struct, forbid_unknown_fields=True):
     model: Kind
     columns: list[str]
     classes: list[_Class]
-    transforms: dict[str, Transform] = field(default_factory=dict)
-    zero_one: dict[str, tuple[str, str]] = field(default_factory=dict)
-    discrete: dict[str, _Discrete] = field(default_factory=dict)
+    transforms: dict[str, Transform] = msgspec.field(default_factory=dict)
+    zero_one: dict[str, tuple[str, str]] = msgspec.field(default_factory=dict)
+    discrete: dict[str, _Discrete] = msgspec.field(default_factory=dict)
     covariance: Shape | None = None
     shared: bool = False
-    threshold: float = 0.5
+    threshold: float = 0.5  # Always the second class's, as the first release reads it.
+    positive: str | None = None
     origin: Origin = "fitted"
     divisor: Divisor | None = None
     label: str | None = None
+    format: str = FORMAT
+    version: int = VERSION
+    fit: dict[str, float] | None = None
+    notes: tuple[str, ...] = ()
 
 
 def to_json(saved: Saved) -> dict[str, Any]:
     model, gaussians, fit = saved.model, saved.model.gaussians, saved.fit
+    decision = saved.decision if len(model.names) == 2 else Decision()
     classes = []
     for index, name in enumerate(model.names):
         entry = {
@@ -89,7 +95,8 @@ def to_json(saved: Saved) -> dict[str, Any]:
         "divisor": saved.divisor,
         "transforms": {f.name: f.transform for f in model.numeric if f.transform},
         "zero_one": {f.name: f.levels for f in model.numeric if f.levels},
-        "threshold": saved.threshold if len(classes) == 2 and saved.threshold != 0.5 else None,
+        "threshold": decision.threshold != 0.5 and _turned(decision, model.names).threshold,
+        "positive": decision.positive in model.names and decision.positive,
         "discrete": {
             c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels}
             for c in model.discrete
@@ -107,6 +114,12 @@ def to_json(saved: Saved) -> dict[str, Any]:
         "shared": model.structure.shared,
         "classes": classes,
     } | {key: value for key, value in optional.items() if value}
+
+
+def _turned(decision: Decision, names: tuple[str, ...]) -> Decision:
+    """Between a threshold for the positive class and one for the second."""
+    is_second = decision.order(names)[1] == 1
+    return decision if is_second else Decision(round(1 - decision.threshold, 15), decision.positive)
 
 
 def _figures(fit: Fit) -> dict[str, float]:
@@ -151,7 +164,7 @@ def from_json(content: dict[str, Any]) -> Saved:
     try:
         file = msgspec.convert(content, _File)
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise InputError(f"{error}.") from error
+        raise InputError(f"{error}.{_suggestion(str(error))}") from error
     names = tuple(str(entry.name) for entry in file.classes)
     for what, found in (("class", names), ("column", file.columns)):
         if not found or len(set(found)) < len(found) or not all(found):
@@ -160,8 +173,12 @@ def from_json(content: dict[str, Any]) -> Saved:
         raise InputError(f"It has more than the limit of {MOST_CLASSES} classes.")
     if unknown := {*file.transforms, *file.zero_one, *file.discrete} - set(file.columns):
         raise InputError(f'{listed(sorted(unknown))} is described, but is not among the "columns".')
-    if not 0 < file.threshold < 1:
-        raise InputError("The threshold must lie between 0 and 1.")
+    decision = _turned(Decision(file.threshold, file.positive), names)
+    decision.check(names)
+    if unknown := {name for entry in file.classes for name in entry.phi} - set(file.discrete):
+        raise InputError(f'{listed(sorted(unknown))} has a "phi", but is not under "discrete".')
+    if unknown := {*file.transforms, *file.zero_one} & set(file.discrete):
+        raise InputError(f'{listed(sorted(unknown))} is described as a number, but is "discrete".')
     numeric = tuple(
         Feature(name, "number", file.transforms.get(name), file.zero_one.get(name, ()))
         for name in file.columns
@@ -174,7 +191,24 @@ def from_json(content: dict[str, Any]) -> Saved:
     gaussians = Gaussians(priors, np.array(means), np.array(covariances))
     discrete = tuple(_chances(name, about, file.classes) for name, about in file.discrete.items())
     model = Model(file.model, names, numeric, gaussians, _structure(file, gaussians), discrete)
-    return Saved(model, file.threshold, file.origin, None, file.divisor, file.label)
+    return Saved(as_what_it_is(model), decision, file.origin, None, file.divisor, file.label)
+
+
+def as_what_it_is(model: Model) -> Model:
+    """Drawn classes keep their kind's name when they are given another structure."""
+    if model.kind == "mixture" or model.discrete:
+        return model
+    if len(model.names) == 1 and model.kind == "normal":
+        return model
+    usual = CLASSIFIERS.get(model.kind)
+    return model if usual and usual.admits(model.gaussians) else replace(model, kind="qda")
+
+
+def _suggestion(problem: str) -> str:
+    keys = [key for part in (_File, _Class, _Discrete) for key in part.__struct_fields__]
+    unknown = re.search(r"unknown field `(.*?)`", problem)
+    close = get_close_matches(unknown[1], keys, 1) if unknown else []
+    return f' Did you mean "{close[0]}"?' if close else ""
 
 
 def _gaussian(entry: _Class, size: int) -> tuple[Floats, Floats]:
@@ -212,11 +246,15 @@ def _chances(name: str, about: _Discrete, classes: list[_Class]) -> Chances:
 
 
 def _structure(file: _File, gaussians: Gaussians) -> Structure:
-    """The stated structure, or the model's usual one, provided that the numbers have it."""
-    stated = [Structure(file.covariance, file.shared)] if file.covariance else []
-    usual = CLASSIFIERS.get(file.model, Structure())
-    return next(
-        structure
-        for structure in (*stated, usual, STRUCTURES[0])
-        if not gaussians.dimension or structure.admits(gaussians)
-    )
+    """The stated structure, or else the model's usual one. The numbers must have it."""
+    structure = CLASSIFIERS.get(file.model, Structure())
+    if file.covariance or file.shared:
+        structure = Structure(file.covariance or "full", file.shared)
+    if file.discrete and (file.model != "nb" or not gaussians.is_diagonal):
+        raise InputError('Only naive Bayes, with a diagonal covariance, has "discrete" columns.')
+    if gaussians.dimension and not structure.admits(gaussians):
+        raise InputError(
+            f"Its covariances should be {str(structure).lower()} in this {TITLES[file.model]} "
+            'model, but are not. Mend them, or say what they are in "covariance" and "shared".'
+        )
+    return structure

@@ -26,9 +26,9 @@ def open_saved(path: Path, beside: Document) -> Document:
         return read_project(path)
     saved = read_model(path)
     if saved.origin == "drawn" and edits.can_draw_from(saved.model):
-        return edits.with_threshold(edits.drawn_from(saved.model, View()), saved.threshold)
+        return edits.with_decision(edits.drawn_from(saved.model, View()), saved.decision)
     label, edited = saved.label or beside.settings.label, saved.origin != "fitted"
-    alone = edits.from_model(saved.model, saved.threshold, label, edited)
+    alone = edits.from_model(saved.model, saved.decision, label, edited)
     if beside.table is not None:
         with suppress(InputError):
             read_for(saved.model, beside.table)

@@ -99,6 +99,12 @@ def to_document(content: Any, find_table: Callable[[Any], Table]) -> Document:
     plain = {key: value for key, value in content.items() if key not in readers}
     loaded = {key: read(content[key]) for key, read in readers.items() if content.get(key)}
     document = replace(msgspec.convert(plain, Document), **loaded)
+    if names := plain.get("settings", {}).get("mixture", {}).get("names"):
+        settings = document.settings
+        mixture = settings.mixture.with_names(
+            msgspec.convert(names, tuple[str, ...]), settings.columns
+        )
+        document = replace(document, settings=replace(settings, mixture=mixture))
     _check(document)
     return document
 

@@ -6,6 +6,7 @@ from pprint import pformat
 from engine.data.dataset import match_levels
 from engine.data.levels import ANSWERS, spelling_key
 from engine.data.roles import Feature
+from engine.data.table import MISSING_NUMBERS
 from engine.files.model_file import Saved
 
 # The model's names and numbers enter only as literals made by repr, never as code or comments.
@@ -15,16 +16,20 @@ _PROGRAM = '''\
     posteriors({{"column name": value, ...}})  gives  {{"class name": probability, ...}}
     predict({{"column name": value, ...}})     gives  a class name
 
-A value that is absent, None, NaN or not understood counts as missing.
+A value that is left out, None, NaN, empty or a word such as "NA" counts as missing. Give numbers
+plainly, as 1973.27: a cell such as "$1,973.27" raises ValueError. So does a row that lacks one of
+the model's columns and has another in its place.
 """
 
 import math
+import re
 import unicodedata
 
 MODEL = {model}
 
 
 def posteriors(row):
+    row = _by_column(row)
     numbers = [_number(row.get(column["name"]), column) for column in MODEL["numeric"]]
     cells = [(i, value) for i, value in enumerate(numbers) if value is not None]
     scores = [_log(prior) for prior in MODEL["priors"]]
@@ -40,9 +45,10 @@ def posteriors(row):
 
 
 def predict(row):
-    found, names = posteriors(row), MODEL["classes"]
-    if len(names) == 2:
-        return names[found[names[1]] > MODEL["threshold"]]
+    found = posteriors(row)
+    if len(found) == 2:
+        negative, positive = MODEL["negative and positive"]
+        return positive if found[positive] > MODEL["threshold"] else negative
     return max(found, key=found.get)
 
 
@@ -50,29 +56,41 @@ def _log(value):
     return math.log(value) if value > 0 else -math.inf
 
 
+def _tidy(value, form):
+    text = " ".join(unicodedata.normalize(form, str(value)).lstrip("\\ufeff").split())
+    return re.sub("^'(?=[-+=@])", "", text)  # The guard against formulas in a scored file.
+
+
+def _by_column(row):
+    names = {{column["name"] for column in MODEL["numeric"] + MODEL["discrete"]}}
+    cells = {{key if key in names else _tidy(key, "NFC"): value for key, value in row.items()}}
+    absent, others = names - set(cells), set(cells) - names - {{MODEL["label"]}}
+    if absent and others:
+        raise ValueError(f"The row lacks {{sorted(absent)}}, and has {{sorted(others)}}.")
+    return cells
+
+
 def _level(value, column):
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
-    spellings = (text, text.casefold(), text.casefold().rstrip("."), _plain(text))
-    found = [column["levels"][s] for s in spellings if s in column["levels"]]
-    return found[0] if found and value is not None and value == value else None
-
-
-def _plain(text):
-    try:
-        return repr(float(text)).removesuffix(".0")
-    except ValueError:
-        return text
+    if value is None or value != value:
+        return None
+    text, levels = _tidy(value, "NFKC"), column["levels"]
+    if re.fullmatch(r"-?([0-9]+[.][0-9]+|[1-9][0-9]*|0)", text) and text not in levels:
+        text = repr(float(text))
+    return levels.get(text, column["any case"].get(text.casefold().removesuffix(".")))
 
 
 def _number(value, column):
     if column["levels"]:
         return _level(value, column)
-    transform = {{"log": math.log, "asinh": math.asinh, None: float}}[column["transform"]]
-    try:
-        number = transform(float(value))
-    except (TypeError, ValueError):
+    text = _tidy(value, "NFC")
+    if not text or text.lower() in MODEL["missing"]:
         return None
-    return number if math.isfinite(number) else None
+    if not re.fullmatch(r"(?i)[-+]?(([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?|inf)", text):
+        raise ValueError(f"{{value!r}} in {{column['name']!r}} is not a plain number.")
+    number = float(text)
+    if abs(number) > 1e100 or (column["transform"] == "log" and number <= 0):
+        return None
+    return {{"log": math.log, "asinh": math.asinh, None: float}}[column["transform"]](number)
 
 
 def _log_density(cells, mean, covariance):
@@ -117,10 +135,15 @@ def to_python(saved: Saved) -> str:
     model, gaussians = saved.model, saved.model.gaussians
     content = {
         "classes": list(model.names),
-        "threshold": saved.threshold,
+        "negative and positive": [model.names[i] for i in saved.decision.order(model.names)]
+        if len(model.names) == 2
+        else None,
+        "threshold": saved.decision.threshold,
+        "label": saved.label,
+        "missing": list(MISSING_NUMBERS),
         "priors": gaussians.priors.tolist(),
         "numeric": [
-            {"name": f.name, "transform": f.transform, "levels": _levels(f)} for f in model.numeric
+            {"name": f.name, "transform": f.transform, **_spellings(f)} for f in model.numeric
         ],
         "means": gaussians.means.tolist(),
         "covariances": gaussians.covariances.tolist(),
@@ -128,7 +151,7 @@ def to_python(saved: Saved) -> str:
             {
                 "name": c.feature.name,
                 "kind": c.feature.kind,
-                "levels": _levels(c.feature),
+                **_spellings(c.feature),
                 "phi": c.phi.tolist(),
             }
             for c in model.discrete
@@ -139,16 +162,20 @@ def to_python(saved: Saved) -> str:
     )
 
 
-def _levels(feature: Feature) -> dict[str, int]:
-    """Each spelling that stands for a level, with the level's place."""
+def _spellings(feature: Feature) -> dict[str, dict[str, int]]:
+    """The spellings that stand for each level: as they are, and whatever their case."""
     exact = {level: index for index, level in enumerate(feature.levels)}
     if feature.kind == "text":
-        return exact
-    plain = (
-        repr(float(level)).removesuffix(".0")
-        for level in exact
-        if re.fullmatch(r"-?\d+\.\d+", level)
-    )
-    spellings = [*ANSWERS, *map(spelling_key, exact), *plain]
-    places = zip(spellings, match_levels(spellings, feature.levels), strict=True)
-    return {spelling: place for spelling, place in places if place >= 0} | exact
+        return {"levels": exact}
+    numbers = (repr(float(level)) for level in exact if re.fullmatch(r"-?\d+(\.\d+)?", level))
+    spellings = [*ANSWERS, *map(spelling_key, exact), *numbers]
+
+    def matched(variants: list[str]) -> dict[str, int]:
+        places = zip(spellings, match_levels(variants, feature.levels), strict=True)
+        return {spelling: place for spelling, place in places if place >= 0}
+
+    recased = matched([spelling.swapcase() for spelling in spellings])
+    return {
+        "levels": matched(spellings) | exact,
+        "any case": {key: place for key, place in recased.items() if key.islower()},
+    }

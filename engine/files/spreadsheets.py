@@ -54,8 +54,9 @@ def _parameters(saved: Saved) -> Iterator[tuple[str, str, str | None, str | None
                 chances.feature.levels, chances.phi[index].tolist(), strict=True
             ):
                 yield name, "phi", chances.feature.name, level, value
-    if saved.threshold != 0.5 and len(model.names) == 2:
-        yield model.names[1], "threshold", None, None, saved.threshold
+    if (decision := saved.decision).threshold != 0.5 and len(model.names) == 2:
+        positive = model.names[decision.order(model.names)[1]]
+        yield positive, "threshold", None, None, decision.threshold
 
 
 def _write(path: Path, columns: Mapping[str, pl.Series]) -> None:

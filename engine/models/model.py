@@ -1,6 +1,6 @@
 """A generative model with its names: what is shown, exported and used for scoring."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import log as ln
 
 import numpy as np
@@ -10,7 +10,7 @@ from engine.data.roles import Feature
 from engine.messages import Notes
 from engine.models.discrete import Chances, answers_for
 from engine.models.settings import Kind
-from engine.stats.arrays import Flags, Floats, Ints, log
+from engine.stats.arrays import Flags, Floats, log
 from engine.stats.bayes import to_posteriors
 from engine.stats.gaussians import Gaussians
 from engine.stats.structure import Structure
@@ -24,6 +24,7 @@ class Model:
     gaussians: Gaussians  # Holds the priors even when there is no numeric column.
     structure: Structure
     discrete: tuple[Chances, ...] = ()
+    lineage: object = field(default_factory=object)  # Edits of a model keep it.
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -67,26 +68,3 @@ class Fit:
     @property
     def aic(self) -> float:
         return 2 * self.model.parameter_count - 2 * self.log_likelihood
-
-
-def decide(posteriors: Floats, threshold: float = 0.5) -> Ints:
-    if len(posteriors) == 2:
-        return np.asarray((posteriors[1] > threshold).astype(np.int16))
-    return likeliest(posteriors)
-
-
-def likeliest(scores: Floats) -> Ints:
-    """`argmax` over the classes, which NumPy is slow at along a short first axis."""
-    chosen, best = np.zeros(scores.shape[1], np.int16), scores[0].copy()
-    for index in range(1, len(scores)):
-        np.maximum(chosen, (scores[index] > best) * np.int16(index), out=chosen)
-        np.maximum(best, scores[index], out=best)
-    return chosen
-
-
-def as_decided(gaussians: Gaussians, threshold: float) -> Gaussians:
-    """The model whose likeliest class is the one that `decide` picks at this threshold."""
-    if len(gaussians) != 2 or threshold == 0.5:
-        return gaussians
-    weights = gaussians.priors * np.array([threshold, 1 - threshold])
-    return replace(gaussians, priors=weights / weights.sum())

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.data.roles import Feature, guess_kind, guess_label, numbers_the_rows
+from engine.data.dataset import MOST_NUMBER_COLUMNS, require_few_columns
+from engine.data.identifiers import identifies_rows
+from engine.data.labels import guess_label
+from engine.data.roles import Feature, guess_kind
 from engine.data.table import Table
 from engine.messages import InputError, Notes, listed, quoted
+from engine.models.decision import Decision
 from engine.models.locks import Lock
 from engine.stats.structure import Divisor, Structure
 
@@ -42,12 +46,33 @@ class Estimator:
 
 
 @dataclass(frozen=True)
+class ComponentNames:
+    """The user's names for one mixture's components. Another mixture has other components."""
+
+    names: tuple[str, ...]
+    structure: Structure
+    columns: tuple[str, ...]  # Their titles, in the model.
+
+    def is_for(self, count: int, structure: Structure, columns: Sequence[Feature]) -> bool:
+        titles = tuple(feature.title for feature in columns)
+        return (len(self.names), self.structure, self.columns) == (count, structure, titles)
+
+
+@dataclass(frozen=True)
 class MixtureSettings:
     components: tuple[int, int] | None = None  # Lowest and highest; BIC chooses between them.
     structure: Structure = Structure()
     seed: int = 0
     locks: tuple[Lock, ...] = ()
-    names: tuple[str, ...] = ()  # Used when there are as many as there are components.
+    named: tuple[ComponentNames, ...] = ()
+
+    def names_for(self, count: int, columns: Sequence[Feature]) -> tuple[str, ...] | None:
+        return next((n.names for n in self.named if n.is_for(count, self.structure, columns)), None)
+
+    def with_names(self, names: tuple[str, ...], columns: Sequence[Feature]) -> "MixtureSettings":
+        others = (n for n in self.named if not n.is_for(len(names), self.structure, columns))
+        new = ComponentNames(names, self.structure, tuple(feature.title for feature in columns))
+        return replace(self, named=(*others, new))
 
 
 @dataclass(frozen=True)
@@ -57,7 +82,12 @@ class Settings:
     columns: tuple[Feature, ...] = ()
     estimator: Estimator = Estimator()
     mixture: MixtureSettings = MixtureSettings()
-    threshold: float = 0.5  # Of two classes, the second is chosen when its posterior is above it.
+    threshold: float = 0.5
+    positive: str | None = None
+
+    @property
+    def decision(self) -> Decision:
+        return Decision(self.threshold, self.positive)
 
     @property
     def class_label(self) -> str | None:
@@ -78,15 +108,21 @@ def default_settings(
         use = "and is left out of the fit" if kind in ("normal", "mixture") else "of each row"
         notes.append(f"{quoted(label)} is taken as the class label {use}.")
     if columns is None:
-        others = [column for column in table.columns if column.name != label]
-        counters = [column.name for column in others if numbers_the_rows(table, column)]
-        if counters:
-            notes.append(f"Left out, as it only numbers the rows: {listed(counters)}.")
-        others = [column for column in others if column.name not in counters]
+        scores = [name for name in table.score_columns if name != label]
+        if scores:
+            notes.append(f"Left out, as Covary's own scores: {listed(scores)}.")
+        others = [c for c in table.columns if c.name != label and c.name not in scores]
+        if kind and len(others) > 2 * MOST_NUMBER_COLUMNS:  # Before a slow look at each column.
+            few_values = kind == "nb" and guess_kind(others[len(others) // 2]) != "number"
+            require_few_columns(0 if few_values else sum(column.is_numeric for column in others))
+        if ids := dict.fromkeys(c.name for c in others if identifies_rows(table, c)):
+            notes.append(f"Left out, as it only numbers or dates the rows: {listed(ids)}.")
+        others = [column for column in others if column.name not in ids]
         columns = [column.name for column in others if column.is_numeric]
         if kind == "nb" or (kind is None and label and not columns):
             kind, columns = "nb", [column.name for column in others if guess_kind(column)]
-        if unused := [column.name for column in others if column.name not in columns]:
+        used = set(columns)
+        if unused := [column.name for column in others if column.name not in used]:
             reason = "are empty or name the rows" if kind == "nb" else "are not numeric"
             notes.append(f"Columns that {reason} are not used: {listed(unused)}.")
     elif label is not None and label in columns:

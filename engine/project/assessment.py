@@ -16,8 +16,9 @@ from engine.cached import cached_property
 from engine.data.dataset import Dataset, encode
 from engine.messages import InputError, counted, quoted
 from engine.models import mixture
+from engine.models.decision import Decision
 from engine.models.mixture import MixtureFit
-from engine.models.model import Fit, Model, as_decided
+from engine.models.model import Fit, Model
 from engine.models.settings import CLASSIFIERS, TITLES, Estimator, Kind
 from engine.project.cache import Pending
 from engine.project.document import Validation
@@ -50,8 +51,8 @@ class Assessment:
                 model = results.fit_of(kind).model if kind else truth
                 if model.numeric != truth.numeric:
                     return "–"
-                threshold = self.settings.threshold if kind else 0.5
-                return results.get("Scoring", cost, _true_error, truth, model, threshold, keep=4)
+                decision = self.settings.decision if kind else Decision()
+                return results.get("Scoring", cost, _true_error, truth, model, decision, keep=4)
             except Pending:
                 return UPDATING
             except InputError:
@@ -115,13 +116,15 @@ class Assessment:
         trial = self.trial(kind)
         cost = 8 * len(trial.y)
         return self.results.get(
-            "Scoring", cost, metrics.report, trial, self.settings.threshold, keep=3
+            "Scoring", cost, metrics.report, trial, self.settings.decision, keep=3
         )
 
     @cached_property
     def roc(self) -> metrics.Roc:
         trial = self.trial(self.settings.kind)
-        return self.results.get("Scoring", 60 * len(trial.y), metrics.roc, trial)
+        return self.results.get(
+            "Scoring", 60 * len(trial.y), metrics.roc, trial, self.settings.positive
+        )
 
     def comparison(self) -> Sheet:
         rows: list[list[Cell]] = []
@@ -144,19 +147,26 @@ class Assessment:
                 )
         if self.results.is_edited and not scores_edit:
             problems.append("Validation refits the models, so your edits play no part in it.")
-        if self.method == "test" and (model := self.results.attempt(lambda: self.results.model)):
-            data = self.results.attempt(partial(self.test_data, model))
-            problems += data.notes if data is not None else ()
+        if self.method == "test":
+            problems += self.results.attempt(self._test_notes) or ()
         header = ["Model", "Accuracy", "Error", "Wrong", "Log loss"]
         return Sheet(self.method_title, header, rows, " ".join(dict.fromkeys(problems)))
+
+    def _test_notes(self) -> tuple[str, ...]:
+        data = self.test_data(self.results.model)
+        return data.notes + self.results.strange_columns(self.results.model, data)
 
     def confusion(self) -> Sheet:
         kind, names = self.settings.kind, self.results.model.names
         found = self.report(kind).confusion
         counts, remarks = found.tolist(), []
         if len(names) == 2 and found.sum(axis=1).all():
-            specificity, sensitivity = map(percent, found.diagonal() / found.sum(axis=1))
-            remarks += [f"Sensitivity {sensitivity}", f"Specificity {specificity}"]
+            rates = found.diagonal() / found.sum(axis=1)
+            negative, positive = self.settings.decision.order(names)
+            remarks += [
+                f"Sensitivity {percent(rates[positive])} ({names[positive]} is positive)",
+                f"Specificity {percent(rates[negative])}",
+            ]
         if self.method != "test":
             remarks.append("Click a count for its rows.")
         return Sheet(
@@ -174,7 +184,7 @@ class Assessment:
             raise InputError("These rows are in the test file, not in the table.")
         else:
             trial = self.trial(self.settings.kind)
-            y, chosen = trial.y, trial.predicted(self.settings.threshold)
+            y, chosen = trial.y, trial.predicted(self.settings.decision)
         return np.flatnonzero((y == true) & (chosen == predicted))
 
     def clusters(self) -> Iterator[Sheet]:
@@ -278,7 +288,7 @@ class Assessment:
     def _accuracy(self, model: Model) -> float:
         cost = self.results.scoring_cost(model)
         return self.results.get(
-            "Scoring", cost, metrics.accuracy, model, self.results.data, self.settings.threshold
+            "Scoring", cost, metrics.accuracy, model, self.results.data, self.settings.decision
         )
 
     def optima(self) -> tuple[MixtureFit, ...]:
@@ -296,8 +306,8 @@ class Assessment:
         return {key: fit for key, fit in fits.items() if fit}
 
 
-def _true_error(truth: Model, model: Model, threshold: float) -> float:
-    return true_error(truth.gaussians, as_decided(model.gaussians, threshold))
+def _true_error(truth: Model, model: Model, decision: Decision) -> float:
+    return true_error(truth.gaussians, decision.rule(model.names, model.gaussians))
 
 
 def _leave_one_out(data: Dataset, kind: Kind, estimator: Estimator) -> Trial:

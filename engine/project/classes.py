@@ -6,10 +6,11 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from engine.data.dataset import MOST_CLASSES
+from engine.data.labels import MOST_CLASSES
 from engine.data.levels import natural_order, spelling_key
 from engine.data.roles import Feature
 from engine.messages import InputError, quoted
+from engine.models.decision import Decision
 from engine.models.discrete import Chances
 from engine.models.model import Model
 from engine.models.settings import MOST_COMPONENTS, Priors
@@ -91,11 +92,16 @@ def rename(document: Document, model: Model, index: int, text: str) -> Document:
     document = edits.with_view(
         fixed, styles=tuple(replace(s, name=name) if s.name == old else s for s in kept)
     )
+    if len(model.names) == 2:  # The positive class stays so, wherever its new name sorts.
+        decision = document.settings.decision
+        positive = model.names[decision.order(model.names)[1]]
+        decision = replace(decision, positive=name if positive == old else positive)
+        document = edits.with_decision(document, decision)
     renamed = replace(model, names=tuple(name if other == old else other for other in model.names))
     if document.table is None:
         return edits.with_parameters(_with_prior_renamed(document, old, name), renamed)
     if model.kind == "mixture":
-        mixture = replace(document.settings.mixture, names=renamed.names)
+        mixture = document.settings.mixture.with_names(renamed.names, model.numeric)
         named = replace(document, settings=replace(document.settings, mixture=mixture))
         return edits.with_parameters(named, renamed) if named.parameters or named.run else named
     if model.kind == "normal" or document.imported:
@@ -103,8 +109,6 @@ def rename(document: Document, model: Model, index: int, text: str) -> Document:
     document = rows.rename_label(_with_prior_renamed(document, old, name), old, name)
     # A table's classes stand in the order of their names, which may now be another.
     order = np.array(sorted(range(len(model.names)), key=lambda i: natural_order(renamed.names[i])))
-    if len(order) == 2 and order[0]:
-        document = edits.with_threshold(document, 1 - document.settings.threshold)
     reordered = _keeping(model, order, tuple(renamed.names[i] for i in order))
     return replace(document, parameters=document.parameters and reordered)
 
@@ -153,7 +157,7 @@ def _with_given(document: Document, priors: Priors) -> Document:
 def _resized(document: Document, model: Model) -> Document:
     if not isinstance(document.settings.estimator.priors, str):  # They were for other classes.
         document = _with_given(document, "shares")
-    document = edits.with_threshold(document, 0.5)
+    document = edits.with_decision(document, Decision())
     if model.kind == "mixture" and not document.is_drawn:
         document = edits.with_component_count(document, model, locks=())
     return edits.with_parameters(document, model)

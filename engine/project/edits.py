@@ -11,6 +11,7 @@ from engine.data.dataset import Dataset
 from engine.data.roles import Feature, Transform, guess_kind
 from engine.data.table import Table
 from engine.messages import InputError
+from engine.models.decision import Decision
 from engine.models.locks import Lock, Part
 from engine.models.model import Model
 from engine.models.settings import (
@@ -42,7 +43,7 @@ def blank(columns: tuple[str, ...]) -> Document:
     return Document(settings, table, unlocked=True, view=View(tab="Rows"), hint=hint)
 
 
-def from_model(model: Model, threshold: float, label: str | None, edited: bool) -> Document:
+def from_model(model: Model, decision: Decision, label: str | None, edited: bool) -> Document:
     count = len(model.names)
     mixture = (
         MixtureSettings((count, count), model.structure)
@@ -50,8 +51,9 @@ def from_model(model: Model, threshold: float, label: str | None, edited: bool) 
         else MixtureSettings()
     )
     columns = tuple(replace(feature, levels=()) for feature in model.features)
-    settings = Settings(model.kind, label, columns, mixture=mixture, threshold=threshold)
-    return Document(settings, parameters=model, imported="edited" if edited else "fitted")
+    settings = Settings(model.kind, label, columns, mixture=mixture)
+    loaded = Document(settings, parameters=model, imported="edited" if edited else "fitted")
+    return with_decision(loaded, decision)
 
 
 def applied(document: Document, table: Table) -> Document:
@@ -68,7 +70,7 @@ def applied_elsewhere(document: Document, model: Model, table: Table) -> Documen
     """The `model` that a document is using, over another table."""
     settings = document.settings
     was_edited = document.imported == "edited" if document.imported else bool(document.parameters)
-    scoring = applied(from_model(model, settings.threshold, settings.label, was_edited), table)
+    scoring = applied(from_model(model, settings.decision, settings.label, was_edited), table)
     return replace(scoring, view=replace(document.view, box=None, tab="Rows"))
 
 
@@ -167,18 +169,29 @@ def with_smoothing(document: Document, alpha: float) -> Document:
 def with_mixture(document: Document, **changes: Any) -> Document:
     mixture = replace(document.settings.mixture, **changes)
     is_same_family = replace(mixture, seed=0) == replace(document.settings.mixture, seed=0)
-    return with_settings(document, mixture=mixture if is_same_family else _anonymous(mixture))
+    return with_settings(document, mixture=mixture if is_same_family else _unlocked(mixture))
 
 
-def _anonymous(mixture: MixtureSettings) -> MixtureSettings:
-    """Locks and names belong to one set of components."""
-    return replace(mixture, locks=(), names=())
+def _unlocked(mixture: MixtureSettings) -> MixtureSettings:
+    """Locks belong to one set of components."""
+    return replace(mixture, locks=())
+
+
+def with_decision(document: Document, decision: Decision) -> Document:
+    changes = {"threshold": decision.threshold, "positive": decision.positive}
+    return replace(document, settings=replace(document.settings, **changes))  # type: ignore[arg-type]
 
 
 def with_threshold(document: Document, threshold: float) -> Document:
-    if not 0 < threshold < 1:
-        raise InputError("A threshold lies strictly between 0 and 1.")
-    return replace(document, settings=replace(document.settings, threshold=threshold))
+    return with_decision(document, replace(document.settings.decision, threshold=threshold))
+
+
+def with_positive(document: Document, names: tuple[str, ...], positive: str) -> Document:
+    """The threshold turns round with the class, so that no prediction changes."""
+    decision = document.settings.decision
+    stays = names[decision.order(names)[1]] == positive
+    threshold = decision.threshold if stays else round(1 - decision.threshold, 15)
+    return with_decision(document, Decision(threshold, positive))
 
 
 def with_kind(document: Document, kind: Kind) -> Document:
@@ -194,7 +207,7 @@ def with_kind(document: Document, kind: Kind) -> Document:
 def with_columns(document: Document, columns: tuple[Feature, ...]) -> Document:
     if columns == document.settings.columns:
         return document
-    fresh = with_settings(document, columns=columns, mixture=_anonymous(document.settings.mixture))
+    fresh = with_settings(document, columns=columns, mixture=_unlocked(document.settings.mixture))
     return replace(fresh, probe=None, pinned=(), notes=())
 
 
@@ -219,7 +232,7 @@ def with_label(document: Document, label: str | None) -> Document:
         return replace(document, settings=replace(document.settings, label=label))
     given = not isinstance(document.settings.estimator.priors, str)
     document = with_estimator(document, priors="shares") if given else document
-    return replace(with_settings(document, label=label, threshold=0.5), notes=())
+    return replace(with_settings(document, label=label, threshold=0.5, positive=None), notes=())
 
 
 def with_transform(document: Document, transform: Transform | None) -> Document:
@@ -262,9 +275,8 @@ def with_truth_structure(document: Document, truth: Model, structure: Structure)
 def with_component_count(document: Document, model: Model, **changes: Any) -> Document:
     """Hold the number of components, and their names, at those of `model`."""
     count = len(model.names)
-    mixture = replace(
-        document.settings.mixture, components=(count, count), names=model.names, **changes
-    )
+    named = document.settings.mixture.with_names(model.names, model.numeric)
+    mixture = replace(named, components=(count, count), **changes)
     return replace(document, settings=replace(document.settings, mixture=mixture))
 
 

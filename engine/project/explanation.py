@@ -12,6 +12,7 @@ from engine.data.dataset import Dataset, encode
 from engine.data.roles import Feature
 from engine.data.table import Table
 from engine.messages import InputError
+from engine.models.decision import Decision
 from engine.models.model import Model
 from engine.models.settings import CLASSIFIERS, TITLES
 from engine.models.timeline import Step
@@ -85,7 +86,7 @@ class Explanation:
         if fitted and model.kind in CLASSIFIERS:
             yield self._conventions()
         if model.kind == "lda" and len(model.names) == 2 and model.gaussians.priors.all():
-            yield working.logistic_sheet(model)
+            yield working.logistic_sheet(model, document.settings.decision)
         if document.has_rows and not document.imported and model.kind != "mixture":
             divisor = document.settings.estimator.divisor
             yield from working.estimation_sheets(results.tally, results.fit.model, divisor)
@@ -180,25 +181,27 @@ class Explanation:
         axes, truth = scene.projection.titles, scene.handled
         sources = []
         if document.is_drawn:
-            sources.append(("True boundary", truth.model.names, truth.gaussians, truth.gaussians))
+            sources.append(("True boundary", truth, Decision(), truth.gaussians))
         if (model := self.results.attempt(lambda: self.model)) or not sources:
             model = model or self.model
             against = truth if document.is_drawn and model.kind in CLASSIFIERS else scene.shown
             title = f"{TITLES[model.kind]} boundary" + (
                 f" ({scene.caption.lower()})" if scene.caption else ""
             )
-            if scene.threshold != 0.5:
-                title += f" at threshold {shown(scene.threshold)}"
-            sources.append((title, model.names, scene.rule, against.gaussians))
-        sources = [source for source in sources if len(source[1]) > 1]
+            if scene.decision.threshold != 0.5:
+                title += f" at threshold {shown(scene.decision.threshold)}"
+            sources.append((title, scene.shown, scene.decision, against.gaussians))
+        sources = [source for source in sources if len(source[1].styles) > 1]
         if not sources:
             raise InputError("One class has no boundary.")
-        for title, names, rule, real in sources:
+        for title, drawn, decision, real in sources:
+            names = drawn.model.names
             if len(axes) == 1:
-                yield equations.regions_sheet(f"{title}: cut-offs", names, rule, real)
-            yield equations.equations_sheet(title, names, rule, axes)
+                rule, column = decision.rule(names, drawn.gaussians), scene.projection.features[0]
+                yield equations.regions_sheet(f"{title}: cut-offs", names, rule, real, column)
+            yield equations.equations_sheet(title, names, drawn.gaussians, axes, decision)
         if model and model.structure.shared and len(model.numeric) > 2 and not model.discrete:
-            yield equations.linear_scores_sheet(model)
+            yield equations.linear_scores_sheet(model, scene.decision)
 
 
 def _read_case(features: tuple[Feature, ...], case: tuple[tuple[str, str], ...]) -> Dataset:

@@ -47,7 +47,7 @@ class Listing:
     def titles(self) -> tuple[str, ...]:
         def title(column: Column | Verdict) -> str:
             if isinstance(column, int):
-                return f"P({self._classes[column]})"
+                return f"P({self._classes[column]} | x)"
             return column.name if isinstance(column, Column) else column
 
         return tuple(map(title, self.columns))

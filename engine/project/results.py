@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+from engine.analysis.scoring import strange_columns
 from engine.cached import cached_property
-from engine.data.dataset import Dataset, encode, resolve
+from engine.data.dataset import Dataset, encode, resolve, with_optional_label
 from engine.data.draws import Draws, draw
 from engine.data.roles import Feature, guess_kind
 from engine.data.table import Column, Table
@@ -15,7 +16,13 @@ from engine.messages import InputError, Notes
 from engine.models import mixture
 from engine.models.mixture import MixtureFit
 from engine.models.model import Fit, Model
-from engine.models.settings import CLASSIFIERS, DEFAULT_COMPONENTS, Kind, require_fittable
+from engine.models.settings import (
+    CLASSIFIERS,
+    DEFAULT_COMPONENTS,
+    Kind,
+    MixtureSettings,
+    require_fittable,
+)
 from engine.models.supervised import fit_tally
 from engine.models.tally import EVERYTHING, Tally, tally_all, tally_classes
 from engine.models.timeline import Step, Timeline, starting_model
@@ -115,9 +122,13 @@ class Results:
             label, classes = (label, model.names) if model.kind in CLASSIFIERS else (None, ())
             return self.get(title, cost, encode, table, model.features, label, classes)
         features = self.get(title, cost, resolve, table, self.settings.columns, kind == "nb")
+        read = encode if kind in CLASSIFIERS else with_optional_label
         return self.get(
-            title, cost + _text_cost(features, len(table)), encode, table, features, label
+            title, cost + _text_cost(features, len(table)), read, table, features, label
         )
+
+    def strange_columns(self, model: Model, data: Dataset) -> Notes:
+        return self.get("Scoring", 2e5 * len(model.numeric), strange_columns, model, data)
 
     @property
     def column_kinds(self) -> dict[str, str]:
@@ -150,7 +161,7 @@ class Results:
         fits = [self.attempt(partial(self.mixture_fit, structure, k)) for k in counts]
         if None in fits:  # All have been asked for; now say why this one is not there.
             self.mixture_fit(structure, counts[fits.index(None)])
-        fit: Fit = self.get("Choosing", 0, _chosen, self.settings.mixture.names, *fits)
+        fit: Fit = self.get("Choosing", 0, _chosen, self.settings.mixture, *fits)
         self._warm = fit.model
         return fit
 
@@ -261,6 +272,8 @@ class Results:
             if document.table is not None:
                 notes = document.table.notes + notes
                 notes += self.data.notes
+                if document.imported:
+                    notes += self.strange_columns(self.model, self.data)
             if document.has_rows and not document.imported and not document.run:
                 notes += self.fit.notes
         return tuple(dict.fromkeys(notes))
@@ -291,10 +304,10 @@ def _drawn_tally(draws: Draws, truth: Model, labelled: bool) -> Tally:
     return Tally.without_gaps((EVERYTHING,), truth.numeric, moments.merged())
 
 
-def _chosen(names: tuple[str, ...], *fits: MixtureFit) -> MixtureFit:
+def _chosen(settings: MixtureSettings, *fits: MixtureFit) -> MixtureFit:
     fit = mixture.choose(fits)
-    named = len(names) == len(fit.model.names)
-    return replace(fit, model=replace(fit.model, names=names)) if named else fit
+    names = settings.names_for(len(fit.model.names), fit.model.numeric)
+    return replace(fit, model=replace(fit.model, names=names)) if names else fit
 
 
 def _column_kinds(table: Table, any_kind: bool) -> dict[str, str]:

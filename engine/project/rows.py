@@ -112,7 +112,7 @@ def _cells(features: Sequence[Feature], at: Floats, unit: Floats) -> dict[str, l
         if feature.levels:
             cells[feature.name] = [feature.levels[int(value > 0.5)] for value in values]
         elif feature.transform:
-            undone = {"log": np.exp, "asinh": np.sinh}[feature.transform](values.clip(-200, 200))
+            undone = feature.in_own_units(values.clip(-200, 200))
             cells[feature.name] = [f"{value:.5g}" for value in undone]
         else:
             digits = -int(np.floor(np.log10(size)))

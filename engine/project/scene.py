@@ -11,7 +11,8 @@ from engine.cached import cached_property
 from engine.data.dataset import Dataset
 from engine.data.roles import Feature
 from engine.messages import InputError
-from engine.models.model import Model, as_decided, likeliest
+from engine.models.decision import Decision, likeliest
+from engine.models.model import Model
 from engine.models.settings import CLASSIFIERS
 from engine.project.document import Style
 from engine.project.results import Results
@@ -62,7 +63,7 @@ class Scene:
             reference = results.model if own else results.fit.model
             if len(reference.numeric) > 1:
                 # Axes that followed the handles would slide away from under them.
-                key = _Fixed(reference, self.document.table) if own else reference
+                key = _Fixed(reference) if own else reference
                 return results.get("Finding axes", 0, _axes, key, view.axes)
         by_name = {feature.name: feature for feature in features}
         chosen = [by_name[name] for name in view.columns if name in by_name]
@@ -97,11 +98,11 @@ class Scene:
     @cached_property
     def rule(self) -> Gaussians:
         """The Gaussians whose likeliest class is the one predicted."""
-        return as_decided(self.shown.gaussians, self.threshold)
+        return self.decision.rule(self.shown.model.names, self.shown.gaussians)
 
     @property
-    def threshold(self) -> float:
-        return self.document.settings.threshold
+    def decision(self) -> Decision:
+        return self.document.settings.decision
 
     @cached_property
     def ghost(self) -> Drawn | None:
@@ -180,7 +181,7 @@ class Scene:
         results = self.results
         model = results.model
         cost = 2 * results.scoring_cost(model)
-        return results.get("Scoring", cost, score, model, results.data, self.threshold, keep=1)
+        return results.get("Scoring", cost, score, model, results.data, self.decision, keep=1)
 
     @cached_property
     def wrong(self) -> Flags | None:
@@ -236,10 +237,10 @@ class Scene:
 
 
 class _Fixed:
-    """A model that counts as unchanged for as long as its table, columns and classes are."""
+    """A model that counts as unchanged through edits that keep its columns and classes."""
 
-    def __init__(self, model: Model, table: object) -> None:
-        self.model, self._key = model, (model.numeric, model.names, table)
+    def __init__(self, model: Model) -> None:
+        self.model, self._key = model, (model.numeric, model.names, model.lineage)
 
     def __hash__(self) -> int:
         return hash(self._key)

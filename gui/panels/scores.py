@@ -28,11 +28,20 @@ class Scores(QWidget):
         self.sheets = SheetView(store, "Scores", self._sheets)
         self.sheets.clicked.connect(self._select)
         self.method = Choice(store, "the validation", lambda d, way: replace(d, validation=way))
-        self.method.setMinimumContentsLength(20)
+        self.method.setMinimumContentsLength(16)
         self.threshold = NumberField(store, "the threshold", edits.with_threshold)
         self.threshold.setFixedWidth(64)
-        self._rule = label()
-        self._cut = holding(row(self._rule, self.threshold))
+        self.positive = Choice(
+            store,
+            "the positive class",
+            lambda d, name: edits.with_positive(d, store.results.model.names, name),
+        )
+        self.positive.setToolTip(
+            "The positive class, which sensitivity and the ROC curve are about"
+        )
+        self.positive.setMinimumContentsLength(7)
+        self.threshold.setToolTip("It is predicted when its posterior is above this threshold")
+        self._cut = holding(row(label("Positive"), self.positive, label("above"), self.threshold))
         self._strip = holding(
             row(self.method, action_button(actions["test file"]), None, self._cut, margin=3)
         )
@@ -71,7 +80,8 @@ class Scores(QWidget):
         self.roc.setVisible(is_pair and document.settings.label is not None)
         self._cut.setVisible(is_pair)
         if model and is_pair:
-            self._rule.setText(f"Threshold for {model.names[1][:14]}")
+            self.positive.offer({name: name for name in model.names})
+            self.positive.show_value(model.names[document.settings.decision.order(model.names)[1]])
 
     def _sheets(self) -> Iterator[Sheet]:
         assessment, document = self._store.assessment, self._store.document

@@ -81,7 +81,7 @@ class Posteriors(LinePlot):
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
 
     def prepare(self) -> None:
-        self.name_axes("", "Posterior")
+        self.name_axes("", "True posterior" if self.store.document.is_drawn else "Posterior")
         self.show_range(None, (-0.08, 1.1))
         self.store.results.attempt(self.read_scene)
 
@@ -101,7 +101,12 @@ class Posteriors(LinePlot):
         if self.regions and self.is_on("boundary"):
             for cutoff in self.regions.cutoffs.tolist():
                 at = frame.at(cutoff, 0)[0] - 6, frame.height - 1
-                paint.text(painter, at, shown(cutoff), theme.ink, (1, 1), backing)
+                words, column = shown(cutoff), self.handled.model.numeric[0]
+                if column.transform:
+                    words += (
+                        f" ({column.name} {shown(float(column.in_own_units(np.array(cutoff))))})"
+                    )
+                paint.text(painter, at, words, theme.ink, (1, 1), backing)
         if self.probe is not None:
             heights = posteriors_at(self.handled.gaussians, self.probe)
             self.draw_probe(painter, frame, heights)
@@ -110,5 +115,6 @@ class Posteriors(LinePlot):
             ):
                 look = self.handled.styles[index]
                 at = frame.at(self.probe[0], 0)[0] + 12, 2 + place * 15 * theme.scale
-                words = f"{look.name} {shown(float(heights[index]))}"
+                words = f"P({look.name} | x) = {shown(float(heights[index]))}"
+                words = f"True {words}" if document.is_drawn else words
                 paint.text(painter, at, words, theme.colour(look), (0, 0), backing)

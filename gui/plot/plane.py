@@ -187,7 +187,8 @@ class Plane(DataPlot):
             if self.shown and len(self.shown.styles) > 1:
                 posteriors = posteriors_at(self.shown.gaussians, self.probe)
                 likeliest = self.shown.model.names[posteriors.argmax()]
-                words = f"P({likeliest}) = {shown(float(posteriors.max()))}"
+                words = f"P({likeliest} | x) = {shown(float(posteriors.max()))}"
+                words = f"Fitted {words}" if self.store.document.is_drawn else words
                 painter.setFont(theme.font())
                 paint.text(
                     painter, at + 14 * unit, words, theme.ink, (0, 0.5), faded(theme.paper, 0.85)
@@ -196,12 +197,14 @@ class Plane(DataPlot):
     def _keys(self) -> list[Key]:
         theme, keys = self.theme, self.class_keys()
         if self.boundary:
-            title, threshold = (
-                "Fitted boundary" if self.true_boundary else "Boundary",
-                self.store.scene.threshold,
+            title = "Fitted boundary" if self.true_boundary else "Boundary"
+            decision, names = (
+                self.store.scene.decision,
+                self.shown.model.names if self.shown else (),
             )
-            if threshold != 0.5 and self.shown and len(self.shown.styles) == 2:
-                title = f"Boundary, P({self.shown.model.names[1]}) = {shown(threshold)}"
+            if decision.threshold != 0.5 and len(names) == 2:
+                positive = names[decision.order(names)[1]]
+                title = f"Boundary, P({positive} | x) = {shown(decision.threshold)}"
             keys.append(Key(title, theme.ink))
         if self.true_boundary:
             keys.append(Key("True boundary", theme.muted, style=DASHED))

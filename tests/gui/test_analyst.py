@@ -211,3 +211,16 @@ def test_a_class_too_thin_for_oblique_axes_is_explained_and_kept(user, axes, dev
     user.choose(box, columns)
     assert not user.plot.problem
     assert user.held.covariances.tolist() == edited.covariances.tolist()
+
+
+def test_the_positive_class_is_a_choice_that_survives_renaming(user):
+    user.command("keep")
+    scores = user.tab("Scores")
+    user.type(scores.threshold, "0.1")
+    (a, missed), (_, b) = (row[1:] for row in scores.sheets.sheets[1].rows)
+    assert f"Sensitivity {b:g}% (B is positive)" in scores.sheets.sheets[1].caption
+    user.type(user.window.parameters.cards[0].name, "Z")
+    assert f"Sensitivity {b:g}% (B is positive)" in scores.sheets.sheets[1].caption
+    user.choose(scores.positive, "Z")
+    assert f"Sensitivity {a:g}% (Z is positive)" in scores.sheets.sheets[1].caption
+    assert (scores.threshold.text(), scores.sheets.sheets[1].rows[1][1]) == ("0.9", missed)

@@ -7,6 +7,7 @@ from scipy.spatial import KDTree
 
 from engine.analysis import boundary, equations, fields
 from engine.analysis.error import regions, true_error
+from engine.data.roles import Feature
 from engine.stats.gaussians import Gaussians
 from engine.stats.quadratics import terms
 from engine.stats.structure import STRUCTURES
@@ -45,7 +46,9 @@ def test_three_classes_on_a_line():
     assert true_error(truth, truth) == pytest.approx(0.45912, abs=5e-6)
     at_probe = fields.posterior_curves(truth, np.array([3.4]))[:, 0]
     assert_allclose(at_probe, [0.13152821, 0.42938969, 0.43908211], atol=5e-9)
-    assert "“A” never wins" in equations.regions_sheet("", "ABC", truth, truth).caption
+    assert (
+        "“A” never wins" in equations.regions_sheet("", "ABC", truth, truth, Feature("x")).caption
+    )
 
 
 def test_the_four_normals():
@@ -75,7 +78,7 @@ def test_each_kind_in_any_units(gaussians, kind):
 def test_identical_classes_are_said_to_have_no_boundary():
     same = pair([1, 1], [1, 1], np.zeros((2, 2)))
     assert equations.equations_sheet("", "AB", same, "xy").rows == [
-        ["A / B", "No boundary", "The classes are identical"]
+        ["B against A", "No boundary", "The classes are identical"]
     ]
     assert true_error(same, same) == pytest.approx(0.5)
 

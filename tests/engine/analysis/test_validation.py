@@ -9,6 +9,7 @@ from engine.analysis.leave_one_out import leave_one_out
 from engine.analysis.scoring import read_for, score
 from engine.analysis.validation import best_shrinkage, cross_validate, held_out, split
 from engine.data.dataset import encode, resolve
+from engine.models.decision import Decision
 from engine.models.settings import CLASSIFIERS, Estimator, default_settings
 from tests.helpers import DATA, fit, load, posteriors, random_gaussians, random_rows, table_of
 
@@ -99,7 +100,7 @@ def test_metrics_equal_scikit_learns(random):
     positive = np.round(np.clip(random.normal(0.35 + 0.3 * y, 0.2), 0.01, 0.99), 2)
     both = np.array([1 - positive, positive])
     trial = metrics.Trial.of(dataset(table_of(positive, y)), [(slice(None), both)])
-    found = metrics.report(trial, 0.2)
+    found = metrics.report(trial, Decision(0.2))
     assert found.confusion.tolist() == peer.confusion_matrix(y, positive > 0.2).tolist()
     assert found.log_loss == pytest.approx(peer.log_loss(y, positive))
     curve = metrics.roc(trial)

@@ -3,9 +3,11 @@ import errno
 import io
 import json
 import os
+import runpy
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,6 +21,7 @@ from engine.files.exporting import export_parameters, export_scored
 from engine.files.opening import open_saved
 from engine.files.project_file import write_table
 from engine.messages import InputError
+from engine.models.decision import Decision
 from engine.project import edits
 from engine.project.document import Document
 from engine.project.listing import Listing
@@ -152,6 +155,11 @@ def test_a_model_typed_by_hand_loads():
         ("0.6", '"0.6"', r"classes\[1\].prior"),
         ('"B"', '"A"', "name of its own"),
         ("}]}", "}", "damaged"),
+        ('"columns"', '"transform": {"x": "log"}, "columns"', 'Did you mean "transforms"'),
+        ('"prior": 0.6', '"prior": 0.6, "sd": [2]', "unknown field `sd`"),
+        ('"qda"', '"lda"', "should be full, shared"),
+        ('"columns"', '"shared": true, "columns"', "should be full, shared"),
+        ('"columns"', '"positive": "C", "columns"', "the classes are “A” and “B”"),
     ],
 )
 def test_a_bad_model_file_names_its_fault(old, new, message, tmp_path):
@@ -211,3 +219,40 @@ def test_a_disk_that_fills_within_a_table_is_named_as_the_cause():
 
     with pytest.raises(OSError, match=r"^No space left on device$"):
         write_table(example("wine").document.table, Full())
+
+
+def exported(results, tmp_path):
+    export_parameters(tmp_path / "exported.py", results)
+    return SimpleNamespace(**runpy.run_path(tmp_path / "exported.py"))
+
+
+def test_the_python_function_agrees_with_the_app_or_raises(tmp_path):
+    cells = {
+        "Body mass": [*"123578"],
+        "gene": ["AA", "aa", "Aa", "aa", "aa", "AA"],
+        "class": [*"aaabbb"],
+    }
+    cells["stain"] = ["+ve", "+ve", "-ve", "-ve", "-ve", "+ve"]
+    results = Results(edits.from_table(Table.of("t", cells)))
+    document = edits.with_all_columns(edits.with_kind(results.document, "nb"))
+    program, model = exported(Results(document), tmp_path), Results(document).model
+    for gene in ("AA", "aa", "aA", ""):
+        row = {"Body  mass\n": " 4.5", "gene": gene, "stain": "'+ve"}
+        clean = Table.of("q", {"Body mass": ["4.5"], "gene": [gene], "stain": ["+ve"]})
+        assert_allclose([*program.posteriors(row).values()], posteriors(model, clean)[0])
+    assert program.posteriors({"Body mass": "n/a", "class": "a"}) == {"a": 0.5, "b": 0.5}
+    for row in ({"Body mass": "$1,973.27"}, {"Body mass": "4,5"}, {"Mass": 4.5}):
+        with pytest.raises(ValueError, match=r"not a plain number|lacks"):
+            program.posteriors(row)
+
+
+def test_the_first_class_can_be_the_positive_one(tmp_path):
+    results = Results(edits.with_decision(example("ten-points").document, Decision(0.001, "0")))
+    export_parameters(tmp_path / "m.json", results)
+    assert json.loads((tmp_path / "m.json").read_bytes())["threshold"] == 0.999
+    assert model_file.read_model(tmp_path / "m.json").decision == Decision(0.001, "0")
+    export_scored(tmp_path / "s.csv", results)
+    rows, program = read_rows(tmp_path / "s.csv"), exported(results, tmp_path)
+    expected = ["0" if float(row["p_0"]) > 0.001 else "1" for row in rows]
+    assert [row["predicted"] for row in rows] == [*map(program.predict, rows)] == expected
+    assert expected.count("0") > 4

@@ -61,7 +61,7 @@ def test_a_model_saved_in_version_1_opens():
     table = Table.of("q", {"size": [""], "known": ["yes"], "day": ["sun"], "note": [""]})
     a, b = 3 / 5 * 4 / 5 * 1 / 6, 2 / 5 * 1 / 4 * 3 / 5
     assert_allclose(posteriors(saved.model, table), [[a / (a + b), b / (a + b)]])
-    assert saved.threshold == 0.2
+    assert saved.decision.threshold == 0.2
 
 
 def rewritten(source, target, change):

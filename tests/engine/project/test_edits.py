@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from engine.analysis.projection import onto_axes
 from engine.files.exporting import to_saved
+from engine.models.decision import Decision
 from engine.project import classes, edits
 from engine.project.cache import Cache, Job, Pending
 from engine.project.results import Results
+from engine.project.scene import Scene
+from engine.stats.structure import Structure
 from tests.helpers import example, table_of
 
 
@@ -21,7 +25,7 @@ def test_renaming_keeps_edits_priors_and_the_meaning_of_the_threshold():
         [renamed.model.gaussians.priors, renamed.fit.model.gaussians.priors],
         [[0.7, 0.3], [0.2, 0.8]],
     )
-    assert renamed.settings.threshold == 0.75
+    assert renamed.settings.decision == Decision(0.25, positive="1")
 
 
 def test_choosing_what_is_already_chosen_changes_nothing():
@@ -80,3 +84,54 @@ def test_writing_a_cell_leaves_the_earlier_table_as_it_was():
     assert worded["c0"].text.to_list() == ["1.5", "lost", None]
     table.with_cells([0], {"c0": ["9"]})
     assert table["c0"].cells.to_list() == [1.5, 2.5]
+
+
+def test_components_keep_their_names_through_other_counts_and_structures():
+    results = example("clusters")
+    document = edits.refitted(results.document)
+    document = classes.rename(document, results.fit.model, 0, "small")
+    for change in ({"components": (4, 4)}, {"structure": Structure("diagonal")}):
+        other = edits.with_mixture(document, **change)
+        assert Results(other).model.names[0] == "Component 1"
+        back = edits.with_mixture(other, components=(3, 3), structure=Structure())
+        assert Results(back).model.names[0] == "small"
+
+
+def test_a_measurement_as_the_label_does_not_stop_a_mixture():
+    results = Results(
+        edits.with_label(edits.refitted(example("clusters").document), "bill_length_mm")
+    )
+    assert len(results.model.names) == 3
+    assert any("label is not used" in note for note in results.notes)
+
+
+def test_discriminant_axes_follow_a_second_loaded_model_but_not_a_drag():
+    cache, results = Cache(), example("wine")
+
+    def weights(document):
+        return Scene(Results(document, cache)).projection.weights
+
+    first, second = (
+        edits.applied_elsewhere(results.document, model, results.document.table)
+        for model in (
+            results.model,
+            Results(edits.with_estimator(results.document, priors="equal")).model,
+        )
+    )
+    dragged = edits.with_parameters(first, classes.with_prior(first.parameters, 0, 0.9))
+    assert weights(first) is weights(dragged)
+    assert_allclose(weights(second), onto_axes(second.parameters, "discriminant").weights)
+
+
+@pytest.mark.parametrize("factor", [1e-3, 0.01, 2.2, 1000])
+def test_a_column_in_other_units_is_named(random, factor):
+    x = random.normal([50, 170], [8 if factor > 1 else 20, 9], (200, 2))
+    results = Results(edits.from_table(table_of(x, "ab" * 100)))
+
+    def notes(rows):
+        return Results(
+            edits.applied_elsewhere(results.document, results.model, table_of(rows))
+        ).notes
+
+    assert not notes(x[:40])
+    assert [note[:4] for note in notes(x * [factor, 1])] == ["“c0”"]

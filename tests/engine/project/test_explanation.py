@@ -6,11 +6,12 @@ from numpy.testing import assert_allclose
 
 from engine.analysis import evidence
 from engine.analysis.sheets import Sheet, as_latex, as_text, shown
+from engine.models.decision import Decision
 from engine.project import edits
 from engine.project.explanation import Explanation
 from engine.project.results import Results
 from engine.project.scene import Scene
-from tests.helpers import example
+from tests.helpers import example, random_gaussians, random_rows, table_of
 
 
 def explained(document, row=None):
@@ -30,7 +31,7 @@ def test_the_candidate_curves():
 def test_both_variances_stand_side_by_side():
     by_n, unbiased = sheet(example("divisors").document, "Two divisors").rows
     assert_allclose([by_n[1], unbiased[1]], [0.8165221946938584, 0.82476989363016])
-    assert (by_n[-1], unbiased[-1]) == ("NumPy, scikit-learn", "pandas, R")
+    assert (by_n[-1], unbiased[-1]) == ("np.var, scikit-learn", "np.cov, pandas, R")
 
 
 def test_the_posterior_can_be_checked_by_hand():
@@ -136,3 +137,33 @@ def test_copies_keep_precision_and_text_stays_text():
 )
 def test_numbers_on_screen(value, text):
     assert shown(value) == text
+
+
+def test_the_boundary_agrees_with_the_logistic_form_and_the_threshold():
+    document = edits.with_threshold(example("ten-points").document, 0.2)
+    found = next(explained(document).boundaries())
+    terms = [row[3] for row in sheet(document, "The logistic form").rows[:3]]
+    assert found.rows[0][0] == "1 against 0"
+    assert_allclose(found.rows[0][3:6], terms)
+    assert found.rows[0][2].endswith(f"= {shown((np.log(0.25) - terms[0]) / terms[1])}")
+
+
+def test_linear_scores_choose_the_predicted_class(random):
+    x, y = random_rows(random, random_gaussians(random, 2, 3, spread=0.5), 200)
+    document = edits.with_kind(edits.from_table(table_of(x, y)), "lda")
+    explanation = explained(edits.with_decision(document, Decision(0.2, "0")))
+    weights = np.array([row[1:] for row in [*explanation.boundaries()][-1].rows])
+    by_hand = (weights[0] + x @ weights[1:]).argmax(axis=1)
+    assert by_hand.tolist() == (explanation.scene.scored.posteriors[0] <= 0.2).tolist()
+
+
+def test_a_cut_off_under_a_log_is_given_in_the_columns_own_units():
+    document = edits.from_table(table_of([1, 10, 100, 1000], "aabb"))
+    cutoffs = next(explained(edits.with_transform(document, "log")).boundaries())
+    assert cutoffs.rows[0][-2:] == pytest.approx([0, 10**1.5])
+
+
+def test_the_m_step_shows_its_weights():
+    _, sums, scatter, _ = explained(edits.at_step(example("five-points").document, 2)).working()
+    assert sums.header[1:4] == ["Sum of Q", "Prior π", "Sum of Q × x"]
+    assert scatter.caption.startswith("S sums Q × (x − μ)(x − μ)ᵀ. The divisor is the sum of Q")

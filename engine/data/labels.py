@@ -1,0 +1,66 @@
+"""Guessing which column holds the classes."""
+
+import re
+from collections.abc import Collection
+
+from engine.data.table import Column, Table
+
+MOST_CLASSES = 100
+MOST_GUESSED_CLASSES = 20  # In a column whose name does not say that it is the label.
+
+_TELLING = (
+    "class|classes|label|labels|target|outcome|species|diagnosis|truth|cultivar|variety"
+    "|klasse|classe|clase|especie|espèce"
+)
+_TELLING_NAME = re.compile(
+    rf"((true|actual|ground) )?({_TELLING})( (label|name|id|code|var|variable))?"
+)
+_GROUP_NAME = re.compile(r"((study|treatment) )?(group|arm)|gruppe|groupe|grupo")
+# These name an ordinary category as often: "blood type", "social class".
+_HINTING_NAME = re.compile(rf"kind|type|category|condition|result|.+ ({_TELLING})")
+
+
+def guess_label(table: Table, taken: Collection[str] = ()) -> str | None:
+    """The first rule that finds a column decides. Within a rule the last column wins."""
+    taken = {*taken, *table.score_columns}
+    free = [column for column in reversed(table.columns) if column.name not in taken]
+    named = [(column, in_words(column.name)) for column in free]
+    last, others = free[:1], free[1:]
+
+    def has_classes(column: Column, most: int = MOST_GUESSED_CLASSES) -> bool:
+        if column.is_numeric and not column.is_whole:
+            return False
+        values = column.values(most) or ()
+        if len(values) == 1 and column.levels and not table.writes_missing_as_na:
+            return "NA" in column.levels.names and not column.is_numeric
+        return len(values) >= 2
+
+    def repeats(column: Column, most: int = MOST_GUESSED_CLASSES) -> bool:
+        return has_classes(column, min(most, max(len(table) // 2, 2)))
+
+    def is_lone_target(column: Column) -> bool:
+        """Among many columns of 0 and 1, the last is only one more answer."""
+        return _is_zero_one(column) and 2 * sum(map(_is_zero_one, others)) < len(others)
+
+    rules = (
+        (c for c, name in named if _TELLING_NAME.fullmatch(name) and repeats(c, MOST_CLASSES)),
+        (c for c, name in named if _GROUP_NAME.fullmatch(name) and repeats(c)),
+        (c for c in last if (is_lone_target(c) if c.is_numeric else has_classes(c))),
+        (c for c, name in named if _HINTING_NAME.fullmatch(name) and repeats(c)),
+        (c for c in free if not c.is_numeric and has_classes(c)),
+        (
+            c
+            for c in last
+            if has_classes(c) and any(o.is_numeric and not o.is_whole for o in others)
+        ),
+    )
+    return next((column.name for rule in rules for column in rule), None)
+
+
+def in_words(name: str) -> str:
+    """Both "TrueClass" and "true_class" give "true class"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def _is_zero_one(column: Column) -> bool:
+    return column.is_whole and {float(value) for value in column.values(2) or ()} == {0, 1}
