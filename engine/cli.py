@@ -13,13 +13,13 @@ from typing import get_args
 from engine.analysis.scoring import read_for, score
 from engine.data.roles import Transform
 from engine.data.table import Table
-from engine.files.atomic import write_text
+from engine.files.atomic import refuse_to_overwrite, write_text
 from engine.files.layout import Layout
 from engine.files.model_file import Saved, read_model, to_text
 from engine.files.numbers import Decimal
 from engine.files.spreadsheets import write_scored
 from engine.files.tables import read_table
-from engine.messages import InputError, quoted
+from engine.messages import OUT_OF_MEMORY, InputError
 from engine.models.fitting import fit_table
 from engine.models.settings import (
     CLASSIFIERS,
@@ -55,6 +55,9 @@ def main(arguments: Sequence[str]) -> int:
     except InputError as error:
         _say([f"Error: {error}"])
         return 2
+    except MemoryError:
+        _say([f"Error: {OUT_OF_MEMORY}"])
+        return 2
     return 0
 
 
@@ -86,7 +89,7 @@ def _fit(options: argparse.Namespace) -> None:
 
 def _predict(options: argparse.Namespace) -> None:
     saved = read_model(options.model)
-    _refuse_to_overwrite(options.model, options.output)
+    refuse_to_overwrite(options.output, [options.model])
     table = _read(options, saved.model.columns)
     data = read_for(saved.model, table)
     scored = score(saved.model, data, saved.decision)
@@ -94,13 +97,8 @@ def _predict(options: argparse.Namespace) -> None:
     write_scored(options.output, table, saved.model, scored)
 
 
-def _refuse_to_overwrite(source: Path, output: Path) -> None:
-    if output.resolve() == source.resolve():
-        raise InputError(f"The output would overwrite the input, {quoted(source.name)}.")
-
-
 def _read(options: argparse.Namespace, to_score: Sequence[str] = ()) -> Table:
-    _refuse_to_overwrite(options.data, options.output)
+    refuse_to_overwrite(options.output, [options.data])
     layout = Layout(
         SEPARATORS.get(options.separator),
         DECIMAL_MARKS.get(options.decimal),

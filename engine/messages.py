@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 Notes = tuple[str, ...]
 
+OUT_OF_MEMORY = "There is not enough memory. Use fewer rows or columns, or close other programs."
+
 
 class InputError(Exception):
     """The input cannot be used. The message names the cause in plain words."""

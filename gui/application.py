@@ -15,6 +15,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine.files.examples import RESOURCES
+from engine.messages import OUT_OF_MEMORY
 from engine.version import VERSION
 from gui.recovery import data_folder
 from gui.window import Window
@@ -90,6 +91,8 @@ class Guard:
                 f"Something went wrong: {kind.__name__}: {error}\n\nYour work is still open; Undo "
                 f"may help. The details are in {self.log_file}."
             )
+            if isinstance(error, MemoryError):
+                text, details = f"{OUT_OF_MEMORY} Your work is still open.", ""
             self._window.show_error(text, details).finished.connect(self._on_dismissed)
 
     def _on_dismissed(self) -> None:

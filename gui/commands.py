@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.files.examples import examples
 from engine.models.settings import TITLES
@@ -19,6 +18,7 @@ from gui.dialogs.gallery import Gallery
 from gui.dialogs.help import Shortcuts, about
 from gui.dialogs.pairs import Pairs
 from gui.exports import Exports
+from gui.layout import open_dialog
 from gui.panels.canvas import Views
 from gui.player import Player
 from gui.session import Session
@@ -152,7 +152,7 @@ class Commands:
         yield Command("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), Key.ZoomIn)
         yield Command("zoom out", "View", "Zoom out", partial(self._zoom, 1.25), Key.ZoomOut)
         yield Command("pairs", "View", "Overview of pairs…",
-                      lambda: self._show(Pairs(self.window, self.store)), enabled=self._has_pairs)
+                      lambda: open_dialog(Pairs(self.window, self.store)), enabled=self._has_pairs)
         for scheme, title in SCHEMES.items():
             yield Command(scheme, "View/Theme", title, partial(look.choose, scheme),
                           checked=partial(self._has_scheme, scheme))
@@ -166,10 +166,10 @@ class Commands:
 
     def _help(self) -> Iterator[Command]:
         yield Command("shortcuts", "Help", "Mouse and keyboard…",
-                      lambda: self._show(Shortcuts(self.window, self.window.actions())), "F1")
+                      lambda: open_dialog(Shortcuts(self.window, self.window.actions())), "F1")
         if desktop.IS_POSSIBLE:
             yield Command("desktop", "Help", "Add to the applications menu", self._add_to_desktop)
-        yield Command("about", "Help", "About Covary", lambda: about(self.window).open())
+        yield Command("about", "Help", "About Covary", lambda: open_dialog(about(self.window)))
     # fmt: on
 
     def _editing(self, name: str, change: Edit) -> Callable[[], None]:
@@ -204,15 +204,11 @@ class Commands:
     def _gallery(self) -> None:
         gallery = Gallery(self.window)
         gallery.chosen.connect(self.session.open_example)
-        self._show(gallery)
+        open_dialog(gallery)
 
     def _add_to_desktop(self) -> None:
         done = "Covary is in the applications menu, and opens project files."
         self.store.run("Installing", desktop.install, lambda _: self.store.hinted.emit(done))
-
-    def _show(self, dialog: QDialog) -> None:
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.open()
 
 
 def _step_text(verb: str, steps: Sequence[Entry]) -> str:

@@ -4,10 +4,11 @@ import html
 from collections.abc import Callable
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -119,8 +120,24 @@ def message_box(
     box = QMessageBox(icon, title, text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
+
+
+def open_dialog(dialog: QDialog, then: Callable[[], object] = lambda: None) -> None:
+    """Show a dialog, call `then` once it has closed, and delete it after that.
+
+    `then` waits until the click that closed the dialog is over, as it may open a dialog with an
+    event loop of its own. That loop would free a self-deleting dialog that Qt is still using.
+    """
+
+    def finish() -> None:
+        try:
+            then()
+        finally:
+            dialog.deleteLater()
+
+    dialog.finished.connect(lambda: QTimer.singleShot(0, dialog, finish))
+    dialog.open()
 
 
 def named(widget: Named, name: str) -> Named:

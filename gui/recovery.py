@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.files.project_file import SUFFIX, read_project, write_project
 from engine.project.document import Document
-from gui.layout import message_box
+from gui.layout import message_box, open_dialog
 from gui.session import Session
 from gui.store import Store
 from gui.worker import Task
@@ -100,8 +100,7 @@ class Recovery(QObject):
                 self._forget(path)
             lock.unlock()
 
-        box.finished.connect(answer)
-        box.open()
+        open_dialog(box, answer)
 
 
 def _lock_of(path: Path) -> QLockFile:

@@ -1,6 +1,7 @@
 """Opening and saving: which file the work belongs to, and never losing it unasked."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -10,16 +11,18 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 from engine.analysis.scoring import read_for
 from engine.data.table import Table
 from engine.files import opening
+from engine.files.atomic import Stamp, refuse_to_overwrite, stamp_of
 from engine.files.examples import FIRST, examples
 from engine.files.layout import Ambiguous, Layout
 from engine.files.project_file import SUFFIX, write_project
 from engine.files.sources import WORKBOOKS, Pasted, Source
 from engine.files.tables import Reading, read_table
+from engine.messages import InputError, quoted
 from engine.models.settings import Settings
 from engine.project import edits
 from engine.project.document import Document
 from gui.dialogs.preview import Preview
-from gui.layout import message_box
+from gui.layout import message_box, open_dialog
 from gui.store import Store
 
 TABLES = " ".join(f"*{suffix}" for suffix in (".csv", ".tsv", ".txt", ".dat", *WORKBOOKS))
@@ -30,17 +33,40 @@ MOST_RECENT = 10
 UseTable = Callable[[Table, Settings | None], Callable[[], object]]
 
 
+@dataclass
+class Project:
+    """A project's file, and its stamp when this window last read or wrote it."""
+
+    path: Path
+    stamp: Stamp | None = None
+
+    def write(self, document: Document, regardless: bool) -> bool:
+        """False, with nothing written, if something else has changed the file since."""
+        if not regardless and stamp_of(self.path) not in (None, self.stamp):
+            return False
+        write_project(self.path, document)
+        self.stamp = stamp_of(self.path)
+        return True
+
+
 class Session(QObject):
+    """Where the open work came from and where it is saved."""
+
     moved = Signal()  # The file, or whether the work is saved, has changed.
 
     def __init__(self, window: QWidget, store: Store, snapshot: Callable[[], Document]) -> None:
         super().__init__(window)
         self._window, self._store, self.snapshot = window, store, snapshot
-        self.path: Path | None = None
+        self._project: Project | None = None
+        self._inputs: set[Path] = set()  # The tables and models that the work was read from.
         self._is_example = True
         self._saved: Document | None = store.document
         self.source: Source | None = None  # Of the table that is open.
         store.recorded.connect(self.moved)
+
+    @property
+    def path(self) -> Path | None:
+        return self._project.path if self._project else None
 
     @property
     def is_modified(self) -> bool:
@@ -49,8 +75,7 @@ class Session(QObject):
     @property
     def example(self) -> str | None:
         """The one that is open. Undo can bring an earlier one back, so the document tells."""
-        hint = self._store.document.hint if self._is_example else None
-        return next((key for key, example in examples().items() if example.hint == hint), None)
+        return self._store.document.example if self._is_example else None
 
     @property
     def name(self) -> str:
@@ -92,11 +117,17 @@ class Session(QObject):
             path = path.with_name(
                 path.name + filters.get(dialog.selectedNameFilter(), next(iter(kinds)))
             )
-            if path.exists():
+            if stamp_of(path):
                 self._store.failed.emit(
                     f"{path.name} already exists. Give its whole name to replace it."
                 )
                 return None
+        own = [self.path] if self.path and SUFFIX not in kinds else []  # Only a save replaces it.
+        try:
+            refuse_to_overwrite(path, [*self._inputs, *own])
+        except InputError as error:
+            self._store.failed.emit(str(error))
+            return None
         return path
 
     def ask_open(self) -> None:
@@ -107,14 +138,18 @@ class Session(QObject):
         if opening.is_table(path):
             self.open_table(path)
             return
-        beside = self._store.document
+        beside, stamp = self._store.document, stamp_of(path)
 
         def use(document: Document) -> None:
             self._remember(path)
             if document.table is not None and document.table is self._store.document.table:
-                self._store.open(document, undoable_as="Load a model")
+                self._inputs.add(path)
+                loaded = replace(document, example=beside.example)
+                self._store.open(loaded, undoable_as="Load a model")
+            elif path.suffix.lower() == SUFFIX:
+                self.replace(document, Project(path, stamp))
             else:
-                self.replace(document, path if path.suffix.lower() == SUFFIX else None)
+                self.replace(document, inputs=[path])
 
         self._store.run(
             f"Opening {path.name}", partial(opening.open_saved, path, beside), use, "open"
@@ -166,32 +201,38 @@ class Session(QObject):
         def ask() -> None:
             dialog = Preview(self._window, source, self._store)
             dialog.accepted.connect(lambda: start(dialog.layout_chosen, dialog.roles))
-            dialog.finished.connect(dialog.deleteLater)
-            dialog.open()
+            open_dialog(dialog)
 
         ask() if preview else start()
 
     def choose_test_file(self) -> None:
         model, label = self._store.results.model, self._store.document.settings.class_label
 
+        if (path := self.choose_file("Choose a test file", TABLE_FILTER)) is None:
+            return
+
+        def use(table: Table) -> None:
+            self._inputs.add(path)
+            self._store.edit("Use a test file", partial(edits.with_test, table=table))
+
         def prepare(table: Table, _: object) -> Callable[[], None]:
             read_for(model, table, label)
-            return partial(
-                self._store.edit, "Use a test file", partial(edits.with_test, table=table)
-            )
+            return partial(use, table)
 
-        if path := self.choose_file("Choose a test file", TABLE_FILTER):
-            self.read(path, prepare, to_score=model.columns)
+        self.read(path, prepare, to_score=model.columns)
 
     def score_another_table(self) -> None:
         model, document = self._store.results.model, self._store.document
+        if (path := self.choose_file("Choose a table to score", TABLE_FILTER)) is None:
+            return
+        inputs = {*self._inputs, path}
 
         def prepare(table: Table, _: object) -> Callable[[], None]:
             read_for(model, table)
-            return partial(self.replace, edits.applied_elsewhere(document, model, table))
+            scoring = edits.applied_elsewhere(document, model, table)
+            return partial(self.replace, scoring, inputs=inputs)
 
-        if path := self.choose_file("Choose a table to score", TABLE_FILTER):
-            self.read(path, prepare, to_score=model.columns)
+        self.read(path, prepare, to_score=model.columns)
 
     def draw_from_model(self) -> None:
         self.replace(edits.drawn_from(self._store.results.model, self._store.document.view))
@@ -215,19 +256,23 @@ class Session(QObject):
     def replace(
         self,
         document: Document,
-        path: Path | None = None,
+        project: Project | None = None,
         is_example: bool = False,
         source: Source | None = None,
+        inputs: Iterable[Path] = (),
     ) -> None:
         def proceed() -> None:
-            self.path, self.source, self._saved = path, source, document
-            self._is_example = is_example
+            self._project, self.source, self._is_example = project, source, is_example
+            self._inputs = {source} if isinstance(source, Path) else set(inputs)
+            self._saved = None if isinstance(source, Pasted) else document  # No file holds it.
             self._store.open(document)
 
-        self.after_asking(proceed)
+        only_rereads = source is not None and source is self.source and not self._store.history.past
+        proceed() if only_rereads else self.after_asking(proceed)
 
     def recover(self, document: Document) -> None:
-        self.path, self._saved, self._is_example = None, None, False
+        self._project, self.source, self._saved, self._is_example = None, None, None, False
+        self._inputs = set()
         self._store.open(document)
 
     def after_asking(self, proceed: Callable[[], object]) -> None:
@@ -241,35 +286,59 @@ class Session(QObject):
         box.setStandardButtons(kinds.Save | kinds.Discard | kinds.Cancel)
         box.setDefaultButton(kinds.Save)
 
-        def answer(choice: int) -> None:
-            if choice == kinds.Save:
+        def answer() -> None:
+            if box.result() == kinds.Save:
                 self.save(proceed)
-            elif choice == kinds.Discard:
+            elif box.result() == kinds.Discard:
                 proceed()
 
-        box.finished.connect(answer)
-        box.open()
+        open_dialog(box, answer)
 
     def save(self, then: Callable[[], object] | None = None, elsewhere: bool = False) -> None:
-        known = None if elsewhere else self.path
-        path = known or self.choose_target("Save the project", "", {SUFFIX: "Covary project"})
-        if path is None:
-            return
-        saving, history = self._store.history.current, self._store.history
+        if self._project and not elsewhere:
+            self._write(self._project, then)
+        elif path := self.choose_target("Save the project", "", {SUFFIX: "Covary project"}):
+            self._write(Project(path), then, regardless=True)  # The file dialog has asked.
 
-        def saved(_: None) -> None:
-            self._remember(path)
-            if self._store.history is history:
-                self.path, self._is_example, self._saved = path, False, saving
+    def _write(
+        self, project: Project, then: Callable[[], object] | None, regardless: bool = False
+    ) -> None:
+        saving, history, name = self._store.history.current, self._store.history, project.path.name
+
+        def finish(written: bool) -> None:
+            is_open = self._store.history is history
+            if not written:
+                if is_open:
+                    self._ask_to_replace(project, then)
+                else:
+                    self._store.failed.emit(f"{quoted(name)} has changed, and was not saved over.")
+                return
+            self._remember(project.path)
+            if is_open:
+                self._project, self._is_example, self._saved = project, False, saving
                 self.moved.emit()
-            self._store.hinted.emit(f"Saved {path.name}.")
+            self._store.hinted.emit(f"Saved {name}.")
             if then:
                 self.after_asking(then)
 
-        self._store.run(
-            f"Saving {path.name}",
-            partial(write_project, path, self.snapshot()),
-            saved,
-            "save",
-            writes=True,
+        work = partial(project.write, self.snapshot(), regardless)
+        self._store.run(f"Saving {name}", work, finish, writes=True)
+
+    def _ask_to_replace(self, project: Project, then: Callable[[], object] | None) -> None:
+        text = (
+            f"{quoted(project.path.name)} has changed on disk since this window opened or saved "
+            "it. Replacing it loses those changes."
         )
+        box = message_box(self._window, "Changed on disk", text, QMessageBox.Icon.Warning)
+        elsewhere = box.addButton("Save as…", QMessageBox.ButtonRole.AcceptRole)
+        overwrite = box.addButton("Replace", QMessageBox.ButtonRole.DestructiveRole)
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.setDefaultButton(elsewhere)
+
+        def answer() -> None:
+            if box.clickedButton() is elsewhere:
+                self.save(then, elsewhere=True)
+            elif box.clickedButton() is overwrite:
+                self._write(project, then, regardless=True)
+
+        open_dialog(box, answer)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEasingCurve, QEvent, QObject, QTimer, QVariantAnimat
 from PySide6.QtWidgets import QWidget
 
 from engine.messages import InputError
+from engine.progress import Cancelled
 from engine.project.assessment import Assessment
 from engine.project.cache import Cache, Job, Pending
 from engine.project.document import Document
@@ -18,17 +19,13 @@ from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.stats.arrays import Ints
 from gui.theme import Theme
-from gui.worker import Task, Worker
+from gui.worker import Stopped, Task, Worker
 
 Tool = Literal["handles", "add", "move", "relabel", "erase"]
 Edit = Callable[[Document], Document]
 
 REST_MS = 90  # In a gesture, slow work starts once the pointer has been still this long.
 NO_ROWS: Ints = np.empty(0, np.intp)
-
-
-class Stopped(InputError):
-    """Stands in the cache for work that was cancelled or that failed, until Fit is pressed."""
 
 
 class Store(QObject):
@@ -168,7 +165,9 @@ class Store(QObject):
         """Do `work` in the background. A later task with the same `key` replaces it."""
 
         def finish(outcome: Any) -> None:
-            if isinstance(outcome, InputError):
+            if isinstance(outcome, Cancelled):
+                self.refused.emit("Cancelled before the file was written.")
+            elif isinstance(outcome, InputError):
                 self.failed.emit(str(outcome))
             elif isinstance(outcome, BaseException):
                 raise outcome
@@ -178,9 +177,9 @@ class Store(QObject):
         self.worker.start(Task(key or object(), title, work, finish, writes))
 
     def cancel(self) -> None:
-        if any(task.writes for task in self.worker.tasks.values()):
-            self.refused.emit("Cancelled before the file was written.")
-        for key in [*self.worker.tasks, *self._wanted]:
+        """Stop the work that the user can see. Untitled work, such as a recovery copy, goes on."""
+        shown = [key for key, task in self.worker.tasks.items() if task.title]
+        for key in [*shown, *self._wanted]:
             self.worker.cancel(key)
             if isinstance(key, Job):
                 self._cache.put(key, Stopped("Cancelled. Press Fit to start again."))

@@ -12,7 +12,16 @@ from gui.appearance import Appearance
 from gui.commands import Commands
 from gui.controls import finish_typing
 from gui.exports import Exports
-from gui.layout import SidePanel, action_button, column, holding, menu_button, message_box, row
+from gui.layout import (
+    SidePanel,
+    action_button,
+    column,
+    holding,
+    menu_button,
+    message_box,
+    open_dialog,
+    row,
+)
 from gui.menus import Menus
 from gui.panels.canvas import Canvas
 from gui.panels.options import Options
@@ -108,7 +117,7 @@ class Window(QMainWindow):
     def show_error(self, text: str, details: str = "") -> QMessageBox:
         box = message_box(self, "Covary", text, QMessageBox.Icon.Warning)
         box.setDetailedText(details)
-        box.open()
+        open_dialog(box)
         return box
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -10,8 +10,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from engine import progress
+from engine.messages import OUT_OF_MEMORY, InputError
 
 FRAME_SECONDS = 0.008
+
+
+class Stopped(InputError):
+    """Stands in the cache for work that was cancelled or that failed, until Fit is pressed."""
 
 
 @dataclass(eq=False)
@@ -20,7 +25,7 @@ class Task:
     title: str
     work: Callable[[], Any]
     then: Callable[[Any], None]  # Takes the answer, or the exception, on the window's thread.
-    writes: bool = False  # A file that the user asked for, which quitting waits for.
+    writes: bool = False  # A file that the user asked for: quitting waits, and `then` always hears.
     fraction: float | None = None
     cancelled: bool = False
 
@@ -36,6 +41,7 @@ class Worker(QObject):
         self.tasks: dict[Hashable, Task] = {}
         self.done = 0  # Since the worker was last idle.
         self._lanes = {is_long: ThreadPoolExecutor(2, "worker") for is_long in (False, True)}
+        self._writer = ThreadPoolExecutor(1, "writer")  # So that the last file asked for stays.
         self._stopped = False
         self._resume_at = 0.0
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -47,13 +53,15 @@ class Worker(QObject):
         if not self.tasks:
             self.done = 0
         self.tasks[task.key] = task
-        self._lanes[is_long].submit(self._run, task)
+        (self._writer if task.writes else self._lanes[is_long]).submit(self._run, task)
         self.changed.emit()
 
     def cancel(self, key: Hashable) -> None:
-        if task := self.tasks.pop(key, None):
+        if task := self.tasks.get(key):
             task.cancelled = True
-            self.changed.emit()
+            if not task.writes:  # It may be too late for a write; only its outcome can tell.
+                del self.tasks[key]
+                self.changed.emit()
 
     def give_way(self) -> None:
         """Pause for about a frame, which is then drawn without waiting for a core or the GIL."""
@@ -64,7 +72,7 @@ class Worker(QObject):
         self._stopped = True
         for key in [key for key, task in self.tasks.items() if not task.writes]:
             self.cancel(key)
-        for lane in self._lanes.values():
+        for lane in (*self._lanes.values(), self._writer):
             lane.shutdown()
 
     def _run(self, task: Task) -> None:
@@ -73,7 +81,9 @@ class Worker(QObject):
                 progress.report()
                 outcome = task.work()
         except progress.Cancelled:
-            return
+            outcome = progress.Cancelled()  # A traceback would keep the work's arrays alive.
+        except MemoryError:
+            outcome = Stopped(OUT_OF_MEMORY)
         except BaseException as error:  # A panic in a native library is no Exception.
             outcome = error
         self._ended.emit(task, outcome)

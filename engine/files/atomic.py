@@ -2,13 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
 
+from engine import progress
 from engine.messages import InputError, quoted
+
+Stamp = tuple[int, int, int]
 
 
 @contextmanager
@@ -17,6 +20,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
     draft = target.parent / f".{target.name[:40]}.{token_hex(4)}.part"
     try:
+        with suppress(FileNotFoundError):
+            path.stat()  # Fails on a loop of links, which `exists` takes for a free name.
         if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
             raise InputError(
                 f"{quoted(path.name)} is read-only or not a file. Nothing was written."
@@ -27,6 +32,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
+        progress.report()  # The last chance to cancel.
         draft.replace(target)
     except OSError as error:
         reason = error.strerror or error
@@ -39,6 +45,26 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[Path]) -> None:
+    """Under any of their names: links and other spellings count too."""
+    for source in inputs:
+        with suppress(OSError):  # Reading or writing says what is wrong with a path.
+            if output.samefile(source):
+                raise InputError(
+                    f"That would overwrite {quoted(source.name)}, which this work is read from. "
+                    "Choose another name."
+                )
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    """Changes whenever the file does. None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 @contextmanager

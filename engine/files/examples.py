@@ -1,7 +1,7 @@
 """The examples that ship with Covary, in teaching order."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,9 @@ class Example:
         return RESOURCES / "thumbnails" / f"{self.key}.png"
 
     def load(self) -> Document:
-        return to_document(self.document, lambda name: read_table(RESOURCES / "data" / name).table)
+        data = RESOURCES / "data"
+        document = to_document(self.document, lambda name: read_table(data / name).table)
+        return replace(document, example=self.key)
 
 
 @cache

@@ -5,20 +5,22 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable
-from dataclasses import astuple, fields, is_dataclass, replace
+from dataclasses import astuple, dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
 import msgspec
+import numpy as np
 import polars as pl
 
+from engine import progress
 from engine.data import draws
 from engine.data.table import Column, Table
 from engine.files import model_file
 from engine.files.atomic import reading, replacing
 from engine.files.model_file import Saved
 from engine.files.sources import check_unpacked_size
-from engine.messages import InputError
+from engine.messages import InputError, listed
 from engine.models.model import Model
 from engine.models.settings import MOST_COMPONENTS, MOST_SMOOTHING
 from engine.project import edits
@@ -30,10 +32,11 @@ INDEX = "project.json"
 MOST_UNPACKED_BYTES = 16 * 2**30
 
 
-class _Stored(msgspec.Struct):
+@dataclass
+class _Stored:
     name: str
     member: str
-    columns: list[str]
+    columns: tuple[str, ...]
     notes: tuple[str, ...] = ()
 
 
@@ -44,7 +47,7 @@ def write_project(path: Path, document: Document) -> None:
         if isinstance(value, Table):
             tables.append(value)
             member = f"table{len(tables)}.parquet"
-            return msgspec.to_builtins(_Stored(value.name, member, list(value.names), value.notes))
+            value = _Stored(value.name, member, value.names, value.notes)
         if isinstance(value, Model):
             return model_file.to_json(Saved(value))
         if is_dataclass(value):
@@ -53,12 +56,15 @@ def write_project(path: Path, document: Document) -> None:
             return [
                 plain(item) for item in (sorted(value) if isinstance(value, frozenset) else value)
             ]
-        return value
+        # Unlike msgspec, json refuses NaN and can write a file's name that is not valid Unicode.
+        return msgspec.Raw(json.dumps(value, allow_nan=False))
 
     index = {"format": FORMAT, "version": VERSION, "document": plain(document)}
+    content = msgspec.json.encode(index, enc_hook=np.generic.item)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(INDEX, json.dumps(index, indent=1, allow_nan=False), zipfile.ZIP_DEFLATED)
+        archive.writestr(INDEX, content, zipfile.ZIP_DEFLATED, compresslevel=1)
         for number, table in enumerate(tables, 1):
+            progress.report()
             with archive.open(f"table{number}.parquet", "w", force_zip64=True) as member:
                 write_table(table, member)
 
@@ -155,7 +161,20 @@ def _check(document: Document) -> None:
     for what, holds in checks.items():
         if not holds:
             raise InputError(f"It is damaged: its {what} cannot be right.")
+    _check_columns(document)
+
+
+def _check_columns(document: Document) -> None:
+    """A test table or the view may lack a column, as columns can be chosen after them."""
+    settings, parameters = document.settings, document.parameters
     if document.table is not None:
-        document.table.require(
-            [*filter(None, [settings.label]), *(f.name for f in settings.columns)]
+        modelled = [feature.name for feature in settings.columns]
+        document.table.require([*filter(None, [settings.label]), *modelled])
+    elif document.truth is not None:
+        modelled = document.truth.columns
+    else:
+        return
+    if parameters and (absent := set(parameters.columns) - set(modelled)):
+        raise InputError(
+            f"It is damaged: its parameters need {listed(sorted(absent))}, which it does not model."
         )

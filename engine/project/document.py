@@ -60,6 +60,7 @@ class Document:
     pinned: tuple[tuple[float, float], ...] = ()  # Candidate normals, as (μ, σ).
     view: View = View()
     hint: str = ""
+    example: str | None = None  # The key of the example that this began as.
     notes: Notes = ()
 
     @property

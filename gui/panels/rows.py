@@ -188,11 +188,18 @@ class Rows(QWidget):
         self.model.show_rows(listing, order)
         if listing.titles != self._titles:
             self._titles = listing.titles
-            for place, title in enumerate(listing.titles):
-                wanted = self.fontMetrics().horizontalAdvance(title) + 30
-                header.resizeSection(place, min(max(wanted, 84), 240))
+            self._fit_columns(listing)
         self.grid.viewport().update()
         self.grid.verticalHeader().viewport().update()
+
+    def _fit_columns(self, listing: Listing) -> None:
+        """Each is as wide as its title, and the predictions as wide as any class's name."""
+        header, width = self.grid.horizontalHeader(), self.fontMetrics().horizontalAdvance
+        for place, title in enumerate(listing.titles):
+            header.resizeSection(place, min(max(width(title) + 30, 84), 240))
+        if model := self._store.results.attempt(lambda: self._store.results.shown):
+            place, wanted = self.model.place_of("predicted"), max(map(width, model.names)) + 16
+            header.resizeSection(place, max(header.sectionSize(place), min(wanted, 480)))
 
     def _on_selection(self) -> None:
         if self._refreshing or self.only.isChecked():

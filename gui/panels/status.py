@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox, QProgressBar, QSizePolicy, QStatusBar
 
 from engine.messages import Notes
-from gui.layout import as_tip, button, holding, label, message_box, row, set_role
+from gui.layout import as_tip, button, holding, label, message_box, open_dialog, row, set_role
 from gui.store import Follower, Store
 
 
@@ -91,4 +91,4 @@ class Status(QStatusBar):
         box = message_box(self.window(), "Notes", text, QMessageBox.Icon.NoIcon)
         if len(self._notes) > 30:
             box.setDetailedText("\n".join(self._notes))
-        box.open()
+        open_dialog(box)

@@ -1,5 +1,6 @@
 """A view's plots as a PNG, PDF or SVG figure."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
@@ -11,6 +12,7 @@ from engine.files.atomic import replacing
 from gui.plot.axes import Axes
 
 FORMATS = {".png": "PNG image", ".pdf": "PDF document", ".svg": "SVG drawing"}
+NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # Qt writes them as they are.
 
 
 class Figure:
@@ -44,8 +46,11 @@ class Figure:
             page = self._pdf(buffer) if path.suffix.lower() == ".pdf" else self._svg(buffer)
             with QPainter(page) as painter:
                 self._paint(painter)
+        content = bytes(buffer.data().data())
+        if path.suffix.lower() == ".svg":
+            content = NOT_XML.sub(" ", content.decode()).encode()
         with replacing(path) as file:
-            file.write(buffer.data().data())
+            file.write(content)
 
     def _pdf(self, buffer: QBuffer) -> QPdfWriter:
         page = QPdfWriter(buffer)

@@ -117,3 +117,26 @@ def test_predict_gives_a_row_of_empty_cells_the_priors(text, empty, tmp_path):
 def test_an_option_that_the_model_does_not_use_is_named(tmp_path, capsys):
     cli.main(["fit", PENGUINS, "--model=lda", "--shared", "--smoothing=2", f"-o{tmp_path / 'm'}"])
     assert "No effect on this model: --smoothing, --shared." in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Links need special rights.")
+def test_links_neither_hide_an_input_nor_give_a_traceback(tmp_path, capsys):
+    (data := tmp_path / "d.csv").write_bytes((DATA / "iris.csv").read_bytes())
+    (hard := tmp_path / "hard").hardlink_to(data)
+    (soft := tmp_path / "soft").symlink_to(data)
+    (loop := tmp_path / "loop").symlink_to(loop)
+    for source, output, message in (
+        (data, hard, "would overwrite “d.csv”"),
+        (data, soft, "would overwrite “d.csv”"),
+        (data, loop, "“loop” could not be written"),
+        (loop, tmp_path / "m.json", "“loop” could not be read"),
+    ):
+        assert cli.main(["fit", str(source), "--model=lda", f"-o{output}"]) == 2
+        assert message in capsys.readouterr().err
+    assert hard.read_bytes() == data.read_bytes() == (DATA / "iris.csv").read_bytes()
+
+
+def test_running_out_of_memory_gets_a_plain_message(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(cli, "fit_table", lambda *_: bytearray(2**60))
+    assert cli.main(["fit", PENGUINS, "--model=lda", f"-o{tmp_path / 'm'}"]) == 2
+    assert "Error: There is not enough memory." in capsys.readouterr().err

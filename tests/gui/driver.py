@@ -177,9 +177,11 @@ class Driver:
             dialog = QApplication.activeModalWidget()
             if isinstance(dialog, QFileDialog):
                 dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            if isinstance(dialog, QFileDialog | FigureSize) or (
-                dialog and dialog.parent() is not self.window
-            ):
+                # Later, so that this timer can answer if the dialog asks about replacing a file.
+                QTimer.singleShot(0, dialog, dialog.accept if next(tries, None) else dialog.reject)
+            elif isinstance(dialog, QMessageBox) and isinstance(dialog.parent(), QFileDialog):
+                dialog.buttons()[0].click()
+            elif isinstance(dialog, FigureSize) or (dialog and dialog.parent() is not self.window):
                 dialog.accept() if next(tries, None) else dialog.reject()
 
         tries = iter(range(1, 20))

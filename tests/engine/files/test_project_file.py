@@ -40,6 +40,16 @@ def test_a_project_comes_back_whole(key, tmp_path):
     assert contents(read_project(tmp_path / "p.covary")) == contents(document)
 
 
+def test_odd_values_come_back_and_nan_never_replaces_a_good_project(tmp_path):
+    document, path = example("iris").document, tmp_path / "p.covary"
+    table = replace(document.table, name="caf\udce9.csv")  # A file's name that is not UTF-8.
+    document = replace(document, table=table, probe=(np.float64(0.1), 2.0))
+    write_project(path, document)
+    with pytest.raises(ValueError, match="float"):
+        write_project(path, replace(document, probe=(np.nan, 2.0)))
+    assert contents(read_project(path)) == contents(document)
+
+
 def test_a_project_saved_in_version_1_opens():
     document = read_project(SAMPLES / "version-1.covary")
     assert (len(document.table), len(document.test)) == (344, 344)

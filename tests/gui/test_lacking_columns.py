@@ -1,0 +1,65 @@
+"""A project that names a column which is not there is refused, or opens and explains."""
+
+from dataclasses import replace
+
+import pytest
+
+from engine.data.roles import Feature
+from engine.files.project_file import write_project
+from engine.messages import InputError
+from engine.project import edits
+from tests.helpers import example
+
+
+def without(table, name):
+    return replace(table, columns=tuple(c for c in table.columns if c.name != name))
+
+
+def lacking(results, place):
+    document, model = results.document, results.model
+    settings, name = document.settings, model.columns[0]
+    gone = replace(model, numeric=(Feature("gone", "number"), *model.numeric[1:]))
+    alone = edits.from_model(model, 0.5, None, edited=False)
+    return {
+        "table": lambda: replace(document, table=without(document.table, name)),
+        "label": lambda: replace(document, table=without(document.table, settings.label)),
+        "parameters": lambda: replace(document, parameters=gone),
+        "imported": lambda: replace(document, parameters=gone, imported="fitted"),
+        "alone": lambda: replace(alone, parameters=gone),
+        "unchosen": lambda: replace(edits.without_column(document, name), parameters=model),
+        "test": lambda: edits.with_test(document, without(document.table, name)),
+        "test label": lambda: edits.with_test(document, without(document.table, settings.label)),
+        "view": lambda: edits.with_axes(document, "columns", ("gone", name)),
+    }[place]()
+
+
+@pytest.mark.parametrize(
+    ("key", "place", "name"),
+    [
+        ("iris", "table", "Sepal.Length"),
+        ("iris", "label", "Species"),
+        ("iris", "parameters", "gone"),
+        ("iris", "imported", "gone"),
+        ("qda", "parameters", "gone"),
+        ("votes", "unchosen", "handicapped_infants"),
+    ],
+)
+def test_a_column_that_the_model_needs_is_named(user, tmp_path, key, place, name):
+    write_project(path := tmp_path / "p.covary", lacking(example(key), place))
+    before = user.document
+    user.open(path)
+    assert f"“{name}”" in user.answer("OK")
+    assert user.document is before
+
+
+@pytest.mark.parametrize("place", ["alone", "test", "test label", "view"])
+def test_any_other_leaves_every_tab_working(user, tmp_path, place):
+    write_project(path := tmp_path / "p.covary", lacking(example("iris"), place))
+    user.open(path)
+    bar = user.window.tabs.tabBar()
+    for index in filter(bar.isTabVisible, range(bar.count())):
+        user.tab(bar.tabText(index))
+    assert (user.window.session.path, user.dialog(), user.plot.problem) == (path, None, "")
+    if place.startswith("test"):
+        with pytest.raises(InputError, match="has no column"):
+            user.store.assessment.test_data(user.store.results.model)
