@@ -19,13 +19,12 @@ def lacking(results, place):
     document, model = results.document, results.model
     settings, name = document.settings, model.columns[0]
     gone = replace(model, numeric=(Feature("gone", "number"), *model.numeric[1:]))
-    alone = edits.from_model(model, 0.5, None, edited=False)
     return {
         "table": lambda: replace(document, table=without(document.table, name)),
         "label": lambda: replace(document, table=without(document.table, settings.label)),
         "parameters": lambda: replace(document, parameters=gone),
         "imported": lambda: replace(document, parameters=gone, imported="fitted"),
-        "alone": lambda: replace(alone, parameters=gone),
+        "alone": lambda: replace(document, table=None, parameters=gone, imported="fitted"),
         "unchosen": lambda: replace(edits.without_column(document, name), parameters=model),
         "test": lambda: edits.with_test(document, without(document.table, name)),
         "test label": lambda: edits.with_test(document, without(document.table, settings.label)),
