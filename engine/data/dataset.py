@@ -10,7 +10,7 @@ import numpy as np
 from engine import progress
 from engine.cached import cached_property
 from engine.data.labels import MOST_CLASSES
-from engine.data.levels import Levels, answer, spelling_key
+from engine.data.levels import ERRORS, Levels, answer, spelling_key
 from engine.data.roles import Feature, guess_kind, positions, two_values
 from engine.data.table import MISSING_NUMBERS, MOST_LEVELS, NOT_GIVEN, Column, Table
 from engine.data.words import Messages, read_messages
@@ -207,7 +207,7 @@ def _read_labels(
     table: Table, column: Column, classes: tuple[str, ...] | None, notes: list[str]
 ) -> tuple[tuple[str, ...], Ints]:
     levels, name = _levels_of(column), quoted(column.name)
-    unlabelled = {"?"}
+    unlabelled = {"?", *ERRORS}
     if column.is_numeric:
         unlabelled |= {level for level in levels.names if level.lower() in NOT_GIVEN}
     if "NA" in levels.names:

@@ -11,7 +11,12 @@ import polars as pl
 
 from engine.stats.arrays import Ints
 
-MISSING = ("?", "NA")
+# What a spreadsheet shows for a formula that failed, in English and German.
+ERRORS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+    *("#ERROR!", "#NV", "#WERT!", "#BEZUG!", "#ZAHL!"),
+)
+MISSING = ("?", "NA", *ERRORS)
 ANSWERS = {
     **dict.fromkeys(("0", "n", "no", "f", "false"), False),
     **dict.fromkeys(("1", "y", "yes", "t", "true"), True),
@@ -56,13 +61,11 @@ def natural_order(text: str) -> tuple[object, ...]:
 
 
 def find_levels(cells: pl.Series, most: int) -> Levels | None:
-    if cells.head(2 * most).n_unique() > most:
-        return None
     distinct = cells.drop_nulls().unique(maintain_order=True)
     if len(distinct) > most:
         return None
-    spellings = distinct.cast(pl.String).to_list()
-    as_written = cells.cast(pl.String).cast(pl.Enum(spellings)).to_physical().cast(pl.Int16)
+    spellings = distinct.to_list()
+    as_written = cells.cast(pl.Enum(spellings)).to_physical().cast(pl.Int16)
     raw = as_written.fill_null(-1).to_numpy()
     groups: defaultdict[str, list[int]] = defaultdict(list)
     for index, spelling in enumerate(spellings):

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from engine.cached import cached_property
-from engine.data.levels import MISSING, Levels, find_levels
+from engine.data.levels import ERRORS, MISSING, Levels, find_levels
+from engine.data.spelling import AS_READ, Spelling
 from engine.messages import InputError, Notes, listed, quoted
 from engine.stats.arrays import Flags, Floats, Ints, spread_out
 
@@ -18,37 +19,25 @@ GLANCE = 2_000  # Rows that are enough to rule a guess out.
 # Lower-cased. In a text column most of these could be real values, so they apply to numbers only.
 MISSING_NUMBERS = (
     *("?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "unknown", "<na>"),
-    *(
-        "n.a",
-        "n.d.",
-        "nd",
-        "#n/a",
-        "#na",
-        "#nv",
-        "#null!",
-        "\\n",
-        ".",
-        "..",
-        "-",
-        "--",
-        "---",
-        "–",
-        "—",
-    ),
+    *("n.a", "n.d.", "nd", "#na", "\\n", ".", "..", "-", "--", "---", "–", "—"),
+    *(error.lower() for error in ERRORS),
 )
 BOUND = r"^[<>≤≥]=?\s*[-+]?[0-9.,]+$"  # A measurement beyond an instrument's range: <0.5.
 # Those that are never a real value beside numbered classes, or beside yes and no.
-NOT_GIVEN = ("nan", "null", "n/a", "#n/a", "<na>")
+NOT_GIVEN = ("nan", "null", "n/a", "<na>", *(error.lower() for error in ERRORS))
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """The cells under one name."""
+
     name: str
-    cells: pl.Series  # Text, or Float64 where the spelling is not worth its memory. Null is empty.
+    cells: pl.Series  # Text, or Float64 to save memory. Null is empty.
+    spelling: Spelling = AS_READ
 
     @property
     def text(self) -> pl.Series:
-        return self.cells.cast(pl.String)
+        return self.spelling.digits(self.cells)
 
     @cached_property
     def numbers(self) -> Floats:
@@ -103,7 +92,9 @@ class Column:
     @cached_property
     def levels(self) -> Levels | None:
         """The distinct values, with "?" and "NA" among them. None if there are too many."""
-        return find_levels(self.cells, MOST_LEVELS)
+        if self.cells.head(2 * MOST_LEVELS).n_unique() > MOST_LEVELS:
+            return None
+        return find_levels(self.text, MOST_LEVELS)
 
     def values(self, most: int) -> tuple[str, ...] | None:
         """The distinct values that are not missing, or None if there are more than `most`."""
@@ -186,18 +177,21 @@ class Table:
             if column.name not in cells and not added:
                 return column
             series = column.cells.extend_constant(None, added)
+            spelling = column.spelling
             if column.name in cells:
+                spelling = spelling.without(rows)
                 new = pl.Series([cell or None for cell in cells[column.name]], dtype=pl.String)
                 fitting = new.cast(series.dtype, strict=False)  # A column of floats may stay one.
                 if fitting.null_count() > new.null_count():
-                    series, fitting = series.cast(pl.String), new
+                    series, fitting = column.text.extend_constant(None, added), new
                 series = series.rechunk().scatter(list(rows), fitting)
-            return Column(column.name, series)
+            return Column(column.name, series, spelling)
 
         return replace(self, columns=tuple(map(written, self.columns)))
 
     def keeping(self, rows: Flags) -> "Table":
         kept = (
-            Column(column.name, column.cells.filter(pl.Series(rows))) for column in self.columns
+            Column(column.name, column.cells.filter(pl.Series(rows)), column.spelling.keeping(rows))
+            for column in self.columns
         )
         return replace(self, columns=tuple(kept))

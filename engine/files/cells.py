@@ -9,7 +9,7 @@ from itertools import islice
 
 import polars as pl
 
-from engine.files.layout import LINES_TO_STUDY, MOST_COLUMNS, Rows
+from engine.files.layout import LINES_TO_STUDY, Rows
 from engine.messages import InputError, counted, quoted
 
 CHARACTERS_TO_STUDY = 300_000
@@ -20,6 +20,9 @@ EMPTY_ROW = "\0"  # No text that is read can hold this.
 _PADDING = " \t\n\r\f\v\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _IN_QUOTES = r'"(?:[^"]|"")*"'
 _SPACED_CELL = re.compile(rf"{_IN_QUOTES}|[^ \t]+")
+_QUOTES_BETWEEN_TABS = re.compile(
+    r'(?<![^\t\n])(?:(?P<quoted> *"(?:[^"]++|"")*+" *(?![^\t\n]))|[^\t\n"]*+"[^\t\n]*)'
+)
 _WIDE_GAP = re.compile(r"\s{2,}")
 csv.field_size_limit(2**31 - 1)
 
@@ -28,12 +31,12 @@ def first_rows(text: str, separator: str) -> tuple[Rows, list[int]]:
     """The first rows, and the number of lines before each."""
     most = max(text.count("\n", 0, CHARACTERS_TO_STUDY) + 1, 5)
     lines = text.split("\n", most)[:most]
-    if separator == " ":
+    if separator == "\t":
+        lines = _with_stray_quotes_as_text("\n".join(lines)).split("\n")
+    elif separator == " ":
         lines, separator = _spaces_to_tabs(lines[:LINES_TO_STUDY]), "\t"
     rows, starts = [], [0]
     for row, end in islice(_records(lines, separator), LINES_TO_STUDY):
-        if len(row) > MOST_COLUMNS:
-            raise InputError(f"It has more than the limit of {MOST_COLUMNS:,} columns.")
         declares = SEPARATOR_LINE.match(lines[starts[-1]])
         rows.append([] if declares else [cell.strip(_PADDING) for cell in row])
         starts.append(end)
@@ -44,7 +47,9 @@ def split(text: str, separator: str, width: int) -> pl.DataFrame:
     """Every row's cells, stripped, in columns named by position. Null is empty."""
     if text.count("\n") * width > 20 * len(text) + 1_000_000:
         raise InputError(f"It has {width:,} columns, but most of its rows have far fewer cells.")
-    if separator == " ":
+    if separator == "\t":
+        text = _with_stray_quotes_as_text(text)
+    elif separator == " ":
         text, separator = "\n".join(_spaces_to_tabs(text.split("\n"))), "\t"
     schema = {str(index): pl.String for index in range(width)}
     cells = None
@@ -65,8 +70,11 @@ def mark_empty_rows(text: str, separator: str, width: int) -> str:
         return text
     empty = rf'(?:"")?(?:{re.escape(separator)}(?:"")?){{{min(width - 1, 1)},}}'
     lines = pl.Series(text.rstrip("\n").split("\n"))
-    outside_quotes = lines.str.count_matches('"', literal=True).cum_sum() % 2 == 0
-    is_empty = lines.str.contains(f"^{empty}$") & outside_quotes
+    is_empty = lines.str.contains(f"^{empty}$")
+    if '"' in text and is_empty.any():  # Such a line may be part of a cell in quotes.
+        plain = _with_stray_quotes_as_text(text) if separator == "\t" else text
+        ends = [end for _, end in _records(plain.split("\n"), separator)]
+        is_empty &= pl.int_range(1, len(lines) + 1, eager=True).is_in(ends)
     at_end = is_empty.reverse().cum_min().reverse()
     if not (marked := is_empty & ~at_end if at_end.sum() > 1 else is_empty).any():
         return text
@@ -102,6 +110,28 @@ def _typed_rows(text: str, separator: str, width: int) -> Iterator[list[str]]:
         if end < len(lines):
             yield row[:width] + [""] * (width - len(row))
         start = end
+
+
+def _with_stray_quotes_as_text(text: str) -> str:
+    """Most programs write tabs with no quoting, so a quote there may be just a character."""
+    cell = r'(?:"(?:[^"\t]|"")*"|[^"\t\n]*)'
+    if '"' not in text or pl.Series([text]).str.contains(rf"^{cell}(?:[\t\n]{cell})*$").item():
+        return text
+
+    def joins_rows(match: re.Match[str]) -> bool:
+        if "\n" not in match[0] or "\t" not in match[0]:
+            return False
+        start, end = text.rfind("\n", 0, match.start()) + 1, text.find("\n", match.end())
+        lines = text[start : end if end >= 0 else None].split("\n")
+        tabs = [line.count("\t") for line in lines if line]
+        return tabs[0] == tabs[-1] > 0
+
+    def as_text(match: re.Match[str]) -> str:
+        if match["quoted"] and not joins_rows(match):
+            return match[0]
+        return re.sub(r"[^\t\n]+", lambda one: '"' + one[0].replace('"', '""') + '"', match[0])
+
+    return _QUOTES_BETWEEN_TABS.sub(as_text, text)
 
 
 def _is_well_quoted(text: str, separator: str, padding: str = "") -> bool:

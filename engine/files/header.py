@@ -1,12 +1,15 @@
 """Working out from its first rows where a table starts and what its columns are called."""
 
 import re
+import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from engine.data.table import BOUND, MISSING_NUMBERS
 from engine.files.cells import is_comment
+from engine.files.guard import unguarded_name
 from engine.files.layout import Rows
 from engine.files.numbers import numbers_among
 from engine.messages import InputError, Notes, counted, quoted
@@ -27,7 +30,15 @@ class Header:
     notes: Notes
 
 
-def find_header(rows: Rows, given_row: int | None) -> Header:
+def tidy_name(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", unguarded_name(name)).split())
+
+
+def find_header(rows: Rows, given_row: int | None, to_score: Sequence[str] = ()) -> Header:
+    """The row that has all the names `to_score` is the header, unless another is given."""
+    naming = (n for n, row in enumerate(rows, 1) if {*to_score} <= {*map(tidy_name, row)})
+    known_row = next(naming, None) if to_score else None
+    given_row = known_row if given_row is None else given_row
     if not any(map(any, rows)):
         raise InputError("It has no rows.")
     if given_row and given_row > len(rows):
@@ -40,13 +51,22 @@ def find_header(rows: Rows, given_row: int | None) -> Header:
     notes = skipped(rows[:top], "above the table")
     if not has_names:
         return Header([], 0, top, (*notes, "There is no header row, so the columns are numbered."))
-    if given_row is None and study.is_data(top):
+    if given_row is None and (study.is_data(top) or study.is_out_of_place(top)):
         notes += (f"The row {_shown(rows[top])} is taken as the column names, not as data.",)
+    names = rows[top]
+    for upper in () if known_row else (top - 1,) if given_row else (top - 1, top):
+        if joined := study.joined_names(upper):
+            names, top = joined, upper + 1
+            notes = skipped(rows[:upper], "above the table")
+            notes += (f"The column names are taken from rows {top} and {top + 1}.",)
+            break
     start = top + 1
     while start < len(rows) - 1 and study.is_units(start):
+        if to_score and len(rows[start]) > 1 and not any(rows[start]):
+            break  # A row of empty cells is scored.
         start += 1
     notes += skipped(rows[top + 1 : start], "below the header")
-    names, body = rows[top], [row for row in rows[start:] if any(row) and not is_comment(row)]
+    body = [row for row in rows[start:] if any(row) and not is_comment(row)]
     widths = set(map(len, body))
     if names[:1] == ["#"] and widths == {len(names) - 1}:  # NumPy writes its header as a comment.
         names = names[1:]
@@ -107,10 +127,10 @@ class _Study:
         first_data = next((i for i in wide if self.is_data(i)), None)
         if not self.number_columns or first_data is None:
             top = next((i for i in wide if not is_comment(self.rows[i])), wide[0])
-            return top, not self._recurs(top)
+            return top, not self._recurs(top) or self.is_out_of_place(top)
         above = [i for i in wide if i < first_data and self._could_be_names(i)]
-        if above:  # The last of equals, so that a title which is as wide does no harm.
-            return max(reversed(above), key=self._naming_power), True
+        if above:
+            return max(above, key=self._naming_power), True
         if self._has_numbers_for_names(first_data):
             return first_data, True
         while first_data and self.is_data(first_data - 1):
@@ -126,7 +146,48 @@ class _Study:
         numbers, words = sum(c in self.numbers for c in cells), sum(map(self._is_word, cells))
         if not self.number_columns or is_comment(row):
             return False
-        return (bool(cells) and numbers >= words) or self._recurs(index)
+        names = {cell for cell in cells if self._is_word(cell) and not _MEASUREMENT.fullmatch(cell)}
+        heads_numbers = len(names) > len(self.number_columns) / 2
+        return (bool(cells) and numbers >= words) or (not heads_numbers and self._recurs(index))
+
+    def is_out_of_place(self, index: int) -> bool:
+        """As "message, spam" is: one name is also a value, but the other is unlike its column."""
+        row, below = self.rows[index], self._below(index)
+        if self.number_columns or len(below) < 10 or not self._recurs(index):
+            return False
+        unlike = 0
+        for column in self.text_columns:
+            name, cells = row[column], [other[column] for other in below]
+            heads_sentences = " " not in name and sum(" " in c for c in cells) > 0.9 * len(cells)
+            heads_classes = min(Counter(cells).values()) > 2
+            unlike += name not in cells and (heads_sentences or heads_classes)
+        return unlike >= len(self.text_columns) / 2
+
+    def joined_names(self, index: int) -> list[str]:
+        """The names of a header in two rows, if this is its row of group names."""
+        if not 0 <= index < len(self.rows) - 2:
+            return []
+        upper, lower = self.rows[index : index + 2]
+        starts = [c for c, name in enumerate(upper) if name and upper[c - 1 : c] != [name]]
+        if len(starts) < 2 or is_comment(upper) or not self.numbers.isdisjoint(lower):
+            return []
+        if not any(
+            c > starts[0] and c not in starts and self._is_word(lower[c])
+            for c in self.number_columns
+        ):
+            return []
+        repeated = {name for name, count in Counter(lower).items() if name and count > 1}
+        names = [name or above for above, name in zip(upper, lower, strict=True)]
+        # Nothing shows where the last group ends, so it is taken to be no wider than the others.
+        widest, numeric = max(b - a for a, b in pairwise(starts)), set(self.number_columns)
+        for start, end in pairwise([*starts, len(upper)]):
+            if repeated.intersection(lower[start:end]):
+                for c in range(start, end):
+                    is_member = lower[c] in repeated or (c in numeric and c < start + widest)
+                    if is_member and lower[c] not in ("", upper[start]):
+                        names[c] = f"{upper[start]} {lower[c]}"
+        is_complete = repeated or (self.numbers.isdisjoint(upper) and not self.is_units(index + 1))
+        return names if names != lower and is_complete else []
 
     def is_units(self, index: int) -> bool:
         """True of an empty row and of a line ruled under the header, too."""
@@ -169,12 +230,14 @@ class _Study:
         columns = len(self.number_columns) + len(self.text_columns)
         return not is_comment(self.rows[index]) or columns in (words, self.filled[index])
 
-    def _naming_power(self, index: int) -> tuple[bool, bool, int]:
+    def _naming_power(self, index: int) -> tuple[bool, bool, int, int]:
         """Names are all there and all different, unlike a title or a row of group names."""
         row = self.rows[index]
         names = {row[column] for column in (*self.number_columns, *self.text_columns)}
         values = {"", *filter(_MEASUREMENT.fullmatch, names)}
-        return not self.is_units(index), not is_comment(row), len(names - values)
+        # Of equals the last, below any title; but not a row of data with words for its numbers.
+        place = -index if self._recurs(index) else index
+        return not self.is_units(index), not is_comment(row), len(names - values), place
 
     def _below(self, index: int) -> Rows:
         return [row for row in self.rows[index + 1 :] if any(row) and row != self.rows[index]]
@@ -182,6 +245,8 @@ class _Study:
     def _recurs(self, index: int) -> bool:
         """Values turn up again in their columns, and names do not."""
         row, below = self.rows[index], self._below(index)
+        if self.number_columns:  # A name that is merged downwards is there twice.
+            below = [other for other in below if not self.numbers.isdisjoint(other)]
         columns = [column for column in self.text_columns if row[column]]
         again = sum(any(other[column] == row[column] for other in below) for column in columns)
         return again > 0 and again >= len(columns) / 2

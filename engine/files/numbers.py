@@ -1,13 +1,13 @@
 """Numbers as people write them: decimal commas, grouped thousands, currency and percent signs."""
 
+from collections.abc import Collection
+
 import polars as pl
 
-from engine.data.table import BOUND, MISSING_NUMBERS
 from engine.files.layout import Ambiguous, Rows
 from engine.files.layout import Decimal as Decimal  # noqa: PLC0414 - offered from here too
+from engine.files.marks import find_marks, sample_of
 from engine.messages import quoted
-
-SURVEYED_CELLS = 20_000
 
 _DECORATION = r"^[$€£¥]\s*|\s*[$€£¥%]$"
 _FULL_WIDTH = dict(zip("０１２３４５６７８９．，＋－", "0123456789.,+-", strict=True))
@@ -17,14 +17,14 @@ _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 is a fraction or a thousand.
 def _written_with(mark: Decimal) -> str:
     group = "." if mark == "," else ","
     grouped = rf"[1-9][0-9]{{0,2}}(?:[{group}\s'’][0-9]{{2,3}})*[{group}\s'’][0-9]{{3}}"
-    digits = rf"(?:[0-9]+|{grouped})(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
-    return rf"^[-+]?(?:{digits})(?:[eE][-+]?[0-9]+)?$"
+    plain = rf"(?:[0-9]+(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    return rf"^[-+]?(?:{plain}|{grouped}(?:[{mark}][0-9]*)?)$"
 
 
 def _bare(cells: pl.Series) -> pl.Series:
     cells = cells.str.replace_many(_FULL_WIDTH)
-    signed = cells.str.replace(r"^\((.+)\)$", "-$1").str.replace(
-        r"^[−–]\s*(.)|^-\s*[$€£¥](.)", "-$1$2"
+    signed = cells.str.replace(r"^[$€£¥]?\s*\((.+)\)\s*[$€£¥%]?$", "-$1").str.replace(
+        r"^[-−–]\s*[$€£¥]\s*(.)|^[$€£¥]?\s*[−–]\s*(.)", "-$1$2"
     )
     return signed.str.replace_all(_DECORATION, "")
 
@@ -40,14 +40,29 @@ def numbers_among(rows: Rows) -> set[str]:
 class NumberReader:
     """Rewrites the numbers of one table, piece by piece, with a decimal point and nothing else."""
 
-    def __init__(self, first: pl.DataFrame, separator: str, given: Decimal | None) -> None:
+    def __init__(
+        self, first: pl.DataFrame, separator: str, given: Decimal | None, idle: Collection[int] = ()
+    ) -> None:
+        """No question is asked about the `idle` columns, whose values will not be used."""
         self._usual: Decimal = "," if separator == ";" else "."
-        self._marks = _decimal_marks(first, given)
+        sample = sample_of(first)
+        bare = _bare(sample["text"])
+        point, comma = bare.str.contains(_written_with(".")), bare.str.contains(_written_with(","))
+        marks = find_marks(sample.with_columns(point=point, comma=comma), self._usual)
+        self._in_doubt = marks.in_doubt
+        self._marks = {
+            place: given or mark
+            for place, mark in marks.by_column.items()
+            if given or mark or place not in idle
+        }
         self.example: tuple[str, str] | None = None  # A cell that lost more than its comma.
 
     @property
     def decimal(self) -> Decimal:
         return "," if "," in self._marks.values() else "."
+
+    def has_comma(self, place: int) -> bool:
+        return place in self._marks and (self._marks[place] or self._usual) == ","
 
     def standardised(self, cells: pl.DataFrame) -> list[pl.Series]:
         columns, rows = cells.get_columns(), len(cells)
@@ -62,7 +77,9 @@ class NumberReader:
 
     def _rewritten(self, cells: pl.Series, mark: Decimal | None) -> pl.Series:
         if mark is None:
-            _require_clear(cells, self._usual)
+            _require_clear(
+                cells, "[.,]" if self._in_doubt else "[.]" if self._usual == "," else ","
+            )
             mark = self._usual
         plain = cells.str.replace(",", ".", literal=True) if mark == "," else cells
         odd = plain.cast(pl.Float64, strict=False).is_null() & cells.is_not_null()
@@ -82,39 +99,10 @@ class NumberReader:
         return plain.rechunk().scatter(odd.arg_true(), read)
 
 
-def _require_clear(cells: pl.Series, usual: Decimal) -> None:
-    unusual = cells.filter(cells.str.contains("." if usual == "," else ",", literal=True))
+def _require_clear(cells: pl.Series, doubtful_marks: str) -> None:
+    unusual = cells.filter(cells.str.contains(doubtful_marks))
     if len(unclear := unusual.filter(_bare(unusual).str.contains(_EITHER))):
         raise Ambiguous(
             f"{quoted(unclear[0])} could be a fraction or be in the thousands. "
             "Say which decimal mark the file uses (--decimal on the command line)."
         )
-
-
-def _decimal_marks(cells: pl.DataFrame, given: Decimal | None) -> dict[int, Decimal | None]:
-    """For each column of numbers, the mark that its cells show, or else the file's, if any."""
-    every = max(1, len(cells) // max(SURVEYED_CELLS // cells.width, 50))
-    sample = cells.gather_every(every).unpivot()
-    text, bare = sample["value"], _bare(sample["value"])
-    point, comma = bare.str.contains(_written_with(".")), bare.str.contains(_written_with(","))
-    is_gap = text.str.to_lowercase().is_in(MISSING_NUMBERS) | text.str.contains(BOUND)
-    votes = (
-        pl.DataFrame(
-            {
-                "column": sample["variable"].cast(pl.Int32),
-                "numbers": point | comma,
-                "words": ~(point | comma | is_gap),
-                "comma_lead": comma.cast(pl.Int32) - point.cast(pl.Int32),
-            }
-        )
-        .group_by("column", maintain_order=True)
-        .sum()
-        .filter(pl.col("numbers") >= pl.col("words"))
-    )
-    overall = int(votes["comma_lead"].sum())
-
-    def mark(lead: int) -> Decimal | None:
-        return None if not lead else "," if lead > 0 else "."
-
-    leads = votes.select("column", "comma_lead").iter_rows()
-    return {column: given or mark(lead or overall) for column, lead in leads}

@@ -15,6 +15,7 @@ import polars as pl
 
 from engine import progress
 from engine.data import draws
+from engine.data.spelling import EXCEPTIONS, Spelling
 from engine.data.table import Column, Table
 from engine.files import model_file
 from engine.files.atomic import reading, replacing
@@ -38,6 +39,8 @@ class _Stored:
     member: str
     columns: tuple[str, ...]
     notes: tuple[str, ...] = ()
+    decimal_commas: tuple[int, ...] = ()  # The columns that were written with them.
+    spellings: str | None = None  # The member with the cells that were written in another way.
 
 
 def write_project(path: Path, document: Document) -> None:
@@ -46,8 +49,7 @@ def write_project(path: Path, document: Document) -> None:
     def plain(value: Any) -> Any:
         if isinstance(value, Table):
             tables.append(value)
-            member = f"table{len(tables)}.parquet"
-            value = _Stored(value.name, member, value.names, value.notes)
+            value = _stored(value, len(tables))
         if isinstance(value, Model):
             return model_file.to_json(Saved(value))
         if is_dataclass(value):
@@ -65,12 +67,35 @@ def write_project(path: Path, document: Document) -> None:
         archive.writestr(INDEX, content, zipfile.ZIP_DEFLATED, compresslevel=1)
         for number, table in enumerate(tables, 1):
             progress.report()
-            with archive.open(f"table{number}.parquet", "w", force_zip64=True) as member:
+            stored = _stored(table, number)
+            with archive.open(stored.member, "w", force_zip64=True) as member:
                 write_table(table, member)
+            if stored.spellings:
+                with archive.open(stored.spellings, "w", force_zip64=True) as member:
+                    _write_frame(_spellings_of(table), member)
+
+
+def _stored(table: Table, number: int) -> _Stored:
+    commas = tuple(place for place, column in enumerate(table.columns) if column.spelling.comma)
+    has_spellings = any(len(column.spelling.exceptions) for column in table.columns)
+    spellings = f"spellings{number}.parquet" if has_spellings else None
+    member = f"table{number}.parquet"
+    return _Stored(table.name, member, table.names, table.notes, commas, spellings)
+
+
+def _spellings_of(table: Table) -> pl.DataFrame:
+    return pl.concat(
+        column.spelling.exceptions.with_columns(column=pl.lit(place, pl.UInt32))
+        for place, column in enumerate(table.columns)
+        if len(column.spelling.exceptions)
+    )
 
 
 def write_table(table: Table, file: IO[bytes]) -> None:
-    frame = pl.DataFrame({str(i): column.cells for i, column in enumerate(table.columns)})
+    _write_frame(pl.DataFrame({str(i): one.cells for i, one in enumerate(table.columns)}), file)
+
+
+def _write_frame(frame: pl.DataFrame, file: IO[bytes]) -> None:
     try:
         frame.write_parquet(file, compression="lz4", statistics=False)
     except pl.exceptions.ComputeError as error:  # How Polars passes on "[Errno 28] No space…".
@@ -123,7 +148,18 @@ def _table(archive: zipfile.ZipFile, entry: Any) -> Table:
         or len(set(stored.columns)) != frame.width
     ):
         raise InputError("Its table is damaged.")
-    columns = (Column(name, cells) for name, cells in zip(stored.columns, frame, strict=True))
+    exceptions: dict[tuple[object, ...], pl.DataFrame] = {}
+    if stored.spellings:
+        written = pl.read_parquet(archive.read(stored.spellings))
+        written = written.select("column", *EXCEPTIONS).cast(EXCEPTIONS)
+        if written["row"].has_nulls() or (written["row"] >= len(frame)).any():
+            raise InputError("Its table is damaged.")
+        exceptions = written.partition_by("column", as_dict=True, include_key=False)
+    commas, none = set(stored.decimal_commas), EXCEPTIONS.to_frame()
+    columns = (
+        Column(name, cells, Spelling(place in commas, exceptions.get((place,), none)))
+        for place, (name, cells) in enumerate(zip(stored.columns, frame, strict=True))
+    )
     return Table(stored.name, tuple(columns), stored.notes)
 
 

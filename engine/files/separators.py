@@ -6,7 +6,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 
 from engine.files.cells import SEPARATOR_LINE, first_rows, is_comment
-from engine.files.layout import Ambiguous, Layout, Rows
+from engine.files.layout import LINES_TO_STUDY, Ambiguous, Layout, Rows
 from engine.files.numbers import numbers_among
 from engine.messages import quoted
 
@@ -35,6 +35,20 @@ def find_separator(text: str, layout: Layout) -> str:
     if best == "," and _is_one_column_of_decimals(splits[best], layout):
         return ONE_COLUMN
     return best
+
+
+def find_pasted_separator(text: str) -> str:
+    """A spreadsheet copies one column with no tabs, so "Smith, J" and 1,234.50 are single cells."""
+    lines = [line.strip() for line in text.split("\n", LINES_TO_STUDY)[:LINES_TO_STUDY]]
+    if "\t" in text or set(lines) - {""} <= numbers_among([lines]):
+        return ONE_COLUMN
+    separator = find_separator(text, Layout(decimal="."))
+    rows = _content(text, separator)
+    numbers = numbers_among(rows)
+    numeric = [set(cells) <= numbers for cells in zip(*rows[len(rows) > 1 :], strict=False)]
+    is_spaced = separator == " " or separator + " " in text
+    is_table = len(set(map(len, rows))) == 1 and (all if is_spaced else any)(numeric)
+    return separator if is_table else ONE_COLUMN
 
 
 def _content(text: str, separator: str) -> Rows:

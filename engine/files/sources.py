@@ -7,13 +7,13 @@ from typing import TextIO
 
 from engine import progress
 from engine.files.atomic import reading
+from engine.files.encodings import assumed_encoding
 from engine.files.layout import MOST_ROWS
 from engine.files.workbooks import check_unpacked_size as check_unpacked_size  # noqa: PLC0414
-from engine.files.workbooks import read_sheet, workbook
-from engine.messages import InputError
+from engine.files.workbooks import is_workbook, read_sheet, workbook
+from engine.messages import InputError, Notes, quoted
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-ENCODINGS = ("utf_8", "utf_16", "cp1252")
 MOST_BYTES = 4 * 2**30
 
 
@@ -33,6 +33,7 @@ class Opened:
     encoding: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    notes: Notes = ()
 
 
 def open_source(source: Source, encoding: str | None, sheet: str | None) -> Opened:
@@ -41,39 +42,26 @@ def open_source(source: Source, encoding: str | None, sheet: str | None) -> Open
     size = source.stat().st_size
     if size > MOST_BYTES:
         raise InputError(f"It is larger than the limit of {MOST_BYTES // 2**30} GB.")
-    if source.suffix.lower() in WORKBOOKS:
+    notes: Notes = ()
+    if is_workbook(source):
         text, sheet, sheets = read_sheet(source, sheet)
-        return Opened(io.StringIO(text, newline=None), len(text), sheet=sheet, sheets=sheets)
+        if len(sheets) > 1:
+            notes = (f"Read the sheet {quoted(sheet)}, one of {len(sheets)}.",)
+        return Opened(io.StringIO(text, newline=None), len(text), None, sheet, sheets, notes)
     if size > 2 * MOST_ROWS:
         _check_line_count(source)
-    encoding = encoding or _encoding_of(source)
-    return Opened(source.open(encoding=encoding), size, encoding)
+    if encoding is None:
+        encoding, notes = assumed_encoding(source)
+    return Opened(source.open(encoding=encoding), size, encoding, notes=notes)
 
 
 def sheet_names(source: Source) -> tuple[str, ...]:
     """None unless it is a workbook."""
-    if not isinstance(source, Path) or source.suffix.lower() not in WORKBOOKS:
-        return ()
-    with reading(source.name), workbook(source) as book:
-        return tuple(book.sheet_names)
-
-
-def _encoding_of(path: Path) -> str:
-    from charset_normalizer import from_path  # noqa: PLC0415 - not needed at start-up
-
-    # Judged as prose, a table in UTF-8 can lose to Windows-1252. A one-character sample leaves
-    # the choice to which encoding decodes the whole file.
-    match = from_path(
-        path,
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        cp_isolation=list(ENCODINGS),
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise InputError("It is not text in UTF-8, UTF-16 or Windows-1252, and not a workbook.")
-    return match.encoding
+    with reading(source.name):
+        if not isinstance(source, Path) or not is_workbook(source):
+            return ()
+        with workbook(source) as book:
+            return tuple(book.sheet_names)
 
 
 def _check_line_count(path: Path) -> None:

@@ -1,15 +1,17 @@
 """CSV output: scored rows and tidy parameters. No cell of it runs as a formula."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from engine import progress
 from engine.analysis.scoring import Scored
-from engine.analysis.sheets import FORMULA, inert
-from engine.data.table import Table
+from engine.analysis.sheets import inert
+from engine.data.table import Column, Table
 from engine.files.atomic import replacing
+from engine.files.guard import guarded
 from engine.files.model_file import Saved
 from engine.models.model import Model
 
@@ -22,20 +24,20 @@ def write_scored(path: Path, table: Table, model: Model, scored: Scored) -> None
     for name, posteriors in zip(model.names, scored.posteriors, strict=True):
         added[f"p_{name}"] = pl.Series(posteriors)
     added["atypical"] = pl.Series(scored.atypical)
-    kept = {}
+    kept: dict[str, Column] = {}
     for column in table.columns:
         name = column.name
         while name in added or name in kept or (name != column.name and name in table):
             name = f"input_{name}"
-        kept[name] = column.cells
-    _write(path, kept | added)
+        kept[name] = replace(column, name=name)
+    _write(path, [*kept.values(), *(Column(name, cells) for name, cells in added.items())])
 
 
 def write_parameters(path: Path, saved: Saved) -> None:
     names = ["class", "parameter", "column", "with", "value"]
     schema = dict.fromkeys(names, pl.String) | {"value": pl.Float64}
     rows = pl.DataFrame(list(_parameters(saved)), schema, orient="row")
-    _write(path, rows.with_columns(origin=pl.lit(saved.origin)).to_dict())
+    _write(path, [Column(c.name, c) for c in rows.with_columns(origin=pl.lit(saved.origin))])
 
 
 def _parameters(saved: Saved) -> Iterator[tuple[str, str, str | None, str | None, float]]:
@@ -59,16 +61,18 @@ def _parameters(saved: Saved) -> Iterator[tuple[str, str, str | None, str | None
         yield positive, "threshold", None, None, decision.threshold
 
 
-def _write(path: Path, columns: Mapping[str, pl.Series]) -> None:
-    frame = pl.DataFrame({str(index): cells for index, cells in enumerate(columns.values())})
-    text = pl.col(pl.String)
-    runs = text.str.contains(FORMULA) & text.cast(pl.Float64, strict=False).is_null()
-    guarded = pl.when(runs).then(text.str.replace("^", "'")).otherwise(text).name.keep()
+def _write(path: Path, columns: Sequence[Column]) -> None:
+    def written(column: Column, start: int) -> pl.Series:
+        cells, spelling = column.cells.slice(start, ROWS_AT_A_TIME), column.spelling
+        return (
+            spelling.applied(cells, start) if spelling.comma or len(spelling.exceptions) else cells
+        )
+
+    rows = len(columns[0].cells)
     with replacing(path) as file:
-        header = pl.DataFrame([[inert(name) for name in columns]], orient="row")
+        header = pl.DataFrame([[inert(column.name) for column in columns]], orient="row")
         file.write(header.write_csv(include_header=False).encode())
-        for start in range(0, len(frame), ROWS_AT_A_TIME):
-            progress.report(start / len(frame))
-            frame.slice(start, ROWS_AT_A_TIME).with_columns(guarded).write_csv(
-                file, include_header=False
-            )
+        for start in range(0, rows, ROWS_AT_A_TIME):
+            progress.report(start / rows)
+            frame = pl.DataFrame({str(i): written(one, start) for i, one in enumerate(columns)})
+            frame.with_columns(guarded(pl.col(pl.String))).write_csv(file, include_header=False)

@@ -1,7 +1,7 @@
 """Reading a table, from any source, into clean cells."""
 
-import unicodedata
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import TextIO
@@ -9,6 +9,7 @@ from typing import TextIO
 import polars as pl
 
 from engine import progress
+from engine.data.spelling import Spelling
 from engine.data.table import Column, Table
 from engine.files.atomic import reading
 from engine.files.cells import (
@@ -19,17 +20,20 @@ from engine.files.cells import (
     split,
     too_many_cells,
 )
+from engine.files.encodings import ADVICE
 from engine.files.footer import find_footer
-from engine.files.header import find_header, skipped
+from engine.files.guard import unguarded
+from engine.files.header import find_header, skipped, tidy_name
 from engine.files.layout import MOST_COLUMNS, Ambiguous, Layout, Rows
 from engine.files.numbers import NumberReader, numbers_among
-from engine.files.separators import ONE_COLUMN, find_separator
+from engine.files.separators import find_pasted_separator, find_separator
 from engine.files.sources import Pasted, Source, open_source
+from engine.files.workbooks import MARKED_NUMBER
 from engine.messages import InputError, Notes, listed, quoted
 
 PIECE = 8_000_000  # Characters parsed at a time, which bounds the memory used.
 LONGEST_LINE = 2_000_000
-LARGE = 50_000_000  # Above this many characters, fractions keep their value but not their spelling.
+LARGE = 50_000_000  # Above this many characters, fractions are held as numbers, to save memory.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +49,8 @@ def read_table(
 ) -> Reading:
     """With `preview`, only the start of a large file is read.
 
-    `to_score` names a model's columns. The row that has them is then the header, and a row of
-    empty cells is kept, so that the scores line up with the file.
+    `to_score` names a model's columns. The row that has them is then the header, and every
+    row that may be data is kept, an empty one too, so that the scores line up with the file.
     """
     with reading(source.name):
         opened = open_source(source, layout.encoding, layout.sheet)
@@ -58,10 +62,8 @@ def read_table(
                 pieces = islice(_pieces(text, opened.size), 1 if preview else None)
                 table, layout = _parse(source.name, pieces, layout, opened.size > LARGE, to_score)
             except UnicodeError as error:
-                raise InputError(f"It is not text in the encoding {layout.encoding}.") from error
-    if len(opened.sheets) > 1:
-        note = f"Read the sheet {quoted(opened.sheet or '')}, one of {len(opened.sheets)}."
-        table = replace(table, notes=(note, *table.notes))
+                raise Ambiguous(f"It is not text in {layout.encoding}, so {ADVICE}.") from error
+    table = replace(table, notes=opened.notes + table.notes)
     return Reading(table, layout, opened.sheets, is_plain=not table.notes)
 
 
@@ -71,13 +73,16 @@ def read_cells(text: str) -> list[list[str]]:
         text = lines.read()
     if not text.strip():
         raise InputError("There is nothing to paste.")
-    try:
-        separator = "\t" if "\t" in text else find_separator(text, Layout())
-    except Ambiguous:
-        separator = ONE_COLUMN
-    cells = split(text, separator, max(1, *map(len, first_rows(text, separator)[0])))
+    separator = find_pasted_separator(text)
+    cells = unguarded(split(text, separator, _width(first_rows(text, separator)[0])))
     columns = NumberReader(cells, separator, None).standardised(cells)
     return [column.fill_null("").to_list() for column in columns]
+
+
+def _width(rows: Rows) -> int:
+    if (width := max(1, *map(len, rows))) > MOST_COLUMNS:
+        raise InputError(f"It has more than the limit of {MOST_COLUMNS:,} columns.")
+    return width
 
 
 def _pieces(text: TextIO, size: int) -> Iterator[str]:
@@ -91,7 +96,7 @@ def _pieces(text: TextIO, size: int) -> Iterator[str]:
                 "byte-order mark, say so (--encoding utf-16-le on the command line)."
             )
         if len(rest) == LONGEST_LINE:
-            raise InputError(f"It has a line too long for the limit of {MOST_COLUMNS:,} columns.")
+            raise InputError(f"It has a line longer than the limit of {LONGEST_LINE:,} characters.")
         if '"' in piece and piece.count('"') % 2:  # A cell in quotes may go on over several lines.
             for line in islice(text, 1_000):
                 piece += line
@@ -108,31 +113,44 @@ def _parse(
     first = next(pieces, "")
     separator = layout.separator or find_separator(first, layout)
     rows, starts = first_rows(first, separator)
-    naming = (number for number, row in enumerate(rows, 1) if {*to_score} <= {*row})
-    known = next(naming, None) if to_score and layout.header_row is None else layout.header_row
-    header = find_header(rows, known)
+    _width([[], *rows])
+    header = find_header(rows, layout.header_row, to_score)
     body = [row for row in rows[header.data_start :] if not is_comment(row)]
-    width = max(1, *map(len, [header.names, *body]))
+    width = _width([header.names, *body])
+    titles = [tidy_name(re.sub(MARKED_NUMBER, r"\1", name)) for name in header.names]
+    scored = {place for place, title in enumerate(titles) if title in to_score}
+    idle = set(range(width)) - scored if scored and len(scored) == len(to_score) else ()
     lines_above = starts[header.data_start]
     first = "".join(first.split("\n", lines_above)[lines_above:])
 
     numbers: NumberReader | None = None
-    parts, interruptions = [], []
+    parts, spellings, interruptions, done = [], [], [], 0
     for piece in chain([first], pieces):
         text = mark_empty_rows(piece, separator, width) if to_score else piece
         cells = split(text, separator, width).filter(pl.any_horizontal(pl.all().is_not_null()))
-        cells, dropped = _without_interruptions(cells, header.names)
+        cells, dropped = _without_interruptions(cells, header.names, scored)
         interruptions += dropped
-        numbers = numbers or NumberReader(cells, separator, layout.decimal)
-        parts.append([_compact(one) if large else one for one in numbers.standardised(cells)])
+        values = unguarded(cells) if "'" in piece else cells
+        numbers = numbers or NumberReader(values, separator, layout.decimal, idle)
+        read, written = numbers.standardised(values), cells.get_columns()
+        if layout.sheet and "e0" in piece:
+            read, written = (
+                [c.str.replace(MARKED_NUMBER, "$1") for c in s] for s in (read, written)
+            )
+        parts.append([_compact(one) if large else one for one in read])
+        pairs = enumerate(zip(written, parts[-1], strict=True))
+        spellings.append([Spelling.of(*pair, numbers.has_comma(at), done) for at, pair in pairs])
+        done += len(cells)
     assert numbers
-    columns = [_join(column) for column in zip(*parts, strict=True)]
-    if footer := find_footer(columns):
+    spelled = [Spelling.joined(column) for column in zip(*spellings, strict=True)]
+    columns = list(map(_join, zip(*parts, strict=True), spelled))
+    if footer := find_footer(columns, scored):
         columns = [column.head(-len(footer)) for column in columns]
+        spelled = [spelling.without(range(done - len(footer), done)) for spelling in spelled]
     _require_even(columns, header.names, aligned=separator == " ")
     if to_score and columns[0].dtype == pl.String:
         columns[0] = columns[0].replace(EMPTY_ROW, None)
-    named, renamings = _named(columns, header.names)
+    named, renamings = _named(columns, spelled, titles)
     notes = (
         header.notes + skipped(interruptions, "inside the table") + skipped(footer, "at the end")
     )
@@ -142,7 +160,9 @@ def _parse(
     return Table(name, named, notes + renamings), used
 
 
-def _without_interruptions(cells: pl.DataFrame, names: list[str]) -> tuple[pl.DataFrame, Rows]:
+def _without_interruptions(
+    cells: pl.DataFrame, names: list[str], scored: Collection[int]
+) -> tuple[pl.DataFrame, Rows]:
     """Take out comments, and the header where files that were joined end to end repeat it."""
     first = cells.to_series()
     suspects = first.str.starts_with("#") | first.str.starts_with("`")
@@ -153,11 +173,16 @@ def _without_interruptions(cells: pl.DataFrame, names: list[str]) -> tuple[pl.Da
         return cells, []
     rows = [[cell or "" for cell in row] for row in cells[places].iter_rows()]
     numbers = numbers_among(rows + [[cell or "" for cell in row] for row in cells.head(5).rows()])
+    others = cells.filter(~suspects.fill_null(False)).head(20).rows() if scored else []
+    numeric = numbers_among([[cell or "" for cell in row] for row in others])
+    as_text = [place for place in scored if not any(row[place] in numeric for row in others)]
 
     def interrupts(row: list[str]) -> bool:
         # In a table of text alone, a full row may be a message that starts with "#".
         is_apart = cells.width > 1 and not row[-1]
         if is_comment(row):
+            if any(row[place] for place in as_text) or any(row[c] in numbers for c in scored):
+                return False
             return is_apart or bool(numbers and numbers.isdisjoint(row))
         return row[: len(names)] == names and (cells.width > 1 or bool(numbers))
 
@@ -172,10 +197,15 @@ def _compact(cells: pl.Series) -> pl.Series:
     return values if is_fractions else cells
 
 
-def _join(parts: Sequence[pl.Series]) -> pl.Series:
-    mixed = len({part.dtype for part in parts}) > 1
-    joined = pl.concat([part.cast(pl.String) if mixed else part for part in parts])
-    return joined if joined.dtype == pl.String else joined.rechunk()  # NumPy can then share it.
+def _join(parts: Sequence[pl.Series], spelling: Spelling) -> pl.Series:
+    if all(part.dtype == pl.String for part in parts):
+        return pl.concat(parts)
+    if all(part.dtype == pl.Float64 for part in parts):
+        return pl.concat(parts).rechunk()  # NumPy can then share it.
+    texts: list[pl.Series] = []
+    for part in parts:
+        texts.append(spelling.digits(part, sum(map(len, texts))))
+    return pl.concat(texts)
 
 
 def _require_even(columns: Sequence[pl.Series], names: Sequence[str], aligned: bool) -> None:
@@ -198,10 +228,11 @@ def _require_even(columns: Sequence[pl.Series], names: Sequence[str], aligned: b
         )
 
 
-def _named(columns: Sequence[pl.Series], names: Sequence[str]) -> tuple[tuple[Column, ...], Notes]:
+def _named(
+    columns: Sequence[pl.Series], spellings: Sequence[Spelling], names: list[str]
+) -> tuple[tuple[Column, ...], Notes]:
     """The columns that have a name or any cells, each under a name of its own."""
-    titles = [" ".join(unicodedata.normalize("NFC", name).split()) for name in names]
-    titles += [""] * (len(columns) - len(titles))
+    titles = names + [""] * (len(columns) - len(names))
     kept = [place for place, cells in enumerate(columns) if titles[place] or cells.count()]
     named: dict[str, Column] = {}
     copies: dict[str, int] = {}
@@ -210,6 +241,6 @@ def _named(columns: Sequence[pl.Series], names: Sequence[str]) -> tuple[tuple[Co
         while unique in named:
             copies[title] = copies.get(title, 1) + 1
             unique = f"{title} ({copies[title]})"
-        named[unique] = Column(unique, columns[place])
+        named[unique] = Column(unique, columns[place], spellings[place])
     notes = (f"Names that are used again get a number: {listed(copies)}.",) if copies else ()
     return tuple(named.values()), notes

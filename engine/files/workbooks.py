@@ -6,10 +6,11 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from decimal import Decimal
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from engine import progress
 from engine.files.layout import LINES_TO_STUDY
@@ -21,6 +22,10 @@ if TYPE_CHECKING:
 MOST_UNPACKED_BYTES = 2 * 2**30
 MOST_SHEET_CELLS = 30_000_000
 
+# Beside text such as "1,5", the number 1.234 would pass for a thousand, so it is given as 1.234e0.
+MARKED_NUMBER = r"^(-?[0-9]+\.[0-9]{3})e0$"
+
+_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,9})([0-9]{1,18})["'][^>]*(?<!/)>""")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
 
@@ -28,6 +33,20 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, O
 def check_unpacked_size(archive: zipfile.ZipFile, most: int = MOST_UNPACKED_BYTES) -> None:
     if sum(member.file_size for member in archive.infolist()) > most:
         raise InputError(f"Unpacked, it is larger than the limit of {most // 2**30} GB.")
+
+
+def is_workbook(path: Path) -> bool:
+    """Instruments and websites often give the name .xls to plain text."""
+    with path.open("rb") as file:
+        start = file.read(100)
+    if path.suffix.lower() == ".xls" and re.match(rb"(?i)\W*<(!doctype|html|table|\?xml)", start):
+        raise InputError("It is a web page or XML. Open it in a spreadsheet and save it as .xlsx.")
+    return start.startswith(_SIGNATURES) or path.suffix.lower() in (
+        ".xlsx",
+        ".xlsm",
+        ".xlsb",
+        ".ods",
+    )
 
 
 @contextmanager
@@ -38,7 +57,7 @@ def workbook(path: Path) -> Iterator["CalamineWorkbook"]:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 check_unpacked_size(archive)
-        with CalamineWorkbook.from_path(path) as book:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             yield book
     except BaseException as error:
         # A panic in the reader's Rust is no Exception, and its class cannot be imported.
@@ -48,15 +67,18 @@ def workbook(path: Path) -> Iterator["CalamineWorkbook"]:
 
 
 def read_sheet(path: Path, sheet: str | None) -> tuple[str, str, tuple[str, ...]]:
-    """The text and name of the sheet, by default the largest, and the names of all."""
+    """The text and name of the sheet, by default the largest visible one, and the names of all."""
+    from python_calamine import SheetVisibleEnum  # noqa: PLC0415 - slow to import
+
     with workbook(path) as book:
         names = tuple(book.sheet_names)
         if not names or (sheet is not None and sheet not in names):
             raise InputError(f"It has no sheet {quoted(sheet or '')}. Its sheets: {listed(names)}.")
         _check_spans(path)
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         pages = (
-            book.get_sheet_by_name(name, load_merged_cells=False)
-            for name in ([sheet] if sheet else names)
+            book.get_sheet_by_name(name, load_merged_cells=True)
+            for name in ([sheet] if sheet else visible or names)
         )
         page = max(pages, key=lambda one: one.height * one.width)
         _require_compact(page.height, page.width)
@@ -97,18 +119,32 @@ def _require_compact(rows: int, columns: int) -> None:
         )
 
 
+def _fill_merged(rows: list[list[Any]], page: "CalamineSheet") -> None:
+    """Downwards only: a cell merged across is a title, a note or the name of a group of columns."""
+    from python_calamine import MergedCellsNotSupported  # noqa: PLC0415 - slow to import
+
+    top, left = page.start or (0, 0)
+    with suppress(MergedCellsNotSupported):
+        for (first, column), (last, _) in page.merged_cell_ranges:
+            progress.report()
+            if 0 <= first - top < len(rows) and 0 <= (place := column - left) < len(rows[0]):
+                for row in rows[first - top + 1 : last - top + 1]:
+                    if row[place] == "" and any(cell != "" for cell in row):
+                        row[place] = rows[first - top][place]
+
+
 def _as_text(page: "CalamineSheet") -> str:
-    rows = page.to_python()
+    rows = page.to_python(preserve_errors=True)
+    _fill_merged(rows, page)
     has_commas = any(isinstance(cell, str) and "," in cell for row in rows for cell in row)
 
     def spelled(cell: object) -> str:
         if not isinstance(cell, float):
-            return str(cell)
-        if cell.is_integer() and abs(cell) < 1e15:
-            return str(int(cell))
-        # Beside text such as "1,5", the number 1.234 would pass for a thousand.
+            return str(getattr(cell, "value", cell))  # An error's value is its text: #N/A.
         text = str(cell)
-        return text + "0" if has_commas and text[-4:-3] == "." else text
+        if cell.is_integer() and abs(cell) < 1e21:
+            return str(int(Decimal(text)))
+        return text + "e0" if has_commas and text[-4:-3] == "." else text
 
     text = io.StringIO()
     top, _ = page.start or (0, 0)

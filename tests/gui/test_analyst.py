@@ -48,6 +48,22 @@ def test_what_is_ambiguous_is_asked(user, tmp_path):
     assert user.held.means[:, 0].tolist() == [1.875, 3.9375]
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding", "choice"),
+    [("мир", "cp1251", "Cyrillic (1251)"), ("女性、", "cp932", "Japanese (Shift JIS)")],
+    ids=["garbled", "not decoded"],
+)
+def test_a_legacy_code_page_is_offered(user, tmp_path, word, encoding, choice):
+    (tmp_path / "d.csv").write_bytes(f"x,k\n1.5,a\n2,a\n4,{word}\n6,{word}\n".encode(encoding))
+    user.open(tmp_path / "d.csv")
+    preview = user.dialog(Preview)
+    user.wait_until(lambda: "choose its encoding" in preview.message.text())
+    user.choose(preview.boxes["encoding"], choice)
+    user.wait_until(preview.open_button.isEnabled)
+    user.answer("Open", Preview)
+    assert user.store.results.model.names == ("a", word)
+
+
 def test_a_workbook_offers_its_sheets(user, tmp_path):
     book = openpyxl.Workbook()
     for sheet, rows in ((book.active, 30), (book.create_sheet("Second"), 8)):
