@@ -16,7 +16,7 @@ ERRORS = (
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
     *("#ERROR!", "#NV", "#WERT!", "#BEZUG!", "#ZAHL!"),
 )
-MISSING = ("?", "NA", *ERRORS)
+MISSING = ("?", "NA")
 ANSWERS = {
     **dict.fromkeys(("0", "n", "no", "f", "false"), False),
     **dict.fromkeys(("1", "y", "yes", "t", "true"), True),
@@ -41,6 +41,7 @@ class Levels:
 def spelling_key(text: str) -> str:
     """The same for all spellings of a value. Case and a full stop count in codes, not in words."""
     tidy = " ".join(unicodedata.normalize("NFKC", text).split())
+    tidy = re.sub("^'(?=[-+=@])", "", tidy)  # A stored model may have the guard against formulas.
     folded = tidy.casefold()
     runs = _LETTER_RUN.findall(folded)
     if folded in SHORT_WORDS or any(not _REPEATED_LETTERS.fullmatch(run) for run in runs):

@@ -107,7 +107,7 @@ class Column:
                 name for name, number in zip(names, parsed, strict=True) if number == number
             )
         else:
-            found = tuple(name for name in names if name not in MISSING)
+            found = tuple(name for name in names if name not in MISSING + ERRORS)
         return found if len(found) <= most else None
 
 

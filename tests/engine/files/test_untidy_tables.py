@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from engine.data.dataset import encode
+from engine.data.dataset import encode, match_levels
 from engine.files import encodings, tables
 from engine.files.layout import Ambiguous, Layout
 from engine.files.sources import sheet_names
@@ -141,6 +141,10 @@ def test_a_spreadsheets_error_is_no_class(error):
     data = encode(table, (), "kind")
     assert (data.classes, data.y.tolist()) == (("a", "b"), [0, 1, 0, 1, -1])
     assert table["kind"].values(10) == ("a", "b")
+
+
+def test_a_stored_model_with_guarded_values_still_knows_them():
+    assert match_levels(["-ve", "+ve"], ["'+ve", "'-ve"]) == [1, 0]
 
 
 def test_debts_as_accountants_write_them():
