@@ -10,6 +10,7 @@ from engine.files.marks import find_marks, sample_of
 from engine.messages import quoted
 
 _DECORATION = r"^[$€£¥]\s*|\s*[$€£¥%]$"
+_TRAILING_MINUS = r"^([0-9.,]*[.,][0-9]+)-$"  # As ledgers write it. "2-" may be a grade.
 _FULL_WIDTH = dict(zip("０１２３４５６７８９．，＋－", "0123456789.,+-", strict=True))
 _EITHER = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 is a fraction or a thousand.
 
@@ -22,7 +23,7 @@ def _written_with(mark: Decimal) -> str:
 
 
 def _bare(cells: pl.Series) -> pl.Series:
-    cells = cells.str.replace_many(_FULL_WIDTH)
+    cells = cells.str.replace_many(_FULL_WIDTH).str.replace(_TRAILING_MINUS, "-$1")
     signed = cells.str.replace(r"^[$€£¥]?\s*\((.+)\)\s*[$€£¥%]?$", "-$1").str.replace(
         r"^[-−–]\s*[$€£¥]\s*(.)|^[$€£¥]?\s*[−–]\s*(.)", "-$1$2"
     )

@@ -148,8 +148,8 @@ def test_a_stored_model_with_guarded_values_still_knows_them():
 
 
 def test_debts_as_accountants_write_them():
-    table = read("x\tk\n$(2.25)\ta\n$ (1,000.50)\ta\n(3.5) €\ta\n-$4\ta\n$-5\ta\n")
-    assert table["x"].numbers.tolist() == [-2.25, -1000.5, -3.5, -4, -5]
+    table = read("x\tk\n$(2.25)\ta\n$ (1,000.50)\ta\n(3.5) €\ta\n-$4\ta\n$-5\ta\n6.5-\ta\n")
+    assert table["x"].numbers.tolist() == [-2.25, -1000.5, -3.5, -4, -5, -6.5]
 
 
 def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
