@@ -27,6 +27,13 @@ BOUND = r"^[<>≤≥]=?\s*[-+]?[0-9.,]+$"  # A measurement beyond an instrument'
 NOT_GIVEN = ("nan", "null", "n/a", "<na>", *(error.lower() for error in ERRORS))
 
 
+def score_columns(names: Sequence[str]) -> tuple[str, ...]:
+    """Those that Covary added, if this is a file that it scored. They give the label away."""
+    if "predicted" not in names or "atypical" not in names:
+        return ()
+    return tuple(names[names.index("predicted") : names.index("atypical") + 1])
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """The cells under one name."""
@@ -153,11 +160,7 @@ class Table:
 
     @cached_property
     def score_columns(self) -> tuple[str, ...]:
-        """Those that Covary added, if this is a file that it scored. They give the label away."""
-        if "predicted" not in self or "atypical" not in self:
-            return ()
-        names = self.names
-        return names[names.index("predicted") : names.index("atypical") + 1]
+        return score_columns(self.names)
 
     def require(self, names: Sequence[str]) -> None:
         if absent := [name for name in names if name not in self]:

@@ -57,6 +57,8 @@ def split(text: str, separator: str, width: int) -> pl.DataFrame:
         names = separator.join(schema) + "\n"
         with suppress(pl.exceptions.PolarsError):
             cells = pl.read_csv((names + text).encode(), separator=separator, schema=schema)
+            if not _may_be_padded(text, separator):
+                return cells
     if cells is None:
         cells = pl.DataFrame(list(_typed_rows(text, separator, width)), schema, orient="row")
     return cells.select(pl.all().str.strip_chars(_PADDING)).select(
@@ -90,6 +92,14 @@ def too_many_cells(row: Sequence[str], width: int) -> InputError:
         f"The row {quoted(' | '.join(row))} has {len(row)} cells, but the table has "
         f"{counted(width, 'column')}. Is there a separator inside a cell that is not in quotes?"
     )
+
+
+def _may_be_padded(text: str, separator: str) -> bool:
+    """One look at the text is quicker than stripping every cell."""
+    if any(char in text for char in {'"', *_PADDING} - {" ", "\n", separator}):
+        return True
+    end = rf"[\x{{{ord(separator):x}}}\n]"
+    return " " in text and bool(pl.Series([f"\n{text}\n"]).str.contains(f" {end}|{end} ").item())
 
 
 def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[list[str], int]]:

@@ -10,7 +10,7 @@ import polars as pl
 
 from engine import progress
 from engine.data.spelling import Spelling
-from engine.data.table import Column, Table
+from engine.data.table import Column, Table, score_columns
 from engine.files.atomic import reading
 from engine.files.cells import (
     EMPTY_ROW,
@@ -131,7 +131,11 @@ def _parse(
         cells, dropped = _without_interruptions(cells, header.names, scored)
         interruptions += dropped
         values = unguarded(cells) if "'" in piece else cells
-        numbers = numbers or NumberReader(values, separator, layout.decimal, idle)
+        if numbers is None:
+            # Covary's scores have a decimal point, whatever the columns before them have.
+            added = score_columns(titles)
+            own = [str(place) for place, title in enumerate(titles) if title in added]
+            numbers = NumberReader(values.drop(own), separator, layout.decimal, idle)
         read, written = numbers.standardised(values), cells.get_columns()
         if layout.sheet and "e0" in piece:
             read, written = (

@@ -6,14 +6,16 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from decimal import Decimal
 from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+from xml.etree.ElementTree import ParseError
 
 from engine import progress
 from engine.files.layout import LINES_TO_STUDY
+from engine.files.merges import fill_merged, is_open_document
 from engine.messages import InputError, listed, quoted
 
 if TYPE_CHECKING:
@@ -27,7 +29,10 @@ MARKED_NUMBER = r"^(-?[0-9]+\.[0-9]{3})e0$"
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,9})([0-9]{1,18})["'][^>]*(?<!/)>""")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError)
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError),
+    ParseError,
+)
 
 
 def check_unpacked_size(archive: zipfile.ZipFile, most: int = MOST_UNPACKED_BYTES) -> None:
@@ -77,12 +82,12 @@ def read_sheet(path: Path, sheet: str | None) -> tuple[str, str, tuple[str, ...]
         _check_spans(path)
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         pages = (
-            book.get_sheet_by_name(name, load_merged_cells=True)
+            book.get_sheet_by_name(name, load_merged_cells=not is_open_document(path))
             for name in ([sheet] if sheet else visible or names)
         )
         page = max(pages, key=lambda one: one.height * one.width)
         _require_compact(page.height, page.width)
-        return _as_text(page), page.name, names
+        return _as_text(page, path), page.name, names
 
 
 def _check_spans(path: Path) -> None:
@@ -119,23 +124,9 @@ def _require_compact(rows: int, columns: int) -> None:
         )
 
 
-def _fill_merged(rows: list[list[Any]], page: "CalamineSheet") -> None:
-    """Downwards only: a cell merged across is a title, a note or the name of a group of columns."""
-    from python_calamine import MergedCellsNotSupported  # noqa: PLC0415 - slow to import
-
-    top, left = page.start or (0, 0)
-    with suppress(MergedCellsNotSupported):
-        for (first, column), (last, _) in page.merged_cell_ranges:
-            progress.report()
-            if 0 <= first - top < len(rows) and 0 <= (place := column - left) < len(rows[0]):
-                for row in rows[first - top + 1 : last - top + 1]:
-                    if row[place] == "" and any(cell != "" for cell in row):
-                        row[place] = rows[first - top][place]
-
-
-def _as_text(page: "CalamineSheet") -> str:
+def _as_text(page: "CalamineSheet", path: Path) -> str:
     rows = page.to_python(preserve_errors=True)
-    _fill_merged(rows, page)
+    fill_merged(rows, page, path)
     has_commas = any(isinstance(cell, str) and "," in cell for row in rows for cell in row)
 
     def spelled(cell: object) -> str:

@@ -9,6 +9,7 @@ import pytest
 from engine.cli import main
 from engine.files import spreadsheets, tables
 from engine.files.exporting import export_scored
+from engine.files.layout import Ambiguous
 from engine.files.opening import open_table
 from engine.files.project_file import read_project, write_project
 from engine.project import rows
@@ -97,6 +98,15 @@ def test_the_guard_is_no_part_of_a_value_or_a_name(tmp_path):
     assert lines_of(once, 1)[:3] == [["'=stain"], ["'+ve"], ["'-ve"]]
     assert lines_of(twice, 1) == lines_of(once, 1)
     assert [line[-4] for line in lines_of(twice)] == ["predicted", *"ababab"]
+
+
+def test_the_points_in_covarys_scores_do_not_settle_the_other_columns_mark(tmp_path):
+    lines = [["x", "y"], ["1,016", "0,5"], ["8,125", "2"]]
+    scored = predict(tmp_path, write(tmp_path / "a.csv", lines, ";"))
+    assert load(scored)["x"].numbers.tolist() == [1.016, 8.125]
+    scored = predict(tmp_path, write(tmp_path / "b.csv", [["x", "k"], ["1,016", "a"]], ";"))
+    with pytest.raises(Ambiguous):
+        load(scored)
 
 
 @pytest.mark.usefixtures("_size")

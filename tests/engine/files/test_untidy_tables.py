@@ -10,6 +10,7 @@ from engine.files.sources import sheet_names
 from engine.files.tables import read_cells, read_table
 from engine.messages import InputError
 from tests.engine.files.test_tables import CLEAN, COLUMNS, cells, read, save_workbook
+from tests.helpers import SAMPLES
 
 
 def merged_workbook(path, rows, ranges):
@@ -64,6 +65,17 @@ def test_merged_labels_fill_their_rows_and_no_others(tmp_path):
     ]
     table = merged_workbook(tmp_path / "a.xlsx", rows, ["B3:B5", "B6:B7"])
     assert table["site"].text.to_list() == ["n", "n", "n", "s", "s", None]
+
+
+@pytest.mark.parametrize("suffix", ["ods", "xls"])
+def test_merged_cells_in_other_formats(suffix):
+    assert cells(read_table(SAMPLES / f"merged.{suffix}").table) == {
+        "Site": ["north"] * 3 + ["south"] * 2,
+        "Before Mass": ["1"] * 5,
+        "Before Age": ["2"] * 5,
+        "After Mass": ["3"] * 5,
+        "After Age": ["4"] * 5,
+    }
 
 
 @pytest.mark.parametrize(
