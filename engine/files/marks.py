@@ -22,7 +22,7 @@ class Marks:
 
 def sample_of(cells: pl.DataFrame) -> pl.DataFrame:
     """Some cells of each column, end to end."""
-    every = max(1, len(cells) // max(SURVEYED_CELLS // max(cells.width, 1), 50))
+    every = max(1, len(cells) // max(SURVEYED_CELLS // cells.width, 50))
     sample = cells.gather_every(every).unpivot()
     return sample.select(column=pl.col("variable").cast(pl.Int32), text="value")
 

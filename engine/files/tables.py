@@ -134,7 +134,7 @@ def _parse(
         if numbers is None:
             # Covary's scores have a decimal point, whatever the columns before them have.
             added = score_columns(titles)
-            own = [str(place) for place, title in enumerate(titles) if title in added]
+            own = [str(place) for place, title in enumerate(titles) if place and title in added]
             numbers = NumberReader(values.drop(own), separator, layout.decimal, idle)
         read, written = numbers.standardised(values), cells.get_columns()
         if layout.sheet and "e0" in piece:

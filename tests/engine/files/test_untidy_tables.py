@@ -159,6 +159,10 @@ def test_a_stored_model_with_guarded_values_still_knows_them():
     assert match_levels(["-ve", "+ve"], ["'+ve", "'-ve"]) == [1, 0]
 
 
+def test_a_file_of_scores_alone():
+    assert read("predicted,p_a,atypical\na,0.5,false\n")["p_a"].numbers.tolist() == [0.5]
+
+
 def test_debts_as_accountants_write_them():
     table = read("x\tk\n$(2.25)\ta\n$ (1,000.50)\ta\n(3.5) €\ta\n-$4\ta\n$-5\ta\n6.5-\ta\n")
     assert table["x"].numbers.tolist() == [-2.25, -1000.5, -3.5, -4, -5, -6.5]
