@@ -17,20 +17,20 @@ from engine.analysis.scoring import read_for
 from engine.analysis.validation import cross_validate, split
 from engine.data.table import Table
 from engine.models.fitting import fit_table
-from engine.models.settings import TITLES, Estimator, default_settings
-from engine.models.supervised import fit_tally
-from engine.models.tally import tally_classes
+from engine.models.settings import TITLES, FitOptions, default_settings
+from engine.models.sufficient_stats import class_stats
+from engine.models.supervised import fit_stats
 
 PEERS = {"lda": LinearDiscriminantAnalysis, "qda": QuadraticDiscriminantAnalysis, "nb": GaussianNB}
 
 
 def _fit(data, kind):
-    return fit_tally(tally_classes(replace(data)), kind, Estimator()).model
+    return fit_stats(class_stats(replace(data)), kind, FitOptions()).model
 
 
 def _validate(data):
     folds = split(data)
-    return [report(cross_validate(folds, kind, Estimator())) for kind in PEERS]
+    return [report(cross_validate(folds, kind, FitOptions())) for kind in PEERS]
 
 
 def _peer_validate(x, y):

@@ -86,7 +86,7 @@ if __name__ == "__main__":
     task, argument = sys.argv[1:]
     with opened_window() as user:
         if task == "start":
-            user.wait_until(lambda: user.window.windowHandle().isExposed() and user.plot.shown)
+            user.wait_until(lambda: user.window.windowHandle().isExposed() and user.plot.displayed)
             print(time.time() - float(argument))
         else:
             print(json.dumps({"job": _job, "scale": _scale}[task](user, Path(argument))))

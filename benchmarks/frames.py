@@ -14,7 +14,7 @@ from benchmarks.samples import as_dataset, labelled, messages
 from benchmarks.timing import as_covary_runs, seconds, shown, within
 from benchmarks.window import opened_window
 from engine.data.table import Table
-from engine.files.examples import examples
+from engine.files.stored.examples import examples
 from engine.project import classes, edits
 from gui.plot.plot import Plot
 
@@ -84,20 +84,20 @@ def _drawn(key, rows):
 
 
 def _loaded(rows, columns, count, kind="qda"):
-    document = edits.from_table(edits.as_table(as_dataset(*labelled(rows, columns, count))))
-    return edits.with_mixture(edits.with_kind(document, kind), components=(count, count))
+    page = edits.from_table(edits.as_table(as_dataset(*labelled(rows, columns, count))))
+    return edits.with_mixture(edits.with_kind(page, kind), components=(count, count))
 
 
-def _show(user, document):
-    user.store.open(document)
+def _show(user, page):
+    user.store.open(page)
     user.settle()
 
 
 def _worst(user, work, grips, peer=None, is_hard=False):
     """The slowest of several kinds of handle."""
-    document, runs = user.document, []
+    page, runs = user.page, []
     for grip in grips:
-        _show(user, document)
+        _show(user, page)
         runs.append(frame_times(user, grip()))
     return _row(work, max(runs, key=np.median), peer, is_hard)
 
@@ -112,11 +112,11 @@ def dragging():
         line = [mean, lambda: user.grip(("shoulder", 0, 1))]
         yield _row("Drag on the first screen", frame_times(user, mean()), peers[300])
         for rows, peer in peers.items():
-            for source, document in (
+            for source, page in (
                 ("drawn", _drawn("qda", rows)),
                 ("loaded", _loaded(rows, 4, 3)),
             ):
-                _show(user, document)
+                _show(user, page)
                 yield _worst(user, f"Drag in the plane, {rows:,} rows {source}", plane, peer)
         for rows in (200, 1_000_000):
             _show(user, edits.with_view(_drawn("bayes", rows), hidden=frozenset()))
@@ -147,11 +147,11 @@ def dragging():
 
 
 def _hard_cases(user, mean):
-    document = _drawn("qda", 1_000)
-    while len(document.truth.names) < 10:
-        document = classes.add(document, document.truth)
+    page = _drawn("qda", 1_000)
+    while len(page.truth.names) < 10:
+        page = classes.add(page, page.truth)
     for work, shown_document in (
-        ("Drag with 10 classes drawn", document),
+        ("Drag with 10 classes drawn", page),
         ("Drag with 10 classes, 1,000,000 rows loaded", _loaded(1_000_000, 2, 10)),
         (
             "Drag the truth under a mixture, 1,000,000 rows",
@@ -161,7 +161,7 @@ def _hard_cases(user, mean):
         _show(user, shown_document)
         yield _worst(user, work, [mean], is_hard=True)
     _show(user, _loaded(1_000_000, 2, 3, "mixture"))
-    edited = edits.with_parameters(user.document, user.store.results.model)
+    edited = edits.with_parameters(user.page, user.store.results.model)
     user.store.apply(
         "Search", replace(edited, settings=edits.with_mixture(edited, components=(4, 30)).settings)
     )
@@ -216,7 +216,7 @@ def tabs_and_dialogs():
             yield stall(actions[key].iconText().rstrip("…"), actions[key].trigger)
         yield stall("open EM", lambda: tabs.setCurrentIndex(names.index("EM")))
         yield stall("E-step", tabs.pages["EM"].controls.e_step.click)
-        user.store.apply("Search", edits.with_mixture(user.document, components=(10, 30)))
+        user.store.apply("Search", edits.with_mixture(user.page, components=(10, 30)))
         user.wait_until(user.window.status.cancel.isVisible)
         start, tasks = time.perf_counter(), list(user.store.worker.tasks.values())
         user.window.status.cancel.click()

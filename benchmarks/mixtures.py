@@ -17,13 +17,13 @@ from benchmarks.samples import as_dataset, labelled, random_mixture, sample, wri
 from benchmarks.timing import as_covary_runs, ours, seconds, versus
 from engine.models.fitting import fit_unlabelled
 from engine.models.mixture import fit_mixture
+from engine.models.mixture_data import prepare
 from engine.models.settings import MixtureSettings
 from engine.models.starts import seeded
-from engine.models.unlabelled import prepare
-from engine.stats.structure import STRUCTURES
+from engine.stats.family import FAMILIES
 
 NEAREST = dict(
-    zip(STRUCTURES, ["full", "tied", "diag", "diag", "spherical", "spherical"], strict=True)
+    zip(FAMILIES, ["full", "tied", "diag", "diag", "spherical", "spherical"], strict=True)
 )
 
 MCLUST = """
@@ -34,9 +34,9 @@ cat(time[["elapsed"]], "\\n", format(-bic[, ], digits = 12), "\\n", as.matrix(Gv
 """
 
 
-def _iteration(rows, columns, components, structure, target):
+def _iteration(rows, columns, components, family, target):
     x, _ = labelled(rows, columns, components)
-    problem = prepare(as_dataset(x), structure.shape).problem(components, structure.shared)
+    problem = prepare(as_dataset(x), family.shape).problem(components, family.shared)
     start, count = (
         seeded(problem, components, 1, np.random.default_rng(0)),
         300 if rows < 10_000 else 4,
@@ -45,16 +45,16 @@ def _iteration(rows, columns, components, structure, target):
     def iterate():
         here = start
         for _ in range(count):
-            here = problem.maximise(problem.cloud.expect(here)[1])
+            here = problem.maximise(problem.whitened.expect(here)[1])
             problem.thin(here)
 
     def peer(iterations):
-        options = {"covariance_type": NEAREST[structure], "init_params": "random_from_data"}
+        options = {"covariance_type": NEAREST[family], "init_params": "random_from_data"}
         GaussianMixture(components, tol=0, max_iter=iterations, random_state=0, **options).fit(x)
 
     # The difference leaves out the peer's set-up and its closing E-step.
     each = (seconds(partial(peer, count + 1)) - seconds(partial(peer, 1))) / count
-    work = f"EM iteration, {rows:,} × {columns}, K = {components}, {str(structure).lower()}"
+    work = f"EM iteration, {rows:,} × {columns}, K = {components}, {str(family).lower()}"
     return versus(work, ours(iterate, 5) / count, each, target)
 
 
@@ -65,9 +65,9 @@ def iterations():
         (50_000, 50, 10, 4),
         (1_000, 2, 3, 2),
     ):
-        yield _iteration(*size, STRUCTURES[0], target)
-    for structure in STRUCTURES[1:]:
-        yield _iteration(200_000, 10, 8, structure, 4)
+        yield _iteration(*size, FAMILIES[0], target)
+    for family in FAMILIES[1:]:
+        yield _iteration(200_000, 10, 8, family, 4)
 
 
 def _from_truth(x, truth):
@@ -180,8 +180,8 @@ def bic():
     data, fits = as_dataset(cells.reshape(4, -1).T), []
 
     def grid():
-        rows = {shape: prepare(data, shape) for shape in {s.shape for s in STRUCTURES}}
-        cells = [(structure, count) for structure in STRUCTURES for count in range(1, 10)]
+        rows = {shape: prepare(data, shape) for shape in {s.shape for s in FAMILIES}}
+        cells = [(family, count) for family in FAMILIES for count in range(1, 10)]
         with ThreadPoolExecutor(2) as pool:  # As the window's worker does.
             fits[:] = pool.map(
                 lambda cell: fit_mixture(rows[cell[0].shape], cell[1], cell[0].shared, 0), cells

@@ -41,6 +41,6 @@ def until_drawn(user, act):
     """Seconds from an act until the canvas has painted a model."""
     start, opened = time.perf_counter(), user.store.opened
     act()
-    user.wait_until(lambda: user.store.opened > opened and user.plot.shown)
+    user.wait_until(lambda: user.store.opened > opened and user.plot.displayed)
     QApplication.processEvents()
     return time.perf_counter() - start

@@ -14,23 +14,23 @@ from engine.analysis.scoring import read_for, score
 from engine.data.roles import Transform
 from engine.data.table import Table
 from engine.files.atomic import refuse_to_overwrite, write_text
-from engine.files.layout import Layout
-from engine.files.model_file import Saved, read_model, to_text
-from engine.files.numbers import Decimal
-from engine.files.spreadsheets import write_scored
-from engine.files.tables import read_table
+from engine.files.exports.spreadsheets import write_scored
+from engine.files.reading.layout import Layout
+from engine.files.reading.numbers import Decimal
+from engine.files.reading.tables import read_table
+from engine.files.stored.model_file import SavedModel, read_model, to_text
 from engine.messages import OUT_OF_MEMORY, InputError
 from engine.models.fitting import fit_table
 from engine.models.settings import (
     CLASSIFIERS,
     MOST_SMOOTHING,
     TITLES,
-    Estimator,
+    FitOptions,
     MixtureSettings,
     default_settings,
     parse_components,
 )
-from engine.stats.structure import Divisor, Shape, Structure
+from engine.stats.family import Divisor, Family, Shape
 from engine.version import VERSION
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
@@ -68,9 +68,9 @@ def _fit(options: argparse.Namespace) -> None:
     settings = replace(
         settings,
         columns=tuple(replace(column, transform=options.transform) for column in settings.columns),
-        estimator=Estimator(options.divisor, options.priors, options.smoothing, options.shrinkage),
+        options=FitOptions(options.divisor, options.priors, options.smoothing, options.shrinkage),
         mixture=MixtureSettings(
-            options.components, Structure(options.covariance, options.shared), options.seed
+            options.components, Family(options.covariance, options.shared), options.seed
         ),
         threshold=options.threshold,
         positive=options.positive,
@@ -84,7 +84,7 @@ def _fit(options: argparse.Namespace) -> None:
         if getattr(options, name) != usual and settings.kind not in kinds
     ]:
         _say([f"No effect on this model: {', '.join(idle)}."])
-    write_text(options.output, to_text(Saved.of(fit, settings)))
+    write_text(options.output, to_text(SavedModel.of(fit, settings)))
 
 
 def _predict(options: argparse.Namespace) -> None:

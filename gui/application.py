@@ -14,7 +14,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from engine.files.examples import RESOURCES
+from engine.files.stored.examples import RESOURCES
 from engine.messages import OUT_OF_MEMORY
 from engine.version import VERSION
 from gui.recovery import data_folder

@@ -7,11 +7,11 @@ from functools import partial
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from engine.files.examples import examples
+from engine.files.stored.examples import examples
 from engine.models.settings import TITLES
 from engine.project import classes, edits
-from engine.project.document import Document, Layer
 from engine.project.history import Entry
+from engine.project.page import Layer, Page
 from gui import desktop
 from gui.appearance import Appearance, Scheme
 from gui.dialogs.gallery import Gallery
@@ -24,8 +24,8 @@ from gui.player import Player
 from gui.session import Session
 from gui.store import Edit, Store
 
-Key = QKeySequence.StandardKey
-Test = Callable[[Document], object]
+StandardKey = QKeySequence.StandardKey
+Test = Callable[[Page], object]
 
 LAYERS: dict[Layer, str] = {
     "shading": "Posterior shading",
@@ -50,9 +50,9 @@ MODEL_TIPS = {
 class Command:
     key: str
     menu: str  # Such as "File/Export". One that ends in "|" starts a new group there.
-    text: str | Callable[[Document], str]
+    text: str | Callable[[Page], str]
     run: Callable[[], object]
-    shortcut: str | Key = ""
+    shortcut: str | StandardKey = ""
     enabled: Test = bool
     checked: Test | None = None
     tip: str = ""
@@ -76,17 +76,17 @@ class Commands:
     def _file(self) -> Iterator[Command]:
         session, new = self.session, self.session.new
         yield Command("new plane", "File/New", "Points in the plane", partial(new, ("x", "y")),
-                      Key.New)
+                      StandardKey.New)
         yield Command("new line", "File/New", "Points on a line", partial(new, ("x",)))
         yield Command("gallery", "File", "Examples…", self._gallery, "Ctrl+G")
         for key, example in examples().items():
             yield Command(f"example {key}", f"File/Examples by topic/{example.topic}",
                           example.title, partial(session.open_example, key))
-        yield Command("open", "File", "Open…", session.ask_open, Key.Open,
+        yield Command("open", "File", "Open…", session.ask_open, StandardKey.Open,
                       tip="Open a table, model or project")
         yield Command("preview", "File", "Open with a preview…", session.ask_preview,
                       "Ctrl+Shift+O")
-        yield Command("save", "File|", "Save project", session.save, Key.Save)
+        yield Command("save", "File|", "Save project", session.save, StandardKey.Save)
         yield Command("save as", "File", "Save project as…", partial(session.save, elsewhere=True),
                       "Ctrl+Shift+S")
 
@@ -108,12 +108,12 @@ class Commands:
     def _edit(self) -> Iterator[Command]:
         store, session, editing = self.store, self.session, self._editing
         yield Command("undo", "Edit", lambda _: _step_text("Undo", store.history.past),
-                      store.undo, Key.Undo, lambda _: store.history.past)
+                      store.undo, StandardKey.Undo, lambda _: store.history.past)
         yield Command("redo", "Edit", lambda _: _step_text("Redo", store.history.future),
-                      store.redo, Key.Redo, lambda _: store.history.future)
-        yield Command("paste", "Edit|", "Paste a table", session.paste, Key.Paste)
+                      store.redo, StandardKey.Redo, lambda _: store.history.future)
+        yield Command("paste", "Edit|", "Paste a table", session.paste, StandardKey.Paste)
         yield Command("add class", "Edit|", _adding_text,
-                      editing("Add a class", lambda d: classes.add(d, store.results.handled)),
+                      editing("Add a class", lambda d: classes.add(d, store.results.draggable)),
                       enabled=lambda d: d.table is None or _is_mixture(d))
         yield Command("resample", "Data", "Resample",
                       editing("Resample", lambda d: edits.resampled(d, seed=d.sample_seed + 1)),
@@ -149,10 +149,12 @@ class Commands:
             yield Command(layer, "View/Layers", title, toggle, "", partial(self._has_layer, layer),
                           partial(_shows, layer))
         yield Command("fit view", "View", "Fit to view", partial(self._zoom, None), "Ctrl+0")
-        yield Command("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), Key.ZoomIn)
-        yield Command("zoom out", "View", "Zoom out", partial(self._zoom, 1.25), Key.ZoomOut)
+        yield Command("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), StandardKey.ZoomIn)
+        yield Command("zoom out", "View", "Zoom out", partial(self._zoom, 1.25),
+                      StandardKey.ZoomOut)
         yield Command("pairs", "View", "Overview of pairs…",
-                      lambda: open_dialog(Pairs(self.window, self.store)), enabled=self._has_pairs)
+                      lambda: open_dialog(Pairs(self.window, self.store)),
+                      enabled=self._has_pairs)
         for scheme, title in SCHEMES.items():
             yield Command(scheme, "View/Theme", title, partial(look.choose, scheme),
                           checked=partial(self._has_scheme, scheme))
@@ -175,21 +177,21 @@ class Commands:
     def _editing(self, name: str, change: Edit) -> Callable[[], None]:
         return partial(self.store.edit, name, change)
 
-    def _is_presenting(self, _: Document) -> bool:
+    def _is_presenting(self, _: Page) -> bool:
         return self.appearance.is_presenting
 
-    def _has_scheme(self, scheme: Scheme, _: Document) -> bool:
+    def _has_scheme(self, scheme: Scheme, _: Page) -> bool:
         return self.appearance.scheme == scheme
 
-    def _has_pairs(self, document: Document) -> bool:
+    def _has_pairs(self, page: Page) -> bool:
         features = self.store.results.attempt(lambda: self.store.scene.features)
-        return document.table is not None and len(features or ()) > 2
+        return page.table is not None and len(features or ()) > 2
 
-    def _can_draw(self, document: Document) -> bool:
+    def _can_draw(self, page: Page) -> bool:
         model = self.store.results.attempt(lambda: self.store.results.model)
-        return not document.is_drawn and model is not None and edits.can_draw_from(model)
+        return not page.is_drawn and model is not None and edits.can_draw_from(model)
 
-    def _has_layer(self, layer: Layer, _: Document) -> bool:
+    def _has_layer(self, layer: Layer, _: Page) -> bool:
         dimension = self.store.scene.dimension
         return dimension > 0 and dimension == {"densities": 2, "weighted": 1}.get(layer, dimension)
 
@@ -215,33 +217,33 @@ def _step_text(verb: str, steps: Sequence[Entry]) -> str:
     return f"{verb}: {steps[-1].name}" if steps else verb
 
 
-def _export_text(form: str, document: Document) -> str:
-    return f"{'True parameters' if document.is_drawn else 'Parameters'} as {form}…"
+def _export_text(form: str, page: Page) -> str:
+    return f"{'True parameters' if page.is_drawn else 'Parameters'} as {form}…"
 
 
-def _adding_text(document: Document) -> str:
-    return "Add a component" if _is_mixture(document) and not document.is_drawn else "Add a class"
+def _adding_text(page: Page) -> str:
+    return "Add a component" if _is_mixture(page) and not page.is_drawn else "Add a class"
 
 
-def _is_mixture(document: Document) -> bool:
-    return document.settings.kind == "mixture" and document.has_rows
+def _is_mixture(page: Page) -> bool:
+    return page.settings.kind == "mixture" and page.has_rows
 
 
-def _is_drawn(document: Document) -> bool:
-    return document.is_drawn
+def _is_drawn(page: Page) -> bool:
+    return page.is_drawn
 
 
-def _has_rows(document: Document) -> bool:
-    return document.has_rows
+def _has_rows(page: Page) -> bool:
+    return page.has_rows
 
 
-def _has_table(document: Document) -> bool:
-    return document.table is not None
+def _has_table(page: Page) -> bool:
+    return page.table is not None
 
 
-def _has_kind(kind: str, document: Document) -> bool:
-    return document.settings.kind == kind
+def _has_kind(kind: str, page: Page) -> bool:
+    return page.settings.kind == kind
 
 
-def _shows(layer: Layer, document: Document) -> bool:
-    return layer not in document.view.hidden
+def _shows(layer: Layer, page: Page) -> bool:
+    return layer not in page.view.hidden

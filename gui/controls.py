@@ -1,4 +1,4 @@
-"""Small widgets that show a value from the document and turn a change into an edit."""
+"""Small widgets that show a value from the page and turn a change into an edit."""
 
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any
@@ -7,15 +7,15 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QSlider, QToolTip
 
-from engine.analysis.sheets import shown
 from engine.data.typed import parse_number
 from engine.messages import InputError
 from engine.project.cache import Pending
-from engine.project.document import Document
+from engine.project.page import Page
+from engine.sheets import formatted
 from gui.layout import as_tip, set_role
 from gui.store import Store, reason
 
-Change = Callable[[Document, Any], Document]
+Change = Callable[[Page, Any], Page]
 
 
 class Field(QLineEdit):
@@ -41,7 +41,7 @@ class Field(QLineEdit):
         if not self.isModified():
             return
         try:
-            document = self._change(self.store.document, self.parse(self.text()))
+            page = self._change(self.store.page, self.parse(self.text()))
         except (InputError, Pending) as problem:
             set_role(self, True, "wrong")
             below = self.mapToGlobal(self.rect().bottomLeft())
@@ -49,7 +49,7 @@ class Field(QLineEdit):
             self.store.refused.emit(reason(problem))
         else:
             self._revert()
-            self.store.apply(f"Set {self.accessibleName()}", document)
+            self.store.apply(f"Set {self.accessibleName()}", page)
 
     def _revert(self) -> None:
         if self.property("wrong"):
@@ -67,7 +67,7 @@ class Field(QLineEdit):
             keys = QKeySequence.StandardKey
             if event.type() == QEvent.Type.ShortcutOverride:
                 if not self.isModified() and (event.matches(keys.Undo) or event.matches(keys.Redo)):
-                    return False  # With nothing typed, these are meant for the document.
+                    return False  # With nothing typed, these are meant for the page.
             elif event.key() == Qt.Key.Key_Escape and self.isModified():
                 self._revert()
                 return True
@@ -86,7 +86,7 @@ class NumberField(Field):
     def show_number(self, number: float) -> None:
         self._number = int(number) if self._whole else float(number)
         exact = self.hasFocus() and not self._whole
-        self.show_text(repr(self._number).removesuffix(".0") if exact else shown(self._number))
+        self.show_text(repr(self._number).removesuffix(".0") if exact else formatted(self._number))
 
     def parse(self, text: str) -> float:
         number = parse_number(text, whole=self._whole is not None)
@@ -167,11 +167,11 @@ class Slider(QSlider):
 
     def _moved(self, position: int) -> None:
         name = f"Set {self.accessibleName()}"
-        document = self._change(self._store.document, position)
+        page = self._change(self._store.page, position)
         if self.isSliderDown():
-            self._store.preview(name, document)
+            self._store.preview(name, page)
         else:
-            self._store.apply(name, document, merge=True)
+            self._store.apply(name, page, merge=True)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

@@ -9,8 +9,8 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths
 
 from engine.files.atomic import write_text
-from engine.files.examples import RESOURCES
-from engine.files.project_file import SUFFIX
+from engine.files.stored.examples import RESOURCES
+from engine.files.stored.project_file import SUFFIX
 
 IS_POSSIBLE = sys.platform == "linux"
 MIME_TYPE = "application/x-covary-project"

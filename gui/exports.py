@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.files import exporting
+from engine.files.exports import exporting
 from engine.messages import InputError
 from gui.dialogs.figure_size import FigureSize
 from gui.panels.canvas import Views
@@ -26,7 +26,7 @@ class Exports:
     def parameters(self, suffix: str, fitted: bool = False) -> None:
         """Those in the panel. For drawn data that is the truth, unless `fitted`."""
         results = self._store.results
-        truth = results.document.is_drawn and not fitted
+        truth = results.page.is_drawn and not fitted
         if not truth:
             results.require_model()
         formats = exporting.PARAMETER_FORMATS
@@ -78,7 +78,7 @@ class Exports:
 
     def _with_figure(self, size: QSize, use: Callable[[Figure], object]) -> None:
         """A figure is always on white paper, whatever the window's theme."""
-        store = Store(self._views.with_zoom(self._store.document), copying=self._store)
+        store = Store(self._views.with_zoom(self._store.page), copying=self._store)
         store.theme = Theme(scale=self._store.theme.scale)
         store.select(self._store.selection)
         views = Views(store)

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 Named = TypeVar("Named", bound=QWidget)
-Part = QWidget | QLayout | None  # None is a stretch.
+LayoutItem = QWidget | QLayout | None  # None is a stretch.
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -57,15 +57,17 @@ def button(text: str, tip: str, pressed: Callable[[], object], role: str = "boxe
     return widget
 
 
-def row(*parts: Part, margin: int = 0, spacing: int = 4) -> QBoxLayout:
+def row(*parts: LayoutItem, margin: int = 0, spacing: int = 4) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
-def column(*parts: Part, margin: int = 0, spacing: int = 4) -> QBoxLayout:
+def column(*parts: LayoutItem, margin: int = 0, spacing: int = 4) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, margin, spacing)
 
 
-def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int) -> QBoxLayout:
+def _filled(
+    layout: QBoxLayout, parts: tuple[LayoutItem, ...], margin: int, spacing: int
+) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
     layout.setSpacing(spacing)
     for part in parts:

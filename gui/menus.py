@@ -59,7 +59,7 @@ class Menus:
         self._window.addAction(action)  # Shortcuts work even while the menu bar is hidden.
 
     def _name(self, command: Command) -> None:
-        text = command.text(self._store.document) if callable(command.text) else command.text
+        text = command.text(self._store.page) if callable(command.text) else command.text
         self.actions[command.key].setText(as_menu_text(text))
         self.actions[command.key].setIconText(as_menu_text(text))
 
@@ -77,11 +77,11 @@ class Menus:
             return
         for command in self._commands:
             action = self.actions[command.key]
-            action.setEnabled(bool(command.enabled(store.document)))
+            action.setEnabled(bool(command.enabled(store.page)))
             if callable(command.text):
                 self._name(command)
             if command.checked:
-                action.setChecked(bool(command.checked(store.document)))
+                action.setChecked(bool(command.checked(store.page)))
 
     def _list_recent(self) -> None:
         menu = self["File/Open recent"]

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from engine.models.timeline import Start
 from engine.project import edits
-from engine.project.document import Document
+from engine.project.page import Page
 from gui.store import Store
 
 GLIDE_MS = 280
@@ -26,7 +26,7 @@ class Player(QObject):
     @property
     def position(self) -> int:
         """The half-step being shown; asking past the end shows the last."""
-        run, results = self._store.document.run, self._store.results
+        run, results = self._store.page.run, self._store.results
         timeline = results.attempt(lambda: results.timeline)
         if run is None or timeline is None:
             return 0
@@ -41,7 +41,7 @@ class Player(QObject):
         self._store.edit("Start EM", partial(self._started, start))
 
     def go(self, position: int, glide_ms: int = 0) -> None:
-        self._store.apply("Step EM", edits.at_step(self._store.document, position), True, glide_ms)
+        self._store.apply("Step EM", edits.at_step(self._store.page, position), True, glide_ms)
 
     def advance(self) -> None:
         if self._ensure_run() and not self.has_ended:
@@ -56,19 +56,19 @@ class Player(QObject):
             self._clock.start(150)
         self._store.refresh()
 
-    def _started(self, start: Start, document: Document) -> Document:
+    def _started(self, start: Start, page: Page) -> Page:
         results = self._store.results
         low, high = results.components
         if start == "labels":
-            return edits.start_run(document, start, len(results.data.classes), None)
+            return edits.start_run(page, start, len(results.data.classes), None)
         current = results.model if start == "parameters" or low != high else None
-        return edits.start_run(document, start, len(current.names) if current else low, current)
+        return edits.start_run(page, start, len(current.names) if current else low, current)
 
     def _ensure_run(self) -> bool:
-        document = self._store.document
-        if document.run is None:
-            self.start("parameters" if document.parameters else "random rows")
-        return self._store.document.run is not None
+        page = self._store.page
+        if page.run is None:
+            self.start("parameters" if page.parameters else "random rows")
+        return self._store.page.run is not None
 
     def _tick(self) -> None:
         """Slowly at first, while much changes, and then ever faster."""
@@ -80,6 +80,6 @@ class Player(QObject):
             moves = 1 if index < 20 or index % 2 else 2 * (1 + index // 100)
             self._clock.setInterval(pause)
             self.go(index + moves, round(0.9 * pause) if index % 2 and pause > 60 else 0)
-        elif self.has_ended or store.document.run is None or store.is_idle:
+        elif self.has_ended or store.page.run is None or store.is_idle:
             self._clock.stop()
             store.refresh()

@@ -8,8 +8,8 @@ from secrets import token_hex
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.files.project_file import SUFFIX, read_project, write_project
-from engine.project.document import Document
+from engine.files.stored.project_file import SUFFIX, read_project, write_project
+from engine.project.page import Page
 from gui.layout import message_box, open_dialog
 from gui.session import Session
 from gui.store import Store
@@ -50,10 +50,10 @@ class Recovery(QObject):
         else:
             self._forget(self._path)
 
-    def _keep(self, document: Document) -> None:
+    def _keep(self, page: Page) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # The data may be private.
         if self._lock.isLocked() or self._lock.tryLock(0):
-            write_project(self._path, document)
+            write_project(self._path, page)
 
     def _written(self, problem: object) -> None:
         if problem:
@@ -86,14 +86,14 @@ class Recovery(QObject):
         box.addButton("Not now", QMessageBox.ButtonRole.RejectRole)
         box.setDefaultButton(recover)
 
-        def adopt(document: Document) -> None:
+        def adopt(page: Page) -> None:
             self.close()
             self._path, self._lock = path, lock
-            self._session.recover(document)
+            self._session.recover(page)
 
         def answer() -> None:
             if box.clickedButton() is recover:
-                use = lambda document: self._session.after_asking(partial(adopt, document))  # noqa: E731
+                use = lambda page: self._session.after_asking(partial(adopt, page))  # noqa: E731
                 self._store.run("Recovering", partial(read_project, path), use)
                 return
             if box.clickedButton() is discard:

@@ -12,15 +12,15 @@ from engine.analysis.scoring import read_for
 from engine.data.table import Table
 from engine.files import opening
 from engine.files.atomic import Stamp, refuse_to_overwrite, stamp_of
-from engine.files.examples import FIRST, examples
-from engine.files.layout import Ambiguous, Layout
-from engine.files.project_file import SUFFIX, write_project
-from engine.files.sources import WORKBOOKS, Pasted, Source
-from engine.files.tables import Reading, read_table
+from engine.files.reading.layout import Ambiguous, Layout
+from engine.files.reading.sources import WORKBOOKS, Pasted, TableOrigin
+from engine.files.reading.tables import Reading, read_table
+from engine.files.stored.examples import FIRST, examples
+from engine.files.stored.project_file import SUFFIX, write_project
 from engine.messages import InputError, quoted
 from engine.models.settings import Settings
 from engine.project import edits
-from engine.project.document import Document
+from engine.project.page import Page
 from gui.dialogs.preview import Preview
 from gui.layout import message_box, open_dialog
 from gui.store import Store
@@ -40,11 +40,11 @@ class Project:
     path: Path
     stamp: Stamp | None = None
 
-    def write(self, document: Document, regardless: bool) -> bool:
+    def write(self, page: Page, regardless: bool) -> bool:
         """False, with nothing written, if something else has changed the file since."""
         if not regardless and stamp_of(self.path) not in (None, self.stamp):
             return False
-        write_project(self.path, document)
+        write_project(self.path, page)
         self.stamp = stamp_of(self.path)
         return True
 
@@ -54,14 +54,14 @@ class Session(QObject):
 
     moved = Signal()  # The file, or whether the work is saved, has changed.
 
-    def __init__(self, window: QWidget, store: Store, snapshot: Callable[[], Document]) -> None:
+    def __init__(self, window: QWidget, store: Store, snapshot: Callable[[], Page]) -> None:
         super().__init__(window)
         self._window, self._store, self.snapshot = window, store, snapshot
         self._project: Project | None = None
         self._inputs: set[Path] = set()  # The tables and models that the work was read from.
         self._is_example = True
-        self._saved: Document | None = store.document
-        self.source: Source | None = None  # Of the table that is open.
+        self._saved: Page | None = store.page
+        self.source: TableOrigin | None = None  # Of the table that is open.
         store.recorded.connect(self.moved)
 
     @property
@@ -74,12 +74,12 @@ class Session(QObject):
 
     @property
     def example(self) -> str | None:
-        """The one that is open. Undo can bring an earlier one back, so the document tells."""
-        return self._store.document.example if self._is_example else None
+        """The one that is open. Undo can bring an earlier one back, so the page tells."""
+        return self._store.page.example if self._is_example else None
 
     @property
     def name(self) -> str:
-        table = self._store.document.table
+        table = self._store.page.table
         if self.path or self.example:
             return self.path.name if self.path else examples()[self.example or FIRST].title
         return "Untitled" if table is None else table.name
@@ -138,18 +138,18 @@ class Session(QObject):
         if opening.is_table(path):
             self.open_table(path)
             return
-        beside, stamp = self._store.document, stamp_of(path)
+        beside, stamp = self._store.page, stamp_of(path)
 
-        def use(document: Document) -> None:
+        def use(page: Page) -> None:
             self._remember(path)
-            if document.table is not None and document.table is self._store.document.table:
+            if page.table is not None and page.table is self._store.page.table:
                 self._inputs.add(path)
-                loaded = replace(document, example=beside.example)
+                loaded = replace(page, example=beside.example)
                 self._store.open(loaded, undoable_as="Load a model")
             elif path.suffix.lower() == SUFFIX:
-                self.replace(document, Project(path, stamp))
+                self.replace(page, Project(path, stamp))
             else:
-                self.replace(document, inputs=[path])
+                self.replace(page, inputs=[path])
 
         self._store.run(
             f"Opening {path.name}", partial(opening.open_saved, path, beside), use, "open"
@@ -158,10 +158,10 @@ class Session(QObject):
     def paste(self) -> None:
         self.open_table(Pasted(QApplication.clipboard().text()))
 
-    def open_table(self, source: Source, preview: bool = False) -> None:
+    def open_table(self, source: TableOrigin, preview: bool = False) -> None:
         def prepare(table: Table, roles: Settings | None) -> Callable[[], object]:
-            document = opening.open_table(table, roles)
-            return partial(self.replace, document, source=source)
+            page = opening.open_table(table, roles)
+            return partial(self.replace, page, source=source)
 
         self.read(source, prepare, preview)
 
@@ -174,7 +174,11 @@ class Session(QObject):
             self.open_table(path, preview=True)
 
     def read(
-        self, source: Source, prepare: UseTable, preview: bool = False, to_score: Sequence[str] = ()
+        self,
+        source: TableOrigin,
+        prepare: UseTable,
+        preview: bool = False,
+        to_score: Sequence[str] = (),
     ) -> None:
         """Read a table, asking only if its layout is in doubt.
 
@@ -206,7 +210,7 @@ class Session(QObject):
         ask() if preview else start()
 
     def choose_test_file(self) -> None:
-        model, label = self._store.results.model, self._store.document.settings.class_label
+        model, label = self._store.results.model, self._store.page.settings.class_label
 
         if (path := self.choose_file("Choose a test file", TABLE_FILTER)) is None:
             return
@@ -222,29 +226,29 @@ class Session(QObject):
         self.read(path, prepare, to_score=model.columns)
 
     def score_another_table(self) -> None:
-        model, document = self._store.results.model, self._store.document
+        model, page = self._store.results.model, self._store.page
         if (path := self.choose_file("Choose a table to score", TABLE_FILTER)) is None:
             return
         inputs = {*self._inputs, path}
 
         def prepare(table: Table, _: object) -> Callable[[], None]:
             read_for(model, table)
-            scoring = edits.applied_elsewhere(document, model, table)
+            scoring = edits.applied_elsewhere(page, model, table)
             return partial(self.replace, scoring, inputs=inputs)
 
         self.read(path, prepare, to_score=model.columns)
 
     def draw_from_model(self) -> None:
-        self.replace(edits.drawn_from(self._store.results.model, self._store.document.view))
+        self.replace(edits.drawn_from(self._store.results.model, self._store.page.view))
 
     def open_example(self, key: str) -> None:
         """After mere play with another example, this is a step to undo, and nothing is asked."""
-        document = examples()[key].load()
-        if self.example and self._saved and self._store.document.table is self._saved.table:
-            self._saved = document
-            self._store.open(document, undoable_as="Open an example")
+        page = examples()[key].load()
+        if self.example and self._saved and self._store.page.table is self._saved.table:
+            self._saved = page
+            self._store.open(page, undoable_as="Open an example")
         else:
-            self.replace(document, is_example=True)
+            self.replace(page, is_example=True)
 
     def step_example(self, by: int) -> None:
         keys = list(examples())
@@ -255,25 +259,25 @@ class Session(QObject):
 
     def replace(
         self,
-        document: Document,
+        page: Page,
         project: Project | None = None,
         is_example: bool = False,
-        source: Source | None = None,
+        source: TableOrigin | None = None,
         inputs: Iterable[Path] = (),
     ) -> None:
         def proceed() -> None:
             self._project, self.source, self._is_example = project, source, is_example
             self._inputs = {source} if isinstance(source, Path) else set(inputs)
-            self._saved = None if isinstance(source, Pasted) else document  # No file holds it.
-            self._store.open(document)
+            self._saved = None if isinstance(source, Pasted) else page  # No file holds it.
+            self._store.open(page)
 
         only_rereads = source is not None and source is self.source and not self._store.history.past
         proceed() if only_rereads else self.after_asking(proceed)
 
-    def recover(self, document: Document) -> None:
+    def recover(self, page: Page) -> None:
         self._project, self.source, self._saved, self._is_example = None, None, None, False
         self._inputs = set()
-        self._store.open(document)
+        self._store.open(page)
 
     def after_asking(self, proceed: Callable[[], object]) -> None:
         """Go on once unsaved work has been saved or given up."""

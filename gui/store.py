@@ -1,4 +1,4 @@
-"""The state that all views share: the document and its history, and what follows from it."""
+"""The state that all views share: the page and its history, and what follows from it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,9 +12,9 @@ from engine.messages import InputError
 from engine.progress import Cancelled
 from engine.project.assessment import Assessment
 from engine.project.cache import Cache, Job, Pending
-from engine.project.document import Document
 from engine.project.explanation import Explanation
 from engine.project.history import History
+from engine.project.page import Page
 from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.stats.arrays import Ints
@@ -22,7 +22,7 @@ from gui.theme import Theme
 from gui.worker import Stopped, Task, Worker
 
 Tool = Literal["handles", "add", "move", "relabel", "erase"]
-Edit = Callable[[Document], Document]
+Edit = Callable[[Page], Page]
 
 REST_MS = 90  # In a gesture, slow work starts once the pointer has been still this long.
 NO_ROWS: Ints = np.empty(0, np.intp)
@@ -36,20 +36,20 @@ class Store(QObject):
     failed = Signal(str)  # A task could not be done.
 
     def __init__(
-        self, document: Document, parent: QObject | None = None, copying: "Store | None" = None
+        self, page: Page, parent: QObject | None = None, copying: "Store | None" = None
     ) -> None:
         """A store `copying` another shares its answers, and computes any others on the spot."""
         super().__init__(parent)
-        self.history, self.worker, self.theme = History(document), Worker(self), Theme()
+        self.history, self.worker, self.theme = History(page), Worker(self), Theme()
         self.selection = NO_ROWS
         self.tool: Tool = "handles"
         self.brush = "A"  # The class that painted points get.
         self.tab = ""
-        self.opened = 0  # Counts documents, so that views know when to start afresh.
+        self.opened = 0  # Counts pages, so that views know when to start afresh.
         self._cache: Cache = copying._cache if copying else Cache()
         self._defer = None if copying else self._want
         self._wanted: dict[Job, None] = {}
-        self._gesture: tuple[str, Document] | None = None
+        self._gesture: tuple[str, Page] | None = None
         self._launch = QTimer(self, singleShot=True)
         self._launch.timeout.connect(self._start_wanted)
         self._arrived = QTimer(self, singleShot=True)
@@ -59,11 +59,11 @@ class Store(QObject):
         self._glide.setEndValue(1.0)
         self._glide.setEasingCurve(QEasingCurve.Type.InOutQuad)
         self._glide.valueChanged.connect(self._on_glide)
-        self.results = Results(document)
+        self.results = Results(page)
         self.refresh()
 
     @property
-    def document(self) -> Document:
+    def page(self) -> Page:
         return self._gesture[1] if self._gesture else self.history.current
 
     @property
@@ -79,7 +79,7 @@ class Store(QObject):
         """Derive everything anew, and stop any work that no view asks for any more."""
         earlier, self._wanted = self.results, {}
         glide = self._glide.currentValue() if self._is_gliding else 1.0
-        self.results = Results(self.document, self._cache, self._defer, earlier, glide)
+        self.results = Results(self.page, self._cache, self._defer, earlier, glide)
         if self.results.size != earlier.size:
             self.selection = NO_ROWS
         self.scene = Scene(self.results)
@@ -95,39 +95,39 @@ class Store(QObject):
 
     def frozen(self) -> Results:
         """The results as they stand, for another thread to finish and read."""
-        return Results(self.document, self._cache.copy())
+        return Results(self.page, self._cache.copy())
 
-    def open(self, document: Document, undoable_as: str | None = None) -> None:
+    def open(self, page: Page, undoable_as: str | None = None) -> None:
         self._gesture, self.selection = None, NO_ROWS
-        self.tool = "add" if document.table is not None and not len(document.table) else "handles"
+        self.tool = "add" if page.table is not None and not len(page.table) else "handles"
         self.opened += 1
         if undoable_as:
-            self.history.record(undoable_as, document)
+            self.history.record(undoable_as, page)
         else:
-            self.history = History(document)
+            self.history = History(page)
         self._settle()
 
-    def apply(self, name: str, document: Document, merge: bool = False, glide_ms: int = 0) -> None:
+    def apply(self, name: str, page: Page, merge: bool = False, glide_ms: int = 0) -> None:
         self._gesture = None
-        self.history.record(name, document, merge)
+        self.history.record(name, page, merge)
         self._settle(glide_ms)
 
     def edit(self, name: str, change: Edit, merge: bool = False) -> None:
         """`apply`, with the reason shown if the change cannot be made."""
         try:
-            document = change(self.document)
+            page = change(self.page)
         except (InputError, Pending) as problem:
             self.refuse(problem)
         else:
-            self.apply(name, document, merge)
+            self.apply(name, page, merge)
 
     def refuse(self, problem: Exception) -> None:
         self.refresh()  # Controls that the user moved go back.
         self.refused.emit(reason(problem))
 
-    def preview(self, name: str, document: Document) -> None:
+    def preview(self, name: str, page: Page) -> None:
         """Show a gesture in progress. It ends with `commit` or `abandon`."""
-        self._gesture = name, document
+        self._gesture = name, page
         self.worker.give_way()
         self._glide.stop()
         self.refresh()
@@ -230,7 +230,7 @@ def reason(problem: Exception) -> str:
     return f"{problem}…" if isinstance(problem, Pending) else str(problem)
 
 
-class Follower(QObject):
+class StoreObserver(QObject):
     """Calls `refresh` whenever the store changes, but only while the widget can be seen."""
 
     def __init__(self, store: Store, widget: QWidget, refresh: Callable[[], None]) -> None:

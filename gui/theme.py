@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from engine.project.document import Style
+from engine.project.page import Style
 
 # After the colour-blind-safe palette of Okabe and Ito, continued with Paul Tol's muted one.
 _CLASS_COLOURS = (

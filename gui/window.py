@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QToolBar, QWidget
 
-from engine.files.examples import FIRST, examples
+from engine.files.stored.examples import FIRST, examples
 from engine.models.settings import TITLES
 from gui.appearance import Appearance
 from gui.commands import Commands
@@ -24,9 +24,9 @@ from gui.layout import (
 )
 from gui.menus import Menus
 from gui.panels.canvas import Canvas
+from gui.panels.data import DataPanel
 from gui.panels.options import Options
 from gui.panels.parameters import Parameters
-from gui.panels.source import Source
 from gui.panels.status import Status
 from gui.panels.tabs import Tabs
 from gui.player import Player
@@ -49,7 +49,7 @@ class Window(QMainWindow):
         commands = Commands(self, store, self.session, exports, views, self.appearance, self.player)
         self.menus = Menus(self, store, self.session, commands)
         actions = self.menus.actions
-        self.source, self.options = Source(store, actions), Options(store)
+        self.source, self.options = DataPanel(store, actions), Options(store)
         self.parameters, self.tabs = Parameters(store, actions), Tabs(store, actions, self.player)
         self.status = Status(store)
         self._closing = False

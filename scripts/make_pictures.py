@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPen, QPolygon
 
 from benchmarks.window import opened_window
-from engine.files.examples import RESOURCES, examples
+from engine.files.stored.examples import RESOURCES, examples
 from gui.dialogs.gallery import THUMBNAIL
 
 DOCS = RESOURCES.parent / "docs"

@@ -10,10 +10,10 @@ from scipy.stats import multivariate_normal
 
 from engine.analysis.scoring import read_for
 from engine.data.table import Table
-from engine.files.examples import RESOURCES, examples
-from engine.files.tables import read_table
+from engine.files.reading.tables import read_table
+from engine.files.stored.examples import RESOURCES, examples
 from engine.models.fitting import fit_table
-from engine.models.settings import Estimator, MixtureSettings, default_settings
+from engine.models.settings import FitOptions, MixtureSettings, default_settings
 from engine.project.results import Results
 from engine.stats.gaussians import Gaussians
 
@@ -36,10 +36,10 @@ def table_of(x, y=None):
     return Table.of("test", cells | ({} if y is None else {"y": [str(label) for label in y]}))
 
 
-def fit(table, kind, label=None, columns=None, mixture=MixtureSettings(), **estimator):
+def fit(table, kind, label=None, columns=None, mixture=MixtureSettings(), **options):
     label = label or ("y" if "y" in table and kind != "mixture" else None)
     settings, _ = default_settings(table, kind, label, columns)
-    return fit_table(table, replace(settings, estimator=Estimator(**estimator), mixture=mixture))
+    return fit_table(table, replace(settings, options=FitOptions(**options), mixture=mixture))
 
 
 def posteriors(model, table):

@@ -6,11 +6,11 @@ from itertools import combinations, islice, pairwise
 import numpy as np
 
 from engine.analysis.error import regions
-from engine.analysis.sheets import Cell, Sheet, percent, shown
 from engine.data.roles import Feature
 from engine.messages import listed
 from engine.models.decision import Decision
 from engine.models.model import Model
+from engine.sheets import Cell, Sheet, formatted, percent
 from engine.stats.arrays import Floats
 from engine.stats.gaussians import Gaussians
 from engine.stats.quadratics import coefficients, coefficients_along
@@ -60,12 +60,12 @@ def equation(odds: Floats, columns: int) -> str:
     scaled = odds / odds[order[0]]
     parts = []
     for index in order:
-        size = shown(abs(float(scaled[index])))
+        size = formatted(abs(float(scaled[index])))
         parts += [
             "−" if scaled[index] < 0 else "+",
             names[index] if size == "1" else f"{size} {names[index]}",
         ]
-    return f"{' '.join(parts[1:])} = {shown(float(-scaled[0]))}"
+    return f"{' '.join(parts[1:])} = {formatted(float(-scaled[0]))}"
 
 
 def equations_sheet(
@@ -92,7 +92,7 @@ def equations_sheet(
     level, threshold = "0", decision.threshold
     if rule is not gaussians:
         odds = float(np.log(threshold / (1 - threshold)))
-        level = f"ln({shown(threshold)} / {shown(1 - threshold)}) = {shown(odds)}"
+        level = f"ln({formatted(threshold)} / {formatted(1 - threshold)}) = {formatted(odds)}"
     return Sheet(
         title,
         ["Classes", "Kind", "Equation", "Constant", *symbols[1:]],
@@ -123,7 +123,7 @@ def linear_scores_sheet(model: Model, decision: Decision) -> Sheet:
         ["Term", *names],
         [[title, *row] for title, row in zip(titles, scores.T.tolist(), strict=True)],
         "The highest score wins; a boundary is where two are equal."
-        + f" The constants include the threshold of {shown(decision.threshold)}."
+        + f" The constants include the threshold of {formatted(decision.threshold)}."
         * (rule is not model.gaussians),
     )
 

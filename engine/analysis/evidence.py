@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analysis.sheets import Cell, Sheet, shown
 from engine.data.dataset import Dataset
 from engine.data.table import Table
 from engine.data.words import Messages, words_of
 from engine.messages import InputError, counted, listed, quoted
-from engine.models.discrete import Chances, answers_for
+from engine.models.discrete import LevelProbabilities, answers_for
 from engine.models.model import Model
-from engine.models.tally import Tally
+from engine.models.sufficient_stats import SufficientStats
+from engine.sheets import Cell, Sheet, formatted
 from engine.stats.arrays import Floats, Ints, log, ratio
 from engine.stats.bayes import to_posteriors
 
@@ -22,7 +22,7 @@ MOST_WORKED = 60
 @dataclass(frozen=True, eq=False)
 class Clue:
     title: str
-    log_chances: Floats  # Per class.
+    log_probabilities: Floats  # Per class.
     place: Place | None = None
 
 
@@ -51,7 +51,7 @@ def waterfall(model: Model, case: Case, most: int) -> Waterfall:
     if len(model.names) < 2:
         raise InputError("Evidence needs two classes to choose between.")
     rival, favoured = sorted(np.argsort(-case.posteriors, kind="stable")[:2].tolist())
-    logs = np.array([log(model.gaussians.priors), *(clue.log_chances for clue in case.clues)])
+    logs = np.array([log(model.gaussians.priors), *(clue.log_probabilities for clue in case.clues)])
     with np.errstate(invalid="ignore"):
         changes = logs[:, favoured] - logs[:, rival]
         order = 1 + np.argsort(-np.nan_to_num(np.abs(changes[1:]), nan=np.inf), kind="stable")
@@ -77,12 +77,12 @@ def ranked_bars(model: Model, search: str = "") -> Ints:
     """Places, (bars, 2), by how much knowing each one tells about the class."""
     found, merits = [np.empty((0, 2), np.intp)], [np.empty(0)]
     wanted, priors = search.strip().casefold(), model.gaussians.priors
-    for column, chances in enumerate(model.discrete):
-        feature = chances.feature
+    for column, probabilities in enumerate(model.discrete):
+        feature = probabilities.feature
         levels = np.arange(feature.kind == "yes/no", len(feature.levels))
         if wanted and (feature.kind == "text" or wanted not in feature.name.casefold()):
             levels = levels[[wanted in feature.levels[level].casefold() for level in levels]]
-        phi = chances.phi[:, levels]
+        phi = probabilities.phi[:, levels]
         found.append(np.column_stack([np.full(len(levels), column), levels]))
         merits.append(_entropy(priors @ phi) - priors @ _entropy(phi))
     return np.concatenate(found)[np.argsort(-np.concatenate(merits), kind="stable")]
@@ -97,16 +97,20 @@ def _entropy(phi: Floats) -> Floats:
 def with_chance(model: Model, place: Place, index: int, value: float) -> Model:
     """Set one class's φ. The other levels of a category share what is left in proportion."""
     column, level = place
-    chances = model.discrete[column]
-    phi = chances.phi.copy()
-    if chances.feature.kind != "text":
+    probabilities = model.discrete[column]
+    phi = probabilities.phi.copy()
+    if probabilities.feature.kind != "text":
         others = np.arange(phi.shape[1]) != level
         if not others.any():
             return model
         rest = phi[index, others] if phi[index, others].any() else np.ones(others.sum())
         phi[index, others] = (1 - value) * ratio(rest, rest.sum())
     phi[index, level] = value
-    discrete = (*model.discrete[:column], replace(chances, phi=phi), *model.discrete[column + 1 :])
+    discrete = (
+        *model.discrete[:column],
+        replace(probabilities, phi=phi),
+        *model.discrete[column + 1 :],
+    )
     return replace(model, discrete=discrete)
 
 
@@ -118,12 +122,12 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
     ):
         if not np.isnan(value[0]):
             density = model.gaussians.marginal([column]).log_densities(value[None])[:, 0]
-            clues.append(Clue(f"{feature.title} = {shown(float(value[0]))}", density))
+            clues.append(Clue(f"{feature.title} = {formatted(float(value[0]))}", density))
     others = np.zeros(len(model.names))
     ticks: dict[Place, bool] = {}
-    for column, chances in enumerate(model.discrete):
-        answers = answers_for(row, chances.feature)
-        others = others + chances.log_chances(answers)[:, 0]
+    for column, probabilities in enumerate(model.discrete):
+        answers = answers_for(row, probabilities.feature)
+        others = others + probabilities.log_probabilities(answers)[:, 0]
         if not isinstance(answers, Messages):
             levels = answers[answers >= 0].tolist()
         elif answers.present[0]:
@@ -133,21 +137,23 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
         for level in levels:
             place = column, level
             ticks |= (
-                {(column, 1): level == 1} if chances.feature.kind == "yes/no" else {place: True}
+                {(column, 1): level == 1}
+                if probabilities.feature.kind == "yes/no"
+                else {place: True}
             )
-            clues.append(Clue(bar_title(model, place), log(chances.phi[:, level]), place))
+            clues.append(Clue(bar_title(model, place), log(probabilities.phi[:, level]), place))
         if isinstance(answers, Messages):
-            clues += _absent_words(chances, levels)
-            known = {chances.feature.levels[level] for level in levels}
-            message = cells[chances.feature.name].text[0]
+            clues += _absent_words(probabilities, levels)
+            known = {probabilities.feature.levels[level] for level in levels}
+            message = cells[probabilities.feature.name].text[0]
             if unseen := [word for word in words_of(message) if word not in known]:
                 remarks.append(f"Never seen in training, and so ignored: {listed(unseen)}.")
     for index, name in enumerate(model.names):
-        if vetoes := [clue.title for clue in clues if np.isneginf(clue.log_chances[index])]:
+        if vetoes := [clue.title for clue in clues if np.isneginf(clue.log_probabilities[index])]:
             remarks.append(
                 f"{quoted(name)} is vetoed by {listed(vetoes, 3)}: its chance there is 0."
             )
-    scores = log(model.gaussians.priors) + sum(clue.log_chances for clue in clues)
+    scores = log(model.gaussians.priors) + sum(clue.log_probabilities for clue in clues)
     vetoed = bool(np.isneginf(scores).all())
     if vetoed:
         remarks.insert(0, "Every class is vetoed, so there is no posterior. Raise the smoothing.")
@@ -155,34 +161,38 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
     return Case(tuple(clues), others, posteriors, tuple(remarks), vetoed, ticks)
 
 
-def _absent_words(chances: Chances, present: list[int]) -> list[Clue]:
+def _absent_words(probabilities: LevelProbabilities, present: list[int]) -> list[Clue]:
     """All in one, but for those whose absence alone rules a class out."""
-    absent = np.ones(chances.phi.shape[1], bool)
+    absent = np.ones(probabilities.phi.shape[1], bool)
     absent[present] = False
-    certain = absent & (chances.phi == 1).any(axis=0)
+    certain = absent & (probabilities.phi == 1).any(axis=0)
     clues = [
-        Clue(f"no {chances.feature.levels[level]}", log(1 - chances.phi[:, level]))
+        Clue(f"no {probabilities.feature.levels[level]}", log(1 - probabilities.phi[:, level]))
         for level in np.flatnonzero(certain)
     ]
     rest = absent & ~certain
     return [
         *clues,
-        Clue(counted(rest.sum(), "absent word"), log(1 - chances.phi[:, rest]).sum(axis=1)),
+        Clue(counted(rest.sum(), "absent word"), log(1 - probabilities.phi[:, rest]).sum(axis=1)),
     ]
 
 
 def chances_sheet(
-    model: Model, places: list[Place], tally: Tally | None, alpha: float, remarks: tuple[str, ...]
+    model: Model,
+    places: list[Place],
+    stats: SufficientStats | None,
+    alpha: float,
+    remarks: tuple[str, ...],
 ) -> Sheet:
-    """Each φ, with the counts behind it if the model was fitted to `tally`."""
+    """Each φ, with the counts behind it if the model was fitted to `stats`."""
     rows: list[list[Cell]] = []
     seen = {}
     for column, level in places[:MOST_WORKED]:
-        chances = model.discrete[column]
-        if tally and column not in seen:
-            seen[column] = tally.counts_of(chances.feature).seen()
+        probabilities = model.discrete[column]
+        if stats and column not in seen:
+            seen[column] = stats.counts_of(probabilities.feature).seen()
         row: list[Cell] = [bar_title(model, (column, level))]
-        for index, phi in enumerate(chances.phi[:, level].tolist()):
+        for index, phi in enumerate(probabilities.phi[:, level].tolist()):
             if counts := seen.get(column):
                 hits, total = counts.hits[index, level], counts.totals[index]
                 row.append(
@@ -190,7 +200,7 @@ def chances_sheet(
                 )
             row.append(phi)
         rows.append(row)
-    parts = ("Counts in", "φ") if tally else ("φ",)
+    parts = ("Counts in", "φ") if stats else ("φ",)
     header = ["Feature", *(f"{part} {name}" for name in model.names for part in parts)]
-    rule = ("φ = (count + α) / (cells + values × α).",) if tally else ()
+    rule = ("φ = (count + α) / (cells + values × α).",) if stats else ()
     return Sheet("The chances φ", header, rows, " ".join(rule + remarks))

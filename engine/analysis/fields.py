@@ -8,10 +8,10 @@ from engine.cached import cached_property
 from engine.stats.arrays import Floats, Ints, ratio
 from engine.stats.bayes import apply_bayes, to_posteriors
 from engine.stats.blocks import sum_blocks
+from engine.stats.family import Family, estimate
 from engine.stats.gaussians import Gaussians
 from engine.stats.moments import Moments
 from engine.stats.quadratics import coefficients, terms
-from engine.stats.structure import Structure, estimate
 
 Box = tuple[tuple[float, float], ...]  # The lowest and highest value of each coordinate.
 
@@ -93,7 +93,7 @@ def normals(means: Floats, deviations: Floats) -> Gaussians:
 
 def best_normal(moments: Moments) -> Floats:
     """The μ and σ of the maximum, for one column in one class."""
-    best = estimate(moments, Structure())
+    best = estimate(moments, Family())
     return np.array([best.means[0, 0], best.deviations[0, 0]])
 
 
@@ -105,7 +105,7 @@ def likelihood_surface(
 
     xs, ys = np.linspace(*means, 64), np.linspace(*deviations, 64)
     values = moments.log_densities(normals(*grid(xs, ys))).reshape(len(ys), len(xs))
-    best = moments.log_densities(estimate(moments, Structure()))[0]
+    best = moments.log_densities(estimate(moments, Family()))[0]
     shortfall = np.sqrt(np.maximum(best - values, 0) / moments.counts[0])
     tracer = contour_generator(xs, ys, shortfall)
     levels = 0.1, 0.2, 0.35, 0.5, 0.75, 1

@@ -12,25 +12,25 @@ from engine.data.dataset import Dataset
 from engine.data.words import Messages
 from engine.messages import InputError
 from engine.models.model import Model
-from engine.models.settings import Estimator, Kind
+from engine.models.settings import FitOptions, Kind
+from engine.models.sufficient_stats import SufficientStats, class_stats
 from engine.models.supervised import estimate_model
-from engine.models.tally import Tally, tally_classes
 from engine.stats.arrays import Floats, Ints, log
 from engine.stats.bayes import to_posteriors
+from engine.stats.family import Divisor, divisors
 from engine.stats.gaussians import Gaussians, is_positive_definite
 from engine.stats.moments import Moments
-from engine.stats.structure import Divisor, divisors
 
 MOST_REFITTED_ROWS = 25_000_000  # Refits × rows.
 
 
-def leave_one_out(data: Dataset, kind: Kind, estimator: Estimator) -> Floats:
-    tally = tally_classes(data)
-    model = estimate_model(tally, kind, estimator)[0]
+def leave_one_out(data: Dataset, kind: Kind, options: FitOptions) -> Floats:
+    stats = class_stats(data)
+    model = estimate_model(stats, kind, options)[0]
     posteriors = model.posteriors(data)[0]  # Right already for rows that were never trained on.
     trained = np.flatnonzero((data.y >= 0) & (data.complete | (kind == "nb")))
     with np.errstate(all="ignore"):  # NaN marks a row that has no closed form.
-        scores = _closed_form(data.rows(trained), tally, model, estimator)
+        scores = _closed_form(data.rows(trained), stats, model, options)
     solved = np.isfinite(scores.max(axis=0))
     posteriors[:, trained[solved]] = to_posteriors(scores[:, solved])
     unsolved = trained[~solved]
@@ -41,33 +41,35 @@ def leave_one_out(data: Dataset, kind: Kind, estimator: Estimator) -> Floats:
         )
     for done, row in enumerate(unsolved.tolist()):
         progress.report(done / len(unsolved))
-        others = tally_classes(data.rows(np.delete(np.arange(len(data)), row)))
+        others = class_stats(data.rows(np.delete(np.arange(len(data)), row)))
         alone = data.rows(slice(row, row + 1))
-        posteriors[:, row] = held_out_posteriors(others, alone, kind, estimator)[:, 0]
+        posteriors[:, row] = held_out_posteriors(others, alone, kind, options)[:, 0]
     return posteriors
 
 
-def _closed_form(data: Dataset, tally: Tally, model: Model, estimator: Estimator) -> Floats:
+def _closed_form(
+    data: Dataset, stats: SufficientStats, model: Model, options: FitOptions
+) -> Floats:
     own = np.arange(len(model.names))[:, None] == data.y
-    counts = tally.used(model.kind)
+    counts = stats.used(model.kind)
     priors = (
-        counts[:, None] - own if estimator.priors == "shares" else model.gaussians.priors[:, None]
+        counts[:, None] - own if options.priors == "shares" else model.gaussians.priors[:, None]
     )
     scores = log(priors) + np.where(counts[data.y] > 1, 0, np.nan)
-    x, columns = data.numbers(model.numeric), tally.positions(model.numeric)
+    x, columns = data.numbers(model.numeric), stats.positions(model.numeric)
     if model.kind == "lda":
-        return scores + _shared(x, data.y, tally.complete.marginal(columns), estimator.divisor)
+        return scores + _shared(x, data.y, stats.complete.marginal(columns), options.divisor)
     if model.kind == "qda":
-        separate = _separate(x, data.y, tally.complete.marginal(columns), estimator.divisor)
-        return scores + (np.nan if estimator.shrinkage else separate)
+        separate = _separate(x, data.y, stats.complete.marginal(columns), options.divisor)
+        return scores + (np.nan if options.shrinkage else separate)
     for cells, column in zip(x, columns, strict=True):
-        part = _separate(cells[None], data.y, tally.by_column[column], estimator.divisor)
+        part = _separate(cells[None], data.y, stats.by_column[column], options.divisor)
         scores += np.where(np.isnan(cells), 0, part)
-    for sums, answers in zip(tally.counts, data.answers, strict=True):
+    for sums, answers in zip(stats.counts, data.answers, strict=True):
         if isinstance(answers, Messages) or sums.seen() is not sums:
             return scores + np.nan  # Taking a row out changes the vocabulary.
         hits, totals = sums.hits[:, answers] - own, sums.totals[:, None] - own
-        part = log((hits + estimator.smoothing) / (totals + sums.outcomes * estimator.smoothing))
+        part = log((hits + options.smoothing) / (totals + sums.outcomes * options.smoothing))
         scores += np.where(answers < 0, 0, np.where(hits.any(axis=0), part, np.nan))
     return scores
 

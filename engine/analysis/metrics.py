@@ -16,7 +16,7 @@ ROWS_AT_A_TIME = 500_000
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Predictions:
     """Predictions beside the true labels, keeping of the posteriors only what scores need."""
 
     y: Ints
@@ -25,7 +25,7 @@ class Trial:
     outcomes: Floats | Ints  # Of two classes, the second's posterior; of more, the likeliest.
 
     @staticmethod
-    def of(data: Dataset, parts: Iterable[tuple[slice | Ints, Floats]]) -> "Trial":
+    def of(data: Dataset, parts: Iterable[tuple[slice | Ints, Floats]]) -> "Predictions":
         """From parts of the rows, each with its posteriors."""
         if not (labelled := np.count_nonzero(data.y >= 0)):
             raise InputError("No row has a label that the model knows, so none can be compared.")
@@ -36,7 +36,7 @@ class Trial:
             right = posteriors[y, np.arange(len(y))]
             loss -= np.log(np.maximum(right, 1e-308)).sum(where=y >= 0)
             outcomes[rows] = posteriors[1] if is_pair else likeliest(posteriors)
-        return Trial(data.y, data.classes, float(loss / labelled), outcomes)
+        return Predictions(data.y, data.classes, float(loss / labelled), outcomes)
 
     @property
     def posteriors(self) -> Floats:
@@ -50,7 +50,7 @@ class Trial:
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class Performance:
     confusion: Ints  # (true class, predicted class)
     log_loss: float
 
@@ -77,14 +77,17 @@ class Roc:
     area: float
 
 
-def try_model(model: Model, data: Dataset) -> Trial:
+def try_model(model: Model, data: Dataset) -> Predictions:
     parts = (slice(start, start + ROWS_AT_A_TIME) for start in range(0, len(data), ROWS_AT_A_TIME))
-    return Trial.of(data, ((rows, model.posteriors(data.rows(rows))[0]) for rows in parts))
+    return Predictions.of(data, ((rows, model.posteriors(data.rows(rows))[0]) for rows in parts))
 
 
-def report(trial: Trial, decision: Decision = Decision()) -> Report:
-    size = len(trial.classes)
-    return Report(cross_table(trial.y, trial.predicted(decision), size, size), trial.log_loss)
+def report(predictions: Predictions, decision: Decision = Decision()) -> Performance:
+    size = len(predictions.classes)
+    return Performance(
+        cross_table(predictions.y, predictions.predicted(decision), size, size),
+        predictions.log_loss,
+    )
 
 
 def accuracy(model: Model, data: Dataset, decision: Decision) -> float:
@@ -123,10 +126,10 @@ def adjusted_rand_index(table: Ints) -> float:
     return (pairs(table) - expected) / room if room else 1.0
 
 
-def roc(trial: Trial, positive: str | None = None) -> Roc:
-    order = Decision(positive=positive).order(trial.classes)
-    posteriors = trial.posteriors[order[1]]
-    negatives, positives = (np.sort(posteriors[trial.y == index]) for index in order)
+def roc(predictions: Predictions, positive: str | None = None) -> Roc:
+    order = Decision(positive=positive).order(predictions.classes)
+    posteriors = predictions.posteriors[order[1]]
+    negatives, positives = (np.sort(posteriors[predictions.y == index]) for index in order)
     if not len(negatives) or not len(positives):
         raise InputError("An ROC curve needs rows from both classes.")
     outranked = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right"))

@@ -11,10 +11,10 @@ from engine.data.roles import Feature
 from engine.messages import InputError, listed
 from engine.models.model import Model
 from engine.stats.arrays import Floats, outer, symmetric
+from engine.stats.family import Shape
 from engine.stats.gaussians import Gaussians, is_positive_definite
-from engine.stats.structure import Shape
 
-Axes = Literal["columns", "discriminant", "principal"]
+AxesChoice = Literal["columns", "discriminant", "principal"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Projection:
 
     def freedom(self, model: Model) -> Shape:
         """How an ellipse may change. Along oblique axes a diagonal covariance can only scale."""
-        shape = model.structure.shape
+        shape = model.family.shape
         return "spherical" if self.is_oblique and shape != "full" else shape
 
     def with_mean(self, model: Model, index: int, mean: Floats) -> Model:
@@ -87,13 +87,13 @@ class Projection:
         new = symmetric(whole @ model.gaussians.covariances[index] @ whole.T)
         if not self.is_oblique and self.freedom(model) != "spherical":
             new[block] = covariance  # The same, but exactly as typed.
-        if model.structure.shape != "full":
+        if model.family.shape != "full":
             new = np.diag(np.diag(new))
         # A width along an oblique axis is a difference of entries, so it needs digits to spare.
         if not is_positive_definite(new, margin=1e-12 if self.is_oblique else 0):
             raise InputError("That makes the covariance too thin to compute with.")
         covariances = model.gaussians.covariances.copy()
-        covariances[slice(None) if model.structure.shared else index] = new
+        covariances[slice(None) if model.family.shared else index] = new
         return model.with_gaussians(replace(model.gaussians, covariances=covariances))
 
     def with_entry(self, model: Model, index: int, place: tuple[int, int], value: float) -> Model:
@@ -133,7 +133,7 @@ def onto_columns(features: tuple[Feature, ...]) -> Projection:
     return Projection(titles, features, identity, np.zeros(len(features)), identity)
 
 
-def onto_axes(model: Model, axes: Axes) -> Projection:
+def onto_axes(model: Model, axes: AxesChoice) -> Projection:
     """Discriminant axes set the classes farthest apart; principal axes hold the most variance.
 
     Principal axes are those of the standardised columns, so that units play no part.

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.sheets import shown
 from engine.cached import cached_property
 from engine.data.dataset import Dataset, encode
 from engine.data.table import Table
 from engine.messages import Notes, counted, quoted
 from engine.models.decision import Decision
 from engine.models.model import Model
+from engine.sheets import formatted
 from engine.stats.arrays import Flags, Floats, Ints
 
 ATYPICAL = 0.001  # A row is flagged if every class puts less than this chance farther out.
@@ -79,7 +79,7 @@ def strange_columns(model: Model, data: Dataset) -> Notes:
         if are_far or are_bunched:
             reach = np.array([(means - 2 * deviations).min(), (means + 2 * deviations).max()])
             here, usual = (
-                " to ".join(shown(end, 3) for end in feature.in_own_units(ends).tolist())
+                " to ".join(formatted(end, 3) for end in feature.in_own_units(ends).tolist())
                 for ends in (np.quantile(values, [0.025, 0.975]), reach)
             )
             notes.append(

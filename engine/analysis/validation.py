@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine import progress
-from engine.analysis.metrics import Trial
+from engine.analysis.metrics import Predictions
 from engine.data.dataset import Dataset
 from engine.messages import InputError
-from engine.models.settings import Estimator, Kind
+from engine.models.settings import FitOptions, Kind
+from engine.models.sufficient_stats import SufficientStats, class_stats, combine
 from engine.models.supervised import estimate_model
-from engine.models.tally import Tally, combine, tally_classes
 from engine.stats.arrays import Floats, Ints
 
 FOLDS = 10
@@ -24,7 +24,7 @@ class Folds:
 
     data: Dataset
     fold: Ints  # Of each row.
-    training: tuple[Tally, ...]
+    training: tuple[SufficientStats, ...]
 
 
 def split(data: Dataset, seed: int = 0) -> Folds:
@@ -38,44 +38,44 @@ def split(data: Dataset, seed: int = 0) -> Folds:
         cards = np.roll(np.arange(count, dtype=np.int8), -dealt)
         fold[members] = random.permutation(np.tile(cards, size // count + 1)[:size])
         dealt += size
-    parts = [tally_classes(data.rows(np.flatnonzero(fold == index))) for index in range(count)]
+    parts = [class_stats(data.rows(np.flatnonzero(fold == index))) for index in range(count)]
     return Folds(data, fold, tuple(combine(parts[:i] + parts[i + 1 :]) for i in range(count)))
 
 
-def held_out(folds: Folds, kind: Kind, estimator: Estimator) -> Iterator[tuple[Ints, Floats]]:
+def held_out(folds: Folds, kind: Kind, options: FitOptions) -> Iterator[tuple[Ints, Floats]]:
     """For each fold, its rows and their posteriors under the fit to the other folds."""
-    for index, tally in enumerate(folds.training):
+    for index, stats in enumerate(folds.training):
         progress.report(index / len(folds.training))
         rows = np.flatnonzero(folds.fold == index)
-        yield rows, held_out_posteriors(tally, folds.data.rows(rows), kind, estimator)
+        yield rows, held_out_posteriors(stats, folds.data.rows(rows), kind, options)
 
 
-def cross_validate(folds: Folds, kind: Kind, estimator: Estimator) -> Trial:
-    return Trial.of(folds.data, held_out(folds, kind, estimator))
+def cross_validate(folds: Folds, kind: Kind, options: FitOptions) -> Predictions:
+    return Predictions.of(folds.data, held_out(folds, kind, options))
 
 
-def held_out_posteriors(training: Tally, rows: Dataset, kind: Kind, estimator: Estimator) -> Floats:
+def held_out_posteriors(
+    training: SufficientStats, rows: Dataset, kind: Kind, options: FitOptions
+) -> Floats:
     """A class whose rows are all held out cannot be predicted."""
     known = training.used(kind) > 0
     if known.all():
-        return estimate_model(training, kind, estimator)[0].posteriors(rows)[0]
+        return estimate_model(training, kind, options)[0].posteriors(rows)[0]
     training = training.only(known)
-    if not isinstance(estimator.priors, str):
+    if not isinstance(options.priors, str):
         given = [
-            (name, prior + 1e-300) for name, prior in estimator.priors if name in training.classes
+            (name, prior + 1e-300) for name, prior in options.priors if name in training.classes
         ]
         total = sum(prior for _, prior in given)
-        estimator = replace(estimator, priors=tuple((name, p / total) for name, p in given))
+        options = replace(options, priors=tuple((name, p / total) for name, p in given))
     posteriors = np.zeros((len(known), len(rows)))
-    posteriors[known] = (
-        held_out_posteriors(training, rows, kind, estimator) if known.sum() > 1 else 1
-    )
+    posteriors[known] = held_out_posteriors(training, rows, kind, options) if known.sum() > 1 else 1
     return posteriors
 
 
-def best_shrinkage(data: Dataset, estimator: Estimator) -> float:
+def best_shrinkage(data: Dataset, options: FitOptions) -> float:
     """The shrinkage of QDA with the lowest cross-validated log loss."""
     folds = split(data)
-    options = (replace(estimator, shrinkage=value) for value in SHRINKAGES.tolist())
-    losses = [cross_validate(folds, "qda", option).log_loss for option in options]
+    candidates = (replace(options, shrinkage=value) for value in SHRINKAGES.tolist())
+    losses = [cross_validate(folds, "qda", candidate).log_loss for candidate in candidates]
     return float(SHRINKAGES[np.argmin(losses)])

@@ -7,28 +7,28 @@ import numpy as np
 
 from engine.analysis.equations import log_odds
 from engine.analysis.fields import normals
-from engine.analysis.sheets import Cell, Sheet
 from engine.data.roles import Feature
 from engine.models.decision import Decision
 from engine.models.model import Model
-from engine.models.settings import Estimator, Kind
+from engine.models.settings import FitOptions, Kind
+from engine.models.sufficient_stats import SufficientStats
 from engine.models.supervised import estimate_model
-from engine.models.tally import Tally
+from engine.sheets import Cell, Sheet
 from engine.stats.arrays import Floats, log
 from engine.stats.bayes import apply_bayes
+from engine.stats.family import Divisor, divisors
 from engine.stats.gaussians import Gaussians
 from engine.stats.moments import Moments
-from engine.stats.structure import Divisor, divisors
 
 MOST_COLUMNS = 16  # Matrices are shown for this many; an export has them all.
 MOST_MATRICES = 6
 LOGS_BEYOND = 230.0  # A density of about 1e-100.
 
-CONVENTIONS: tuple[tuple[Estimator, str, str], ...] = (
-    (Estimator("mle", "shares"), "n, observed priors", "scikit-learn 1.9, mclust"),
-    (Estimator("unbiased", "shares"), "Unbiased, observed priors", "R: MASS, e1071"),
-    (Estimator("mle", "equal"), "n, equal priors", "Many course notes"),
-    (Estimator("unbiased", "equal"), "Unbiased, equal priors", "SPSS, SAS"),
+CONVENTIONS: tuple[tuple[FitOptions, str, str], ...] = (
+    (FitOptions("mle", "shares"), "n, observed priors", "scikit-learn 1.9, mclust"),
+    (FitOptions("unbiased", "shares"), "Unbiased, observed priors", "R: MASS, e1071"),
+    (FitOptions("mle", "equal"), "n, equal priors", "Many course notes"),
+    (FitOptions("unbiased", "equal"), "Unbiased, equal priors", "SPSS, SAS"),
 )
 
 
@@ -72,19 +72,19 @@ def posterior_sheet(
     return Sheet(title, header, rows, caption)
 
 
-def estimation_sheets(tally: Tally, model: Model, divisor: Divisor) -> list[Sheet]:
+def estimation_sheets(stats: SufficientStats, model: Model, divisor: Divisor) -> list[Sheet]:
     features = model.numeric[:MOST_COLUMNS]
-    columns = tally.positions(features)
+    columns = stats.positions(features)
     if model.kind != "nb":
-        return sums_sheets(model, tally.complete.marginal(columns), divisor)
+        return sums_sheets(model, stats.complete.marginal(columns), divisor)
     rows: list[list[Cell]] = []
     for index, name in enumerate(model.names):
         for place, (feature, column) in enumerate(zip(features, columns, strict=True)):
-            own = tally.by_column[column, index]
+            own = stats.by_column[column, index]
             sums = [own.means[0], own.scatter[0, 0], divisors(own.counts, divisor)]
             variance = model.gaussians.covariances[index, place, place]
             rows.append([name, feature.title, int(own.counts), *map(float, [*sums, variance])])
-    priors = zip(model.names, tally.rows.tolist(), model.gaussians.priors.tolist(), strict=True)
+    priors = zip(model.names, stats.rows.tolist(), model.gaussians.priors.tolist(), strict=True)
     sheets = [Sheet("Counts", ["Class", "Rows", "Prior π"], [[a, int(b), c] for a, b, c in priors])]
     header = ["Class", "Column", "Cells", "Mean μ", "Scatter", "Divisor", "Variance σ²"]
     return sheets + [Sheet("Each column on its own", header, rows)] * bool(rows)
@@ -106,14 +106,14 @@ def sums_sheets(model: Model, moments: Moments, divisor: Divisor, title: str = "
     sheets = [Sheet(f"Counts and means{title}", header, rows, caption)]
     scatter = moments.about(gaussians.means[:, :size])
     groups = list(zip(model.names, scatter, by.tolist(), gaussians.covariances, strict=True))
-    if model.structure.shared:
+    if model.family.shared:
         groups = [("Pooled", scatter.sum(axis=0), float(by.sum()), gaussians.covariances[0])]
-    rule = {"mle": "n", "unbiased": "n − K" if model.structure.shared else "n − 1"}[divisor]
-    if weighted and not model.structure.shared:
+    rule = {"mle": "n", "unbiased": "n − K" if model.family.shared else "n − 1"}[divisor]
+    if weighted and not model.family.shared:
         rule = "the sum of Q"
     term = "Q × " * weighted + "(x − μ)(x − μ)ᵀ"
     for name, own, count, covariance in groups[:MOST_MATRICES]:
-        used = own if model.structure.shape == "full" else np.diag(np.diag(own))
+        used = own if model.family.shape == "full" else np.diag(np.diag(own))
         both = np.hstack([used, covariance[:size, :size]]).tolist()
         sheets.append(
             Sheet(
@@ -147,10 +147,10 @@ def logistic_sheet(model: Model, decision: Decision) -> Sheet:
     )
 
 
-def convention_models(tally: Tally, kind: Kind, estimator: Estimator) -> tuple[Model, ...]:
+def convention_models(stats: SufficientStats, kind: Kind, options: FitOptions) -> tuple[Model, ...]:
     """The fit under each of the `CONVENTIONS`."""
     return tuple(
-        estimate_model(tally, kind, replace(estimator, divisor=way.divisor, priors=way.priors))[0]
+        estimate_model(stats, kind, replace(options, divisor=way.divisor, priors=way.priors))[0]
         for way, _, _ in CONVENTIONS
     )
 
@@ -166,8 +166,8 @@ def conventions_sheet(names: Sequence[str], posteriors: Sequence[Floats]) -> She
     )
 
 
-def variance_sheet(features: Sequence[Feature], tally: Tally) -> Sheet:
-    moments = tally.complete.marginal(tally.positions(features))
+def variance_sheet(features: Sequence[Feature], stats: SufficientStats) -> Sheet:
+    moments = stats.complete.marginal(stats.positions(features))
     count, scatter = float(moments.counts[0]), np.diag(moments.scatter[0])
     rows: list[list[Cell]] = []
     for name, divisor, tools in (

@@ -1,4 +1,4 @@
-"""Any file that the window can open, as a document."""
+"""Any file that the window can open, as a page."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -6,12 +6,12 @@ from pathlib import Path
 
 from engine.analysis.scoring import read_for
 from engine.data.table import Table
-from engine.files.model_file import read_model
-from engine.files.project_file import SUFFIX, read_project
+from engine.files.stored.model_file import read_model
+from engine.files.stored.project_file import SUFFIX, read_project
 from engine.messages import InputError
 from engine.models.settings import Settings, guess_model
 from engine.project import edits
-from engine.project.document import Document, View
+from engine.project.page import Page, View
 
 MODEL_SUFFIX = ".json"
 
@@ -20,7 +20,7 @@ def is_table(path: Path) -> bool:
     return path.suffix.lower() not in (SUFFIX, MODEL_SUFFIX)
 
 
-def open_saved(path: Path, beside: Document) -> Document:
+def open_saved(path: Path, beside: Page) -> Page:
     """A project, or a model: over the table that is open, if it can score that table."""
     if path.suffix.lower() == SUFFIX:
         return read_project(path)
@@ -37,10 +37,10 @@ def open_saved(path: Path, beside: Document) -> Document:
     return alone
 
 
-def open_table(table: Table, roles: Settings | None = None) -> Document:
+def open_table(table: Table, roles: Settings | None = None) -> Page:
     """With the label and columns of `roles`, if the user chose them."""
-    document = edits.from_table(table)
+    page = edits.from_table(table)
     if roles is None:
-        return document
+        return page
     table.require([feature.name for feature in roles.columns])
-    return replace(document, settings=replace(roles, kind=guess_model(table, roles)), notes=())
+    return replace(page, settings=replace(roles, kind=guess_model(table, roles)), notes=())

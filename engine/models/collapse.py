@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.messages import counted, quoted
-from engine.models.em import Problem
-from engine.models.unlabelled import Unlabelled
+from engine.models.em import EMProblem
+from engine.models.mixture_data import MixtureData
 from engine.stats.arrays import diagonals, spread_out
 from engine.stats.gaussians import Gaussians
 
@@ -19,31 +19,31 @@ class Hazard(NamedTuple):
     description: str
 
 
-def cause_in_the_data(data: Unlabelled, problem: Problem, run: Gaussians) -> Hazard | None:
+def cause_in_the_data(data: MixtureData, problem: EMProblem, run: Gaussians) -> Hazard | None:
     """The pile of rows or the coarse column that `run`, a batch of one, is collapsing onto."""
-    cloud = problem.cloud
-    sample = cloud.rows(spread_out(len(cloud), ROWS_TO_LOOK_AT))
+    whitened = problem.whitened
+    sample = whitened.rows(spread_out(len(whitened), ROWS_TO_LOOK_AT))
     for _ in range(3):
         run = problem.maximise(sample.expect(run)[1])
         if (thin := problem.thin(run)[0]).any():
             break
     else:
         return None
-    component = cloud.outward(run[0])[int(thin.argmax())]
-    to_steps = cloud.from_unit / cloud.steps[:, None]
-    offsets = to_steps @ sample.x - ((component.means - cloud.centre) / cloud.steps)[:, None]
+    component = whitened.outward(run[0])[int(thin.argmax())]
+    to_steps = whitened.from_unit / whitened.steps[:, None]
+    offsets = to_steps @ sample.x - ((component.means - whitened.centre) / whitened.steps)[:, None]
     nearest = sample.x[:, (offsets**2).sum(axis=0).argmin()]
-    alike = np.abs(to_steps @ (cloud.x - nearest[:, None])) < 0.5
-    enough = max(FEWEST_IN_A_PILE, float(component.priors) * len(cloud) / 2)
+    alike = np.abs(to_steps @ (whitened.x - nearest[:, None])) < 0.5
+    enough = max(FEWEST_IN_A_PILE, float(component.priors) * len(whitened) / 2)
     if (pile := int(alike.all(axis=0).sum())) >= enough:
         where = f" in {quoted(data.numeric[0].name)}" if len(data.numeric) == 1 else ""
         return Hazard(pile, f"a pile of {counted(pile, 'identical row')}{where}")
-    column = int((diagonals(component.covariances) / cloud.steps**2).argmin())
+    column = int((diagonals(component.covariances) / whitened.steps**2).argmin())
     if (sharing := int(alike[column].sum())) >= max(enough, len(data.numeric) + 2):
         return Hazard(sharing, f"one value of {quoted(data.numeric[column].name)}")
     return None
 
 
-def describe(data: Unlabelled, problem: Problem, run: Gaussians) -> str:
+def describe(data: MixtureData, problem: EMProblem, run: Gaussians) -> str:
     hazard = cause_in_the_data(data, problem, run)
     return hazard.description if hazard else "too few rows to have a spread"

@@ -13,7 +13,7 @@ from engine.stats.moments import count_log_likelihood
 
 
 @dataclass(frozen=True, eq=False)
-class Chances:
+class LevelProbabilities:
     """φ for one column. Levels exclude each other and sum to one; words are independent."""
 
     feature: Feature
@@ -24,7 +24,7 @@ class Chances:
         classes, levels = self.phi.shape
         return int(classes * (levels if self.feature.kind == "text" else max(levels - 1, 0)))
 
-    def log_chances(self, answers: Answers) -> Floats:
+    def log_probabilities(self, answers: Answers) -> Floats:
         """(classes, rows). A missing cell or an unknown level adds nothing."""
         if not isinstance(answers, Messages):
             return np.column_stack([log(self.phi), np.zeros(len(self.phi))]).take(answers, axis=1)
@@ -40,52 +40,54 @@ class Chances:
 
 
 @dataclass(frozen=True, eq=False)
-class Counts:
+class LevelCounts:
     feature: Feature
     hits: Floats  # (classes, levels or words)
     totals: Floats  # (classes,): the rows where the cell is not missing.
 
     @staticmethod
-    def of(feature: Feature, answers: Answers, y: Ints, classes: int) -> "Counts":
+    def of(feature: Feature, answers: Answers, y: Ints, classes: int) -> "LevelCounts":
         if isinstance(answers, Messages):
             members = (y[:, None] == np.arange(classes)) & answers.present[:, None]
             hits = (answers.words.T @ members.astype(float)).T
-            return Counts(feature, np.ascontiguousarray(hits), members.sum(axis=0, dtype=float))
+            return LevelCounts(
+                feature, np.ascontiguousarray(hits), members.sum(axis=0, dtype=float)
+            )
         width = len(feature.levels) + 1
         cells = np.bincount(
             (y.astype(np.intp) + 1) * width + answers + 1, None, (classes + 1) * width
         )
         hits = cells.reshape(classes + 1, width)[1:, 1:].astype(float)
-        return Counts(feature, hits, hits.sum(axis=1))
+        return LevelCounts(feature, hits, hits.sum(axis=1))
 
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(self.feature, self.hits + other.hits, self.totals + other.totals)
+    def __add__(self, other: "LevelCounts") -> "LevelCounts":
+        return LevelCounts(self.feature, self.hits + other.hits, self.totals + other.totals)
 
     @property
     def outcomes(self) -> int:
         """The m of (count + α) / (n + mα)."""
         return len(self.feature.levels) if self.feature.kind == "category" else 2
 
-    def seen(self) -> "Counts":
+    def seen(self) -> "LevelCounts":
         """Without the words and categories that no training row has."""
         seen = self.hits.sum(axis=0) > 0
         if seen.all() or self.feature.kind == "yes/no":
             return self
         feature = replace(self.feature, levels=tuple(compress(self.feature.levels, seen)))
-        return Counts(feature, self.hits[:, seen], self.totals)
+        return LevelCounts(feature, self.hits[:, seen], self.totals)
 
-    def smoothed(self, alpha: float) -> Chances:
+    def smoothed(self, alpha: float) -> LevelProbabilities:
         # A class with no cells at all gets even chances, as it does under any smoothing above 0.
         added = np.where(self.totals > 0, alpha, 1.0)[:, None]
-        return Chances(
+        return LevelProbabilities(
             self.feature, (self.hits + added) / (self.totals[:, None] + self.outcomes * added)
         )
 
-    def log_likelihood(self, chances: Chances) -> float:
-        hits = self.hits_for(chances.feature)
-        total = count_log_likelihood(hits, chances.phi)
+    def log_likelihood(self, probabilities: LevelProbabilities) -> float:
+        hits = self.hits_for(probabilities.feature)
+        total = count_log_likelihood(hits, probabilities.phi)
         if self.feature.kind == "text":
-            total += count_log_likelihood(self.totals[:, None] - hits, 1 - chances.phi)
+            total += count_log_likelihood(self.totals[:, None] - hits, 1 - probabilities.phi)
         return total
 
     def hits_for(self, feature: Feature) -> Floats:

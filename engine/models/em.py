@@ -5,43 +5,43 @@ from typing import Any
 
 import numpy as np
 
-from engine.models.cloud import Cloud
-from engine.models.locks import Held
+from engine.models.locks import LockedValues
+from engine.models.whitened import WhitenedData
 from engine.stats.arrays import Flags, Floats
+from engine.stats.family import Family, estimate
 from engine.stats.gaussians import Gaussians
 from engine.stats.moments import Moments
-from engine.stats.structure import Structure, estimate
 
 TOLERANCE = 1e-8  # The gain in log-likelihood per row at which EM has converged.
 LONGEST_LEAP = 64.0
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
-    """What is being maximised. Parameters are in the cloud's coordinates."""
+class EMProblem:
+    """What is being maximised. Parameters are in the whitened coordinates."""
 
-    cloud: Cloud
+    whitened: WhitenedData
     shared: bool
-    held: Held | None = None
+    held: LockedValues | None = None
 
     @property
-    def structure(self) -> Structure:
-        return Structure(self.cloud.shape, self.shared)
+    def family(self) -> Family:
+        return Family(self.whitened.shape, self.shared)
 
     def maximise(self, moments: Moments) -> Gaussians:
         if self.held is None:
-            return estimate(moments, self.structure)
+            return estimate(moments, self.family)
         means = self.held.centres(moments.means)
         about_means = Moments(moments.counts, means, moments.about(means))
-        return self.held.impose(estimate(about_means, self.structure))
+        return self.held.impose(estimate(about_means, self.family))
 
     def thin(self, gaussians: Gaussians) -> Flags:
         """The components that are narrower than the data can show."""
-        return self._unless_exempt(self.cloud.is_thin(gaussians.covariances))
+        return self._unless_exempt(self.whitened.is_thin(gaussians.covariances))
 
     def starved(self, counts: Floats) -> Flags:
         """The components with too few rows to estimate."""
-        fewest = len(self.cloud.x) + 1 if self.structure == Structure() else 1e-3
+        fewest = len(self.whitened.x) + 1 if self.family == Family() else 1e-3
         return self._unless_exempt(counts < fewest - 1e-6)
 
     def _unless_exempt(self, flags: Flags) -> Flags:
@@ -83,7 +83,9 @@ class Runs:
         return self[np.lexsort((-self.log_likelihoods, self.collapsed))]
 
 
-def climb(problem: Problem, starts: Gaussians, cycles: int, tolerance: float = TOLERANCE) -> Runs:
+def run_em(
+    problem: EMProblem, starts: Gaussians, cycles: int, tolerance: float = TOLERANCE
+) -> Runs:
     """Accelerated EM (SQUAREM): two plain steps, a leap along them, and one to settle.
 
     A leap is kept only if it is at least as likely as the plain steps, so no run ever falls.
@@ -97,7 +99,7 @@ def climb(problem: Problem, starts: Gaussians, cycles: int, tolerance: float = T
         after, twice, thin_later, starved = _step(problem, once)
         result = result.put(active, once)
         reached[active] = after
-        converged[active] = (after - before <= tolerance * len(problem.cloud)) & ~thin
+        converged[active] = (after - before <= tolerance * len(problem.whitened)) & ~thin
         collapsed[active] = thin | thin_later | starved
         going = ~(converged[active] | thin | thin_later)
         if cycle == cycles - 1 or not going.any():
@@ -114,16 +116,16 @@ def climb(problem: Problem, starts: Gaussians, cycles: int, tolerance: float = T
     return Runs(result, reached, collapsed, converged)
 
 
-def _step(problem: Problem, here: Gaussians) -> tuple[Floats, Gaussians, Flags, Flags]:
+def _step(problem: EMProblem, here: Gaussians) -> tuple[Floats, Gaussians, Flags, Flags]:
     """The likelihood here, where EM goes next, and whether that is thin or starved."""
-    log_likelihoods, moments = problem.cloud.expect(here)
+    log_likelihoods, moments = problem.whitened.expect(here)
     there = problem.maximise(moments)
     thin, starved = np.array([problem.thin(there), problem.starved(moments.counts)]).sum(axis=2) > 0
     return log_likelihoods, there.put(thin, here[thin]) if thin.any() else there, thin, starved
 
 
 def _leap(
-    problem: Problem, here: Gaussians, once: Gaussians, twice: Gaussians, reach: Floats
+    problem: EMProblem, here: Gaussians, once: Gaussians, twice: Gaussians, reach: Floats
 ) -> tuple[Gaussians, Floats]:
     """Extrapolate square roots of the weights and covariances, so that both stay valid."""
     models, components, columns = here.means.shape

@@ -5,6 +5,7 @@ from dataclasses import replace
 from engine.data.dataset import Dataset, encode, resolve
 from engine.data.table import Table
 from engine.models.mixture import candidates, choose, fit_mixture
+from engine.models.mixture_data import prepare
 from engine.models.model import Fit
 from engine.models.settings import (
     CLASSIFIERS,
@@ -13,9 +14,8 @@ from engine.models.settings import (
     Settings,
     require_fittable,
 )
-from engine.models.supervised import fit_tally
-from engine.models.tally import tally_all, tally_classes
-from engine.models.unlabelled import prepare
+from engine.models.sufficient_stats import class_stats, pooled_stats
+from engine.models.supervised import fit_stats
 
 
 def fit_table(table: Table, settings: Settings) -> Fit:
@@ -26,12 +26,12 @@ def fit_table(table: Table, settings: Settings) -> Fit:
     if settings.kind == "mixture":
         fit = fit_unlabelled(data, settings.mixture)
     else:
-        tally = tally_classes(data) if labelled else tally_all(data)
-        fit = fit_tally(tally, settings.kind, settings.estimator)
+        stats = class_stats(data) if labelled else pooled_stats(data)
+        fit = fit_stats(stats, settings.kind, settings.options)
     return replace(fit, notes=data.notes + fit.notes)
 
 
 def fit_unlabelled(data: Dataset, settings: MixtureSettings) -> Fit:
-    rows = prepare(data, settings.structure.shape)
+    rows = prepare(data, settings.family.shape)
     counts = candidates(rows, settings.components or DEFAULT_COMPONENTS)
-    return choose([fit_mixture(rows, k, settings.structure.shared, settings.seed) for k in counts])
+    return choose([fit_mixture(rows, k, settings.family.shared, settings.seed) for k in counts])

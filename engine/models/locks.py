@@ -9,22 +9,22 @@ from engine.messages import InputError
 from engine.stats.arrays import Flags, Floats, ratio
 from engine.stats.gaussians import Gaussians
 
-Part = Literal["priors", "means", "covariances"]
+Parameter = Literal["priors", "means", "covariances"]
 
 
 @dataclass(frozen=True)
 class Lock:
     component: int
-    part: Part
+    part: Parameter
     values: tuple[float, ...]  # Flattened.
 
     @staticmethod
-    def on(gaussians: Gaussians, component: int, part: Part) -> "Lock":
+    def on(gaussians: Gaussians, component: int, part: Parameter) -> "Lock":
         return Lock(component, part, tuple(np.ravel(getattr(gaussians, part)[component]).tolist()))
 
 
 @dataclass(frozen=True, eq=False)
-class Held:
+class LockedValues:
     """Locks as arrays: the values, and for each component which of them count."""
 
     values: Gaussians
@@ -33,12 +33,14 @@ class Held:
     covariances: Flags
 
     @staticmethod
-    def of(locks: tuple[Lock, ...], count: int, columns: int, shared: bool) -> "Held | None":
+    def of(
+        locks: tuple[Lock, ...], count: int, columns: int, shared: bool
+    ) -> "LockedValues | None":
         if not locks:
             return None
         identities = np.tile(np.eye(columns), (count, 1, 1))
         values = Gaussians(np.zeros(count), np.zeros((count, columns)), identities)
-        held = Held(values, *np.zeros((3, count), bool))
+        held = LockedValues(values, *np.zeros((3, count), bool))
         for lock in locks:
             target = getattr(values, lock.part)
             if len(lock.values) != target[0].size:
@@ -48,7 +50,7 @@ class Held:
             getattr(held, lock.part)[which] = True
         return held
 
-    def mapped(self, matrix: Floats, origin: Floats) -> "Held":
+    def mapped(self, matrix: Floats, origin: Floats) -> "LockedValues":
         return replace(self, values=self.values.mapped(matrix, origin))
 
     def centres(self, means: Floats) -> Floats:

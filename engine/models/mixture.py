@@ -8,14 +8,14 @@ import numpy as np
 from engine.data.dataset import Dataset
 from engine.messages import Notes, counted
 from engine.models import collapse
-from engine.models.em import Problem, Runs, climb
+from engine.models.em import EMProblem, Runs, run_em
 from engine.models.locks import Lock
+from engine.models.mixture_data import MixtureData, prepare
 from engine.models.model import Fit, Model
 from engine.models.search import MOST_CYCLES, distinct, search
-from engine.models.unlabelled import Unlabelled, prepare
 from engine.stats.arrays import spread_out
+from engine.stats.family import Family
 from engine.stats.gaussians import Gaussians
-from engine.stats.structure import Structure
 
 MOST_OPTIMA = 8
 
@@ -24,8 +24,8 @@ MOST_OPTIMA = 8
 class MixtureFit(Fit):
     collapsed: bool
     converged: bool
-    problem: Problem
-    met: Runs  # The other runs of the search, in the cloud's coordinates.
+    problem: EMProblem
+    met: Runs  # The other runs of the search, in the whitened coordinates.
     hazards: tuple[collapse.Hazard, ...] = ()  # What other starts collapsed onto.
 
 
@@ -33,16 +33,16 @@ def component_names(count: int) -> tuple[str, ...]:
     return tuple(f"Component {number}" for number in range(1, count + 1))
 
 
-def as_model(data: Unlabelled, problem: Problem, inner: Gaussians) -> Model:
+def as_model(data: MixtureData, problem: EMProblem, inner: Gaussians) -> Model:
     """In the columns' own units and, unless locks fix their places, ordered by the first."""
-    gaussians = problem.cloud.outward(inner)
+    gaussians = problem.whitened.outward(inner)
     if problem.held is None:
         gaussians = gaussians[np.argsort(gaussians.means[:, 0], kind="stable")]
-    return Model("mixture", component_names(len(inner)), data.numeric, gaussians, problem.structure)
+    return Model("mixture", component_names(len(inner)), data.numeric, gaussians, problem.family)
 
 
 def fit_mixture(
-    data: Unlabelled, components: int, shared: bool, seed: int, locks: tuple[Lock, ...] = ()
+    data: MixtureData, components: int, shared: bool, seed: int, locks: tuple[Lock, ...] = ()
 ) -> MixtureFit:
     problem = data.problem(components, shared, locks)
     found = search(problem, components, seed)
@@ -55,7 +55,7 @@ def fit_mixture(
     return replace(fit, hazards=tuple(dict.fromkeys(filter(None, causes))))
 
 
-def _as_fit(data: Unlabelled, problem: Problem, run: Runs, met: Runs) -> MixtureFit:
+def _as_fit(data: MixtureData, problem: EMProblem, run: Runs, met: Runs) -> MixtureFit:
     collapsed, converged = bool(run.collapsed[0]), bool(run.converged[0])
     notes = data.notes
     if collapsed:
@@ -68,8 +68,8 @@ def _as_fit(data: Unlabelled, problem: Problem, run: Runs, met: Runs) -> Mixture
         notes += ("EM reached its step limit without converging. The likelihood is still rising.",)
     return MixtureFit(
         as_model(data, problem, run.gaussians[0]),
-        len(problem.cloud),
-        problem.cloud.in_own_units(float(run.log_likelihoods[0])),
+        len(problem.whitened),
+        problem.whitened.in_own_units(float(run.log_likelihoods[0])),
         notes,
         collapsed=collapsed,
         converged=converged,
@@ -79,27 +79,27 @@ def _as_fit(data: Unlabelled, problem: Problem, run: Runs, met: Runs) -> Mixture
 
 
 def warm_start(
-    data: Dataset, earlier: Model, structure: Structure, components: tuple[int, int]
+    data: Dataset, earlier: Model, family: Family, components: tuple[int, int]
 ) -> Model | None:
     """A few steps from an earlier fit, if it suits, to follow the data until a search is done."""
-    rows, count = prepare(data, structure.shape), len(earlier.names)
-    suits = earlier.numeric == rows.numeric and earlier.structure == structure
+    rows, count = prepare(data, family.shape), len(earlier.names)
+    suits = earlier.numeric == rows.numeric and earlier.family == family
     if not suits or not components[0] <= count <= components[1]:
         return None
-    problem = rows.problem(count, structure.shared)
-    run = climb(problem, problem.cloud.inward(earlier.gaussians)[None], 2)
-    return earlier.with_gaussians(problem.cloud.outward(run.gaussians[0]))
+    problem = rows.problem(count, family.shared)
+    run = run_em(problem, problem.whitened.inward(earlier.gaussians)[None], 2)
+    return earlier.with_gaussians(problem.whitened.outward(run.gaussians[0]))
 
 
-def optima(data: Unlabelled, fit: MixtureFit) -> tuple[MixtureFit, ...]:
+def optima(data: MixtureData, fit: MixtureFit) -> tuple[MixtureFit, ...]:
     """The fit, then the other sound optima that the runs of its search lead to."""
     problem, rows = fit.problem, fit.rows
-    sample = replace(problem, cloud=problem.cloud.rows(spread_out(rows, 5_000)))
+    sample = replace(problem, whitened=problem.whitened.rows(spread_out(rows, 5_000)))
     sound = fit.met[~fit.met.collapsed]
     if not len(sound):
         return (fit,)
-    rough = distinct(climb(sample, sound.gaussians[spread_out(len(sound), 24)], 100, 1e-7), 5_000)
-    runs = distinct(climb(problem, rough.gaussians[:MOST_OPTIMA], MOST_CYCLES), rows)
+    rough = distinct(run_em(sample, sound.gaussians[spread_out(len(sound), 24)], 100, 1e-7), 5_000)
+    runs = distinct(run_em(problem, rough.gaussians[:MOST_OPTIMA], MOST_CYCLES), rows)
     others = (_as_fit(data, problem, runs[i : i + 1], fit.met) for i in range(len(runs)))
     new = [
         other
@@ -109,7 +109,7 @@ def optima(data: Unlabelled, fit: MixtureFit) -> tuple[MixtureFit, ...]:
     return fit, *new[: MOST_OPTIMA - 1]
 
 
-def candidates(data: Unlabelled, components: tuple[int, int]) -> range:
+def candidates(data: MixtureData, components: tuple[int, int]) -> range:
     """The counts in this range that the rows allow. The lowest is always tried, for its error."""
     low, high = components
     return range(low, max(low, min(high, data.distinct_rows)) + 1)

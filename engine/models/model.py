@@ -8,12 +8,12 @@ import numpy as np
 from engine.data.dataset import Dataset
 from engine.data.roles import Feature
 from engine.messages import Notes
-from engine.models.discrete import Chances, answers_for
+from engine.models.discrete import LevelProbabilities, answers_for
 from engine.models.settings import Kind
 from engine.stats.arrays import Flags, Floats, log
 from engine.stats.bayes import to_posteriors
+from engine.stats.family import Family
 from engine.stats.gaussians import Gaussians
-from engine.stats.structure import Structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +22,13 @@ class Model:
     names: tuple[str, ...]
     numeric: tuple[Feature, ...]
     gaussians: Gaussians  # Holds the priors even when there is no numeric column.
-    structure: Structure
-    discrete: tuple[Chances, ...] = ()
+    family: Family
+    discrete: tuple[LevelProbabilities, ...] = ()
     lineage: object = field(default_factory=object)  # Edits of a model keep it.
 
     @property
     def features(self) -> tuple[Feature, ...]:
-        return self.numeric + tuple(chances.feature for chances in self.discrete)
+        return self.numeric + tuple(probabilities.feature for probabilities in self.discrete)
 
     @property
     def columns(self) -> list[str]:
@@ -36,8 +36,8 @@ class Model:
 
     @property
     def parameter_count(self) -> int:
-        gaussian = self.structure.parameter_count(len(self.names), len(self.numeric))
-        return gaussian + sum(chances.parameter_count for chances in self.discrete)
+        gaussian = self.family.parameter_count(len(self.names), len(self.numeric))
+        return gaussian + sum(probabilities.parameter_count for probabilities in self.discrete)
 
     def with_gaussians(self, gaussians: Gaussians) -> "Model":
         return replace(self, gaussians=gaussians)
@@ -47,8 +47,8 @@ class Model:
         scores = self.gaussians.scores(data.numbers(self.numeric))
         impossible = np.zeros(len(data), bool)
         if self.discrete:
-            for chances in self.discrete:
-                scores += chances.log_chances(answers_for(data, chances.feature))
+            for probabilities in self.discrete:
+                scores += probabilities.log_probabilities(answers_for(data, probabilities.feature))
             impossible = np.isneginf(scores.max(axis=0))
             scores[:, impossible] = log(self.gaussians.priors)[:, None]
         return to_posteriors(scores), impossible

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine import progress
-from engine.models.em import Problem, Runs, climb
+from engine.models.em import EMProblem, Runs, run_em
 from engine.models.starts import Random, random_rows, seeded, with_newcomer, with_split
 from engine.stats.gaussians import Gaussians
 
@@ -29,16 +29,16 @@ class Search:
     met: Runs  # Every other run, as far as it got.
 
 
-def search(problem: Problem, components: int, seed: int) -> Search:
+def search(problem: EMProblem, components: int, seed: int) -> Search:
     random = np.random.default_rng([seed, components])
     if components == 1:
-        only = climb(problem, seeded(_on_sample(problem, SCOUTING_ROWS, random), 1, 1, random), 3)
+        only = run_em(problem, seeded(_on_sample(problem, SCOUTING_ROWS, random), 1, 1, random), 3)
         return Search(only, only)
-    free = problem.structure.parameter_count(components, len(problem.cloud.x))
+    free = problem.family.parameter_count(components, len(problem.whitened.x))
     review = _on_sample(problem, max(REVIEW_ROWS, 20 * free), random)
     working = _on_sample(review, max(WORKING_ROWS, 10 * free), random)
     scouting = _on_sample(working, max(SCOUTING_ROWS, 6 * free), random)
-    effort = int(np.clip(1_500 // len(working.cloud), 1, 4))  # Few rows: cheap, and many optima.
+    effort = int(np.clip(1_500 // len(working.whitened), 1, 4))  # Few rows: cheap, and many optima.
     # On a sample, small gains are mostly noise, and not worth as long a hunt.
     splits, newcomers, patience = (10, 6, 3) if working is problem else (6, 3, 2)
 
@@ -54,13 +54,13 @@ def search(problem: Problem, components: int, seed: int) -> Search:
         progress.report(0.5)
         finalists = _improve(
             review,
-            distinct(finalists, len(working.cloud)).gaussians[:FINALISTS],
+            distinct(finalists, len(working.whitened)).gaussians[:FINALISTS],
             lambda fit: with_newcomer(review, fit, 3, random),
-            patience=int(review is not problem or len(review.cloud) > 12_000),
+            patience=int(review is not problem or len(review.whitened) > 12_000),
         )
         met = finalists + met
     progress.report(0.7)
-    best = _finish(problem, distinct(finalists, len(review.cloud)))
+    best = _finish(problem, distinct(finalists, len(review.whitened)))
     return Search(best, met)
 
 
@@ -71,7 +71,7 @@ def distinct(runs: Runs, rows: int) -> Runs:
     return ranked[gaps > SAME_OPTIMUM * rows / 10]
 
 
-def _starts(problem: Problem, components: int, each: int, random: Random) -> Gaussians:
+def _starts(problem: EMProblem, components: int, each: int, random: Random) -> Gaussians:
     return Gaussians.joined(
         [
             seeded(problem, components, each, random, rounds=3),
@@ -81,16 +81,16 @@ def _starts(problem: Problem, components: int, each: int, random: Random) -> Gau
     )
 
 
-def _on_sample(problem: Problem, rows: int, random: Random) -> Problem:
-    if len(problem.cloud) <= 1.5 * rows:
+def _on_sample(problem: EMProblem, rows: int, random: Random) -> EMProblem:
+    if len(problem.whitened) <= 1.5 * rows:
         return problem
-    chosen = np.sort(random.choice(len(problem.cloud), rows, replace=False))
-    return replace(problem, cloud=problem.cloud.rows(chosen))
+    chosen = np.sort(random.choice(len(problem.whitened), rows, replace=False))
+    return replace(problem, whitened=problem.whitened.rows(chosen))
 
 
-def _race(problem: Problem, starts: Gaussians, finalists: int) -> Runs:
+def _race(problem: EMProblem, starts: Gaussians, finalists: int) -> Runs:
     """All the runs, in the order of how long they lasted."""
-    runs = climb(problem, starts, 2, ROUGH).ranked()
+    runs = run_em(problem, starts, 2, ROUGH).ranked()
     keep = len(runs) // 2
     if keep <= finalists:
         return runs
@@ -98,15 +98,15 @@ def _race(problem: Problem, starts: Gaussians, finalists: int) -> Runs:
 
 
 def _improve(
-    problem: Problem, starts: Gaussians, moves: Callable[[Gaussians], Gaussians], patience: int
+    problem: EMProblem, starts: Gaussians, moves: Callable[[Gaussians], Gaussians], patience: int
 ) -> Runs:
     """Try `moves` on the best run until `patience` rounds in a row bring nothing."""
 
     def contest(entrants: Gaussians) -> Runs:
         heats = _race(problem, entrants, 1)
-        winner = climb(problem, heats.gaussians[:1], 20, ROUGH)
+        winner = run_em(problem, heats.gaussians[:1], 20, ROUGH)
         if winner.collapsed[0] and len(heats) > 1:  # A run that is about to collapse looks best.
-            return winner + climb(problem, heats.gaussians[1:5], 20, ROUGH)
+            return winner + run_em(problem, heats.gaussians[1:5], 20, ROUGH)
         return winner + heats[1:3]
 
     runs, failures = contest(starts).ranked(), 0
@@ -114,16 +114,16 @@ def _improve(
         best = runs[:1]
         runs = (runs + contest(moves(best.gaussians[0]))).ranked()
         gain = runs.log_likelihoods[0] - best.log_likelihoods[0]
-        helped = best.collapsed[0] or gain > SAME_OPTIMUM * len(problem.cloud)
+        helped = best.collapsed[0] or gain > SAME_OPTIMUM * len(problem.whitened)
         failures = 0 if helped and not runs.collapsed[0] else failures + 1
     return runs
 
 
-def _finish(problem: Problem, finalists: Runs) -> Runs:
+def _finish(problem: EMProblem, finalists: Runs) -> Runs:
     """Converge the best run, or the next best for as long as they collapse."""
-    finished = climb(problem, finalists.gaussians[:1], MOST_CYCLES)
+    finished = run_em(problem, finalists.gaussians[:1], MOST_CYCLES)
     for index in range(1, min(len(finalists), 6)):
         if not finished.collapsed[-1] or finalists.collapsed[index]:
             break
-        finished += climb(problem, finalists.gaussians[index : index + 1], MOST_CYCLES)
+        finished += run_em(problem, finalists.gaussians[index : index + 1], MOST_CYCLES)
     return finished.ranked()[:1]

@@ -13,7 +13,7 @@ from engine.data.table import Table
 from engine.messages import InputError, Notes, listed, quoted
 from engine.models.decision import Decision
 from engine.models.locks import Lock
-from engine.stats.structure import Divisor, Structure
+from engine.stats.family import Divisor, Family
 
 Kind = Literal["normal", "lda", "qda", "nb", "mixture"]
 Priors = Literal["shares", "equal"] | tuple[tuple[str, float], ...]
@@ -25,10 +25,10 @@ TITLES: dict[Kind, str] = {
     "nb": "Naive Bayes",
     "mixture": "Mixture",
 }
-CLASSIFIERS: dict[Kind, Structure] = {
-    "lda": Structure("full", shared=True),
-    "qda": Structure("full"),
-    "nb": Structure("diagonal"),
+CLASSIFIERS: dict[Kind, Family] = {
+    "lda": Family("full", shared=True),
+    "qda": Family("full"),
+    "nb": Family("diagonal"),
 }
 DEFAULT_COMPONENTS = (1, 9)
 MOST_COMPONENTS = 50
@@ -36,7 +36,7 @@ MOST_SMOOTHING = 1e9
 
 
 @dataclass(frozen=True)
-class Estimator:
+class FitOptions:
     """How a classifier, or the normal, turns its sums into parameters."""
 
     divisor: Divisor = "mle"
@@ -50,28 +50,28 @@ class ComponentNames:
     """The user's names for one mixture's components. Another mixture has other components."""
 
     names: tuple[str, ...]
-    structure: Structure
+    family: Family
     columns: tuple[str, ...]  # Their titles, in the model.
 
-    def is_for(self, count: int, structure: Structure, columns: Sequence[Feature]) -> bool:
+    def is_for(self, count: int, family: Family, columns: Sequence[Feature]) -> bool:
         titles = tuple(feature.title for feature in columns)
-        return (len(self.names), self.structure, self.columns) == (count, structure, titles)
+        return (len(self.names), self.family, self.columns) == (count, family, titles)
 
 
 @dataclass(frozen=True)
 class MixtureSettings:
     components: tuple[int, int] | None = None  # Lowest and highest; BIC chooses between them.
-    structure: Structure = Structure()
+    family: Family = Family()
     seed: int = 0
     locks: tuple[Lock, ...] = ()
     named: tuple[ComponentNames, ...] = ()
 
     def names_for(self, count: int, columns: Sequence[Feature]) -> tuple[str, ...] | None:
-        return next((n.names for n in self.named if n.is_for(count, self.structure, columns)), None)
+        return next((n.names for n in self.named if n.is_for(count, self.family, columns)), None)
 
     def with_names(self, names: tuple[str, ...], columns: Sequence[Feature]) -> "MixtureSettings":
-        others = (n for n in self.named if not n.is_for(len(names), self.structure, columns))
-        new = ComponentNames(names, self.structure, tuple(feature.title for feature in columns))
+        others = (n for n in self.named if not n.is_for(len(names), self.family, columns))
+        new = ComponentNames(names, self.family, tuple(feature.title for feature in columns))
         return replace(self, named=(*others, new))
 
 
@@ -80,7 +80,7 @@ class Settings:
     kind: Kind = "qda"
     label: str | None = None
     columns: tuple[Feature, ...] = ()
-    estimator: Estimator = Estimator()
+    options: FitOptions = FitOptions()
     mixture: MixtureSettings = MixtureSettings()
     threshold: float = 0.5
     positive: str | None = None

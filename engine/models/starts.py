@@ -2,30 +2,30 @@
 
 import numpy as np
 
-from engine.models.em import Problem
+from engine.models.em import EMProblem
 from engine.stats.arrays import Floats, Ints, outer
+from engine.stats.family import Family, estimate
 from engine.stats.gaussians import Gaussians
 from engine.stats.moments import Moments, class_moments
-from engine.stats.structure import Structure, estimate
 
 Random = np.random.Generator
 
 
 def seeded(
-    problem: Problem, components: int, count: int, random: Random, rounds: int = 0
+    problem: EMProblem, components: int, count: int, random: Random, rounds: int = 0
 ) -> Gaussians:
     """k-means++ seeds on standardised columns, then `rounds` of k-means."""
-    cloud = problem.cloud
-    x = cloud.x
-    z = cloud.from_unit / np.linalg.norm(cloud.from_unit, axis=1, keepdims=True) @ x
+    whitened = problem.whitened
+    x = whitened.x
+    z = whitened.from_unit / np.linalg.norm(whitened.from_unit, axis=1, keepdims=True) @ x
     lengths = (z * z).sum(axis=0)
 
     def distances(centres: Floats) -> Floats:
         squares: Floats = (centres**2).sum(axis=-1)[..., None] - 2 * centres @ z + lengths
         return squares
 
-    seeds = [z.T[random.integers(len(cloud), size=count)]]
-    nearest = np.full((count, len(cloud)), np.inf)
+    seeds = [z.T[random.integers(len(whitened), size=count)]]
+    nearest = np.full((count, len(whitened)), np.inf)
     for _ in range(components - 1):
         nearest = np.minimum(nearest, distances(seeds[-1]))
         running = np.cumsum(np.maximum(nearest, 0), axis=1)
@@ -38,14 +38,14 @@ def seeded(
         centres = members @ z.T / sizes[..., None]
     means = members @ x.T / sizes[..., None]
     offsets = x - means.mT @ members
-    within = offsets @ offsets.mT / len(cloud)
+    within = offsets @ offsets.mT / len(whitened)
     covariances = np.repeat(within[:, None], components, axis=1)
     return usable(problem, Gaussians(sizes, means, covariances))
 
 
-def random_rows(problem: Problem, components: int, count: int, random: Random) -> Gaussians:
+def random_rows(problem: EMProblem, components: int, count: int, random: Random) -> Gaussians:
     """Means on distinct rows, with equal weights and the spread of the whole data."""
-    x = problem.cloud.x
+    x = problem.whitened.x
     distinct = np.unique(x[:, :20_000], axis=1)
     repeats = distinct.shape[1] < components
     rows = [random.choice(distinct.shape[1], components, replace=repeats) for _ in range(count)]
@@ -53,17 +53,17 @@ def random_rows(problem: Problem, components: int, count: int, random: Random) -
     return usable(problem, Gaussians(np.ones((count, components)), distinct.T[rows], covariances))
 
 
-def usable(problem: Problem, batch: Gaussians) -> Gaussians:
+def usable(problem: EMProblem, batch: Gaussians) -> Gaussians:
     """Give rough parameters the structure, the locks and enough width to start from."""
     columns = batch.dimension
-    extra = 2 * problem.cloud.thinnest + 1e-9 * np.eye(columns)
+    extra = 2 * problem.whitened.thinnest + 1e-9 * np.eye(columns)
     sizes = batch.priors / batch.priors.sum(axis=-1, keepdims=True)
     scatter = sizes[..., None, None] * (batch.covariances + extra)
-    start = estimate(Moments(sizes, batch.means, scatter), problem.structure)
+    start = estimate(Moments(sizes, batch.means, scatter), problem.family)
     return start if problem.held is None else problem.held.impose(start)
 
 
-def with_split(problem: Problem, fit: Gaussians, count: int, random: Random) -> Gaussians:
+def with_split(problem: EMProblem, fit: Gaussians, count: int, random: Random) -> Gaussians:
     """Merge two components that overlap, and split another in two."""
     batch, freed = _merged(fit, count, random)
     each = np.arange(count)
@@ -78,7 +78,7 @@ def with_split(problem: Problem, fit: Gaussians, count: int, random: Random) -> 
     return usable(problem, batch)
 
 
-def with_newcomer(problem: Problem, fit: Gaussians, count: int, random: Random) -> Gaussians:
+def with_newcomer(problem: EMProblem, fit: Gaussians, count: int, random: Random) -> Gaussians:
     """Merge two components that overlap, and start a small one where rows are explained badly."""
     batch, freed = _merged(fit, count, random)
     newcomers = _newcomers(problem, fit, count, random)
@@ -99,9 +99,9 @@ def _merged(fit: Gaussians, count: int, random: Random) -> tuple[Gaussians, Ints
     return copies.put((np.arange(count), first[pick]), unions[pick]), second[pick]
 
 
-def _newcomers(problem: Problem, fit: Gaussians, count: int, random: Random) -> Gaussians:
+def _newcomers(problem: EMProblem, fit: Gaussians, count: int, random: Random) -> Gaussians:
     """Small components on neighbourhoods that hold more rows than `fit` expects."""
-    x = problem.cloud.x
+    x = problem.whitened.x
     joint = fit.log_joint(x)
     surprise = -joint.max(axis=0)
     outlying = np.argsort(surprise)[-max(len(surprise) // 20, 12) :]
@@ -112,13 +112,13 @@ def _newcomers(problem: Problem, fit: Gaussians, count: int, random: Random) -> 
     near = np.argpartition(around.distances(x), size, axis=1)[:, :size]
     means = x.T[near].mean(axis=1)
     offsets = x.T[near] - means[:, None]
-    covariances = (offsets.mT @ offsets + homes.covariances / 4) / size + problem.cloud.thinnest
+    covariances = (offsets.mT @ offsets + homes.covariances / 4) / size + problem.whitened.thinnest
     local = Gaussians(np.full(len(tried), size / len(surprise)), means, covariances)
     excess = local.log_peaks + surprise[near].mean(axis=1)
     ranks = np.append(0, random.geometric(0.2, count - 1)) % len(tried)
     return local[np.argsort(-excess)[ranks]]
 
 
-def from_classes(problem: Problem, y: Ints, classes: int) -> Gaussians:
+def from_classes(problem: EMProblem, y: Ints, classes: int) -> Gaussians:
     """The supervised estimate, as a batch of one."""
-    return usable(problem, estimate(class_moments(problem.cloud.x, y, classes), Structure())[None])
+    return usable(problem, estimate(class_moments(problem.whitened.x, y, classes), Family())[None])

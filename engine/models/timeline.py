@@ -9,12 +9,12 @@ import numpy as np
 
 from engine.messages import InputError, listed
 from engine.models import collapse, starts
-from engine.models.cloud import EMPTY
-from engine.models.em import TOLERANCE, Problem
+from engine.models.em import TOLERANCE, EMProblem
 from engine.models.locks import Lock
 from engine.models.mixture import as_model
+from engine.models.mixture_data import MixtureData
 from engine.models.model import Model
-from engine.models.unlabelled import Unlabelled
+from engine.models.whitened import EMPTY
 from engine.stats.arrays import Flags, spread_out
 from engine.stats.gaussians import Gaussians
 from engine.stats.moments import Moments
@@ -26,21 +26,21 @@ MOST_ITERATIONS = 5_000
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Nothing here grows with the rows: responsibilities follow from `judge` when needed."""
+    """Nothing here grows with the rows: responsibilities follow from `e_step_model` when needed."""
 
     phase: Literal["start", "E", "M"]
     iteration: int  # `model` is θ with this number.
     model: Model
     log_likelihood: float
     bound: float | None = None
-    judge: Model | None = None  # The parameters that gave the current responsibilities.
+    e_step_model: Model | None = None  # The parameters that gave the current responsibilities.
     sums: Moments | None = None  # Under those responsibilities.
     remark: str = ""
     is_last: bool = False
 
 
 def starting_model(
-    data: Unlabelled,
+    data: MixtureData,
     start: Start,
     components: int,
     shared: bool,
@@ -49,7 +49,9 @@ def starting_model(
 ) -> Model:
     problem = data.problem(components, shared, locks)
     random = np.random.default_rng(seed)
-    sample = replace(problem, cloud=problem.cloud.rows(spread_out(len(problem.cloud), 20_000)))
+    sample = replace(
+        problem, whitened=problem.whitened.rows(spread_out(len(problem.whitened), 20_000))
+    )
     if start == "labels":
         if not np.array_equal(np.unique(data.y[data.y >= 0]), np.arange(components)):
             raise InputError("Starting from the labels needs one component for each class.")
@@ -61,21 +63,21 @@ def starting_model(
     return as_model(data, problem, inner[0])
 
 
-def steps(data: Unlabelled, problem: Problem, last: Step | Model) -> Iterator[Step]:
+def steps(data: MixtureData, problem: EMProblem, last: Step | Model) -> Iterator[Step]:
     """Go on from a start, or from an M-step, until EM ends."""
-    cloud = problem.cloud
+    whitened = problem.whitened
     model = last.model if isinstance(last, Step) else last
-    here = cloud.inward(model.gaussians)[None]
+    here = whitened.inward(model.gaussians)[None]
     if not isinstance(last, Step):
-        here = cloud.inward(problem.structure.nearest(model.gaussians))[None]
-    likelihoods, moments = cloud.expect(here)
+        here = whitened.inward(problem.family.nearest(model.gaussians))[None]
+    likelihoods, moments = whitened.expect(here)
     if not isinstance(last, Step):
-        last = Step("start", 0, model, cloud.in_own_units(float(likelihoods[0])))
+        last = Step("start", 0, model, whitened.in_own_units(float(likelihoods[0])))
         yield last
     while not last.is_last:
         emptied = moments.counts < EMPTY
         moments = replace(moments, counts=np.where(emptied, 0, moments.counts))
-        own = cloud.outward(Gaussians(moments.counts[0], moments.means[0], moments.scatter[0]))
+        own = whitened.outward(Gaussians(moments.counts[0], moments.means[0], moments.scatter[0]))
         sums = Moments(own.priors, own.means, own.covariances)
         before = last.log_likelihood
         e_step = Step("E", last.iteration, model, before, before, model, sums)
@@ -87,13 +89,13 @@ def steps(data: Unlabelled, problem: Problem, last: Step | Model) -> Iterator[St
             return
         bound = before + moments[0].log_likelihood(there[0]) - moments[0].log_likelihood(here[0])
         starved = problem.starved(moments.counts)[0]
-        likelihoods, moments = cloud.expect(here := there)
-        after = cloud.in_own_units(float(likelihoods[0]))
+        likelihoods, moments = whitened.expect(here := there)
+        after = whitened.in_own_units(float(likelihoods[0]))
         remark, is_last = _verdict(
-            model, (after - before) / len(cloud), last.iteration + 1, emptied[0], starved
+            model, (after - before) / len(whitened), last.iteration + 1, emptied[0], starved
         )
         fitted = model.with_gaussians(
-            _keep_locked(problem, cloud.outward(here[0]), model.gaussians)
+            _keep_locked(problem, whitened.outward(here[0]), model.gaussians)
         )
         last = Step("M", last.iteration + 1, fitted, after, bound, model, sums, remark, is_last)
         model = fitted
@@ -101,7 +103,7 @@ def steps(data: Unlabelled, problem: Problem, last: Step | Model) -> Iterator[St
         yield last
 
 
-def _maximise(problem: Problem, moments: Moments, here: Gaussians) -> Gaussians:
+def _maximise(problem: EMProblem, moments: Moments, here: Gaussians) -> Gaussians:
     """An emptied component has nothing to go by, and stays where it is."""
     there, emptied = problem.maximise(moments), moments.counts == 0
     stays = emptied[..., None, None] & (not problem.shared)
@@ -112,8 +114,8 @@ def _maximise(problem: Problem, moments: Moments, here: Gaussians) -> Gaussians:
     )
 
 
-def _keep_locked(problem: Problem, new: Gaussians, old: Gaussians) -> Gaussians:
-    """Locked values come back from the cloud's coordinates exactly, not just to rounding."""
+def _keep_locked(problem: EMProblem, new: Gaussians, old: Gaussians) -> Gaussians:
+    """Locked values come back from the whitened coordinates exactly, not just to rounding."""
     if problem.held is None:
         return new
     exact = replace(problem.held, values=old).impose(new)
@@ -144,7 +146,7 @@ class Timeline:
     """The steps taken so far from one start. Rewinding is an index; going on computes more."""
 
     def __init__(
-        self, data: Unlabelled, start: Model, shared: bool, locks: tuple[Lock, ...]
+        self, data: MixtureData, start: Model, shared: bool, locks: tuple[Lock, ...]
     ) -> None:
         if [feature.name for feature in start.numeric] != [
             feature.name for feature in data.numeric

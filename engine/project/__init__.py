@@ -1,1 +1,1 @@
-"""The document, its edits and history, and the results derived from it."""
+"""The page, its edits and history, and the results derived from it."""

@@ -1,4 +1,4 @@
-"""How good the document's models are: true errors, validation, and what an edit has cost."""
+"""How good the page's models are: true errors, validation, and what an edit has cost."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,9 +8,8 @@ import numpy as np
 from engine.analysis import metrics
 from engine.analysis.error import true_error
 from engine.analysis.leave_one_out import leave_one_out
-from engine.analysis.metrics import Trial
+from engine.analysis.metrics import Predictions
 from engine.analysis.scoring import Scored, score
-from engine.analysis.sheets import Cell, Sheet, percent, shown
 from engine.analysis.validation import cross_validate, split
 from engine.cached import cached_property
 from engine.data.dataset import Dataset, encode
@@ -19,13 +18,14 @@ from engine.models import mixture
 from engine.models.decision import Decision
 from engine.models.mixture import MixtureFit
 from engine.models.model import Fit, Model
-from engine.models.settings import CLASSIFIERS, TITLES, Estimator, Kind
+from engine.models.settings import CLASSIFIERS, TITLES, FitOptions, Kind
 from engine.project.cache import Pending
-from engine.project.document import Validation
+from engine.project.page import Validation
 from engine.project.results import SLOW
 from engine.project.scene import Scene
+from engine.sheets import Cell, Sheet, formatted, percent
 from engine.stats.arrays import Ints
-from engine.stats.structure import STRUCTURES, Structure
+from engine.stats.family import FAMILIES, Family
 
 METHODS: dict[Validation, str] = {
     "folds": "10-fold cross-validation",
@@ -38,8 +38,8 @@ UPDATING = "…"
 
 class Assessment:
     def __init__(self, scene: Scene) -> None:
-        self.scene, self.results, self.document = scene, scene.results, scene.document
-        self.settings = self.document.settings
+        self.scene, self.results, self.page = scene, scene.results, scene.page
+        self.settings = self.page.settings
 
     def true_errors(self) -> Sheet:
         """For drawn data: how often each classifier, fitted to this sample, is really wrong."""
@@ -73,19 +73,19 @@ class Assessment:
     @property
     def method(self) -> Validation:
         """A model made elsewhere can only be judged on the rows at hand."""
-        lacks_test = self.document.validation == "test" and self.document.test is None
-        if self.document.imported and (self.document.validation != "test" or lacks_test):
+        lacks_test = self.page.validation == "test" and self.page.test is None
+        if self.page.imported and (self.page.validation != "test" or lacks_test):
             return "training"
-        return "folds" if lacks_test else self.document.validation
+        return "folds" if lacks_test else self.page.validation
 
     @property
     def method_title(self) -> str:
-        if self.method == "test" and self.document.test is not None:
-            return f"Test file {quoted(self.document.test.name)}"
-        own_rows = self.document.imported and self.method == "training"
+        if self.method == "test" and self.page.test is not None:
+            return f"Test file {quoted(self.page.test.name)}"
+        own_rows = self.page.imported and self.method == "training"
         return "The rows of this table" if own_rows else METHODS[self.method]
 
-    def trial(self, kind: Kind) -> Trial:
+    def predictions(self, kind: Kind) -> Predictions:
         results, method = self.results, self.method
         if self.settings.label is None:
             raise InputError("Choose a label column to compare the predictions with.")
@@ -96,14 +96,14 @@ class Assessment:
             cost = results.scoring_cost(model, len(data))
             return results.get("Scoring", cost, metrics.try_model, model, data, keep=3)
         results.fit_of(kind)  # If it cannot be fitted, say why in the usual words.
-        data, estimator = results.data_for(kind), self.settings.estimator
+        data, options = results.data_for(kind), self.settings.options
         if method == "leave-one-out":
-            return results.get("Validating", SLOW, _leave_one_out, data, kind, estimator, keep=3)
+            return results.get("Validating", SLOW, _leave_one_out, data, kind, options, keep=3)
         folds = results.get("Validating", SLOW, split, data)
-        return results.get("Validating", SLOW, cross_validate, folds, kind, estimator, keep=3)
+        return results.get("Validating", SLOW, cross_validate, folds, kind, options, keep=3)
 
     def test_data(self, model: Model) -> Dataset:
-        test = self.document.test
+        test = self.page.test
         if test is None:
             raise InputError("Choose a test file.")
         label = self.settings.class_label
@@ -112,26 +112,26 @@ class Assessment:
             "Reading", cost, encode, test, model.features, label, model.names, keep=3
         )
 
-    def report(self, kind: Kind) -> metrics.Report:
-        trial = self.trial(kind)
-        cost = 8 * len(trial.y)
+    def report(self, kind: Kind) -> metrics.Performance:
+        predictions = self.predictions(kind)
+        cost = 8 * len(predictions.y)
         return self.results.get(
-            "Scoring", cost, metrics.report, trial, self.settings.decision, keep=3
+            "Scoring", cost, metrics.report, predictions, self.settings.decision, keep=3
         )
 
     @cached_property
     def roc(self) -> metrics.Roc:
-        trial = self.trial(self.settings.kind)
+        predictions = self.predictions(self.settings.kind)
         return self.results.get(
-            "Scoring", 60 * len(trial.y), metrics.roc, trial, self.settings.positive
+            "Scoring", 60 * len(predictions.y), metrics.roc, predictions, self.settings.positive
         )
 
     def comparison(self) -> Sheet:
         rows: list[list[Cell]] = []
         problems = []
         scores_edit = self.results.is_edited and self.method in ("training", "test")
-        for kind in [self.settings.kind] if self.document.imported else CLASSIFIERS:
-            edited = scores_edit and kind == self.settings.kind and not self.document.imported
+        for kind in [self.settings.kind] if self.page.imported else CLASSIFIERS:
+            edited = scores_edit and kind == self.settings.kind and not self.page.imported
             name = TITLES[kind] + (" (edited)" if edited else "")
             try:
                 found = self.report(kind)
@@ -183,8 +183,8 @@ class Assessment:
         elif self.method == "test":
             raise InputError("These rows are in the test file, not in the table.")
         else:
-            trial = self.trial(self.settings.kind)
-            y, chosen = trial.y, trial.predicted(self.settings.decision)
+            predictions = self.predictions(self.settings.kind)
+            y, chosen = predictions.y, predictions.predicted(self.settings.decision)
         return np.flatnonzero((y == true) & (chosen == predicted))
 
     def clusters(self) -> Iterator[Sheet]:
@@ -198,11 +198,11 @@ class Assessment:
                 "Labels against clusters",
                 ["Label \\ cluster", *model.names],
                 [[name, *row] for name, row in zip(data.classes, table.tolist(), strict=True)],
-                f"Adjusted Rand index {shown(metrics.adjusted_rand_index(table))}, where 1 is full "
-                "agreement and 0 is chance.",
+                f"Adjusted Rand index {formatted(metrics.adjusted_rand_index(table))}, "
+                "where 1 is full agreement and 0 is chance.",
             )
         tables = [("This table", scored)]
-        if (test := self.document.test) is not None:
+        if (test := self.page.test) is not None:
             tables.append(
                 (test.name, results.get("Scoring", SLOW, score, model, self.test_data(model)))
             )
@@ -224,7 +224,7 @@ class Assessment:
 
     def log_likelihood(self, model: Model) -> float:
         if model.kind != "mixture":
-            return self.results.tally.log_likelihood(model)
+            return self.results.stats.log_likelihood(model)
         cost = self.results.scoring_cost(model)
         return self.results.get(
             "Scoring", cost, metrics.mixture_log_likelihood, model, self.results.data
@@ -234,33 +234,33 @@ class Assessment:
         """The model in use, with its figures on these rows."""
         if not self.results.is_edited:
             return self.results.fit
-        model, tally = self.results.model, self.results.tally
-        return Fit(model, int(tally.used(model.kind).sum()), self.log_likelihood(model))
+        model, stats = self.results.model, self.results.stats
+        return Fit(model, int(stats.used(model.kind).sum()), self.log_likelihood(model))
 
     def standing(self) -> tuple[str, str]:
         """What the handles hold, and its figures."""
-        results, document = self.results, self.document
-        if document.is_drawn:
+        results, page = self.results, self.page
+        if page.is_drawn:
             return "True classes", f"{counted(results.size, 'row')} drawn from them"
-        if document.imported:
-            standing = "Edited" if document.imported == "edited" else "Loaded model"
-            return standing, "Not fitted to these rows" if document.has_rows else "No data"
-        if document.run:
+        if page.imported:
+            standing = "Edited" if page.imported == "edited" else "Loaded model"
+            return standing, "Not fitted to these rows" if page.has_rows else "No data"
+        if page.run:
             step = results.attempt(lambda: results.step)
             return (
                 "EM, step by step",
-                f"Log-likelihood {shown(step.log_likelihood, 7) if step else UPDATING}",
+                f"Log-likelihood {formatted(step.log_likelihood, 7) if step else UPDATING}",
             )
         fit = results.attempt(lambda: results.fit)
         if not results.is_edited:
             fit = fit or results.fit
             return (
                 "Fitted",
-                f"Log-likelihood {shown(fit.log_likelihood, 7)}\nBIC {shown(fit.bic, 7)}",
+                f"Log-likelihood {formatted(fit.log_likelihood, 7)}\nBIC {formatted(fit.bic, 7)}",
             )
         own = results.attempt(lambda: self.log_likelihood(results.model))
         change = f"{own - fit.log_likelihood:+,.2f}" if fit and own is not None else UPDATING
-        lines = [f"Log-likelihood {UPDATING if own is None else shown(own, 7)} ({change})"]
+        lines = [f"Log-likelihood {UPDATING if own is None else formatted(own, 7)} ({change})"]
         if fit and self.settings.kind in CLASSIFIERS:
             now, best = (
                 results.attempt(partial(self._accuracy, m)) for m in (results.model, fit.model)
@@ -276,11 +276,11 @@ class Assessment:
     def headline(self) -> str:
         """The one line that matters, for when the panels are hidden."""
         kind = self.settings.kind
-        if self.document.is_drawn and kind in CLASSIFIERS:
+        if self.page.is_drawn and kind in CLASSIFIERS:
             sheet = self.true_errors()
             cells = zip(("Bayes", *sheet.header[2:]), sheet.rows[0][1:], strict=True)
             return "True error:  " + ",  ".join(
-                f"{name} {shown(error, 3)}" for name, error in cells
+                f"{name} {formatted(error, 3)}" for name, error in cells
             )
         standing, figures = self.standing()
         return f"{TITLES[kind]}, {standing.lower()}.  " + figures.replace("\n", ",  ")
@@ -292,16 +292,16 @@ class Assessment:
         )
 
     def optima(self) -> tuple[MixtureFit, ...]:
-        fit, rows = self.results.fit, self.results.unlabelled(self.settings.mixture.structure.shape)
+        fit, rows = self.results.fit, self.results.mixture_data(self.settings.mixture.family.shape)
         return self.results.get("Listing the optima", SLOW, mixture.optima, rows, fit)
 
-    def grid(self, most: int) -> dict[tuple[Structure, int], MixtureFit]:
+    def grid(self, most: int) -> dict[tuple[Family, int], MixtureFit]:
         """The fits that are ready, of every structure and up to `most` components."""
         results = self.results
         fits = {
-            (structure, count): results.attempt(partial(results.mixture_fit, structure, count))
+            (family, count): results.attempt(partial(results.mixture_fit, family, count))
             for count in range(1, most + 1)
-            for structure in STRUCTURES
+            for family in FAMILIES
         }
         return {key: fit for key, fit in fits.items() if fit}
 
@@ -310,8 +310,8 @@ def _true_error(truth: Model, model: Model, decision: Decision) -> float:
     return true_error(truth.gaussians, decision.rule(model.names, model.gaussians))
 
 
-def _leave_one_out(data: Dataset, kind: Kind, estimator: Estimator) -> Trial:
-    return Trial.of(data, [(slice(None), leave_one_out(data, kind, estimator))])
+def _leave_one_out(data: Dataset, kind: Kind, options: FitOptions) -> Predictions:
+    return Predictions.of(data, [(slice(None), leave_one_out(data, kind, options))])
 
 
 def _clustered(data: Dataset) -> Ints:

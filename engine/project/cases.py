@@ -7,16 +7,16 @@ from engine.data.dataset import match_levels
 from engine.data.table import Table
 from engine.data.words import words_of
 from engine.models.model import Model
-from engine.project.document import Document
+from engine.project.page import Page
 
 
-def with_cell(document: Document, cells: Table, name: str, text: str) -> Document:
+def with_cell(page: Page, cells: Table, name: str, text: str) -> Page:
     """`cells` is the case as it stands, which may be a row of the table."""
     case = {column.name: column.text[0] or "" for column in cells.columns} | {name: text}
-    return replace(document, case=tuple(pair for pair in case.items() if pair[1]))
+    return replace(page, case=tuple(pair for pair in case.items() if pair[1]))
 
 
-def toggle(document: Document, model: Model, place: Place, cells: Table) -> Document:
+def toggle(page: Page, model: Model, place: Place, cells: Table) -> Page:
     """A word or a category goes in or out; a yes/no answer goes yes, no, not given."""
     feature = model.discrete[place[0]].feature
     level, text = feature.levels[place[1]], cells[feature.name].text[0] or ""
@@ -30,8 +30,8 @@ def toggle(document: Document, model: Model, place: Place, cells: Table) -> Docu
         ]
     else:
         new = "" if match_levels([text], feature.levels) == [place[1]] else level
-    return with_cell(document, cells, feature.name, new)
+    return with_cell(page, cells, feature.name, new)
 
 
-def cleared(document: Document) -> Document:
-    return replace(document, case=())
+def cleared(page: Page) -> Page:
+    return replace(page, case=())

@@ -11,11 +11,11 @@ from engine.data.levels import natural_order, spelling_key
 from engine.data.roles import Feature
 from engine.messages import InputError, quoted
 from engine.models.decision import Decision
-from engine.models.discrete import Chances
+from engine.models.discrete import LevelProbabilities
 from engine.models.model import Model
 from engine.models.settings import MOST_COMPONENTS, Priors
 from engine.project import edits, rows
-from engine.project.document import Document, Style
+from engine.project.page import Page, Style
 from engine.stats.arrays import Floats, Ints
 from engine.stats.gaussians import Gaussians
 
@@ -34,9 +34,9 @@ def with_prior(model: Model, index: int, prior: float) -> Model:
     return with_priors(model, np.where(others, (1 - prior) * shares / (shares.sum() or 1), prior))
 
 
-def are_free(document: Document, model: Model) -> bool:
+def are_free(page: Page, model: Model) -> bool:
     """Whether classes can come and go. Those of a labelled table follow from its rows."""
-    return document.table is None or model.kind == "mixture"
+    return page.table is None or model.kind == "mixture"
 
 
 def unused_name(names: tuple[str, ...], stem: str = "Class") -> str:
@@ -47,9 +47,9 @@ def unused_name(names: tuple[str, ...], stem: str = "Class") -> str:
     )
 
 
-def with_new_style(document: Document, names: tuple[str, ...], new: str) -> Document:
+def with_new_style(page: Page, names: tuple[str, ...], new: str) -> Page:
     """Give `new` the first colour that none of `names` has."""
-    fixed = edits.with_styles_fixed(document, names)
+    fixed = edits.with_styles_fixed(page, names)
     if new in names:
         return fixed
     taken = {fixed.style(name, 0).slot for name in names}
@@ -57,9 +57,9 @@ def with_new_style(document: Document, names: tuple[str, ...], new: str) -> Docu
     return edits.with_view(fixed, styles=(*(s for s in fixed.view.styles if s.name != new), style))
 
 
-def add(document: Document, model: Model) -> Document:
+def add(page: Page, model: Model) -> Page:
     size, gaussians = len(model.names), model.gaussians
-    is_mixture = model.kind == "mixture" and not document.is_drawn
+    is_mixture = model.kind == "mixture" and not page.is_drawn
     if size >= (most := MOST_COMPONENTS if is_mixture else MOST_CLASSES):
         raise InputError(f"There can be at most {most}.")
     name = unused_name(model.names, "Component" if is_mixture else "Class")
@@ -67,18 +67,18 @@ def add(document: Document, model: Model) -> Document:
     priors = np.append(gaussians.priors * size, 1) / (size + 1)
     means = np.vstack([gaussians.means, _open_place(gaussians)])
     grown = grown.with_gaussians(Gaussians(priors, means, grown.gaussians.covariances))
-    return _resized(with_new_style(document, model.names, name), grown)
+    return _resized(with_new_style(page, model.names, name), grown)
 
 
-def remove(document: Document, model: Model, index: int) -> Document:
+def remove(page: Page, model: Model, index: int) -> Page:
     if len(model.names) == 1:
         raise InputError("The last class cannot be removed.")
     kept = np.delete(np.arange(len(model.names)), index)
     rest = _keeping(with_prior(model, index, 0), kept, tuple(model.names[i] for i in kept))
-    return _resized(edits.with_styles_fixed(document, model.names), rest)
+    return _resized(edits.with_styles_fixed(page, model.names), rest)
 
 
-def rename(document: Document, model: Model, index: int, text: str) -> Document:
+def rename(page: Page, model: Model, index: int, text: str) -> Page:
     old, name = model.names[index], " ".join(text.split())
     others = {spelling_key(other) for other in model.names if other != old}
     if name in ("", "?", "NA") or spelling_key(name) in others:
@@ -86,81 +86,83 @@ def rename(document: Document, model: Model, index: int, text: str) -> Document:
             "A class needs a name that no other has, and that does not mean “missing”."
         )
     if name == old:
-        return document
-    fixed = edits.with_styles_fixed(document, model.names)
+        return page
+    fixed = edits.with_styles_fixed(page, model.names)
     kept = (style for style in fixed.view.styles if style.name != name)
-    document = edits.with_view(
+    page = edits.with_view(
         fixed, styles=tuple(replace(s, name=name) if s.name == old else s for s in kept)
     )
     if len(model.names) == 2:  # The positive class stays so, wherever its new name sorts.
-        decision = document.settings.decision
+        decision = page.settings.decision
         positive = model.names[decision.order(model.names)[1]]
         decision = replace(decision, positive=name if positive == old else positive)
-        document = edits.with_decision(document, decision)
+        page = edits.with_decision(page, decision)
     renamed = replace(model, names=tuple(name if other == old else other for other in model.names))
-    if document.table is None:
-        return edits.with_parameters(_with_prior_renamed(document, old, name), renamed)
+    if page.table is None:
+        return edits.with_parameters(_with_prior_renamed(page, old, name), renamed)
     if model.kind == "mixture":
-        mixture = document.settings.mixture.with_names(renamed.names, model.numeric)
-        named = replace(document, settings=replace(document.settings, mixture=mixture))
+        mixture = page.settings.mixture.with_names(renamed.names, model.numeric)
+        named = replace(page, settings=replace(page.settings, mixture=mixture))
         return edits.with_parameters(named, renamed) if named.parameters or named.run else named
-    if model.kind == "normal" or document.imported:
+    if model.kind == "normal" or page.imported:
         raise InputError("This name does not come from the table, and cannot be changed.")
-    document = rows.rename_label(_with_prior_renamed(document, old, name), old, name)
+    page = rows.rename_label(_with_prior_renamed(page, old, name), old, name)
     # A table's classes stand in the order of their names, which may now be another.
     order = np.array(sorted(range(len(model.names)), key=lambda i: natural_order(renamed.names[i])))
     reordered = _keeping(model, order, tuple(renamed.names[i] for i in order))
-    return replace(document, parameters=document.parameters and reordered)
+    return replace(page, parameters=page.parameters and reordered)
 
 
-def recolour(document: Document, model: Model, index: int, colour: str) -> Document:
-    fixed, name = edits.with_styles_fixed(document, model.names), model.names[index]
+def recolour(page: Page, model: Model, index: int, colour: str) -> Page:
+    fixed, name = edits.with_styles_fixed(page, model.names), model.names[index]
     styles = tuple(replace(s, colour=colour) if s.name == name else s for s in fixed.view.styles)
     return edits.with_view(fixed, styles=styles)
 
 
-def add_answer(document: Document, model: Model, text: str) -> Document:
+def add_answer(page: Page, model: Model, text: str) -> Page:
     """A new yes/no feature, for a model that is being built without data."""
     name = " ".join(text.split())
     if not name or name in {feature.name for feature in model.features}:
         raise InputError(f"A feature needs a name of its own; {quoted(name)} is not one.")
-    even = Chances(
+    even = LevelProbabilities(
         Feature(name, "yes/no", None, ("no", "yes")), np.full((len(model.names), 2), 0.5)
     )
-    return edits.with_parameters(document, replace(model, discrete=(*model.discrete, even)))
+    return edits.with_parameters(page, replace(model, discrete=(*model.discrete, even)))
 
 
-def remove_answer(document: Document, model: Model, column: int) -> Document:
+def remove_answer(page: Page, model: Model, column: int) -> Page:
     if len(model.features) == 1:
         raise InputError("The last feature cannot be removed.")
     rest = model.discrete[:column] + model.discrete[column + 1 :]
-    return edits.with_parameters(document, replace(model, discrete=rest))
+    return edits.with_parameters(page, replace(model, discrete=rest))
 
 
 def _keeping(model: Model, indices: Ints, names: tuple[str, ...]) -> Model:
-    discrete = tuple(replace(chances, phi=chances.phi[indices]) for chances in model.discrete)
+    discrete = tuple(
+        replace(probabilities, phi=probabilities.phi[indices]) for probabilities in model.discrete
+    )
     return replace(model, names=names, gaussians=model.gaussians[indices], discrete=discrete)
 
 
-def _with_prior_renamed(document: Document, old: str, new: str) -> Document:
-    given = document.settings.estimator.priors
+def _with_prior_renamed(page: Page, old: str, new: str) -> Page:
+    given = page.settings.options.priors
     if isinstance(given, str):
-        return document
-    return _with_given(document, tuple((new if name == old else name, p) for name, p in given))
+        return page
+    return _with_given(page, tuple((new if name == old else name, p) for name, p in given))
 
 
-def _with_given(document: Document, priors: Priors) -> Document:
-    estimator = replace(document.settings.estimator, priors=priors)
-    return replace(document, settings=replace(document.settings, estimator=estimator))
+def _with_given(page: Page, priors: Priors) -> Page:
+    options = replace(page.settings.options, priors=priors)
+    return replace(page, settings=replace(page.settings, options=options))
 
 
-def _resized(document: Document, model: Model) -> Document:
-    if not isinstance(document.settings.estimator.priors, str):  # They were for other classes.
-        document = _with_given(document, "shares")
-    document = edits.with_decision(document, Decision())
-    if model.kind == "mixture" and not document.is_drawn:
-        document = edits.with_component_count(document, model, locks=())
-    return edits.with_parameters(document, model)
+def _resized(page: Page, model: Model) -> Page:
+    if not isinstance(page.settings.options.priors, str):  # They were for other classes.
+        page = _with_given(page, "shares")
+    page = edits.with_decision(page, Decision())
+    if model.kind == "mixture" and not page.is_drawn:
+        page = edits.with_component_count(page, model, locks=())
+    return edits.with_parameters(page, model)
 
 
 def _open_place(gaussians: Gaussians) -> Floats:

@@ -3,40 +3,40 @@
 from collections import deque
 from typing import NamedTuple
 
-from engine.project.document import Document
+from engine.project.page import Page
 
 MOST_STEPS = 200
 
 
 class Entry(NamedTuple):
     name: str
-    document: Document
+    page: Page
 
 
 class History:
-    def __init__(self, document: Document) -> None:
-        self.current = document
+    def __init__(self, page: Page) -> None:
+        self.current = page
         self.past: deque[Entry] = deque(maxlen=MOST_STEPS)
         self.future: list[Entry] = []
         self._open: str | None = None
 
-    def record(self, name: str, document: Document, merge: bool = False) -> None:
+    def record(self, name: str, page: Page, merge: bool = False) -> None:
         """With `merge`, a run of edits of the same name, such as nudges, is one step."""
-        if document == self.current:
+        if page == self.current:
             return
         if not (merge and self._open == name):
             self.past.append(Entry(name, self.current))
         self.future.clear()
-        self.current, self._open = document, name if merge else None
+        self.current, self._open = page, name if merge else None
 
     def undo(self) -> None:
         if self.past:
-            name, document = self.past.pop()
+            name, page = self.past.pop()
             self.future.append(Entry(name, self.current))
-            self.current, self._open = document, None
+            self.current, self._open = page, None
 
     def redo(self) -> None:
         if self.future:
-            name, document = self.future.pop()
+            name, page = self.future.pop()
             self.past.append(Entry(name, self.current))
-            self.current, self._open = document, None
+            self.current, self._open = page, None

@@ -5,12 +5,12 @@ from typing import Literal
 import numpy as np
 
 from engine.analysis.scoring import Scored
-from engine.analysis.sheets import Cell
 from engine.cached import cached_property
 from engine.data.table import Column, Table
 from engine.messages import InputError
 from engine.project import edits
 from engine.project.scene import Scene
+from engine.sheets import Cell
 from engine.stats.arrays import Ints
 
 Verdict = Literal["predicted", "doubt", "atypical"] | int  # A number is that class's posterior.
@@ -23,7 +23,7 @@ class Listing:
 
     @cached_property
     def table(self) -> Table:
-        results, table = self._results, self._scene.document.table
+        results, table = self._results, self._scene.page.table
         if table is not None:
             return table
         return results.get("Listing", results.cost(10), edits.as_table, results.data, keep=1)
@@ -34,7 +34,7 @@ class Listing:
 
     @cached_property
     def _classes(self) -> tuple[str, ...]:
-        model = self._results.attempt(lambda: self._results.shown)
+        model = self._results.attempt(lambda: self._results.displayed)
         return model.names if model else ()
 
     @cached_property

@@ -1,4 +1,4 @@
-"""The data and the model that follow from a document, each computed when first asked for."""
+"""The data and the model that follow from a page, each computed when first asked for."""
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -15,6 +15,7 @@ from engine.data.table import Column, Table
 from engine.messages import InputError, Notes
 from engine.models import mixture
 from engine.models.mixture import MixtureFit
+from engine.models.mixture_data import MixtureData, prepare
 from engine.models.model import Fit, Model
 from engine.models.settings import (
     CLASSIFIERS,
@@ -23,13 +24,12 @@ from engine.models.settings import (
     MixtureSettings,
     require_fittable,
 )
-from engine.models.supervised import fit_tally
-from engine.models.tally import EVERYTHING, Tally, tally_all, tally_classes
+from engine.models.sufficient_stats import EVERYTHING, SufficientStats, class_stats, pooled_stats
+from engine.models.supervised import fit_stats
 from engine.models.timeline import Step, Timeline, starting_model
-from engine.models.unlabelled import Unlabelled, prepare
 from engine.project.cache import Cache, Job, Pending
-from engine.project.document import Document
-from engine.stats.structure import Shape, Structure
+from engine.project.page import Page
+from engine.stats.family import Family, Shape
 
 Answer = TypeVar("Answer")
 
@@ -46,13 +46,13 @@ class Results:
 
     def __init__(
         self,
-        document: Document,
+        page: Page,
         cache: Cache | None = None,
         defer: Callable[[Job], None] | None = None,
         earlier: "Results | None" = None,
         glide: float = 1.0,  # How far the latest M-step is shown to have gone.
     ) -> None:
-        self.document, self.settings = document, document.settings
+        self.page, self.settings = page, page.settings
         self._cache, self._defer, self._glide = cache or Cache(), defer, glide
         self._warm: Model | None = earlier._warm if earlier else None
 
@@ -79,10 +79,8 @@ class Results:
 
     @property
     def size(self) -> int:
-        table = self.document.table
-        return (
-            len(table) if table is not None else self.document.sample_size * self.document.is_drawn
-        )
+        table = self.page.table
+        return len(table) if table is not None else self.page.sample_size * self.page.is_drawn
 
     def cost(self, per_cell: float = 1) -> float:
         """Of a pass over the chosen columns of every row."""
@@ -97,13 +95,13 @@ class Results:
 
     @cached_property
     def truth(self) -> Model:
-        if self.document.truth is None:
+        if self.page.truth is None:
             raise InputError("There is no data. Open a table, or draw a sample from this model.")
-        return self.document.truth
+        return self.page.truth
 
     @cached_property
     def draws(self) -> Draws:
-        arguments = self.size, len(self.truth.numeric), self.document.sample_seed
+        arguments = self.size, len(self.truth.numeric), self.page.sample_seed
         return self.get("Drawing the sample", self.cost(15), draw, *arguments, keep=1)
 
     @cached_property
@@ -111,14 +109,14 @@ class Results:
         return self.data_for(self.settings.kind)
 
     def data_for(self, kind: Kind) -> Dataset:
-        document, table = self.document, self.document.table
+        page, table = self.page, self.page.table
         if table is None:
             return self.get(
                 "Drawing the sample", self.cost(4), _sample, self.draws, self.truth, keep=1
             )
         title, cost = "Reading the columns", self.cost(60) + 1e5 * len(self.settings.columns)
         label = self.settings.label
-        if document.imported and (model := document.parameters):
+        if page.imported and (model := page.parameters):
             label, classes = (label, model.names) if model.kind in CLASSIFIERS else (None, ())
             return self.get(title, cost, encode, table, model.features, label, classes)
         features = self.get(title, cost, resolve, table, self.settings.columns, kind == "nb")
@@ -133,7 +131,7 @@ class Results:
     @property
     def column_kinds(self) -> dict[str, str]:
         """How the current model reads, or would read, each column of the table."""
-        table, is_nb = self.document.table, self.settings.kind == "nb"
+        table, is_nb = self.page.table, self.settings.kind == "nb"
         if table is None:
             return {}
         cost = len(table.columns) * (50 * len(table) + 1e5)
@@ -141,65 +139,65 @@ class Results:
         return kinds | {f.name: f.kind for f in self.settings.columns if f.kind and is_nb}
 
     @cached_property
-    def tally(self) -> Tally:
-        return self.tally_for(self.settings.kind)
+    def stats(self) -> SufficientStats:
+        return self.stats_for(self.settings.kind)
 
-    def tally_for(self, kind: Kind) -> Tally:
+    def stats_for(self, kind: Kind) -> SufficientStats:
         labelled = kind in CLASSIFIERS
-        if self.document.table is None:
-            return self.get("Summing", 0, _drawn_tally, self.draws, self.truth, labelled)
+        if self.page.table is None:
+            return self.get("Summing", 0, _drawn_stats, self.draws, self.truth, labelled)
         data = self.data_for(kind)
         cost = self.cost(8 + len(data.x) / 8) + _text_cost(data.discrete, len(data)) / 20
-        return self.get("Summing", cost, tally_classes if labelled else tally_all, data, keep=4)
+        return self.get("Summing", cost, class_stats if labelled else pooled_stats, data, keep=4)
 
     @cached_property
     def fit(self) -> Fit:
         if self.settings.kind != "mixture":
             return self.fit_of(self.settings.kind)
-        structure = self.settings.mixture.structure
-        counts = mixture.candidates(self.unlabelled(structure.shape), self.components)
-        fits = [self.attempt(partial(self.mixture_fit, structure, k)) for k in counts]
+        family = self.settings.mixture.family
+        counts = mixture.candidates(self.mixture_data(family.shape), self.components)
+        fits = [self.attempt(partial(self.mixture_fit, family, k)) for k in counts]
         if None in fits:  # All have been asked for; now say why this one is not there.
-            self.mixture_fit(structure, counts[fits.index(None)])
+            self.mixture_fit(family, counts[fits.index(None)])
         fit: Fit = self.get("Choosing", 0, _chosen, self.settings.mixture, *fits)
         self._warm = fit.model
         return fit
 
     def fit_of(self, kind: Kind) -> Fit:
         self._require_fittable(kind)
-        tally = self.tally_for(kind)
-        cost = len(tally.classes) * len(tally.numeric) ** 2.5 * 20 + 3e4 * len(tally.counts)
-        return self.get("Fitting", cost, fit_tally, tally, kind, self.settings.estimator, keep=6)
+        stats = self.stats_for(kind)
+        cost = len(stats.classes) * len(stats.numeric) ** 2.5 * 20 + 3e4 * len(stats.counts)
+        return self.get("Fitting", cost, fit_stats, stats, kind, self.settings.options, keep=6)
 
     def _require_fittable(self, kind: Kind) -> None:
-        if self.document.table is not None:
+        if self.page.table is not None:
             require_fittable(replace(self.settings, kind=kind))
 
     @property
     def components(self) -> tuple[int, int]:
-        truth = self.document.truth
+        truth = self.page.truth
         usual = (len(truth.names),) * 2 if truth else DEFAULT_COMPONENTS
         return self.settings.mixture.components or (usual[0], usual[1])
 
-    def unlabelled(self, shape: Shape) -> Unlabelled:
+    def mixture_data(self, shape: Shape) -> MixtureData:
         self._require_fittable("mixture")
         data = self.data_for("mixture")
         return self.get("Preparing the rows", self.cost(40), prepare, data, shape, keep=3)
 
-    def mixture_fit(self, structure: Structure, count: int) -> MixtureFit:
+    def mixture_fit(self, family: Family, count: int) -> MixtureFit:
         settings = self.settings.mixture
-        applies = structure == settings.structure and (count, count) == settings.components
-        rows, locks = self.unlabelled(structure.shape), settings.locks if applies else ()
-        arguments = rows, count, structure.shared, settings.seed, locks
+        applies = family == settings.family and (count, count) == settings.components
+        rows, locks = self.mixture_data(family.shape), settings.locks if applies else ()
+        arguments = rows, count, family.shared, settings.seed, locks
         return self.get("Searching with EM", SLOW, mixture.fit_mixture, *arguments, keep=120)
 
     @cached_property
     def timeline(self) -> Timeline:
-        run, settings = self.document.run, self.settings.mixture
+        run, settings = self.page.run, self.settings.mixture
         if run is None:
             raise InputError("EM is not being stepped.")
-        rows, shared = self.unlabelled(settings.structure.shape), settings.structure.shared
-        start = self.document.parameters
+        rows, shared = self.mixture_data(settings.family.shape), settings.family.shared
+        start = self.page.parameters
         if run.start != "parameters" or start is None:
             arguments = rows, run.start, self.components[1], shared, settings.locks, run.seed
             start = self.get("Starting EM", self.cost(60), starting_model, *arguments)
@@ -207,7 +205,7 @@ class Results:
 
     @cached_property
     def step(self) -> Step:
-        timeline, index = self.timeline, self.document.run.step if self.document.run else 0
+        timeline, index = self.timeline, self.page.run.step if self.page.run else 0
         if timeline.has(index):
             return timeline.at(index)
         passes = (index - len(timeline.steps)) // 2 + 1
@@ -217,7 +215,7 @@ class Results:
     @cached_property
     def model(self) -> Model:
         """The model in use: a step of EM, the user's own parameters, or the fit."""
-        run, parameters = self.document.run, self.document.parameters
+        run, parameters = self.page.run, self.page.parameters
         if run and not (parameters and run.start == "parameters" and run.step == 0):
             return self.step.model
         return parameters or self.fit.model
@@ -227,26 +225,26 @@ class Results:
         return self.model
 
     @cached_property
-    def handled(self) -> Model:
+    def draggable(self) -> Model:
         """The model that the handles and the parameter panel hold."""
-        return self.truth if self.document.is_drawn else self.shown
+        return self.truth if self.page.is_drawn else self.displayed
 
     @cached_property
-    def shown(self) -> Model:
+    def displayed(self) -> Model:
         """`model`, or while that is on its way, a stand-in that follows the current rows."""
         try:
-            if self._glide < 1 and self.document.run and (judge := self.step.judge):
-                between = judge.gaussians.towards(self.model.gaussians, self._glide)
-                return judge.with_gaussians(between)
+            if self._glide < 1 and self.page.run and (e_step_model := self.step.e_step_model):
+                between = e_step_model.gaussians.towards(self.model.gaussians, self._glide)
+                return e_step_model.with_gaussians(between)
             return self.model
         except Pending:
-            if self.document.run and self.timeline.steps:
+            if self.page.run and self.timeline.steps:
                 return self.timeline.steps[-1].model
-            live = self.document.is_drawn or self.document.unlocked
+            live = self.page.is_drawn or self.page.unlocked
             if self.settings.kind != "mixture" or self._warm is None or not live:
                 raise
             rows, settings = self.thinned(WARM_ROWS), self.settings.mixture
-            warmed = mixture.warm_start(rows, self._warm, settings.structure, self.components)
+            warmed = mixture.warm_start(rows, self._warm, settings.family, self.components)
             if warmed is None:
                 raise
             self._warm = warmed
@@ -256,25 +254,25 @@ class Results:
         """The data, or an even selection of at most this many rows."""
         if self.size <= most:
             return self.data
-        if self.document.table is not None:
+        if self.page.table is not None:
             return self.get("Thinning", 0, Dataset.thinned, self.data, most, keep=3)
         draws = self.get("Thinning", 0, Draws.thinned, self.draws, most, keep=3)
         return self.get("Thinning", 0, _thinned_sample, draws, self.truth)
 
     @property
     def is_edited(self) -> bool:
-        return self.document.parameters is not None or self.document.run is not None
+        return self.page.parameters is not None or self.page.run is not None
 
     @property
     def notes(self) -> Notes:
-        document, notes = self.document, self.document.notes
+        page, notes = self.page, self.page.notes
         with suppress(Pending, InputError):
-            if document.table is not None:
-                notes = document.table.notes + notes
+            if page.table is not None:
+                notes = page.table.notes + notes
                 notes += self.data.notes
-                if document.imported:
+                if page.imported:
                     notes += self.strange_columns(self.model, self.data)
-            if document.has_rows and not document.imported and not document.run:
+            if page.has_rows and not page.imported and not page.run:
                 notes += self.fit.notes
         return tuple(dict.fromkeys(notes))
 
@@ -297,11 +295,11 @@ def _thinned_sample(draws: Draws, truth: Model) -> Dataset:
     return _sample(draws, truth)
 
 
-def _drawn_tally(draws: Draws, truth: Model, labelled: bool) -> Tally:
+def _drawn_stats(draws: Draws, truth: Model, labelled: bool) -> SufficientStats:
     moments = draws.moments(truth.gaussians)
     if labelled:
-        return Tally.without_gaps(truth.names, truth.numeric, moments)
-    return Tally.without_gaps((EVERYTHING,), truth.numeric, moments.merged())
+        return SufficientStats.without_gaps(truth.names, truth.numeric, moments)
+    return SufficientStats.without_gaps((EVERYTHING,), truth.numeric, moments.merged())
 
 
 def _chosen(settings: MixtureSettings, *fits: MixtureFit) -> MixtureFit:

@@ -11,77 +11,73 @@ from engine.data.table import MISSING_NUMBERS, Column, Table
 from engine.data.typed import parse_number
 from engine.messages import InputError, listed
 from engine.project import edits
-from engine.project.document import Document
+from engine.project.page import Page
 from engine.stats.arrays import Floats, Ints
 
 
-def editable(document: Document) -> Table:
-    if document.table is None:
+def editable(page: Page) -> Table:
+    if page.table is None:
         raise InputError("These rows are drawn. Choose “Keep sample” to edit them.")
-    if not document.unlocked:
+    if not page.unlocked:
         raise InputError("Imported rows are locked. Choose “Unlock rows” to edit them.")
-    return document.table
+    return page.table
 
 
-def write(document: Document, rows: Sequence[int], cells: Mapping[str, Sequence[str]]) -> Document:
-    return _with_table(document, editable(document).with_cells(rows, cells))
+def write(page: Page, rows: Sequence[int], cells: Mapping[str, Sequence[str]]) -> Page:
+    return _with_table(page, editable(page).with_cells(rows, cells))
 
 
-def type_cell(document: Document, row: int, name: str, text: str) -> Document:
+def type_cell(page: Page, row: int, name: str, text: str) -> Page:
     """In a column of numbers, the cell is read as a field is: 1/3 and 0,5 are numbers."""
-    column, cell = editable(document)[name], text.strip()
-    declared = any(f.name == name and f.kind == "number" for f in document.settings.columns)
+    column, cell = editable(page)[name], text.strip()
+    declared = any(f.name == name and f.kind == "number" for f in page.settings.columns)
     numeric = column.is_numeric or (declared and not column.holds_text)
-    if numeric and name != document.settings.label and cell.lower() not in ("", *MISSING_NUMBERS):
+    if numeric and name != page.settings.label and cell.lower() not in ("", *MISSING_NUMBERS):
         cell = repr(parse_number(cell)).removesuffix(".0")
-    return write(document, [row], {name: [cell]})
+    return write(page, [row], {name: [cell]})
 
 
-def paste(document: Document, rows: Sequence[int], first: int, block: list[list[str]]) -> Document:
+def paste(page: Page, rows: Sequence[int], first: int, block: list[list[str]]) -> Page:
     """A block of columns, from the `first` one on; or by name, if it starts with their names."""
-    table = editable(document)
+    table = editable(page)
     if all(cells[0] in table for cells in block):
-        return write(document, rows[:-1], {cells[0]: cells[1:] for cells in block})
+        return write(page, rows[:-1], {cells[0]: cells[1:] for cells in block})
     names = table.names[first : first + len(block)]
     if len(names) < len(block):
         raise InputError(f"The clipboard has {len(block)} columns, and only {len(names)} fit here.")
-    return write(document, rows, dict(zip(names, block, strict=True)))
+    return write(page, rows, dict(zip(names, block, strict=True)))
 
 
-def erase(document: Document, rows: Ints) -> Document:
-    table = editable(document)
+def erase(page: Page, rows: Ints) -> Page:
+    table = editable(page)
     kept = np.ones(len(table), bool)
     kept[rows] = False
-    return _with_table(document, table.keeping(kept)) if len(rows) else document
+    return _with_table(page, table.keeping(kept)) if len(rows) else page
 
 
-def relabel(document: Document, rows: Sequence[int], name: str) -> Document:
-    if (label := document.settings.label) is None:
+def relabel(page: Page, rows: Sequence[int], name: str) -> Page:
+    if (label := page.settings.label) is None:
         raise InputError("Choose a label column first.")
-    return write(document, rows, {label: [name] * len(rows)}) if len(rows) else document
+    return write(page, rows, {label: [name] * len(rows)}) if len(rows) else page
 
 
-def move(
-    document: Document, row: int, features: Sequence[Feature], to: Floats, unit: Floats
-) -> Document:
-    return write(document, [row], _cells(features, to[:, None], unit))
+def move(page: Page, row: int, features: Sequence[Feature], to: Floats, unit: Floats) -> Page:
+    return write(page, [row], _cells(features, to[:, None], unit))
 
 
-def add(
-    document: Document, features: Sequence[Feature], at: Floats, unit: Floats, name: str
-) -> Document:
+def add(page: Page, features: Sequence[Feature], at: Floats, unit: Floats, name: str) -> Page:
     """Add points, (coordinates, points), rounded to about `unit`: a pixel has no more digits."""
-    table, label = editable(document), document.settings.label
+    table, label = editable(page), page.settings.label
     drawn = {feature.name for feature in features}
-    if hidden := [f.name for f in document.settings.columns if f.name not in drawn]:
+    if hidden := [f.name for f in page.settings.columns if f.name not in drawn]:
         raise InputError(f"A click cannot give {listed(hidden)}. Type the row in the Rows tab.")
     cells = _cells(features, at, unit) | ({label: [name] * at.shape[1]} if label else {})
-    return write(document, range(len(table), len(table) + at.shape[1]), cells)
+    return write(page, range(len(table), len(table) + at.shape[1]), cells)
 
 
-def rename_label(document: Document, old: str, new: str) -> Document:
+def rename_label(page: Page, old: str, new: str) -> Page:
     """Rename a class in the label column, and in the test table so that they still agree."""
-    label = document.settings.label
+    label = page.settings.label
 
     def renamed(table: Table | None) -> Table | None:
         if (
@@ -99,11 +95,11 @@ def rename_label(document: Document, old: str, new: str) -> Document:
         columns = (Column(label, cells) if c.name == label else c for c in table.columns)
         return replace(table, columns=tuple(columns))
 
-    return replace(document, table=renamed(document.table), test=renamed(document.test))
+    return replace(page, table=renamed(page.table), test=renamed(page.test))
 
 
-def _with_table(document: Document, table: Table) -> Document:
-    return replace(document if document.imported else edits.refitted(document), table=table)
+def _with_table(page: Page, table: Table) -> Page:
+    return replace(page if page.imported else edits.refitted(page), table=table)
 
 
 def _cells(features: Sequence[Feature], at: Floats, unit: Floats) -> dict[str, list[str]]:

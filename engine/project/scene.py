@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.analysis.fields import Box, Points, count_cells
-from engine.analysis.projection import Axes, Projection, onto_axes, onto_columns
+from engine.analysis.projection import AxesChoice, Projection, onto_axes, onto_columns
 from engine.analysis.scoring import Scored, score
 from engine.cached import cached_property
 from engine.data.dataset import Dataset
@@ -14,7 +14,7 @@ from engine.messages import InputError
 from engine.models.decision import Decision, likeliest
 from engine.models.model import Model
 from engine.models.settings import CLASSIFIERS
-from engine.project.document import Style
+from engine.project.page import Style
 from engine.project.results import Results
 from engine.stats.arrays import Flags, Floats, Ints, spread_out
 from engine.stats.gaussians import Gaussians
@@ -24,7 +24,7 @@ QUICK_ROWS = 30_000  # What that image shows until all the rows have been counte
 
 
 @dataclass(frozen=True, eq=False)
-class Drawn:
+class ProjectedModel:
     """A model as it appears on the canvas."""
 
     model: Model
@@ -34,32 +34,32 @@ class Drawn:
 
 class Scene:
     def __init__(self, results: Results) -> None:
-        self.results, self.document = results, results.document
+        self.results, self.page = results, results.page
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
         """The numeric columns that could be drawn."""
-        if self.document.table is not None:
+        if self.page.table is not None:
             return self.results.data.numeric
-        return self.results.handled.numeric
+        return self.results.draggable.numeric
 
     @property
     def dimension(self) -> int:
         """How many coordinates the canvas has. With none, it shows bars of evidence."""
         features = self.results.attempt(lambda: self.features)
-        columns = self.document.settings.columns
+        columns = self.page.settings.columns
         if features is None:
             return 1 if len(columns) == 1 else 2
-        has_bars = self.document.settings.kind == "nb" and (columns or not self.document.has_rows)
+        has_bars = self.page.settings.kind == "nb" and (columns or not self.page.has_rows)
         return min(len(features), 2) or (0 if has_bars else 2)
 
     @cached_property
     def projection(self) -> Projection:
-        results, view, features = self.results, self.document.view, self.features
+        results, view, features = self.results, self.page.view, self.features
         if not features:
             raise InputError("Tick a column of numbers to see it here.")
         if view.axes != "columns" and len(features) > 2:
-            own = self.document.imported or not self.document.has_rows
+            own = self.page.imported or not self.page.has_rows
             reference = results.model if own else results.fit.model
             if len(reference.numeric) > 1:
                 # Axes that followed the handles would slide away from under them.
@@ -67,7 +67,7 @@ class Scene:
                 return results.get("Finding axes", 0, _axes, key, view.axes)
         by_name = {feature.name: feature for feature in features}
         chosen = [by_name[name] for name in view.columns if name in by_name]
-        model = results.attempt(lambda: results.handled) if len(features) > 2 else None
+        model = results.attempt(lambda: results.draggable) if len(features) > 2 else None
         preferred = (
             [by_name[f.name] for f in model.numeric[:2] if f.name in by_name] if model else []
         )
@@ -76,7 +76,7 @@ class Scene:
 
     @property
     def caption(self) -> str:
-        model = self.results.attempt(lambda: self.results.handled)
+        model = self.results.attempt(lambda: self.results.draggable)
         if model is None or len(model.features) <= len(self.projection):
             return ""
         if self.projection.is_oblique:
@@ -84,65 +84,65 @@ class Scene:
         return f"Marginal in {len(self.projection)} of {len(model.features)} columns"
 
     @cached_property
-    def handled(self) -> Drawn:
-        return self._drawn(self.results.handled)
+    def draggable(self) -> ProjectedModel:
+        return self._drawn(self.results.draggable)
 
     @cached_property
-    def shown(self) -> Drawn:
+    def displayed(self) -> ProjectedModel:
         """The model in use. A component fitted to drawn data takes the look of its class."""
-        drawn = self._drawn(self.results.shown)
-        if self.document.is_drawn and drawn.model.kind == "mixture":
-            return replace(drawn, styles=_matched(self.handled, drawn))
+        drawn = self._drawn(self.results.displayed)
+        if self.page.is_drawn and drawn.model.kind == "mixture":
+            return replace(drawn, styles=_matched(self.draggable, drawn))
         return drawn
 
     @cached_property
     def rule(self) -> Gaussians:
         """The Gaussians whose likeliest class is the one predicted."""
-        return self.decision.rule(self.shown.model.names, self.shown.gaussians)
+        return self.decision.rule(self.displayed.model.names, self.displayed.gaussians)
 
     @property
     def decision(self) -> Decision:
-        return self.document.settings.decision
+        return self.page.settings.decision
 
     @cached_property
-    def ghost(self) -> Drawn | None:
+    def ghost(self) -> ProjectedModel | None:
         """The truth behind a sample that was kept."""
-        truth = self.document.truth
-        visible = truth and self.document.table is not None and self.projection.covers(truth)
+        truth = self.page.truth
+        visible = truth and self.page.table is not None and self.projection.covers(truth)
         return self._drawn(truth) if truth and visible else None
 
     def styles(self, names: tuple[str, ...]) -> tuple[Style, ...]:
-        return tuple(self.document.style(name, index) for index, name in enumerate(names))
+        return tuple(self.page.style(name, index) for index, name in enumerate(names))
 
-    def _drawn(self, model: Model) -> Drawn:
-        return Drawn(model, self.projection.gaussians(model), self.styles(model.names))
+    def _drawn(self, model: Model) -> ProjectedModel:
+        return ProjectedModel(model, self.projection.gaussians(model), self.styles(model.names))
 
     @cached_property
     def sample(self) -> Dataset:
         return self.results.thinned(QUICK_ROWS)
 
     @cached_property
-    def judge(self) -> Model | None:
+    def e_step_model(self) -> Model | None:
         """The mixture whose responsibilities colour the rows. Before an E-step there is none."""
         results = self.results
-        if self.document.run:
+        if self.page.run:
             step = results.attempt(lambda: results.step)
             if step or not results.attempt(lambda: results.timeline.steps):
-                return step.judge if step else None
-        return results.attempt(lambda: results.shown)
+                return step.e_step_model if step else None
+        return results.attempt(lambda: results.displayed)
 
     @cached_property
     def point_styles(self) -> tuple[Style, ...]:
         if self._uses_labels:
             return self.styles(self.sample.classes)
-        shown = self.results.attempt(lambda: self.shown)
+        shown = self.results.attempt(lambda: self.displayed)
         return shown.styles if shown else ()
 
     @property
     def _uses_labels(self) -> bool:
-        kind = self.document.settings.kind
-        labelled = self.document.settings.label is not None and kind in CLASSIFIERS
-        return labelled or (self.document.is_drawn and kind != "mixture")
+        kind = self.page.settings.kind
+        labelled = self.page.settings.label is not None and kind in CLASSIFIERS
+        return labelled or (self.page.is_drawn and kind != "mixture")
 
     @cached_property
     def points(self) -> Points:
@@ -150,10 +150,10 @@ class Scene:
         return self._points(self.sample)
 
     def _points(self, data: Dataset) -> Points:
-        judge = None if self._uses_labels or not self.point_styles else self.judge
-        cost = 0 if data is self.sample else self.results.cost(20 if judge else 4)
+        e_step_model = None if self._uses_labels or not self.point_styles else self.e_step_model
+        cost = 0 if data is self.sample else self.results.cost(20 if e_step_model else 4)
         return self.results.get(
-            "Drawing", cost, _points, data, self.projection, self._uses_labels, judge, keep=3
+            "Drawing", cost, _points, data, self.projection, self._uses_labels, e_step_model, keep=3
         )
 
     def cells(self, box: Box, shape: tuple[int, ...], quick: bool = False) -> Floats:
@@ -172,9 +172,11 @@ class Scene:
     @cached_property
     def shares(self) -> Floats | None:
         """The responsibilities for `points`, if a mixture colours them."""
-        if self._uses_labels or self.judge is None or not self.point_styles:
+        if self._uses_labels or self.e_step_model is None or not self.point_styles:
             return None
-        return self.judge.posteriors(self.sample)[0] if not self.judge.discrete else None
+        return (
+            self.e_step_model.posteriors(self.sample)[0] if not self.e_step_model.discrete else None
+        )
 
     @cached_property
     def scored(self) -> Scored:
@@ -186,7 +188,7 @@ class Scene:
     @cached_property
     def wrong(self) -> Flags | None:
         """The rows that the whole model misclassifies."""
-        if self.document.settings.kind not in CLASSIFIERS:
+        if self.page.settings.kind not in CLASSIFIERS:
             return None
         if (scored := self.results.attempt(lambda: self.scored)) is None:
             return None
@@ -194,11 +196,13 @@ class Scene:
 
     def trails(self) -> Floats | None:
         """(steps, components, coordinates): where the means have been in this run of EM."""
-        if self.document.run is None:
+        if self.page.run is None:
             return None
-        past = self.results.timeline.steps[: self.document.run.step : 2]
+        past = self.results.timeline.steps[: self.page.run.step : 2]
         early_and_sparse = past[:60] + past[60 :: max(len(past) // 100, 1)]
-        return self.projection.means([*(step.model for step in early_and_sparse), self.shown.model])
+        return self.projection.means(
+            [*(step.model for step in early_and_sparse), self.displayed.model]
+        )
 
     def rows_near(self, centre: Floats, reach: Floats) -> Ints:
         """The rows within an ellipse with these half-widths, nearest first."""
@@ -227,7 +231,7 @@ class Scene:
         corners = []
         if (points := self.results.attempt(lambda: self.points)) is not None:
             corners.append(points.at[:, ~np.isnan(points.at).any(axis=0)].T)
-        if drawn := self.results.attempt(lambda: self.handled):
+        if drawn := self.results.attempt(lambda: self.draggable):
             means, spread = drawn.gaussians.means, reach * drawn.gaussians.deviations
             corners += [means - spread, means + spread]
         everything = np.concatenate([np.empty((0, len(self.projection))), *corners])
@@ -249,22 +253,26 @@ class _Fixed:
         return isinstance(other, _Fixed) and self._key == other._key
 
 
-def _axes(reference: "Model | _Fixed", axes: Axes) -> Projection:
+def _axes(reference: "Model | _Fixed", axes: AxesChoice) -> Projection:
     return onto_axes(reference.model if isinstance(reference, _Fixed) else reference, axes)
 
 
-def _points(data: Dataset, projection: Projection, labelled: bool, judge: Model | None) -> Points:
+def _points(
+    data: Dataset, projection: Projection, labelled: bool, e_step_model: Model | None
+) -> Points:
     at = projection.rows(data)
     if labelled:
         return Points(at, data.y, len(data.classes))
-    if judge is None:
+    if e_step_model is None:
         return Points(at, np.full(len(data), -1, np.int16), 0)
     return Points(
-        at, likeliest(judge.gaussians.scores(data.numbers(judge.numeric))), len(judge.names)
+        at,
+        likeliest(e_step_model.gaussians.scores(data.numbers(e_step_model.numeric))),
+        len(e_step_model.names),
     )
 
 
-def _matched(truth: Drawn, fitted: Drawn) -> tuple[Style, ...]:
+def _matched(truth: ProjectedModel, fitted: ProjectedModel) -> tuple[Style, ...]:
     """Pair components with classes, nearest first. Any left over get colours of their own."""
     distances = truth.gaussians.distances(fitted.gaussians.means.T)
     spare = max(style.slot for style in truth.styles) + 1

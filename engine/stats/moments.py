@@ -83,9 +83,9 @@ class Moments:
         return densities + count_log_likelihood(self.counts, gaussians.priors)
 
 
-def count_log_likelihood(counts: Floats, chances: Floats) -> float:
+def count_log_likelihood(counts: Floats, probabilities: Floats) -> float:
     """Σ count × log(chance), where something that never happened costs nothing."""
-    return float((counts * log(np.where(counts > 0, chances, 1))).sum())
+    return float((counts * log(np.where(counts > 0, probabilities, 1))).sum())
 
 
 def class_moments(x: Floats, classes: Ints, count: int) -> Moments:

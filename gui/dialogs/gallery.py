@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.files.examples import examples
+from engine.files.stored.examples import examples
 from gui.layout import column, label, named, row
 
 THUMBNAIL = QSize(176, 110)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMessageBox, QTreeWidget, QTreeWidgetItem, QWidget
 
-from engine.files.examples import RESOURCES
+from engine.files.stored.examples import RESOURCES
 from engine.version import VERSION
 from gui.layout import column, message_box, named
 

@@ -52,7 +52,5 @@ class Pairs(QDialog):
         self.setLayout(column(label(f"Click a pair to show it.{more}", "muted"), grid, margin=10))
 
     def _choose(self, names: tuple[str, str]) -> None:
-        self._store.edit(
-            "Set the axes", lambda document: edits.with_axes(document, "columns", names)
-        )
+        self._store.edit("Set the axes", lambda page: edits.with_axes(page, "columns", names))
         self.accept()

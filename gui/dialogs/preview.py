@@ -15,12 +15,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.files.layout import LINES_TO_STUDY, Layout
-from engine.files.sources import Source, sheet_names
-from engine.files.tables import Reading, read_table
+from engine.files.reading.layout import LINES_TO_STUDY, Layout
+from engine.files.reading.sources import TableOrigin, sheet_names
+from engine.files.reading.tables import Reading, read_table
 from engine.models.settings import Settings
 from engine.project import edits
-from engine.project.document import Document
+from engine.project.page import Page
 from gui.layout import column, holding, label, named, row, set_role
 from gui.panels.columns import Columns
 from gui.store import Store
@@ -63,7 +63,7 @@ CHOICES: dict[str, tuple[str, dict[str, str]]] = {
 
 
 class Preview(QDialog):
-    def __init__(self, parent: QWidget, source: Source, main: Store) -> None:
+    def __init__(self, parent: QWidget, source: TableOrigin, main: Store) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Open {source.name}")
         self.resize(900, 540)
@@ -109,7 +109,7 @@ class Preview(QDialog):
     @property
     def roles(self) -> Settings | None:
         """The label and the columns, if the user changed them from the guess."""
-        settings = self._store.document.settings
+        settings = self._store.page.settings
         return None if settings == self._guessed else settings
 
     def _choose(self, key: str, value: Any) -> None:
@@ -117,7 +117,7 @@ class Preview(QDialog):
         self._read()
 
     def _read(self) -> None:
-        def read(layout: Layout) -> tuple[Reading, Document]:
+        def read(layout: Layout) -> tuple[Reading, Page]:
             reading = read_table(self._source, layout, preview=True)
             return reading, edits.from_table(reading.table)
 
@@ -134,7 +134,7 @@ class Preview(QDialog):
             self._form.setRowVisible(self.boxes[key], not names)
         self._read()
 
-    def _show(self, reading: Reading, document: Document) -> None:
+    def _show(self, reading: Reading, page: Page) -> None:
         for key, box in self.boxes.items():
             box.setCurrentIndex(box.findData(getattr(reading.layout, key)))
         self.header.blockSignals(True)
@@ -147,17 +147,17 @@ class Preview(QDialog):
         for place, one in enumerate(columns):
             for line, cell in enumerate(one.cells.head(ROWS_SHOWN).to_list()):
                 self.cells.setItem(line, place, QTableWidgetItem("" if cell is None else str(cell)))
-        self._guessed = document.settings
+        self._guessed = page.settings
         self.columns.show()
         self.open_button.setEnabled(True)
-        self._store.open(document)
+        self._store.open(page)
 
     def _show_notes(self) -> None:
-        document, results = self._store.document, self._store.results
-        if document.table is not None and self.open_button.isEnabled():
+        page, results = self._store.page, self._store.results
+        if page.table is not None and self.open_button.isEnabled():
             read = results.attempt(lambda: results.data.notes) or ()
             set_role(self.message, "muted")
-            self.message.setText("\n".join([*document.table.notes, *document.notes, *read][:6]))
+            self.message.setText("\n".join([*page.table.notes, *page.notes, *read][:6]))
 
     def _on_failure(self, text: str) -> None:
         self.columns.hide()

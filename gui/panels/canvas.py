@@ -1,4 +1,4 @@
-"""The canvas, which follows the document: curves, the plane, or bars of evidence."""
+"""The canvas, which follows the page: curves, the plane, or bars of evidence."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QStackedLayout, QToolButto
 
 from engine.analysis.fields import Box
 from engine.project import classes, edits
-from engine.project.document import Document
+from engine.project.page import Page
 from gui.layout import button, column, holding, label, named, row, set_role
 from gui.panels.evidence import EvidenceView
 from gui.plot.data_plot import DataPlot
@@ -16,7 +16,7 @@ from gui.plot.densities import Densities
 from gui.plot.line import Posteriors
 from gui.plot.plane import Plane
 from gui.plot.surface import Surface
-from gui.store import Follower, Store, Tool
+from gui.store import Store, StoreObserver, Tool
 
 TOOLS: dict[Tool, tuple[str, str]] = {
     "handles": ("Select", "Drag the classes and the probe, pan, and click a row to select it"),
@@ -37,7 +37,7 @@ class LineView(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
         self.densities, self.posteriors, self.surface = (
             Densities(store),
             Posteriors(store),
@@ -54,8 +54,8 @@ class LineView(QWidget):
             one.box.sigXRangeChanged.connect(partial(_follow, one, other))
 
     def _refresh(self) -> None:
-        is_normal = self._store.document.settings.kind == "normal"
-        self.surface.setVisible(is_normal and self._store.document.has_rows)
+        is_normal = self._store.page.settings.kind == "normal"
+        self.surface.setVisible(is_normal and self._store.page.has_rows)
         self.posteriors.setVisible(not is_normal)
 
 
@@ -71,7 +71,7 @@ class Views(QWidget):
         super().__init__()
         self._store, self._stack = store, QStackedLayout(self)
         self._made: dict[int, QWidget] = {}
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
         self._refresh()
 
     @property
@@ -97,14 +97,14 @@ class Views(QWidget):
             self._stack.addWidget(self._made[dimension])
         self._stack.setCurrentWidget(self._made[dimension])
 
-    def with_zoom(self, document: Document) -> Document:
-        """The document, set to open as it looks now."""
+    def with_zoom(self, page: Page) -> Page:
+        """The page, set to open as it looks now."""
         box: Box | None = None
         if (plot := self.plot) and plot.has_roamed:
             box = tuple(
                 (float(a), float(b)) for a, b in (plot.frame.x, plot.frame.y)[: plot.dimension]
             )
-        return replace(document, view=replace(document.view, box=box, tab=self._store.tab or None))
+        return replace(page, view=replace(page.view, box=box, tab=self._store.tab or None))
 
 
 class Canvas(QWidget):
@@ -135,7 +135,7 @@ class Canvas(QWidget):
         for line in (self.headline, self._keys):
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
         self.views = Views(store)
         layout = column(self.hint, self.bar, spacing=0)
         layout.addWidget(self.views, 1)
@@ -145,27 +145,27 @@ class Canvas(QWidget):
         self.setMinimumSize(360, 240)
 
     def _refresh(self) -> None:
-        store, document = self._store, self._store.document
+        store, page = self._store, self._store.page
         for line in (self.headline, self._keys):
             line.setVisible(store.theme.is_large)
         if store.theme.is_large:
-            move = store.results.attempt(store.explanation.latest_move) if document.run else None
+            move = store.results.attempt(store.explanation.latest_move) if page.run else None
             figures = store.results.attempt(store.assessment.headline) or ""
             self.headline.setText("  ".join(move[-2:]) if move else figures)
         if store.in_gesture:
             return
         dimension = store.scene.dimension
-        paintable = document.table is not None and document.unlocked and dimension > 0
+        paintable = page.table is not None and page.unlocked and dimension > 0
         if not paintable:
             store.tool = "handles"
-        self.hint.setText(document.hint)
-        self.hint.setVisible(bool(document.hint))
+        self.hint.setText(page.hint)
+        self.hint.setVisible(bool(page.hint))
         set_role(self.hint, "large" if store.theme.is_large else "muted")
         self._tool_row.setVisible(paintable)
         for tool, widget in self.tools.items():
             widget.setChecked(tool == store.tool)
-        self.pin.setVisible(document.settings.kind == "normal" and dimension == 1)
-        self.unpin.setVisible(not self.pin.isHidden() and bool(document.pinned))
+        self.pin.setVisible(page.settings.kind == "normal" and dimension == 1)
+        self.unpin.setVisible(not self.pin.isHidden() and bool(page.pinned))
         if paintable and (data := store.results.attempt(lambda: store.results.data)) is not None:
             # While painting, the brush may be a class that has no points yet.
             painting = store.tool != "handles" or not data.classes
@@ -175,9 +175,7 @@ class Canvas(QWidget):
             self.brush.clear()
             self.brush.addItems([*known, f"New: {self._names[-1]}"])
             self.brush.setCurrentIndex(known.index(store.brush))
-        self.brush.setVisible(
-            store.tool in ("add", "relabel") and document.settings.label is not None
-        )
+        self.brush.setVisible(store.tool in ("add", "relabel") and page.settings.label is not None)
 
     def _choose(self, tool: Tool) -> None:
         self._store.tool = tool
@@ -188,7 +186,7 @@ class Canvas(QWidget):
         self._store.refresh()
 
     def _pin(self) -> None:
-        self._store.edit("Pin a curve", lambda d: edits.pin(d, self._store.results.handled))
+        self._store.edit("Pin a curve", lambda d: edits.pin(d, self._store.results.draggable))
 
     def _unpin(self) -> None:
-        self._store.edit("Clear pins", lambda document: replace(document, pinned=()))
+        self._store.edit("Clear pins", lambda page: replace(page, pinned=()))

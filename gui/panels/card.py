@@ -8,16 +8,16 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QColorDialog, QFrame, QGridLayout, QToolButton
 
 from engine.analysis.projection import correlation
-from engine.models.locks import Part
+from engine.models.locks import Parameter
 from engine.models.model import Model
 from engine.project import classes, edits
-from engine.project.scene import Drawn
+from engine.project.scene import ProjectedModel
 from gui.controls import Field, NumberField
 from gui.layout import button, label, row
 from gui.plot import paint
 from gui.store import Store
 
-LOCKABLE: dict[Part, str] = {"priors": "weight", "means": "mean", "covariances": "covariance"}
+LOCKABLE: dict[Parameter, str] = {"priors": "weight", "means": "mean", "covariances": "covariance"}
 
 
 class Card(QFrame):
@@ -82,7 +82,7 @@ class Card(QFrame):
                 grid.addWidget(lock, line, 3)
         self.locks = {part: lock for part, lock in self.locks.items() if lock.parent()}
 
-    def show_class(self, model: Model, drawn: Drawn | None) -> None:
+    def show_class(self, model: Model, drawn: ProjectedModel | None) -> None:
         index = self._index
         self.prior.show_number(model.gaussians.priors[index])
         if drawn and self.means:
@@ -97,14 +97,14 @@ class Card(QFrame):
         if not self._store.in_gesture:
             self._show_look(model, drawn)
 
-    def _show_look(self, model: Model, drawn: Drawn | None) -> None:
-        store, index, document = self._store, self._index, self._store.document
+    def _show_look(self, model: Model, drawn: ProjectedModel | None) -> None:
+        store, index, page = self._store, self._index, self._store.page
         name, theme = model.names[index], store.theme
-        style = document.style(name, index)
-        lockable = model.kind == "mixture" and document.table is not None
-        locked = [edits.is_locked(document, model, index, part) for part in self.locks]
+        style = page.style(name, index)
+        lockable = model.kind == "mixture" and page.table is not None
+        locked = [edits.is_locked(page, model, index, part) for part in self.locks]
         turns = drawn is not None and store.scene.projection.freedom(model) == "full"
-        removable = classes.are_free(document, model) and len(model.names) > 1
+        removable = classes.are_free(page, model) and len(model.names) > 1
         self.name.show_text(name)
         if (look := (style, theme, lockable, locked, turns, removable)) == self._look:
             return
@@ -125,7 +125,7 @@ class Card(QFrame):
 
     @property
     def _model(self) -> Model:
-        return self._store.results.handled
+        return self._store.results.draggable
 
     def _field(self, name: str, change: Callable[[float], Model]) -> NumberField:
         return NumberField(
@@ -133,7 +133,7 @@ class Card(QFrame):
         )
 
     def _with_mean(self, axis: int, value: float) -> Model:
-        mean = self._store.scene.handled.gaussians.means[self._index].copy()
+        mean = self._store.scene.draggable.gaussians.means[self._index].copy()
         mean[axis] = value
         return self._store.scene.projection.with_mean(self._model, self._index, mean)
 
@@ -146,7 +146,7 @@ class Card(QFrame):
     def _with_entry(self, a: int, b: int, value: float) -> Model:
         return self._store.scene.projection.with_entry(self._model, self._index, (a, b), value)
 
-    def _lock(self, part: Part) -> None:
+    def _lock(self, part: Parameter) -> None:
         self._store.edit(
             "Lock or unlock", lambda d: edits.toggle_lock(d, self._model, self._index, part)
         )
@@ -156,7 +156,7 @@ class Card(QFrame):
 
     def _recolour(self) -> None:
         store, index = self._store, self._index
-        old = store.theme.colour(store.document.style(self.name.text(), index))
+        old = store.theme.colour(store.page.style(self.name.text(), index))
         if (colour := QColorDialog.getColor(old, self.window(), "Colour of the class")).isValid():
             store.edit(
                 "Change a colour", lambda d: classes.recolour(d, self._model, index, colour.name())

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.messages import counted
-from engine.stats.structure import STRUCTURES
+from engine.stats.family import FAMILIES
 from gui.layout import button, column, label, named, row
 from gui.plot.criteria import Criteria
-from gui.store import Follower, Store
+from gui.store import Store, StoreObserver
 
 
 class ModelChoice(QWidget):
@@ -26,7 +26,7 @@ class ModelChoice(QWidget):
         both = row(side)
         both.addWidget(self.plot, 1)
         self.setLayout(both)
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         plot, lines = (
@@ -34,9 +34,9 @@ class ModelChoice(QWidget):
             [f"1 to {self.plot.most} components; lower is better. Click a point to load it."],
         )
         if plot.best:
-            structure, count = plot.best
-            lines.append(f"Best: {counted(count, 'component')}; {str(structure).lower()}.")
-            if len(plot.fits) < (total := plot.most * len(STRUCTURES)):
+            family, count = plot.best
+            lines.append(f"Best: {counted(count, 'component')}; {str(family).lower()}.")
+            if len(plot.fits) < (total := plot.most * len(FAMILIES)):
                 lines.append(f"{len(plot.fits)} of {total} fitted.")
         if collapsed := sum(fit.collapsed for fit in plot.fits.values()):
             lines.append(f"{collapsed} collapsed, and are not shown.")

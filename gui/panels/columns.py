@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTreeWidget, QTre
 
 from engine.data.roles import ColumnKind, Transform
 from engine.project import edits
-from engine.project.document import Document
+from engine.project.page import Page
 from gui.controls import Choice
 from gui.layout import as_tip, button, column, label, named, row
-from gui.store import Follower, Store
+from gui.store import Store, StoreObserver
 
 MOST_VISIBLE = 8
 
@@ -46,13 +46,13 @@ class Columns(QWidget):
                 row(label("Label"), self.label), row(label("Columns"), None, every, none), self.list
             )
         )
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         store, table, settings = (
             self._store,
-            self._store.document.table,
-            self._store.document.settings,
+            self._store.page.table,
+            self._store.page.settings,
         )
         if table is None or store.in_gesture:
             return
@@ -98,7 +98,7 @@ class Columns(QWidget):
         menu, name = QMenu(self), item.text(0)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
-        def offer(text: str, change: partial[Document]) -> None:
+        def offer(text: str, change: partial[Page]) -> None:
             menu.addAction(text, partial(self._store.edit, "Change a column", change, False))
 
         for kind in get_args(ColumnKind):

@@ -4,17 +4,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QListWidget, QMenu, QWidget
 
-from engine.analysis.sheets import shown
 from engine.messages import InputError
 from engine.models.mixture import MixtureFit
 from engine.models.timeline import Start
 from engine.project import edits
 from engine.project.cache import Pending
+from engine.sheets import formatted
 from gui.controls import Slider
 from gui.layout import button, column, holding, label, menu_button, named, row
 from gui.player import Player
-from gui.plot.climb import Climb
-from gui.store import Follower, Store, reason
+from gui.plot.likelihood_trace import LikelihoodTrace
+from gui.store import Store, StoreObserver, reason
 
 STARTS: dict[Start, str] = {
     "k-means++": "From k-means++",
@@ -42,7 +42,7 @@ class EmControls(QWidget):
         start = menu_button("Start", "Put the components at a starting place", menu)
         moves = self.rewind, self.back, self.e_step, self.m_step, self.play
         self.setLayout(row(start, *moves, self.slider, margin=3))
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         store, player, theme = self._store, self._player, self._store.theme
@@ -54,7 +54,7 @@ class EmControls(QWidget):
             widget.setEnabled(index > 0)
             widget.setIcon(theme.icon(icon))
         self.play.setIcon(theme.icon("pause" if player.is_playing else "play"))
-        has_labels = store.document.is_drawn or store.document.settings.label is not None
+        has_labels = store.page.is_drawn or store.page.settings.label is not None
         self.starts["labels"].setEnabled(has_labels)
 
 
@@ -64,21 +64,23 @@ class Em(QWidget):
         self._store = store
         self._found: tuple[MixtureFit, ...] = ()
         self.controls, self.status = EmControls(store, player), label(wrap=True)
-        self.climb = Climb(store, close_up=False)
+        self.trace = LikelihoodTrace(store, close_up=False)
         self.optima = named(QListWidget(), "Optima found")
         self.optima.itemClicked.connect(self._show_optimum)
         self.optima.itemActivated.connect(self._show_optimum)
         self.status.setFixedWidth(210)
-        self._run = holding(row(self.climb, Climb(store, close_up=True), self.status, spacing=6))
+        self._run = holding(
+            row(self.trace, LikelihoodTrace(store, close_up=True), self.status, spacing=6)
+        )
         about = label(
             "The optima that the search found. Click one, or press play to watch EM.", "muted"
         )
         self._side = holding(column(about, self.optima, margin=4))
         self.setLayout(column(self.controls, self._run, self._side, spacing=0))
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
-        store, running = self._store, self._store.document.run is not None
+        store, running = self._store, self._store.page.run is not None
         self._run.setVisible(running)
         self._side.setVisible(not running)
         if running:
@@ -96,10 +98,10 @@ class Em(QWidget):
             self._found = found
             self.optima.clear()
             for fit in found:
-                gap = shown(fit.log_likelihood - found[0].log_likelihood)
+                gap = formatted(fit.log_likelihood - found[0].log_likelihood)
                 remark = "the fit" if fit is found[0] else gap
-                self.optima.addItem(f"Log-likelihood {shown(fit.log_likelihood, 7)} ({remark})")
-        models, in_use = [None, *(fit.model for fit in found[1:])], store.document.parameters
+                self.optima.addItem(f"Log-likelihood {formatted(fit.log_likelihood, 7)} ({remark})")
+        models, in_use = [None, *(fit.model for fit in found[1:])], store.page.parameters
         self.optima.setCurrentRow(models.index(in_use) if in_use in models else -1)
 
     def _show_optimum(self) -> None:

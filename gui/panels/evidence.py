@@ -5,15 +5,15 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QInputDialog, QLineEdit, QMenu, QScrollBar, QWidget
 
-from engine.analysis.sheets import percent
 from engine.data.roles import Feature
 from engine.project import cases, classes
-from engine.project.document import Document
+from engine.project.page import Page
+from engine.sheets import percent
 from gui.controls import Field
 from gui.layout import as_menu_text, button, column, label, named, row, set_role
 from gui.plot.bars import Bars
-from gui.plot.waterfall import Waterfall
-from gui.store import NO_ROWS, Follower, Store
+from gui.plot.waterfall import WaterfallPlot
+from gui.store import NO_ROWS, Store, StoreObserver
 
 MOST_FIELDS = 4
 
@@ -22,7 +22,7 @@ class EvidenceView(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self.bars, self.waterfall = Bars(store), Waterfall(store)
+        self.bars, self.waterfall = Bars(store), WaterfallPlot(store)
         self.search = named(QLineEdit(placeholderText="Search features"), "Search features")
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self._on_search)
@@ -50,12 +50,12 @@ class EvidenceView(QWidget):
         both.addLayout(left, 1)
         both.addLayout(right, 1)
         self.setLayout(both)
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         store = self._store
         for widget in (self.add, self.remove):
-            widget.setVisible(not store.document.has_rows)
+            widget.setVisible(not store.page.has_rows)
         if (case := store.results.attempt(lambda: store.explanation.case)) is None:
             self.verdict.clear()
             self.remarks.hide()
@@ -74,9 +74,9 @@ class EvidenceView(QWidget):
         likeliest = sorted(zip(case.posteriors.tolist(), model.names, strict=True), reverse=True)[
             :3
         ]
-        chances = "   ".join(f"{name} {percent(posterior)}" for posterior, name in likeliest)
+        probabilities = "   ".join(f"{name} {percent(posterior)}" for posterior, name in likeliest)
         set_role(self.verdict, "large" if store.theme.is_large else "strong")
-        self.verdict.setText("No posterior" if case.vetoed else chances)
+        self.verdict.setText("No posterior" if case.vetoed else probabilities)
         self.remarks.setText(" ".join(case.remarks))
         self.remarks.setVisible(bool(case.remarks))
 
@@ -94,8 +94,8 @@ class EvidenceView(QWidget):
             self.fields[feature.name] = field
             self._form.addRow(label(feature.name[:20]), field)
 
-    def _with_cell(self, name: str, document: Document, text: str) -> Document:
-        changed = cases.with_cell(document, self._store.explanation.cells, name, text)
+    def _with_cell(self, name: str, page: Page, text: str) -> Page:
+        changed = cases.with_cell(page, self._store.explanation.cells, name, text)
         self._store.selection = NO_ROWS
         return changed
 
@@ -128,8 +128,8 @@ class EvidenceView(QWidget):
     def _offer_removal(self) -> None:
         menu, model = QMenu(self), self._store.results.model
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for index, chances in enumerate(model.discrete[:100]):
+        for index, probabilities in enumerate(model.discrete[:100]):
             change = partial(classes.remove_answer, model=model, column=index)
             remove = partial(self._store.edit, "Remove a feature", change, False)
-            menu.addAction(as_menu_text(chances.feature.name), remove)
+            menu.addAction(as_menu_text(probabilities.feature.name), remove)
         menu.popup(self.remove.mapToGlobal(self.remove.rect().bottomLeft()))

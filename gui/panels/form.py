@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFormLayout, QLayout, QSizePolicy, QWidget
 
-from engine.project.document import Document
+from engine.project.page import Page
 from gui.layout import holding, label
-from gui.store import Follower, Store
+from gui.store import Store, StoreObserver
 
-Applies = Callable[[Document], object]
+Applies = Callable[[Page], object]
 
 
 class Form(QWidget):
@@ -21,7 +21,7 @@ class Form(QWidget):
         self._form.setVerticalSpacing(4)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def add(self, title: str, control: QWidget | QLayout, applies: Applies, tip: str = "") -> None:
         widget = control if isinstance(control, QWidget) else holding(control)
@@ -38,17 +38,17 @@ class Form(QWidget):
         heading.setContentsMargins(0, 4, 0, 0)
         self.add("", heading, applies)
 
-    def show_values(self, document: Document) -> None:
+    def show_values(self, page: Page) -> None:
         raise NotImplementedError
 
-    def show_live_values(self, document: Document) -> None:
+    def show_live_values(self, page: Page) -> None:
         """Those that can change in the middle of a gesture."""
 
     def _refresh(self) -> None:
-        document = self.store.document
+        page = self.store.page
         if not self.store.in_gesture:
             for widget, applies in self._rows:
-                if widget.isHidden() == (wanted := bool(applies(document))):
+                if widget.isHidden() == (wanted := bool(applies(page))):
                     self._form.setRowVisible(widget, wanted)
-            self.show_values(document)
-        self.show_live_values(document)
+            self.show_values(page)
+        self.show_live_values(page)

@@ -5,12 +5,12 @@ from functools import partial
 from engine.analysis.validation import best_shrinkage
 from engine.models.settings import CLASSIFIERS, MOST_COMPONENTS, parse_components
 from engine.project import edits
-from engine.project.document import Document
-from engine.stats.structure import STRUCTURES
+from engine.project.page import Page
+from engine.stats.family import FAMILIES
 from gui.controls import Choice, Field, NumberField, Slider
 from gui.layout import button, label, row
+from gui.panels.data import MOST_SEED
 from gui.panels.form import Form
-from gui.panels.source import MOST_SEED
 from gui.store import Store
 
 DIVISORS = {"mle": "n (max. likelihood)", "unbiased": "n − 1 (unbiased)"}
@@ -22,7 +22,7 @@ class Options(Form):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.divisor = Choice(
-            store, "the divisor", lambda d, way: edits.with_estimator(d, divisor=way)
+            store, "the divisor", lambda d, way: edits.with_options(d, divisor=way)
         )
         self.priors = Choice(store, "the priors", self._with_priors, PRIORS)
         self.alpha = NumberField(store, "the smoothing", edits.with_smoothing)
@@ -32,7 +32,7 @@ class Options(Form):
         self.shrinkage = Slider(
             store,
             "the shrinkage",
-            lambda d, at: edits.with_estimator(d, shrinkage=at / TICKS),
+            lambda d, at: edits.with_options(d, shrinkage=at / TICKS),
             2 * TICKS,
         )
         self.shrunk = label()
@@ -42,9 +42,9 @@ class Options(Form):
             "the components",
             lambda d, text: edits.with_mixture(d, components=parse_components(text)),
         )
-        shapes = {structure: str(structure) for structure in STRUCTURES}
-        self.structure = Choice(
-            store, "the covariance", lambda d, s: edits.with_mixture(d, structure=s), shapes
+        shapes = {family: str(family) for family in FAMILIES}
+        self.family = Choice(
+            store, "the covariance", lambda d, s: edits.with_mixture(d, family=s), shapes
         )
         self.seed = NumberField(
             store,
@@ -58,13 +58,13 @@ class Options(Form):
         def kind(*kinds: str) -> partial[bool]:
             return partial(_fits, kinds)
 
-        def counts(document: Document) -> bool:
-            data = store.results.attempt(lambda: store.results.data) if document.table else None
-            return kind("nb")(document) and bool(data and data.discrete)
+        def counts(page: Page) -> bool:
+            data = store.results.attempt(lambda: store.results.data) if page.table else None
+            return kind("nb")(page) and bool(data and data.discrete)
 
-        def shrinks(document: Document) -> bool:
-            return kind("qda")(document) and (
-                self.more.isChecked() or document.settings.estimator.shrinkage > 0
+        def shrinks(page: Page) -> bool:
+            return kind("qda")(page) and (
+                self.more.isChecked() or page.settings.options.shrinkage > 0
             )
 
         self.add_heading("MODEL", lambda d: d.has_rows)
@@ -79,7 +79,7 @@ class Options(Form):
         self.add("", self.smoothing, counts)
         tip = f"A number up to {MOST_COMPONENTS}, or a range such as 1-9 for BIC to choose from"
         self.add("Components", self.components, kind("mixture"), tip)
-        self.add("Covariance", self.structure, kind("mixture"))
+        self.add("Covariance", self.family, kind("mixture"))
         self.add("", row(self.more, None), kind("qda", "mixture"))
         self.add("", row(self.shrunk, None, self.tune), shrinks)
         self.add("", self.shrinkage, shrinks, "From QDA through LDA to one diagonal covariance")
@@ -92,50 +92,48 @@ class Options(Form):
             "Of the random starts",
         )
 
-    def show_values(self, document: Document) -> None:
-        settings, estimator = document.settings, document.settings.estimator
+    def show_values(self, page: Page) -> None:
+        settings, options = page.settings, page.settings.options
         self.divisor.offer(
             DIVISORS | ({"unbiased": "n − K (unbiased)"} if settings.kind == "lda" else {})
         )
-        self.divisor.show_value(estimator.divisor)
-        self.priors.show_value(estimator.priors if isinstance(estimator.priors, str) else "given")
-        self.smoothing.show_position(round(min(estimator.smoothing, 5) * TICKS))
-        self.shrinkage.show_position(round(estimator.shrinkage * TICKS))
+        self.divisor.show_value(options.divisor)
+        self.priors.show_value(options.priors if isinstance(options.priors, str) else "given")
+        self.smoothing.show_position(round(min(options.smoothing, 5) * TICKS))
+        self.shrinkage.show_position(round(options.shrinkage * TICKS))
         low, high = self.store.results.components
         self.components.show_text(str(low) if low == high else f"{low}-{high}")
-        self.structure.show_value(settings.mixture.structure)
+        self.family.show_value(settings.mixture.family)
         self.seed.show_number(settings.mixture.seed)
         self.more.setText("Less ▾" if self.more.isChecked() else "More ▸")
 
-    def show_live_values(self, document: Document) -> None:
-        self.alpha.show_number(document.settings.estimator.smoothing)
-        self.shrunk.setText(f"Shrinkage {document.settings.estimator.shrinkage:g}")
+    def show_live_values(self, page: Page) -> None:
+        self.alpha.show_number(page.settings.options.smoothing)
+        self.shrunk.setText(f"Shrinkage {page.settings.options.shrinkage:g}")
 
-    def _with_priors(self, document: Document, way: str) -> Document:
+    def _with_priors(self, page: Page, way: str) -> Page:
         if way != "given":
-            return edits.with_estimator(document, priors=way)
-        model = self.store.results.handled
+            return edits.with_options(page, priors=way)
+        model = self.store.results.draggable
         given = tuple(zip(model.names, model.gaussians.priors.tolist(), strict=True))
-        return edits.with_estimator(document, priors=given)
+        return edits.with_options(page, priors=given)
 
     def _tune(self) -> None:
-        store, asked = self.store, self.store.document
+        store, asked = self.store, self.store.page
         if (data := store.results.attempt(lambda: store.results.data)) is None:
             return
 
         def use(shrinkage: float) -> None:
-            if store.document is asked:
-                store.apply(
-                    "Choose the shrinkage", edits.with_estimator(asked, shrinkage=shrinkage)
-                )
+            if store.page is asked:
+                store.apply("Choose the shrinkage", edits.with_options(asked, shrinkage=shrinkage))
 
         store.run(
             "Choosing the shrinkage",
-            partial(best_shrinkage, data, asked.settings.estimator),
+            partial(best_shrinkage, data, asked.settings.options),
             use,
             "tune",
         )
 
 
-def _fits(kinds: tuple[str, ...], document: Document) -> bool:
-    return document.has_rows and document.settings.kind in kinds
+def _fits(kinds: tuple[str, ...], page: Page) -> bool:
+    return page.has_rows and page.settings.kind in kinds

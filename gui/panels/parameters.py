@@ -11,7 +11,7 @@ from engine.project.cache import Pending
 from gui.layout import SidePanel, action_button, column, holding, label, row, set_role
 from gui.panels.card import Card
 from gui.panels.priors import PriorsBar
-from gui.store import Follower, Store
+from gui.store import Store, StoreObserver
 
 
 class Parameters(SidePanel):
@@ -31,7 +31,7 @@ class Parameters(SidePanel):
         heading = row(label("PARAMETERS", "heading"), None, self.standing)
         heading.setContentsMargins(0, 4, 0, 0)
         self.fill(column(heading, self.figures, self._body, None, margin=8, spacing=2))
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         store, attempt = self._store, self._store.results.attempt
@@ -42,20 +42,20 @@ class Parameters(SidePanel):
         self.standing.setText(standing)
         set_role(self.standing, "warning" if standing == "Edited" else "strong")
         self.figures.setText(figures)
-        model = attempt(lambda: store.results.handled)
+        model = attempt(lambda: store.results.draggable)
         self._body.setVisible(model is not None)
         if model is None:
             return
-        drawn = attempt(lambda: store.scene.handled)
+        drawn = attempt(lambda: store.scene.draggable)
         self._make_cards(len(model.names), drawn.gaussians.dimension if drawn else 0)
         for card in self.cards:
             card.show_class(model, drawn)
         if not store.in_gesture:
-            titles = store.scene.projection.titles if drawn and not store.document.is_drawn else ()
+            titles = store.scene.projection.titles if drawn and not store.page.is_drawn else ()
             self.columns.setText(" · ".join(titles))
             self.columns.setVisible(bool(titles))
             self.priors.setVisible(len(model.names) > 1)
-            self._add.setVisible(classes.are_free(store.document, model))
+            self._add.setVisible(classes.are_free(store.page, model))
 
     def _make_cards(self, count: int, dimension: int) -> None:
         kept = count if dimension == self._dimension else 0

@@ -5,10 +5,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QFrame
 
-from engine.analysis.sheets import shown
 from engine.models.model import Model
 from engine.project import classes, edits
-from engine.project.document import Document
+from engine.project.page import Page
+from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip, nearest
@@ -31,7 +31,7 @@ class PriorsBar(Plot):
 
     def prepare(self) -> None:
         self.show_range((0, 1), (0, 1))
-        self._model = self.store.results.attempt(lambda: self.store.results.handled)
+        self._model = self.store.results.attempt(lambda: self.store.results.draggable)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (model := self._model) is None:
@@ -44,7 +44,9 @@ class PriorsBar(Plot):
             painter.fillRect(QRectF(left, 0, right - left, frame.height), colour)
             if right - left > 44:
                 ink = QColor("black" if colour.lightnessF() > 0.5 else "white")
-                paint.text(painter, ((left + right) / 2, frame.height / 2), shown(prior, 2), ink)
+                paint.text(
+                    painter, ((left + right) / 2, frame.height / 2), formatted(prior, 2), ink
+                )
         for index, x in enumerate(edges[1:-1]):
             half = 4.5 if self.lit == index else 3
             painter.setPen(pen(theme.ink))
@@ -61,17 +63,17 @@ class PriorsBar(Plot):
         return nearest(self.grips(), np.array([pixel[0], self.frame.height / 2]))
 
     def _divider(self, model: Model, index: int) -> Grip:
-        frame, document, priors = self.frame, self.store.document, model.gaussians.priors
+        frame, page, priors = self.frame, self.store.page, model.gaussians.priors
         both = float(priors[index] + priors[index + 1])
 
-        def drag(motion: Drag) -> Document:
+        def drag(motion: Drag) -> Page:
             left, least = (
                 float(priors[index] + motion.offset[0] / frame.width),
                 min(LEAST, both / 2),
             )
             left = min(max(round(left * 20) / 20 if motion.snap else left, least), both - least)
             shifted = np.concatenate([priors[:index], [left, both - left], priors[index + 2 :]])
-            return edits.with_parameters(document, classes.with_priors(model, shifted))
+            return edits.with_parameters(page, classes.with_priors(model, shifted))
 
         at = np.array([priors[: index + 1].sum() * frame.width, frame.height / 2])
         hint = f"Drag to shift prior between {model.names[index]} and {model.names[index + 1]}."

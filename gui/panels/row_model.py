@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
-from engine.analysis.sheets import shown
 from engine.data.table import Column
 from engine.project import rows
 from engine.project.listing import Listing, Verdict
+from engine.sheets import formatted
 from engine.stats.arrays import Flags, Ints
 from gui.store import Store
 from gui.theme import faded
@@ -36,9 +36,7 @@ class RowModel(QAbstractTableModel):
     def show_rows(self, listing: Listing | None, order: Ints | None) -> None:
         store, size = self._store, len(listing.table) if listing else 0
         titles = listing.titles if listing else ()
-        editable = (
-            listing is not None and store.document.unlocked and store.document.table is not None
-        )
+        editable = listing is not None and store.page.unlocked and store.page.table is not None
         lines = (size if order is None else len(order)) + editable
         self._selected = np.zeros(size + 1, bool)
         self._selected[store.selection[store.selection < size]] = True
@@ -132,7 +130,7 @@ class RowModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole:
-            return shown(self.cell(index.row(), index.column()))
+            return formatted(self.cell(index.row(), index.column()))
         if role == Role.EditRole:
             return str(self.cell(index.row(), index.column()))
         if role == Role.BackgroundRole:

@@ -14,16 +14,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.analysis.sheets import Sheet, as_text
-from engine.files.tables import read_cells
+from engine.files.reading.tables import read_cells
 from engine.messages import counted
 from engine.project import rows
-from engine.project.document import Document
 from engine.project.listing import Listing
+from engine.project.page import Page
+from engine.sheets import Sheet, as_text
 from engine.stats.arrays import Ints
 from gui.layout import action_button, button, column, label, row
 from gui.panels.row_model import RowModel
-from gui.store import NO_ROWS, Follower, Store
+from gui.store import NO_ROWS, Store, StoreObserver
 
 MOST_COPIED = 20_000
 Keys = QKeySequence.StandardKey
@@ -90,16 +90,14 @@ class Grid(QTableView):
         own = self._model.rows_on(self.selected_lines())
         chosen = own[own < self._store.results.size] if len(own) else self._store.selection
         self.clearSelection()
-        self._store.edit("Delete rows", lambda document: rows.erase(document, chosen))
+        self._store.edit("Delete rows", lambda page: rows.erase(page, chosen))
 
-    def _pasted(self, document: Document) -> Document:
+    def _pasted(self, page: Page) -> Page:
         here, model = self.currentIndex(), self._model
         first = here.row() if here.isValid() else model.rowCount() - 1
         block = read_cells(QApplication.clipboard().text())
         targets = model.rows_on(np.arange(first, first + len(block[0])))
-        return rows.paste(
-            document, targets.tolist(), max(here.column() - model.first_own, 0), block
-        )
+        return rows.paste(page, targets.tolist(), max(here.column() - model.first_own, 0), block)
 
     def _copy(self) -> None:
         model, columns = self._model, range(self._model.columnCount())
@@ -114,7 +112,7 @@ class Grid(QTableView):
         QApplication.clipboard().setText(as_text([Sheet("", header, cells)]))
 
 
-class Rows(QWidget):
+class RowsTab(QWidget):
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._store, self._known = store, NO_ROWS
@@ -144,7 +142,7 @@ class Rows(QWidget):
             spacing=6,
         )
         self.setLayout(column(strip, self.grid, spacing=0))
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         store, header, selection = self._store, self.grid.horizontalHeader(), self._store.selection
@@ -165,7 +163,7 @@ class Rows(QWidget):
                 self.grid.scrollTo(self.model.index(self.model.line_of(int(selection[0])), 0))
         finally:
             self._refreshing = False
-        self._unlock.setVisible(store.document.table is not None)
+        self._unlock.setVisible(store.page.table is not None)
         self._delete.setVisible(self.model.editable)
         self._delete.setEnabled(bool(len(selection)))
         self._count.setText(f"{counted(len(selection), 'row')} selected" if len(selection) else "")
@@ -197,7 +195,7 @@ class Rows(QWidget):
         header, width = self.grid.horizontalHeader(), self.fontMetrics().horizontalAdvance
         for place, title in enumerate(listing.titles):
             header.resizeSection(place, min(max(width(title) + 30, 84), 240))
-        if model := self._store.results.attempt(lambda: self._store.results.shown):
+        if model := self._store.results.attempt(lambda: self._store.results.displayed):
             place, wanted = self.model.place_of("predicted"), max(map(width, model.names)) + 16
             header.resizeSection(place, max(header.sectionSize(place), min(wanted, 480)))
 

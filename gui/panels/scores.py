@@ -6,17 +6,17 @@ from dataclasses import replace
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.sheets import Sheet
 from engine.messages import InputError
 from engine.models.settings import CLASSIFIERS
 from engine.project import edits
 from engine.project.assessment import METHODS
 from engine.project.cache import Pending
+from engine.sheets import Sheet
 from gui.controls import Choice, NumberField
 from gui.layout import action_button, column, holding, label, row
 from gui.panels.sheets import SheetView
 from gui.plot.roc import RocPlot
-from gui.store import Follower, Store
+from gui.store import Store, StoreObserver
 
 
 class Scores(QWidget):
@@ -24,7 +24,7 @@ class Scores(QWidget):
         super().__init__()
         self._store = store
         self._clickable: Sheet | None = None
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
         self.sheets = SheetView(store, "Scores", self._sheets)
         self.sheets.clicked.connect(self._select)
         self.method = Choice(store, "the validation", lambda d, way: replace(d, validation=way))
@@ -50,50 +50,43 @@ class Scores(QWidget):
         self.setLayout(row(column(self._strip, self.sheets, spacing=0), self.roc, spacing=0))
 
     def _refresh(self) -> None:
-        store, document = self._store, self._store.document
-        self.threshold.show_number(document.settings.threshold)
+        store, page = self._store, self._store.page
+        self.threshold.show_number(page.settings.threshold)
         if store.in_gesture:
             return
-        classifies = document.settings.kind in CLASSIFIERS
+        classifies = page.settings.kind in CLASSIFIERS
         model = store.results.attempt(lambda: store.results.model)
         is_pair = (
-            document.table is not None
-            and classifies
-            and model is not None
-            and len(model.names) == 2
+            page.table is not None and classifies and model is not None and len(model.names) == 2
         )
-        self._strip.setVisible(document.table is not None)
+        self._strip.setVisible(page.table is not None)
         self.method.setVisible(classifies)
         offered = (
             {"training": "The rows of this table", "test": METHODS["test"]}
-            if document.imported
+            if page.imported
             else METHODS
         )
         self.method.offer(
-            {
-                way: text
-                for way, text in offered.items()
-                if way != "test" or document.test is not None
-            }
+            {way: text for way, text in offered.items() if way != "test" or page.test is not None}
         )
         self.method.show_value(store.assessment.method)
-        self.roc.setVisible(is_pair and document.settings.label is not None)
+        self.roc.setVisible(is_pair and page.settings.label is not None)
         self._cut.setVisible(is_pair)
         if model and is_pair:
             self.positive.offer({name: name for name in model.names})
-            self.positive.show_value(model.names[document.settings.decision.order(model.names)[1]])
+            self.positive.show_value(model.names[page.settings.decision.order(model.names)[1]])
 
     def _sheets(self) -> Iterator[Sheet]:
-        assessment, document = self._store.assessment, self._store.document
+        assessment, page = self._store.assessment, self._store.page
         self._clickable = None
-        if document.settings.kind == "mixture":
+        if page.settings.kind == "mixture":
             for index, sheet in enumerate(assessment.clusters()):
                 if index == 0 and self._store.results.data.classes:
                     self._clickable = sheet
                 yield sheet
-        elif document.is_drawn:
+        elif page.is_drawn:
             yield assessment.true_errors()
-        elif document.settings.kind in CLASSIFIERS:
+        elif page.settings.kind in CLASSIFIERS:
             yield assessment.comparison()
             self._clickable = assessment.confusion()
             yield self._clickable

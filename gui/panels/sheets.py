@@ -19,10 +19,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
 
-from engine.analysis.sheets import Sheet, as_latex, as_text, shown
 from engine.messages import InputError
 from engine.project.cache import Pending
-from gui.store import Follower, Store, reason
+from engine.sheets import Sheet, as_latex, as_text, formatted
+from gui.store import Store, StoreObserver, reason
 
 MARGIN, GAP, PADDING = 10, 26, 12
 NUMBER = "−0.00000"  # Columns of numbers are at least this wide, so that they hold still.
@@ -52,7 +52,7 @@ class SheetView(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         for bar in (self.verticalScrollBar(), self.horizontalScrollBar()):
             bar.setSingleStep(20)
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         if self._opened != self._store.opened:
@@ -81,7 +81,7 @@ class SheetView(QAbstractScrollArea):
     def _place(self, sheet: Sheet) -> QRect:
         """Beside the last sheet if there is room, and otherwise below them all."""
         room, font = self.viewport().width() - MARGIN, self.font().toString()
-        lines = [[shown(cell) for cell in cells] for cells in (sheet.header, *sheet.rows)]
+        lines = [[formatted(cell) for cell in cells] for cells in (sheet.header, *sheet.rows)]
         widths = [0] * max(map(len, lines))
         for cells, texts in zip((sheet.header, *sheet.rows), lines, strict=True):
             for index, (cell, text) in enumerate(zip(cells, texts, strict=True)):

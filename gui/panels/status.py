@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMessageBox, QProgressBar, QSizePolicy, QStatusBar
 
 from engine.messages import Notes
 from gui.layout import as_tip, button, holding, label, message_box, open_dialog, row, set_role
-from gui.store import Follower, Store
+from gui.store import Store, StoreObserver
 
 
 class Status(QStatusBar):
@@ -37,7 +37,7 @@ class Status(QStatusBar):
         store.hinted.connect(self._on_hint)
         store.refused.connect(self._on_refusal)
         store.recorded.connect(self._on_edit)
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         if self._store.in_gesture:

@@ -6,17 +6,17 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
-from engine.analysis.sheets import Sheet
+from engine.sheets import Sheet
 from gui.layout import column, holding, menu_button
 from gui.panels.choice import ModelChoice
 from gui.panels.em import Em
 from gui.panels.evidence import EvidenceView
-from gui.panels.rows import Rows
+from gui.panels.rows import RowsTab
 from gui.panels.scores import Scores
 from gui.panels.sheets import FORMS, SheetView
 from gui.panels.working import Working
 from gui.player import Player
-from gui.store import Follower, Store
+from gui.store import Store, StoreObserver
 
 
 class Tabs(QTabWidget):
@@ -32,7 +32,7 @@ class Tabs(QTabWidget):
             "Evidence": partial(EvidenceView, store),
             "EM": partial(Em, store, player),
             "BIC": partial(ModelChoice, store),
-            "Rows": partial(Rows, store, actions),
+            "Rows": partial(RowsTab, store, actions),
         }
         self.pages: dict[str, QWidget] = {}
         self.setAccessibleName("Details")
@@ -44,37 +44,33 @@ class Tabs(QTabWidget):
         self.copy = menu_button("Copy", "Copy every table in this tab", menu)
         self.setCornerWidget(self.copy)
         self.currentChanged.connect(self._on_switch)
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _applicable(self) -> dict[str, bool]:
-        store, document = self._store, self._store.document
-        kind, dimension = document.settings.kind, store.scene.dimension
-        data = (
-            store.results.attempt(lambda: store.results.data)
-            if document.table is not None
-            else None
-        )
-        model = document.parameters
+        store, page = self._store, self._store.page
+        kind, dimension = page.settings.kind, store.scene.dimension
+        data = store.results.attempt(lambda: store.results.data) if page.table is not None else None
+        model = page.parameters
         has_bars = bool(data.discrete if data is not None else model and model.discrete)
-        is_mixture = kind == "mixture" and document.has_rows
+        is_mixture = kind == "mixture" and page.has_rows
         return {
             "Working": True,
             "Boundary": dimension > 0
-            and (kind != "normal" or (document.is_drawn and len(store.results.truth.names) > 1)),
-            "Scores": document.has_rows and kind != "normal",
+            and (kind != "normal" or (page.is_drawn and len(store.results.truth.names) > 1)),
+            "Scores": page.has_rows and kind != "normal",
             "Evidence": has_bars and dimension > 0,
             "EM": is_mixture,
             "BIC": is_mixture,
-            "Rows": document.has_rows,
+            "Rows": page.has_rows,
         }
 
     def _refresh(self) -> None:
-        store, kind = self._store, self._store.document.settings.kind
+        store, kind = self._store, self._store.page.settings.kind
         if store.in_gesture:
             return
         applicable, wanted = self._applicable(), store.tab
         if self._opened != store.opened:
-            wanted = store.document.view.tab or ("EM" if kind == "mixture" else "Scores")
+            wanted = store.page.view.tab or ("EM" if kind == "mixture" else "Scores")
         elif kind == "mixture" != self._kind and wanted == "Scores":
             wanted = "EM"
         self._opened, self._kind = store.opened, kind

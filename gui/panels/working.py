@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from engine.project.document import Document
+from engine.project.page import Page
 from gui.controls import NumberField
 from gui.layout import column, holding, label, row
 from gui.panels.em import EmControls
 from gui.panels.sheets import SheetView
 from gui.player import Player
-from gui.store import Follower, Store
+from gui.store import Store, StoreObserver
 
 
 class Working(QWidget):
@@ -29,21 +29,21 @@ class Working(QWidget):
         tip = self._tip = label("or click the canvas. Click a point to explain that row.", "muted")
         self._strip = holding(row(label("Probe"), *self.probe, tip, None, margin=3, spacing=6))
         self.setLayout(column(self._strip, self._em, self.sheets, spacing=0))
-        Follower(store, self, self._refresh)
+        StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         store = self._store
         explanation = store.explanation
         probe = store.results.attempt(lambda: explanation.probe if explanation.at_probe else None)
-        self._strip.setVisible(probe is not None and not store.document.run)
-        self._em.setVisible(store.document.run is not None)
+        self._strip.setVisible(probe is not None and not store.page.run)
+        self._em.setVisible(store.page.run is not None)
         self._tip.setVisible(store.tool == "handles")
         if probe is not None:
             self.probe[1].setVisible(len(probe) > 1)
             for field, value in zip(self.probe, probe, strict=False):
                 field.show_number(value)
 
-    def _with_probe(self, axis: int, document: Document, value: float) -> Document:
+    def _with_probe(self, axis: int, page: Page, value: float) -> Page:
         probe = self._store.explanation.probe.tolist()
         probe[axis] = value
-        return replace(document, probe=tuple(probe))
+        return replace(page, probe=tuple(probe))

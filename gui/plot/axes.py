@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
 
 from engine.messages import InputError
 from engine.project.cache import Pending
-from engine.project.document import Style
+from engine.project.page import Style
 from gui.plot import paint
 from gui.plot.frame import Frame
-from gui.store import Follower, Store, reason
+from gui.store import Store, StoreObserver, reason
 from gui.theme import Theme
 
 
@@ -58,7 +58,7 @@ class _Picture(QGraphicsItem):
         self._draw(painter)
 
 
-class Axes(pg.PlotWidget):  # type: ignore[misc]
+class BasePlot(pg.PlotWidget):  # type: ignore[misc]
     """Whenever the store or the view changes, `prepare` reads the store and `draw` paints."""
 
     left_width = 62
@@ -81,7 +81,7 @@ class Axes(pg.PlotWidget):  # type: ignore[misc]
         self._picture = _Picture(self.box, self._paint)
         self.box.sigRangeChanged.connect(self._on_view_change)
         self.box.sigResized.connect(self._on_view_change)
-        Follower(store, self, self.refresh)
+        StoreObserver(store, self, self.refresh)
 
     @property
     def theme(self) -> Theme:

@@ -5,10 +5,10 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QWheelEvent
 
 from engine.analysis.evidence import Place, bar_title, ranked_bars, with_chance
-from engine.analysis.sheets import shown
 from engine.models.model import Model
 from engine.project import cases, edits
-from engine.project.document import Document
+from engine.project.page import Page
+from engine.sheets import formatted
 from engine.stats.arrays import Floats, Ints
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
@@ -59,11 +59,13 @@ class Bars(Plot):
         self.places = [(a, b) for a, b in self._order[self.first : end].tolist()]
         self._ticks = store.explanation.case.answers
 
-    def _keys(self, model: Model) -> list[paint.Key]:
+    def _keys(self, model: Model) -> list[paint.LegendEntry]:
         if not (self.theme.is_large or self.is_figure):  # The panel beside it gives the colours.
             return []
         styles = self.store.scene.styles(model.names)[:12]
-        return [paint.Key(style.name, self.theme.colour(style), style.slot) for style in styles]
+        return [
+            paint.LegendEntry(style.name, self.theme.colour(style), style.slot) for style in styles
+        ]
 
     def _bar(self, frame: Frame, row: int, index: int) -> QRectF:
         assert self._model
@@ -96,7 +98,7 @@ class Bars(Plot):
                 painter.fillRect(
                     QRectF(bar.right() - 1, bar.top(), 4 if lit else 2, bar.height()), colour
                 )
-                value = shown(float(model.discrete[place[0]].phi[index, place[1]]))
+                value = formatted(float(model.discrete[place[0]].phi[index, place[1]]))
                 at = bar.right() + 7, bar.center().y()
                 paint.text(painter, at, value, theme.ink if lit else theme.muted, (0, 0.5))
         paint.legend(painter, self._keys(model), theme, frame, (1, 1))
@@ -137,7 +139,7 @@ class Bars(Plot):
         place, store = self.places[row], self.store
 
         def tick(_: Drag) -> None:
-            ticked = cases.toggle(store.document, model, place, store.explanation.cells)
+            ticked = cases.toggle(store.page, model, place, store.explanation.cells)
             store.selection = NO_ROWS
             store.apply("Try a case", ticked)
 
@@ -146,14 +148,14 @@ class Bars(Plot):
         return Grip(("tick", place), at, hint, click=tick, cursor=Qt.CursorShape.PointingHandCursor)
 
     def _bar_grip(self, model: Model, frame: Frame, row: int, index: int) -> Grip:
-        place, bar, document = self.places[row], self._bar(frame, row, index), self.store.document
+        place, bar, page = self.places[row], self._bar(frame, row, index), self.store.page
 
-        def drag(motion: Drag) -> Document:
+        def drag(motion: Drag) -> Page:
             value = (
                 model.discrete[place[0]].phi[index, place[1]] + motion.offset[0] / frame.scale[0]
             )
             value = min(max(round(value * 20) / 20 if motion.snap else value, 0.0), 1.0)
-            return edits.with_parameters(document, with_chance(model, place, index, value))
+            return edits.with_parameters(page, with_chance(model, place, index, value))
 
         hint = f"Drag to set the chance of “{bar_title(model, place)}” in {model.names[index]}."
         at, sideways = np.array([bar.right(), bar.center().y()]), Qt.CursorShape.SizeHorCursor

@@ -4,19 +4,19 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from engine.analysis.sheets import shown
 from engine.messages import InputError, counted
 from engine.models.mixture import MixtureFit
 from engine.project import edits
-from engine.project.document import Style
-from engine.stats.structure import STRUCTURES, Structure
+from engine.project.page import Style
+from engine.sheets import formatted
+from engine.stats.family import FAMILIES, Family
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
-from gui.plot.paint import Key, pen
+from gui.plot.paint import LegendEntry, pen
 from gui.plot.plot import Plot
 from gui.store import Store
 
-Cell = tuple[Structure, int]
+Cell = tuple[Family, int]
 
 
 class Criteria(Plot):
@@ -43,7 +43,7 @@ class Criteria(Plot):
         )
         room = 160 * self.theme.scale / self.frame.width  # For the legend.
         self.show_range((0.7, 0.7 + (self.most - 0.5) / max(1 - room, 0.3)), None)
-        if store.document.settings.kind != "mixture" or self.asked_of is not store.results.data:
+        if store.page.settings.kind != "mixture" or self.asked_of is not store.results.data:
             raise InputError("Press Compare to fit every structure with each number of components.")
         self.fits = store.assessment.grid(self.most)
         if values := [self._value(fit) for fit in self.fits.values() if not fit.collapsed]:
@@ -61,25 +61,23 @@ class Criteria(Plot):
         theme, unit, keys = self.theme, self.theme.scale, []
         model = self.store.results.attempt(lambda: self.store.results.model)
         marked = {self.best: theme.ink, self.lit: theme.accent}
-        for slot, structure in enumerate(STRUCTURES if self.fits else ()):
+        for slot, family in enumerate(FAMILIES if self.fits else ()):
             colour = theme.colour(Style("", slot))
-            keys.append(Key(str(structure), colour, slot))
-            own = {
-                c: fit for (s, c), fit in self.fits.items() if s == structure and not fit.collapsed
-            }
+            keys.append(LegendEntry(str(family), colour, slot))
+            own = {c: fit for (s, c), fit in self.fits.items() if s == family and not fit.collapsed}
             places = frame.at(
                 np.array(list(own), float), np.array([*map(self._value, own.values())])
             )
             paint.lines(painter, [places], pen(colour, 1.3 * unit))
             for count, at in zip(own, places, strict=True):
-                in_use = model is not None and (model.structure, len(model.names)) == (
-                    structure,
+                in_use = model is not None and (model.family, len(model.names)) == (
+                    family,
                     count,
                 )
                 painter.fillPath(
                     paint.marker(slot, (5.5 if in_use else 3.3) * unit).translated(*at), colour
                 )
-                if ring := marked.get((structure, count)):
+                if ring := marked.get((family, count)):
                     paint.dot(painter, at, 9 * unit, None, pen(ring, 1.5 * unit))
         paint.legend(painter, keys, theme, frame, (1, 0))
 
@@ -90,15 +88,13 @@ class Criteria(Plot):
         ]
 
     def _grip(self, cell: Cell, fit: MixtureFit, frame: Frame) -> Grip:
-        structure, count = cell
+        family, count = cell
 
         def load(_: Drag) -> None:
-            chosen = {"structure": structure, "components": (count, count)}
-            self.store.edit(
-                "Choose a model", lambda document: edits.with_mixture(document, **chosen)
-            )
+            chosen = {"family": family, "components": (count, count)}
+            self.store.edit("Choose a model", lambda page: edits.with_mixture(page, **chosen))
 
-        figure = f"{self.criterion} {shown(self._value(fit), 7)}"
-        hint = f"{structure}, {counted(count, 'component')}: {figure}. Click to load it."
+        figure = f"{self.criterion} {formatted(self._value(fit), 7)}"
+        hint = f"{family}, {counted(count, 'component')}: {figure}. Click to load it."
         at, hand = frame.at(count, self._value(fit)), Qt.CursorShape.PointingHandCursor
         return Grip(cell, at, hint, click=load, cursor=hand)

@@ -9,12 +9,12 @@ from PySide6.QtGui import QPainter
 
 from engine.analysis.projection import Projection
 from engine.project import edits
-from engine.project.document import Document, Layer
-from engine.project.scene import Drawn
+from engine.project.page import Layer, Page
+from engine.project.scene import ProjectedModel
 from engine.stats.arrays import Floats
 from gui.plot.frame import Drag, Frame, Grip, snapped
 from gui.plot.handles import MeanHandle, draw_handle
-from gui.plot.paint import Key
+from gui.plot.paint import LegendEntry
 from gui.plot.plot import Plot
 from gui.store import NO_ROWS, Store
 from gui.theme import faded
@@ -26,8 +26,8 @@ class DataPlot(Plot):
     dimension = 2
 
     def __init__(self, store: Store, name: str) -> None:
-        self.handled: Drawn | None = None
-        self.shown: Drawn | None = None
+        self.draggable: ProjectedModel | None = None
+        self.displayed: ProjectedModel | None = None
         self.probe: Floats | None = None
         self.selected: Floats | None = None
         self._means: list[MeanHandle] = []
@@ -37,13 +37,13 @@ class DataPlot(Plot):
         super().__init__(store, name)
 
     def is_on(self, layer: Layer) -> bool:
-        return layer not in self.store.document.view.hidden
+        return layer not in self.store.page.view.hidden
 
     @property
     def rows_are_moving(self) -> bool:
         """Whether a gesture is changing where the rows are, or how they are coloured."""
-        document = self.store.document
-        return self.store.in_gesture and (document.is_drawn or document.settings.kind == "mixture")
+        page = self.store.page
+        return self.store.in_gesture and (page.is_drawn or page.settings.kind == "mixture")
 
     @property
     def shows_handles(self) -> bool:
@@ -58,33 +58,36 @@ class DataPlot(Plot):
                 self.getAxis(side).setTicks([list(enumerate(names))] if names else None)
 
     def read_scene(self) -> bool:
-        """Find the models, and say whether the document is one for this kind of plot."""
+        """Find the models, and say whether the page is one for this kind of plot."""
         store, scene, attempt = self.store, self.store.scene, self.store.results.attempt
-        self.handled = self.shown = self.probe = self.selected = None
+        self.draggable = self.displayed = self.probe = self.selected = None
         if len(scene.projection) != self.dimension:
             return False
-        self.handled, self.shown = attempt(lambda: scene.handled), attempt(lambda: scene.shown)
+        self.draggable, self.displayed = (
+            attempt(lambda: scene.draggable),
+            attempt(lambda: scene.displayed),
+        )
         if len(store.selection):
             self.selected = attempt(lambda: scene.places_of(store.selection))
-        if self.handled and not self.handled.model.discrete and len(store.selection) != 1:
-            has_rivals = len(self.handled.gaussians) > 1 and not store.document.run
+        if self.draggable and not self.draggable.model.discrete and len(store.selection) != 1:
+            has_rivals = len(self.draggable.gaussians) > 1 and not store.page.run
             explained = self.dimension == 1 or (store.tab == "Working" and not self.is_figure)
-            if store.document.probe or (has_rivals and explained):
+            if store.page.probe or (has_rivals and explained):
                 self.probe = store.explanation.probe
         return True
 
     def keep_in_view(self) -> None:
         """Fit the view to a new subject, or to one that an edit made elsewhere has moved away."""
-        store, scene, document = self.store, self.store.scene, self.store.document
+        store, scene, page = self.store, self.store.scene, self.store.page
         if store.in_gesture:
             self._content = None
             return
-        if self.handled is None:
+        if self.draggable is None:
             _ = scene.points  # With neither a model nor rows yet, there is nothing to fit to.
         subject = store.opened, scene.projection.titles
-        content = self.handled and self.handled.model, store.results.size
+        content = self.draggable and self.draggable.model, store.results.size
         if subject != self._subject:
-            box = document.view.box if self._subject[0] != store.opened else None
+            box = page.view.box if self._subject[0] != store.opened else None
             self._subject = subject
             if box and len(box) == self.dimension:
                 self.show_extent(np.transpose(box), margin=0)
@@ -92,8 +95,8 @@ class DataPlot(Plot):
             else:
                 self.fit_view()
         elif self._content and self._content != content and not self.has_roamed:
-            stepping = document.run is not None and document.run.step > 0
-            has_arrived = self._content[0] is None and not document.unlocked
+            stepping = page.run is not None and page.run.step > 0
+            has_arrived = self._content[0] is None and not page.unlocked
             if not stepping and self._has_lost_sight(2 if has_arrived else 0):
                 self.fit_view()
         self._content = content
@@ -116,7 +119,7 @@ class DataPlot(Plot):
         self.show_range(tuple(ends[0]), tuple(ends[1]) if self.dimension == 2 else None)
 
     def place_means(self, places: Floats | None) -> None:
-        names = self.handled.model.names if self.handled and places is not None else ()
+        names = self.draggable.model.names if self.draggable and places is not None else ()
         while len(self._means) > len(names):
             gone = self._means.pop()
             gone.setObjectName("")
@@ -138,7 +141,7 @@ class DataPlot(Plot):
             self.place_means(None)
 
     def draw_means(self, painter: QPainter, frame: Frame) -> None:
-        styles = self.handled.styles if self.handled else ()
+        styles = self.draggable.styles if self.draggable else ()
         for index, (handle, style) in enumerate(zip(self._means, styles, strict=False)):
             at, lit = (
                 frame.at(handle.x(), handle.y()),
@@ -146,12 +149,12 @@ class DataPlot(Plot):
             )
             draw_handle(painter, at, self.theme.colour(style), self.theme, lit, large=True)
 
-    def mean_grip(self, drawn: Drawn, index: int, at: Floats, part: str = "mean") -> Grip:
-        document, projection, frame = self.store.document, self.store.scene.projection, self.frame
+    def mean_grip(self, drawn: ProjectedModel, index: int, at: Floats, part: str = "mean") -> Grip:
+        page, projection, frame = self.store.page, self.store.scene.projection, self.frame
 
-        def drag(motion: Drag) -> Document:
+        def drag(motion: Drag) -> Page:
             mean = motion.moved(drawn.gaussians.means[index], frame)
-            return edits.with_parameters(document, projection.with_mean(drawn.model, index, mean))
+            return edits.with_parameters(page, projection.with_mean(drawn.model, index, mean))
 
         name = drawn.model.names[index]
         hint = f"Drag to move the mean of {name}. Shift keeps to one axis, Ctrl snaps, Esc cancels."
@@ -160,12 +163,12 @@ class DataPlot(Plot):
 
     def probe_grips(self, height: float = 0.0) -> list[Grip]:
         """In one column the probe is a line, and is grabbed at the `height` given."""
-        probe, document, frame = self.probe, self.store.document, self.frame
+        probe, page, frame = self.probe, self.store.page, self.frame
         if probe is None:
             return []
 
-        def drag(motion: Drag) -> Document:
-            return replace(document, probe=tuple(motion.moved(probe, frame).tolist()))
+        def drag(motion: Drag) -> Page:
+            return replace(page, probe=tuple(motion.moved(probe, frame).tolist()))
 
         at = frame.at(probe[0], probe[-1])
         if self.dimension == 1:
@@ -178,22 +181,22 @@ class DataPlot(Plot):
         store, frame, size = self.store, self.frame, self.dimension
         place, on_rug = frame.data(click.now)[:size], click.now[1] > frame.height - 24
         near = NO_ROWS
-        if store.document.has_rows and self.is_on("points") and (size == 2 or on_rug):
+        if store.page.has_rows and self.is_on("points") and (size == 2 or on_rug):
             near = store.scene.rows_near(place, 7 / np.abs(frame.scale[:size]))[:1]
         if len(near):
             adding = click.snap or click.constrain
             store.select(np.setxor1d(store.selection, near) if adding else near)
         elif len(store.selection):
             store.select(NO_ROWS)
-        elif self.handled and not self.handled.model.discrete:
+        elif self.draggable and not self.draggable.model.discrete:
             at = snapped(place, frame.round_step(1)[:size] / 2)
-            store.apply("Move the probe", replace(store.document, probe=tuple(at.tolist())))
+            store.apply("Move the probe", replace(store.page, probe=tuple(at.tolist())))
 
-    def class_keys(self) -> list[Key]:
+    def class_keys(self) -> list[LegendEntry]:
         store, theme = self.store, self.theme
         of_rows = store.results.attempt(lambda: store.scene.point_styles) or ()
-        styles = self.handled.styles if self.handled else of_rows
-        keys = [Key(s.name, theme.colour(s), s.slot) for s in styles[:MOST_LEGEND_CLASSES]]
+        styles = self.draggable.styles if self.draggable else of_rows
+        keys = [LegendEntry(s.name, theme.colour(s), s.slot) for s in styles[:MOST_LEGEND_CLASSES]]
         if len(styles) > len(keys):
-            keys.append(Key(f"and {len(styles) - len(keys)} more", faded(theme.paper, 0)))
+            keys.append(LegendEntry(f"and {len(styles) - len(keys)} more", faded(theme.paper, 0)))
         return keys

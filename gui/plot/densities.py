@@ -6,16 +6,16 @@ from PySide6.QtGui import QPainter
 
 from engine.analysis.error import Regions
 from engine.analysis.fields import curves, normals
-from engine.analysis.sheets import percent, shown
 from engine.project import edits
-from engine.project.document import Document, Style
-from engine.project.scene import Drawn
+from engine.project.page import Page, Style
+from engine.project.scene import ProjectedModel
+from engine.sheets import formatted, percent
 from engine.stats.arrays import Floats
 from gui.plot import paint, rug
 from gui.plot.frame import Drag, Frame, Grip, nearest, snapped
 from gui.plot.handles import draw_handle
 from gui.plot.line import LinePlot, pixel_edges
-from gui.plot.paint import DASHED, DOTTED, SOLID, Key, pen
+from gui.plot.paint import DASHED, DOTTED, SOLID, LegendEntry, pen
 from gui.plot.tools import Stroke
 from gui.store import Store
 from gui.theme import faded
@@ -24,7 +24,7 @@ from gui.theme import faded
 class Densities(LinePlot):
     def __init__(self, store: Store) -> None:
         self._xs: Floats = np.empty(0)
-        self._own: Floats = np.empty((0, 0))  # The handled curves' heights at `_xs`.
+        self._own: Floats = np.empty((0, 0))  # The draggable curves' heights at `_xs`.
         self._others: list[tuple[Floats, tuple[Style, ...], Qt.PenStyle]] = []
         self._pinned: tuple[Style, ...] = ()
         self._peaks: Floats = np.empty(0)
@@ -34,20 +34,20 @@ class Densities(LinePlot):
         super().__init__(store, "Canvas")
 
     @property
-    def _lone_normal(self) -> Drawn | None:
-        is_normal = self.store.document.settings.kind == "normal"
+    def _lone_normal(self) -> ProjectedModel | None:
+        is_normal = self.store.page.settings.kind == "normal"
         return (
-            self.handled if is_normal and self.handled and len(self.handled.styles) == 1 else None
+            self.draggable
+            if is_normal and self.draggable and len(self.draggable.styles) == 1
+            else None
         )
 
     @property
     def _has_total(self) -> bool:
-        document = self.store.document
-        return (
-            document.settings.kind == "mixture" and not document.is_drawn and self.is_on("weighted")
-        )
+        page = self.store.page
+        return page.settings.kind == "mixture" and not page.is_drawn and self.is_on("weighted")
 
-    def _heights(self, drawn: Drawn, xs: Floats) -> Floats:
+    def _heights(self, drawn: ProjectedModel, xs: Floats) -> Floats:
         return curves(drawn.gaussians, xs, self.is_on("weighted"))
 
     def prepare(self) -> None:
@@ -57,33 +57,33 @@ class Densities(LinePlot):
             if not self.read_scene():
                 return
         finally:
-            self.place_means(self._find_peaks(self.handled) if self.handled else None)
+            self.place_means(self._find_peaks(self.draggable) if self.draggable else None)
         weighted = self.is_on("weighted")
         title = "Prior × density" if weighted and not self._lone_normal else "Density"
         self.name_axes(scene.projection.titles[0], title)
         self.name_levels(scene.projection)
         self.keep_in_view()
-        if self.handled:
-            self._prepare_curves(self.handled, self.frame)
-        if store.document.has_rows and self.is_on("points"):
+        if self.draggable:
+            self._prepare_curves(self.draggable, self.frame)
+        if store.page.has_rows and self.is_on("points"):
             moving = self.rows_are_moving
             self._rug = attempt(lambda: rug.Rug(scene, self.frame, self.theme, weighted, moving))
         self._trails = attempt(scene.trails)
         if not store.in_gesture:
             self._fit_height(self.frame)
-        if (normal := self._lone_normal) and store.document.has_rows:
+        if (normal := self._lone_normal) and store.page.has_rows:
             self._headline = (
-                f"Log-likelihood {shown(store.assessment.log_likelihood(normal.model), 7)}"
+                f"Log-likelihood {formatted(store.assessment.log_likelihood(normal.model), 7)}"
             )
-        _ = scene.shown  # If there is no model, this says why.
+        _ = scene.displayed  # If there is no model, this says why.
 
-    def _find_peaks(self, drawn: Drawn) -> Floats:
+    def _find_peaks(self, drawn: ProjectedModel) -> Floats:
         means = drawn.gaussians.means[:, 0]
         self._peaks = np.diag(self._heights(drawn, means))
         return np.column_stack([means, self._peaks])
 
-    def _prepare_curves(self, drawn: Drawn, frame: Frame) -> None:
-        document = self.store.document
+    def _prepare_curves(self, drawn: ProjectedModel, frame: Frame) -> None:
+        page = self.store.page
         narrow = drawn.gaussians[drawn.gaussians.deviations[:, 0] * frame.scale[0] < 30]
         places = [
             np.linspace(*frame.x, int(frame.width / 6) + 2),
@@ -92,21 +92,21 @@ class Densities(LinePlot):
         ]
         xs = self._xs = np.unique(np.clip(np.concatenate(places), *frame.x))
         self._own = self._heights(drawn, xs)
-        fitted = self.shown if document.is_drawn else None
+        fitted = self.displayed if page.is_drawn else None
         for other, line in ((fitted, DOTTED), (self.store.scene.ghost, DASHED)):
             if other:
                 self._others.append((self._heights(other, xs), other.styles, line))
-        if document.pinned and self._lone_normal:
+        if page.pinned and self._lone_normal:
             self._pinned = tuple(
-                Style(f"Pinned {number}: μ {shown(mean)}, σ {shown(deviation)}", number)
-                for number, (mean, deviation) in enumerate(document.pinned, 1)
+                Style(f"Pinned {number}: μ {formatted(mean)}, σ {formatted(deviation)}", number)
+                for number, (mean, deviation) in enumerate(page.pinned, 1)
             )
-            heights = curves(normals(*np.transpose(document.pinned)), xs, weighted=False)
+            heights = curves(normals(*np.transpose(page.pinned)), xs, weighted=False)
             self._others.append((heights, self._pinned, SOLID))
 
     def _fit_height(self, frame: Frame) -> None:
         """Only when the curves have outgrown the axis, or have shrunk well below it."""
-        heights = [self._own, *(other[0] for other in self._others)] if self.handled else []
+        heights = [self._own, *(other[0] for other in self._others)] if self.draggable else []
         tallest = max((float(curve.max()) for curve in heights), default=0.0)
         bars = self._rug.tallest if self._rug else 0
         tallest = max(tallest, min(bars, 2 * tallest or bars), 0.01 / (frame.x[1] - frame.x[0]))
@@ -124,12 +124,12 @@ class Densities(LinePlot):
             for foot in frame.at(self.selected[0, ~np.isnan(self.selected[0])][:200], 0):
                 at = foot + np.array([0, rug.HEIGHT * unit / 2])
                 paint.dot(painter, at, 7 * unit, None, pen(theme.accent, 2 * unit))
-        if self.handled and self._own.shape == (len(self._peaks), len(self._xs)):
+        if self.draggable and self._own.shape == (len(self._peaks), len(self._xs)):
             if self.is_on("ellipses"):
-                self._draw_curves(painter, frame, self.handled)
-            if self.regions and self.is_on("shading") and not self.store.document.run:
-                self._draw_errors(painter, frame, self.handled, self.regions)
-            self._draw_handles(painter, frame, self.handled)
+                self._draw_curves(painter, frame, self.draggable)
+            if self.regions and self.is_on("shading") and not self.store.page.run:
+                self._draw_errors(painter, frame, self.draggable, self.regions)
+            self._draw_handles(painter, frame, self.draggable)
             self.draw_means(painter, frame)
         if self.is_on("legend"):
             paint.legend(painter, self._keys(), theme, frame, (1, 0))
@@ -137,7 +137,7 @@ class Densities(LinePlot):
             painter.setFont(theme.font(1.1, bold=True))
             paint.text(painter, (10, 4), self._headline, theme.ink, (0, 0))
 
-    def _draw_curves(self, painter: QPainter, frame: Frame, drawn: Drawn) -> None:
+    def _draw_curves(self, painter: QPainter, frame: Frame, drawn: ProjectedModel) -> None:
         unit = self.theme.scale
         for heights, styles, line in [*self._others, (self._own, drawn.styles, SOLID)]:
             width = unit * (2.2 if heights is self._own else 1.3 if line == SOLID else 1)
@@ -149,9 +149,9 @@ class Densities(LinePlot):
             total = frame.at(self._xs, self._own.sum(axis=0))
             paint.lines(painter, [total], pen(self.theme.ink, unit))
 
-    def _draw_handles(self, painter: QPainter, frame: Frame, drawn: Drawn) -> None:
+    def _draw_handles(self, painter: QPainter, frame: Frame, drawn: ProjectedModel) -> None:
         theme, colours = self.theme, self.colours(drawn.styles)
-        if self._trails is not None and not self.store.document.is_drawn:
+        if self._trails is not None and not self.store.page.is_drawn:
             for trail, peak, colour in zip(
                 self._trails[..., 0].T, self._peaks, colours, strict=True
             ):
@@ -164,7 +164,9 @@ class Densities(LinePlot):
                 at = self._shoulder_place(drawn, index, side, frame)
                 draw_handle(painter, at, colour, theme, self.lit == ("shoulder", index, side))
 
-    def _draw_errors(self, painter: QPainter, frame: Frame, drawn: Drawn, found: Regions) -> None:
+    def _draw_errors(
+        self, painter: QPainter, frame: Frame, drawn: ProjectedModel, found: Regions
+    ) -> None:
         """In each region, the areas under the classes that lose there."""
         theme, colours, edges = self.theme, self.colours(drawn.styles), pixel_edges(found, frame)
         errors = found.errors(drawn.gaussians).sum(axis=0).tolist()
@@ -186,20 +188,20 @@ class Densities(LinePlot):
                 at, words = (x, frame.at(0, 0)[1] - 4), f"error {percent(errors[region], 3)}"
                 paint.text(painter, at, words, theme.ink, (0.5, 1), faded(theme.paper, 0.75))
 
-    def _keys(self) -> list[Key]:
+    def _keys(self) -> list[LegendEntry]:
         theme = self.theme
         keys = [] if self._lone_normal else self.class_keys()
         if self._has_total:
-            keys.append(Key("Mixture density", theme.ink))
-        keys += [Key(style.name, theme.colour(style)) for style in self._pinned]
-        if self.store.document.is_drawn and self.shown and self.is_on("ellipses"):
-            keys.append(Key("Fitted curve", theme.muted, style=DOTTED))
+            keys.append(LegendEntry("Mixture density", theme.ink))
+        keys += [LegendEntry(style.name, theme.colour(style)) for style in self._pinned]
+        if self.store.page.is_drawn and self.displayed and self.is_on("ellipses"):
+            keys.append(LegendEntry("Fitted curve", theme.muted, style=DOTTED))
         if self.fitted_regions and self.is_on("boundary"):
             keys += [
-                Key("True cut-off", theme.muted, style=DASHED),
-                Key("Fitted cut-off", theme.ink),
+                LegendEntry("True cut-off", theme.muted, style=DASHED),
+                LegendEntry("Fitted cut-off", theme.ink),
             ]
-        return [Key("", faded(theme.paper, 0))] * bool(self._headline and keys) + keys
+        return [LegendEntry("", faded(theme.paper, 0))] * bool(self._headline and keys) + keys
 
     def grips(self) -> list[Grip]:
         return self._handles((1,)) + self.probe_grips()
@@ -208,36 +210,36 @@ class Densities(LinePlot):
         if self.store.tool != "handles":
             return Stroke(self.store, self.frame, pixel).grip()
         point = nearest(self._handles((-1, 1)), pixel) or super().grip_at(pixel)
-        if point or self.handled is None:
+        if point or self.draggable is None:
             return point
         x, y = self.frame.data(pixel)
-        heights = self._heights(self.handled, np.array([x]))[:, 0]
+        heights = self._heights(self.draggable, np.array([x]))[:, 0]
         if not len(above := np.flatnonzero((heights >= y) & (y > 0))):
             return None
-        return self.mean_grip(self.handled, int(above[heights[above].argmin()]), pixel, "inside")
+        return self.mean_grip(self.draggable, int(above[heights[above].argmin()]), pixel, "inside")
 
     def _handles(self, sides: tuple[int, ...]) -> list[Grip]:
         grips, frame = [], self.frame
-        if drawn := self.handled:
+        if drawn := self.draggable:
             for index, at in enumerate(frame.at(drawn.gaussians.means[:, 0], self._peaks)):
                 grips.append(self.mean_grip(drawn, index, at))
                 if self.is_on("ellipses"):
                     grips += [self._shoulder(drawn, index, side, frame) for side in sides]
         return grips
 
-    def _shoulder_place(self, drawn: Drawn, index: int, side: int, frame: Frame) -> Floats:
+    def _shoulder_place(self, drawn: ProjectedModel, index: int, side: int, frame: Frame) -> Floats:
         x = drawn.gaussians.means[index, 0] + side * drawn.gaussians.deviations[index, 0]
         return frame.at(x, self._peaks[index] * np.exp(-0.5))
 
-    def _shoulder(self, drawn: Drawn, index: int, side: int, frame: Frame) -> Grip:
-        document, projection = self.store.document, self.store.scene.projection
+    def _shoulder(self, drawn: ProjectedModel, index: int, side: int, frame: Frame) -> Grip:
+        page, projection = self.store.page, self.store.scene.projection
 
-        def drag(motion: Drag) -> Document:
+        def drag(motion: Drag) -> Page:
             new = drawn.gaussians.deviations[index] + side * motion.offset[0] / frame.scale[0]
             least = frame.round_step()[0] / 2 if motion.snap else 1 / frame.scale[0]
             new = np.maximum(snapped(new, least) if motion.snap else new, least)
             model = projection.with_covariance(drawn.model, index, new[:, None] ** 2)
-            return edits.with_parameters(document, model)
+            return edits.with_parameters(page, model)
 
         name, at = drawn.model.names[index], self._shoulder_place(drawn, index, side, frame)
         hint = f"Drag to set the standard deviation of {name}. Ctrl snaps."

@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from engine.analysis.projection import correlation, covariance_from
 from engine.stats.arrays import Floats, outer, symmetric
 from engine.stats.ellipses import principal_axes, radius_holding, rotation
+from engine.stats.family import Shape
 from engine.stats.gaussians import Gaussians
-from engine.stats.structure import Shape
 from gui.plot.frame import Drag, Frame, snapped
 
 HELD = 0.95  # The share of a class inside the ellipse that has the handles.

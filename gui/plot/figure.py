@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.files.atomic import replacing
-from gui.plot.axes import Axes
+from gui.plot.axes import BasePlot
 
 FORMATS = {".png": "PNG image", ".pdf": "PDF document", ".svg": "SVG drawing"}
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # Qt writes them as they are.
@@ -20,7 +20,7 @@ class Figure:
 
     def __init__(self, view: QWidget, size: QSize) -> None:
         self._view, self._size = view, size
-        for plot in view.findChildren(Axes):
+        for plot in view.findChildren(BasePlot):
             plot.is_figure = True
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.setFixedSize(size)
@@ -43,8 +43,8 @@ class Figure:
         if path.suffix.lower() == ".png":
             self.image(pixels).save(buffer, "PNG")  # type: ignore[call-overload]
         else:
-            page = self._pdf(buffer) if path.suffix.lower() == ".pdf" else self._svg(buffer)
-            with QPainter(page) as painter:
+            sheet = self._pdf(buffer) if path.suffix.lower() == ".pdf" else self._svg(buffer)
+            with QPainter(sheet) as painter:
                 self._paint(painter)
         content = bytes(buffer.data().data())
         if path.suffix.lower() == ".svg":
@@ -53,25 +53,25 @@ class Figure:
             file.write(content)
 
     def _pdf(self, buffer: QBuffer) -> QPdfWriter:
-        page = QPdfWriter(buffer)
-        page.setResolution(96)
+        sheet = QPdfWriter(buffer)
+        sheet.setResolution(96)
         exact = QPageSize.SizeMatchPolicy.ExactMatch
-        page.setPageSize(QPageSize(QSizeF(self._size) / 96, QPageSize.Unit.Inch, "", exact))
-        page.setPageMargins(QMarginsF())
-        return page
+        sheet.setPageSize(QPageSize(QSizeF(self._size) / 96, QPageSize.Unit.Inch, "", exact))
+        sheet.setPageMargins(QMarginsF())
+        return sheet
 
     def _svg(self, buffer: QBuffer) -> QSvgGenerator:
-        page = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # The first that can clip.
-        page.setOutputDevice(buffer)
-        page.setResolution(96)
-        page.setSize(self._size)
-        page.setViewBox(QRect(QPoint(), self._size))
-        page.setTitle("Covary figure")
-        page.setDescription("")
-        return page
+        sheet = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # The first that can clip.
+        sheet.setOutputDevice(buffer)
+        sheet.setResolution(96)
+        sheet.setSize(self._size)
+        sheet.setViewBox(QRect(QPoint(), self._size))
+        sheet.setTitle("Covary figure")
+        sheet.setDescription("")
+        return sheet
 
     def _paint(self, painter: QPainter) -> None:
-        plots = [plot for plot in self._view.findChildren(Axes) if plot.isVisible()]
+        plots = [plot for plot in self._view.findChildren(BasePlot) if plot.isVisible()]
         painter.fillRect(QRect(QPoint(), self._size), plots[0].theme.paper)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for plot in plots:

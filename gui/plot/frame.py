@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 
 from engine.cached import cached_property
-from engine.project.document import Document
+from engine.project.page import Page
 from engine.stats.arrays import Floats
 
 REACH = 13.0  # How near, in pixels, the pointer must come to a handle.
@@ -88,13 +88,13 @@ class Drag:
 
 @dataclass(frozen=True, eq=False)
 class Grip:
-    """Something to drag or click. `drag` works from the document as it was when grabbed."""
+    """Something to drag or click. `drag` works from the page as it was when grabbed."""
 
     key: Hashable
     at: Floats
     hint: str
     name: str = ""  # Of the undo step.
-    drag: Callable[[Drag], Document] | None = None
+    drag: Callable[[Drag], Page] | None = None
     click: Callable[[Drag], object] | None = None
     cursor: Qt.CursorShape = Qt.CursorShape.SizeAllCursor
     acts_on_press: bool = False

@@ -6,8 +6,8 @@ from PySide6.QtGui import QPainter
 
 from engine.analysis.error import Regions, regions
 from engine.analysis.fields import posterior_curves, posteriors_at
-from engine.analysis.sheets import shown
 from engine.models.settings import CLASSIFIERS
+from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.data_plot import DataPlot
@@ -21,7 +21,7 @@ class LinePlot(DataPlot):
     dimension, roams = 1, (True, False)
 
     def __init__(self, store: Store, name: str) -> None:
-        self.regions: Regions | None = None  # Of the handled model.
+        self.regions: Regions | None = None  # Of the draggable model.
         self.fitted_regions: Regions | None = None  # Beside them, if the data is drawn.
         super().__init__(store, name)
 
@@ -29,23 +29,21 @@ class LinePlot(DataPlot):
         self.regions = self.fitted_regions = None
         if not super().read_scene():
             return False
-        scene, drawn = self.store.scene, self.store.document.is_drawn
-        if self.handled and len(self.handled.gaussians) > 1:
-            self.regions = regions(self.handled.gaussians if drawn else scene.rule)
-        if drawn and self.shown and len(self.shown.gaussians) > 1:
+        scene, drawn = self.store.scene, self.store.page.is_drawn
+        if self.draggable and len(self.draggable.gaussians) > 1:
+            self.regions = regions(self.draggable.gaussians if drawn else scene.rule)
+        if drawn and self.displayed and len(self.displayed.gaussians) > 1:
             self.fitted_regions = regions(scene.rule)
         return True
 
     def draw_regions(self, painter: QPainter, frame: Frame) -> None:
         theme, unit = self.theme, self.theme.scale
-        if self.regions and self.handled and self.is_on("shading"):
-            edges, colours = pixel_edges(self.regions, frame), self.colours(self.handled.styles)
+        if self.regions and self.draggable and self.is_on("shading"):
+            edges, colours = pixel_edges(self.regions, frame), self.colours(self.draggable.styles)
             for winner, left, right in zip(self.regions.winners, edges, edges[1:], strict=False):
                 strip = QRectF(left, 0, right - left, frame.height)
                 painter.fillRect(strip, faded(colours[winner], 0.08))
-        colour, style = (
-            (theme.muted, DASHED) if self.store.document.is_drawn else (theme.ink, SOLID)
-        )
+        colour, style = (theme.muted, DASHED) if self.store.page.is_drawn else (theme.ink, SOLID)
         own, fitted = pen(colour, 1.6 * unit, style), pen(theme.ink, unit)
         for found, stroke in ((self.regions, own), (self.fitted_regions, fitted)):
             if found and self.is_on("boundary"):
@@ -53,14 +51,14 @@ class LinePlot(DataPlot):
                 paint.segments(painter, bottoms, tops, stroke)
 
     def draw_probe(self, painter: QPainter, frame: Frame, heights: Floats) -> None:
-        if self.probe is None or self.handled is None:
+        if self.probe is None or self.draggable is None:
             return
         theme, ends = self.theme, frame.at(self.probe[0], np.array(frame.y))
         paint.lines(
             painter, [ends], pen(theme.accent, (3.5 if self.lit == "probe" else 1.5) * theme.scale)
         )
         places = frame.at(self.probe[0], heights)
-        for at, colour in zip(places, self.colours(self.handled.styles), strict=True):
+        for at, colour in zip(places, self.colours(self.draggable.styles), strict=True):
             paint.dot(painter, at, 3.5 * theme.scale, colour, pen(theme.paper))
 
     def grips(self) -> list[Grip]:
@@ -81,18 +79,18 @@ class Posteriors(LinePlot):
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
 
     def prepare(self) -> None:
-        self.name_axes("", "True posterior" if self.store.document.is_drawn else "Posterior")
+        self.name_axes("", "True posterior" if self.store.page.is_drawn else "Posterior")
         self.show_range(None, (-0.08, 1.1))
         self.store.results.attempt(self.read_scene)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        theme, document = self.theme, self.store.document
+        theme, page = self.theme, self.store.page
         self.draw_regions(painter, frame)
-        if self.handled is None:
+        if self.draggable is None:
             return
         xs = np.linspace(*frame.x, int(frame.width / 5) + 2)
-        fitted = self.shown if document.is_drawn and document.settings.kind in CLASSIFIERS else None
-        for drawn, width, style in ((fitted, 1, DOTTED), (self.handled, 2, SOLID)):
+        fitted = self.displayed if page.is_drawn and page.settings.kind in CLASSIFIERS else None
+        for drawn, width, style in ((fitted, 1, DOTTED), (self.draggable, 2, SOLID)):
             if drawn:
                 curves = frame.at(xs, posterior_curves(drawn.gaussians, xs))
                 for curve, colour in zip(curves, self.colours(drawn.styles), strict=True):
@@ -101,20 +99,19 @@ class Posteriors(LinePlot):
         if self.regions and self.is_on("boundary"):
             for cutoff in self.regions.cutoffs.tolist():
                 at = frame.at(cutoff, 0)[0] - 6, frame.height - 1
-                words, column = shown(cutoff), self.handled.model.numeric[0]
+                words, column = formatted(cutoff), self.draggable.model.numeric[0]
                 if column.transform:
-                    words += (
-                        f" ({column.name} {shown(float(column.in_own_units(np.array(cutoff))))})"
-                    )
+                    own = float(column.in_own_units(np.array(cutoff)))
+                    words += f" ({column.name} {formatted(own)})"
                 paint.text(painter, at, words, theme.ink, (1, 1), backing)
         if self.probe is not None:
-            heights = posteriors_at(self.handled.gaussians, self.probe)
+            heights = posteriors_at(self.draggable.gaussians, self.probe)
             self.draw_probe(painter, frame, heights)
             for place, index in enumerate(
                 np.argsort(-heights)[: int(frame.height / 15 / theme.scale) - 1]
             ):
-                look = self.handled.styles[index]
+                look = self.draggable.styles[index]
                 at = frame.at(self.probe[0], 0)[0] + 12, 2 + place * 15 * theme.scale
-                words = f"P({look.name} | x) = {shown(float(heights[index]))}"
-                words = f"True {words}" if document.is_drawn else words
+                words = f"P({look.name} | x) = {formatted(float(heights[index]))}"
+                words = f"True {words}" if page.is_drawn else words
                 paint.text(painter, at, words, theme.colour(look), (0, 0), backing)

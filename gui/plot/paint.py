@@ -123,7 +123,7 @@ def message(painter: QPainter, within: QRectF, words: str, theme: Theme) -> None
 
 
 @dataclass(frozen=True)
-class Key:
+class LegendEntry:
     """A line of the legend: a marker if it has a `slot`, and otherwise a stroke."""
 
     title: str
@@ -132,12 +132,16 @@ class Key:
     style: Qt.PenStyle = SOLID
 
 
-def legend_height(keys: Sequence[Key], theme: Theme) -> float:
+def legend_height(keys: Sequence[LegendEntry], theme: Theme) -> float:
     return QFontMetricsF(theme.font()).height() * len(keys) + 8 if keys else 0
 
 
 def legend(
-    painter: QPainter, keys: Sequence[Key], theme: Theme, frame: Frame, corner: tuple[int, int]
+    painter: QPainter,
+    keys: Sequence[LegendEntry],
+    theme: Theme,
+    frame: Frame,
+    corner: tuple[int, int],
 ) -> None:
     """The `corner` is (0, 0) for the top left, and (1, 1) for the bottom right."""
     if not keys:

@@ -7,19 +7,19 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 
 from engine.analysis.fields import posteriors_at
-from engine.analysis.sheets import shown
 from engine.messages import InputError
 from engine.project import edits
 from engine.project.cache import Pending
-from engine.project.document import Document
-from engine.project.scene import Drawn
+from engine.project.page import Page
+from engine.project.scene import ProjectedModel
+from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint, regions
 from gui.plot.data_plot import DataPlot
 from gui.plot.ellipse import HELD, Ellipse, Reshape, ellipses_of, reshaped
 from gui.plot.frame import Drag, Frame, Grip, nearest
 from gui.plot.handles import draw_handle
-from gui.plot.paint import DASHED, DOTTED, RING, Key, pen
+from gui.plot.paint import DASHED, DOTTED, RING, LegendEntry, pen
 from gui.plot.points import PointLayer
 from gui.plot.tools import Stroke
 from gui.store import Store
@@ -39,7 +39,7 @@ class Plane(DataPlot):
         self.boundary: list[Floats] = []
         self.true_boundary: list[Floats] = []
         self._old_boundary: list[Floats] | None = None
-        self._others: list[tuple[Drawn, Qt.PenStyle]] = []
+        self._others: list[tuple[ProjectedModel, Qt.PenStyle]] = []
         self._shading: QImage | None = None
         self._trails: Floats | None = None
         self._points = PointLayer()
@@ -50,16 +50,16 @@ class Plane(DataPlot):
     def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
         """Equal scales, unless the spans differ so much that the units cannot be alike."""
         wide, high = np.diff(extent, axis=0)[0].tolist()
-        slack = 10 if self.store.document.truth else 1.5
+        slack = 10 if self.store.page.truth else 1.5
         self.box.setAspectLocked(high / slack <= wide <= high * 2 * slack)
         super().show_extent(extent, margin)
         self._place_legend(self.frame)
 
     def _place_legend(self, frame: Frame) -> None:
         """Where it hides the least. The bottom right has the caption."""
-        self._legend_placed_for = self.store.document
+        self._legend_placed_for = self.store.page
         points = self.store.results.attempt(lambda: self.store.scene.points)
-        ellipses = ellipses_of(self.handled.gaussians, frame) if self.handled else []
+        ellipses = ellipses_of(self.draggable.gaussians, frame) if self.draggable else []
         rows = frame.pixels(points.at.T) if points else np.empty((0, 2))
         handles = [np.repeat(ellipse.ends, 1 + len(rows) // 50, axis=0) for ellipse in ellipses]
         across, down = (np.concatenate([rows, *handles]) / frame.centre / 2).T
@@ -84,28 +84,28 @@ class Plane(DataPlot):
             if not self.read_scene():
                 return
         finally:
-            self.place_means(self.handled.gaussians.means if self.handled else None)
+            self.place_means(self.draggable.gaussians.means if self.draggable else None)
         self.name_axes(*scene.projection.titles)
         self.name_levels(scene.projection)
         self.keep_in_view()
         frame, self._caption = self.frame, scene.caption
-        if not store.in_gesture and store.document is not self._legend_placed_for:
+        if not store.in_gesture and store.page is not self._legend_placed_for:
             self._place_legend(frame)
-        if self.handled:
-            self.ellipses = ellipses_of(self.handled.gaussians, frame, angles)
-        truth = self.handled if store.document.is_drawn else scene.ghost
+        if self.draggable:
+            self.ellipses = ellipses_of(self.draggable.gaussians, frame, angles)
+        truth = self.draggable if store.page.is_drawn else scene.ghost
         if truth and self.is_on("boundary"):
             self.true_boundary = regions.boundary_curves(truth.gaussians, frame)
-        if truth and truth is not self.handled:
+        if truth and truth is not self.draggable:
             self._others.append((truth, DASHED))
-        if store.document.has_rows and self.is_on("points"):
+        if store.page.has_rows and self.is_on("points"):
             with suppress(Pending, InputError):
                 self._points.prepare(scene, frame, self.theme, self.rows_are_moving)
-        self._prepare_model(scene.shown, frame)
+        self._prepare_model(scene.displayed, frame)
 
-    def _prepare_model(self, drawn: Drawn, frame: Frame) -> None:
+    def _prepare_model(self, drawn: ProjectedModel, frame: Frame) -> None:
         scene = self.store.scene
-        if self.store.document.is_drawn and drawn.model.kind in ("mixture", "normal"):
+        if self.store.page.is_drawn and drawn.model.kind in ("mixture", "normal"):
             self._others.append((drawn, DOTTED))
         if self.is_on("boundary"):
             self.boundary = regions.boundary_curves(scene.rule, frame)
@@ -118,17 +118,17 @@ class Plane(DataPlot):
         theme, unit = self.theme, self.theme.scale
         if self._shading:
             painter.drawImage(frame.rect, self._shading)
-        if self.is_on("densities") and self.handled:
-            for ellipse, style in zip(self.ellipses, self.handled.styles, strict=False):
+        if self.is_on("densities") and self.draggable:
+            for ellipse, style in zip(self.ellipses, self.draggable.styles, strict=False):
                 for probability in CONTOURS:
                     ellipse.draw(painter, probability, None, faded(theme.colour(style), 0.14))
         self._points.draw(painter, frame, as_shapes=self.is_figure)
         paint.lines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
         paint.lines(painter, self.true_boundary, pen(theme.muted, 1.6 * unit, DASHED))
         paint.lines(painter, self.boundary, pen(theme.ink, 2 * unit))
-        if self._trails is not None and self.shown:
+        if self._trails is not None and self.displayed:
             trails = frame.pixels(self._trails).swapaxes(0, 1)
-            for trail, colour in zip(trails, self.colours(self.shown.styles), strict=True):
+            for trail, colour in zip(trails, self.colours(self.displayed.styles), strict=True):
                 paint.lines(painter, [trail], pen(theme.paper, 4.5 * unit))
                 paint.lines(painter, [trail], pen(colour, 2.2 * unit))
                 paint.dot(painter, trail[0], 2.5 * unit, theme.ink)
@@ -152,7 +152,7 @@ class Plane(DataPlot):
                 colour = faded(theme.colour(style), 0.5 if line == DASHED else 1)
                 ellipse.draw(painter, HELD, pen(colour, 1.5 * unit, line))
         painter.setFont(theme.font(0.9))
-        colours = self.colours(self.handled.styles) if self.handled else []
+        colours = self.colours(self.draggable.styles) if self.draggable else []
         if self._points.is_dense:  # Or an ellipse would vanish among its own rows.
             colours = [c.lighter(135) if theme.dark else c.darker(135) for c in colours]
         for index, (ellipse, colour) in enumerate(zip(self.ellipses, colours, strict=False)):
@@ -184,41 +184,41 @@ class Plane(DataPlot):
             fill = faded(theme.ink if self.lit == "probe" else theme.paper, 0.4)
             paint.dot(painter, at, 7 * unit, fill, ink)
             paint.segments(painter, at - arms, at + arms, ink)
-            if self.shown and len(self.shown.styles) > 1:
-                posteriors = posteriors_at(self.shown.gaussians, self.probe)
-                likeliest = self.shown.model.names[posteriors.argmax()]
-                words = f"P({likeliest} | x) = {shown(float(posteriors.max()))}"
-                words = f"Fitted {words}" if self.store.document.is_drawn else words
+            if self.displayed and len(self.displayed.styles) > 1:
+                posteriors = posteriors_at(self.displayed.gaussians, self.probe)
+                likeliest = self.displayed.model.names[posteriors.argmax()]
+                words = f"P({likeliest} | x) = {formatted(float(posteriors.max()))}"
+                words = f"Fitted {words}" if self.store.page.is_drawn else words
                 painter.setFont(theme.font())
                 paint.text(
                     painter, at + 14 * unit, words, theme.ink, (0, 0.5), faded(theme.paper, 0.85)
                 )
 
-    def _keys(self) -> list[Key]:
+    def _keys(self) -> list[LegendEntry]:
         theme, keys = self.theme, self.class_keys()
         if self.boundary:
             title = "Fitted boundary" if self.true_boundary else "Boundary"
             decision, names = (
                 self.store.scene.decision,
-                self.shown.model.names if self.shown else (),
+                self.displayed.model.names if self.displayed else (),
             )
             if decision.threshold != 0.5 and len(names) == 2:
                 positive = names[decision.order(names)[1]]
-                title = f"Boundary, P({positive} | x) = {shown(decision.threshold)}"
-            keys.append(Key(title, theme.ink))
+                title = f"Boundary, P({positive} | x) = {formatted(decision.threshold)}"
+            keys.append(LegendEntry(title, theme.ink))
         if self.true_boundary:
-            keys.append(Key("True boundary", theme.muted, style=DASHED))
+            keys.append(LegendEntry("True boundary", theme.muted, style=DASHED))
         if self.is_on("ellipses") and any(line == DOTTED for _, line in self._others):
-            keys.append(Key("Fitted ellipse", theme.muted, style=DOTTED))
+            keys.append(LegendEntry("Fitted ellipse", theme.muted, style=DOTTED))
         if self.is_on("ellipses") and len(self.ellipses) > FEW_CLASSES:
-            keys.append(Key(f"Ellipses hold {HELD:.0%}", theme.muted))
+            keys.append(LegendEntry(f"Ellipses hold {HELD:.0%}", theme.muted))
         if self._points.has_rings:
-            keys.append(Key("Misclassified", theme.ink, RING))
+            keys.append(LegendEntry("Misclassified", theme.ink, RING))
         return keys
 
     def grips(self, ends: int = 2) -> list[Grip]:
         grips = []
-        if drawn := self.handled:
+        if drawn := self.draggable:
             for index, ellipse in enumerate(self.ellipses):
                 grips.append(self.mean_grip(drawn, index, ellipse.centre))
                 if self.is_on("ellipses"):
@@ -230,7 +230,7 @@ class Plane(DataPlot):
             return (
                 nearest(self.probe_grips(), pixel) or Stroke(self.store, self.frame, pixel).grip()
             )
-        drawn, shapes = self.handled, list(enumerate(self.ellipses))
+        drawn, shapes = self.draggable, list(enumerate(self.ellipses))
         point = nearest(self.grips(ends=4), pixel)
         if point or not (drawn and shapes and self.is_on("ellipses")):
             return point
@@ -241,9 +241,9 @@ class Plane(DataPlot):
         index, ellipse = min(shapes, key=lambda shape: shape[1].reach(pixel))
         return self.mean_grip(drawn, index, pixel, "inside") if ellipse.reach(pixel) < 1 else None
 
-    def _end_grip(self, drawn: Drawn, index: int, end: int) -> Grip:
+    def _end_grip(self, drawn: ProjectedModel, index: int, end: int) -> Grip:
         ellipse, freedom = self.ellipses[index], self.store.scene.projection.freedom(drawn.model)
-        who = "the shared covariance" if drawn.model.structure.shared else drawn.model.names[index]
+        who = "the shared covariance" if drawn.model.family.shared else drawn.model.names[index]
         hint = {
             "full": f"Drag to stretch and rotate {who}. Shift turns by 15°, Ctrl snaps.",
             "diagonal": f"Drag to stretch {who}. A diagonal covariance cannot rotate.",
@@ -253,15 +253,21 @@ class Plane(DataPlot):
         return self._reshape_grip(drawn, index, end, ellipse.ends[end], hint, reshape)
 
     def _reshape_grip(
-        self, drawn: Drawn, index: int, end: int | None, at: Floats, hint: str, reshape: Reshape
+        self,
+        drawn: ProjectedModel,
+        index: int,
+        end: int | None,
+        at: Floats,
+        hint: str,
+        reshape: Reshape,
     ) -> Grip:
-        document, projection, frame = self.store.document, self.store.scene.projection, self.frame
+        page, projection, frame = self.store.page, self.store.scene.projection, self.frame
 
-        def drag(motion: Drag) -> Document:
+        def drag(motion: Drag) -> Page:
             old = drawn.gaussians.covariances[index]
             new, change = reshaped(old, reshape(motion), frame, motion.snap)
             model = projection.with_covariance(drawn.model, index, new, change)
-            return edits.with_parameters(document, model)
+            return edits.with_parameters(page, model)
 
         name, cursors = f"Reshape {drawn.model.names[index]}", Qt.CursorShape
         if end is None:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QFocusEvent, QInputEvent, QKeyEvent, QMouseEvent, QWhe
 from engine.messages import InputError
 from engine.project.cache import Pending
 from engine.stats.arrays import Floats
-from gui.plot.axes import Axes
+from gui.plot.axes import BasePlot
 from gui.plot.frame import Drag, Grip, nearest
 from gui.store import Store
 
@@ -23,7 +23,7 @@ _ARROWS = {
 }
 
 
-class Plot(Axes):
+class Plot(BasePlot):
     roams: tuple[bool, bool] = (False, False)  # The axes that pan and zoom.
 
     def __init__(self, store: Store, name: str) -> None:
@@ -148,7 +148,7 @@ class Plot(Axes):
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and self._pressed is not None:
-            event.accept()  # No command may change the document under a held handle.
+            event.accept()  # No command may change the page under a held handle.
             return True
         return bool(super().event(event))
 

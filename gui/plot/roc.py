@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from engine.analysis.metrics import Roc
-from engine.analysis.sheets import shown
 from engine.models.settings import CLASSIFIERS
 from engine.project import edits
-from engine.project.document import Document
+from engine.project.page import Page
+from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
@@ -30,12 +30,12 @@ class RocPlot(Plot):
         self._roc, store = None, self.store
         self.name_axes("False positive rate", "True positive rate")
         self.show_range((-0.05, 1.03), (-0.05, 1.08))
-        if store.document.settings.kind in CLASSIFIERS and len(store.results.model.names) == 2:
+        if store.page.settings.kind in CLASSIFIERS and len(store.results.model.names) == 2:
             self._roc = store.assessment.roc
 
     def _curve(self, roc: Roc, frame: Frame) -> tuple[Floats, int]:
         """Its pixels, and which of them the threshold is at."""
-        here = np.searchsorted(-roc.thresholds, -self.store.document.settings.threshold)
+        here = np.searchsorted(-roc.thresholds, -self.store.page.settings.threshold)
         return frame.at(roc.false_rates, roc.true_rates), int(here)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
@@ -48,18 +48,18 @@ class RocPlot(Plot):
         paint.lines(painter, [curve], pen(theme.accent, 2 * theme.scale))
         draw_handle(painter, curve[here], theme.accent, theme, bool(self.lit), large=True)
         corner = frame.width - 4, frame.height - 4
-        paint.text(painter, corner, f"Area {shown(self._roc.area)}", theme.ink, (1, 1))
+        paint.text(painter, corner, f"Area {formatted(self._roc.area)}", theme.ink, (1, 1))
 
     def grips(self) -> list[Grip]:
         if (roc := self._roc) is None:
             return []
-        (curve, here), document = self._curve(roc, self.frame), self.store.document
+        (curve, here), page = self._curve(roc, self.frame), self.store.page
 
-        def drag(motion: Drag) -> Document:
+        def drag(motion: Drag) -> Page:
             index = np.linalg.norm(curve - curve[here] - motion.offset, axis=1).argmin()
             threshold = min(max(float(roc.thresholds[index]), 1e-6), 1 - 1e-6)
             rounded = min(max(round(threshold * 20), 1), 19) / 20
-            return edits.with_threshold(document, rounded if motion.snap else threshold)
+            return edits.with_threshold(page, rounded if motion.snap else threshold)
 
         hint = "Drag along the curve to set the threshold. Ctrl snaps."
         return [Grip("threshold", curve[here], hint, "Set the threshold", drag)]

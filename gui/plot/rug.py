@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
 from engine.analysis.fields import curves, histogram
-from engine.project.scene import MOST_MARKERS, Drawn, Scene
+from engine.project.scene import MOST_MARKERS, ProjectedModel, Scene
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import Frame
@@ -41,7 +41,7 @@ class Rug:
     def tallest(self) -> float:
         return float(self._bars[1].max()) if self._bars else 0.0
 
-    def draw(self, painter: QPainter, frame: Frame, stems_to: Drawn | None) -> None:
+    def draw(self, painter: QPainter, frame: Frame, stems_to: ProjectedModel | None) -> None:
         unit, feet = self._theme.scale, frame.at(self._xs, 0)
         if self._bars:
             xs = np.repeat(self._bars[0], 2)

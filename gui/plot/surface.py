@@ -7,7 +7,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from engine.analysis.fields import best_normal, likelihood_surface
 from engine.project import edits
-from engine.project.document import Document, Style
+from engine.project.page import Page, Style
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
@@ -37,11 +37,11 @@ class Surface(Plot):
     def prepare(self) -> None:
         store, earlier, self._relief, self._current = self.store, self._relief, None, None
         self.name_axes("Mean μ", "Standard deviation σ")
-        if store.document.settings.kind != "normal" or len(store.scene.features) != 1:
+        if store.page.settings.kind != "normal" or len(store.scene.features) != 1:
             return
         if store.results.attempt(lambda: store.results.fit) is None:
             return
-        held, moments = store.scene.handled.gaussians, store.results.tally.complete
+        held, moments = store.scene.draggable.gaussians, store.results.stats.complete
         best = best_normal(moments)
         if len(held) == 1:
             self._current = np.array([held.means[0, 0], held.deviations[0, 0]])
@@ -60,7 +60,7 @@ class Surface(Plot):
         """In whole multiples of the best σ, so that the axes rarely change."""
         mean, deviation = best.tolist()
         current = [] if self._current is None else [self._current]
-        means, deviations = np.transpose([*self.store.document.pinned, *current, best])
+        means, deviations = np.transpose([*self.store.page.pinned, *current, best])
         reach = deviation * max(1.0, np.ceil(1.1 * np.abs(means - mean).max() / deviation))
         top = deviation * max(2.0, np.ceil(1.1 * deviations.max() / deviation))
         bottom = min(0.35 * deviation, 0.8 * deviations.min())
@@ -74,7 +74,7 @@ class Surface(Plot):
         contours = [frame.pixels(line) for line in relief.contours]
         paint.lines(painter, contours, pen(faded(theme.ink, 0.3)))
         paint.text(painter, (8, 4), "Log-likelihood", theme.ink, (0, 0))
-        for number, curve in enumerate(self.store.document.pinned, 1):
+        for number, curve in enumerate(self.store.page.pinned, 1):
             colour = theme.colour(Style("", number))
             paint.dot(painter, frame.pixels(np.array(curve)), 4.5 * unit, colour, pen(theme.paper))
         top, arms = frame.pixels(relief.best), 5 * unit * np.array([[1, 1], [1, -1]])
@@ -87,14 +87,14 @@ class Surface(Plot):
     def grips(self) -> list[Grip]:
         if (current := self._current) is None:
             return []
-        frame, document, scene = self.frame, self.store.document, self.store.scene
-        model, projection = scene.handled.model, scene.projection
+        frame, page, scene = self.frame, self.store.page, self.store.scene
+        model, projection = scene.draggable.model, scene.projection
 
-        def drag(motion: Drag) -> Document:
+        def drag(motion: Drag) -> Page:
             to = motion.moved(current, frame)
             variance = np.array([[max(to[1], frame.y[0] / 4) ** 2]])
             moved = projection.with_covariance(projection.with_mean(model, 0, to[:1]), 0, variance)
-            return edits.with_parameters(document, moved)
+            return edits.with_parameters(page, moved)
 
         hint = "Drag to set μ and σ together."
         return [Grip("curve", frame.pixels(current), hint, "Move the curve", drag)]

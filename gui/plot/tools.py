@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from engine.data.roles import Feature
 from engine.messages import InputError
 from engine.project import classes, rows
-from engine.project.document import Document
+from engine.project.page import Page
 from engine.stats.arrays import Floats, Ints
 from gui.plot.frame import Drag, Frame, Grip
 from gui.store import Store
@@ -20,7 +20,7 @@ class Stroke:
 
     def __init__(self, store: Store, frame: Frame, pixel: Floats) -> None:
         self._store, self._frame, self._pixel = store, frame, pixel
-        self._projection, self._start = store.scene.projection, store.document
+        self._projection, self._start = store.scene.projection, store.page
         self._unit = 1 / np.abs(frame.scale[: len(self._projection)])
         self._last: Floats | None = None
 
@@ -36,25 +36,25 @@ class Stroke:
         cross = Qt.CursorShape.CrossCursor
         return Grip(tool, self._pixel, hint, title, act, cursor=cross, acts_on_press=True)
 
-    def _add(self, drag: Drag) -> Document:
+    def _add(self, drag: Drag) -> Page:
         at = drag.now
         if not self._frame.rect.contains(*at.tolist()):
-            return self._store.document
+            return self._store.page
         if self._last is not None:
             if np.linalg.norm(at - self._last) < SPACING:
-                return self._store.document
+                return self._store.page
             at = at + np.random.default_rng(self._store.results.size).normal(0, BRUSH, 2)
         self._last, place = drag.now, self._place(at)[:, None]
         return rows.add(self._with_brush(), self._columns(), place, self._unit, self._store.brush)
 
-    def _relabel(self, drag: Drag) -> Document:
+    def _relabel(self, drag: Drag) -> Page:
         if not (touched := self._under(drag.now).tolist()):
-            return self._store.document
+            return self._store.page
         return rows.relabel(self._with_brush(), touched, self._store.brush)
 
-    def _erase(self, drag: Drag) -> Document:
+    def _erase(self, drag: Drag) -> Page:
         if not len(touched := self._under(drag.now)):
-            return self._store.document
+            return self._store.page
         return rows.erase(self._with_brush(), touched)
 
     def _move_grip(self) -> Grip | None:
@@ -62,7 +62,7 @@ class Stroke:
             return None
         row, origin = int(near[0]), self._store.scene.places_of(near[:1])[:, 0]
 
-        def move(drag: Drag) -> Document:
+        def move(drag: Drag) -> Page:
             to = drag.moved(origin, self._frame)
             return rows.move(self._start, row, self._columns(), to, self._unit)
 
@@ -74,9 +74,9 @@ class Stroke:
     def _under(self, pixel: Floats) -> Ints:
         return self._store.scene.rows_near(self._place(pixel), BRUSH * self._unit)
 
-    def _with_brush(self) -> Document:
+    def _with_brush(self) -> Page:
         store = self._store
-        return classes.with_new_style(store.document, store.results.data.classes, store.brush)
+        return classes.with_new_style(store.page, store.results.data.classes, store.brush)
 
     def _columns(self) -> tuple[Feature, ...]:
         if self._projection.is_oblique:

@@ -4,11 +4,10 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from engine.analysis.evidence import Waterfall as Steps
-from engine.analysis.evidence import waterfall
-from engine.analysis.sheets import shown
+from engine.analysis.evidence import Waterfall, waterfall
+from engine.sheets import formatted
 from gui.plot import paint
-from gui.plot.axes import Axes
+from gui.plot.axes import BasePlot
 from gui.plot.frame import Frame
 from gui.plot.paint import DASHED, pen
 from gui.store import Store
@@ -18,11 +17,11 @@ ROW = 19.0  # Pixels.
 LABELS = 0.5  # The share of the width that the names take.
 
 
-class Waterfall(Axes):
+class WaterfallPlot(BasePlot):
     left_width = 0
 
     def __init__(self, store: Store) -> None:
-        self.steps: Steps | None = None
+        self.steps: Waterfall | None = None
         self._ends = 0.0, 1.0
         super().__init__(store, "Evidence for the case")
         self.hideAxis("left")
@@ -42,7 +41,7 @@ class Waterfall(Axes):
             self.show_range((low - (high - low) * LABELS / (1 - LABELS), high), (0, 1))
             step = float(self.frame.round_step(32 * self.theme.scale)[0])
             ticks = np.arange(np.ceil(low / step), high / step) * step
-            self.getAxis("bottom").setTicks([[(tick, shown(tick)) for tick in ticks.tolist()]])
+            self.getAxis("bottom").setTicks([[(tick, formatted(tick)) for tick in ticks.tolist()]])
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (steps := self.steps) is None:
@@ -66,7 +65,7 @@ class Waterfall(Axes):
             )
             painter.setFont(theme.font(0.85))
             vetoes = not is_total and not np.isfinite(change)
-            words = "veto" if vetoes else ("+" if change > 0 else "") + shown(change, 3)
+            words = "veto" if vetoes else ("+" if change > 0 else "") + formatted(change, 3)
             paint.text(
                 painter, (edge, middle), words, theme.warning if vetoes else theme.muted, (1, 0.5)
             )

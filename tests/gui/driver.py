@@ -45,12 +45,12 @@ class Driver:
             QApplication.processEvents()
 
     @property
-    def document(self):
-        return self.store.document
+    def page(self):
+        return self.store.page
 
     @property
     def held(self):
-        return self.store.results.handled.gaussians
+        return self.store.results.draggable.gaussians
 
     @property
     def plot(self):

@@ -25,7 +25,7 @@ def test_a_file_is_dropped_or_pasted(user):
     )
     QApplication.sendEvent(user.window.windowHandle(), QDropEvent(at, copy, dropped, LEFT, PLAIN))
     user.settle()
-    assert (user.dialog(Preview), user.document.settings.kind, len(user.document.table)) == (
+    assert (user.dialog(Preview), user.page.settings.kind, len(user.page.table)) == (
         None,
         "nb",
         435,
@@ -81,11 +81,11 @@ def test_a_workbook_offers_its_sheets(user, tmp_path):
 
 def test_bad_input_is_named_and_changes_nothing(user, tmp_path):
     (tmp_path / "<i>.json").write_text("{")
-    before = user.document
+    before = user.page
     user.open(tmp_path / "<i>.json")
     assert user.dialog().textFormat() == Qt.TextFormat.PlainText
     assert user.answer("OK").startswith("“<i>.json”")
-    assert user.document is before
+    assert user.page is before
 
 
 def test_columns_are_ticked_and_never_change_with_the_model(user):
@@ -139,7 +139,7 @@ def test_the_threshold_moves_the_boundary(user):
     user.push("Keep sample")
     scores, boundary = user.tab("Scores"), np.vstack(user.plot.boundary)
     user.drag(user.grip("threshold", scores.roc), -12, 40)
-    assert user.document.settings.threshold > 0.7
+    assert user.page.settings.threshold > 0.7
     assert not np.array_equal(np.vstack(user.plot.boundary), boundary)
     user.type(scores.threshold, "0.2")
     edge = user.plot.frame.data(user.plot.boundary[0][10])
@@ -173,7 +173,7 @@ def test_the_shrinkage_is_chosen_by_cross_validation(user):
     user.push("QDA")
     user.push("More ▸")
     user.push("Choose")
-    assert 0 < user.document.settings.estimator.shrinkage <= 1
+    assert 0 < user.page.settings.options.shrinkage <= 1
 
 
 @pytest.mark.parametrize("key", ["qda", "bayes", "spam"])
@@ -204,8 +204,8 @@ def test_every_tab_shows_a_loaded_model_whose_rows_are_all_deleted(user, tmp_pat
     user.click(grid.viewport(), grid.visualRect(grid.model().index(0, 0)).center())
     user.key(Qt.Key.Key_A, CTRL)
     user.key(Qt.Key.Key_Delete)
-    assert user.document.imported
-    assert len(user.document.table) == 0
+    assert user.page.imported
+    assert len(user.page.table) == 0
     for index in filter(tabs.isTabVisible, range(tabs.count())):
         user.tab(tabs.tabText(index))
     if title == "Mixture":

@@ -9,27 +9,27 @@ from tests.gui.driver import CTRL, PLAIN, SHIFT
 
 
 def test_a_gesture_is_one_named_step_and_the_axes_hold_still(user):
-    before, frame = user.document, user.plot.frame
+    before, frame = user.page, user.plot.frame
     user.drag(user.mean("B") + QPoint(8, -8), 300, -150, steps=6)
     assert user.plot.frame == frame
     assert_allclose(user.held.means[1], 2 + np.array([300, -150]) / frame.scale)
     assert user.window.menus.actions["undo"].text() == "Undo: Move B"
-    after = user.document
+    after = user.page
     user.command("undo")
-    assert user.document is before
+    assert user.page is before
     user.command("redo")
-    assert user.document is after
+    assert user.page is after
 
 
 def test_escape_cancels_and_a_click_changes_nothing(user):
-    before, start = user.document, user.mean("A")
+    before, start = user.page, user.mean("A")
     user.click(start)
     user.press(start)
     user.move(start + QPoint(40, 0))
-    assert user.document is not before
+    assert user.page is not before
     user.key(Qt.Key.Key_Escape)
     user.release(start + QPoint(40, 0))
-    assert user.document is before
+    assert user.page is before
     assert not user.store.history.past
 
 
@@ -131,7 +131,7 @@ def test_fields_take_fractions_and_explain_the_impossible(user):
     user.type(card.correlation, "-0.25")
     assert user.held.covariances[0].tolist() == [[4, -0.5], [-0.5, 1]]
     assert card.means[0].text() == "0.3333"
-    before = user.document
+    before = user.page
     for field, text in (
         (card.covariances[0, 1], "3"),
         (card.deviations[0], "-1"),
@@ -139,11 +139,11 @@ def test_fields_take_fractions_and_explain_the_impossible(user):
     ):
         user.type(field, text)
         assert field.property("wrong")
-    assert user.document is before
+    assert user.page is before
     user.type(card.means[1], "50")
     assert user.plot.frame.y[1] > 50
     user.key(Qt.Key.Key_Z, CTRL)
-    assert user.document is before
+    assert user.page is before
 
 
 def test_classes_keep_their_look_as_others_come_and_go(user):
@@ -151,7 +151,7 @@ def test_classes_keep_their_look_as_others_come_and_go(user):
     cards = user.window.parameters.cards
     user.type(cards[2].name, "<b>new")
     user.click(cards[0].remove)
-    assert [(style.name, style.slot) for style in user.store.scene.handled.styles] == [
+    assert [(style.name, style.slot) for style in user.store.scene.draggable.styles] == [
         ("B", 1),
         ("<b>new", 2),
     ]
@@ -166,7 +166,7 @@ def test_the_sample_can_be_resized_redrawn_and_kept(user):
     assert 0 < np.abs(user.store.results.model.gaussians.means - first.means).max() < 0.1
     fitted = user.store.results.model.gaussians
     user.push("Keep sample")
-    assert len(user.document.table) == 50_000
+    assert len(user.page.table) == 50_000
     assert_allclose(user.held.covariances, fitted.covariances)
     assert user.plot.true_boundary
 

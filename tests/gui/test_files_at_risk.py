@@ -13,8 +13,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from engine import cli
-from engine.files.examples import examples
-from engine.files.project_file import read_project, write_project
+from engine.files.stored.examples import examples
+from engine.files.stored.project_file import read_project, write_project
 from gui.application import Guard
 from tests.gui.driver import CTRL
 from tests.helpers import DATA
@@ -56,7 +56,7 @@ def test_save_asks_before_replacing_a_project_that_changed_on_disk(user, tmp_pat
     user.with_file(path := tmp_path / "work.covary", "save")
     if reopened:
         user.open(path)
-    write_project(path, replace(user.document, sample_size=77))
+    write_project(path, replace(user.page, sample_size=77))
     user.type(user.window.source.rows, "55")
     user.key(Qt.Key.Key_S, CTRL)
     assert "changed on disk" in user.answer("Cancel")
@@ -72,7 +72,7 @@ def test_save_asks_before_replacing_a_project_that_changed_on_disk(user, tmp_pat
 
 def test_both_versions_can_be_kept_on_quitting(user, tmp_path):
     user.with_file(path := tmp_path / "work.covary", "save")
-    write_project(path, replace(user.document, sample_size=77))
+    write_project(path, replace(user.page, sample_size=77))
     user.type(user.window.source.rows, "55")
     user.window.close()
     user.click(user.button("Save", user.dialog()))
@@ -158,7 +158,7 @@ def test_control_characters_leave_an_svg_readable(user, tmp_path):
 
 def test_running_out_of_memory_gets_a_plain_message(user, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", Guard(user.window))
-    before, too_much = user.document, lambda: bytearray(2**60)
+    before, too_much = user.page, lambda: bytearray(2**60)
     user.store.run("Reading", too_much, print)
     user.settle()
     assert user.answer("OK").startswith("There is not enough memory.")
@@ -167,7 +167,7 @@ def test_running_out_of_memory_gets_a_plain_message(user, monkeypatch):
     user.window.status.notes.click()
     assert not user.dialog().detailedText()
     assert user.answer("OK").startswith("There is not enough memory.")
-    assert user.document is before
+    assert user.page is before
 
 
 def test_next_example_goes_on_from_a_kept_sample(user):

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from engine.files.project_file import read_project
+from engine.files.stored.project_file import read_project
 from gui.application import Guard
 from gui.dialogs.gallery import Gallery
 from tests.gui.driver import CTRL
@@ -37,13 +37,13 @@ def test_a_project_keeps_the_data_model_and_view(user, tmp_path):
 def test_unsaved_work_is_not_closed_or_replaced_unasked(user, tmp_path):
     user.command("new line")
     user.click(user.at_data(3, 0))
-    work = user.document
+    work = user.page
     user.window.close()
     user.answer("Cancel")
     user.example("iris")
     user.answer("Cancel")
     assert user.window.isVisible()
-    assert user.document is work
+    assert user.page is work
     user.window.close()
     user.with_file(tmp_path / "kept", lambda: user.click(user.button("Save", user.dialog())))
     assert (tmp_path / "kept.covary").exists()
@@ -94,7 +94,7 @@ def test_work_comes_back_after_the_process_is_killed(user, tmp_path):
     assert run_window(tmp_path, body).returncode != 0
     assert user.window.recovery.offer()
     user.answer("Recover")
-    assert (user.document.table.name, user.held.means[0, 0]) == ("iris.csv", 4.25)
+    assert (user.page.table.name, user.held.means[0, 0]) == ("iris.csv", 4.25)
     assert user.window.isWindowModified()
     user.window.close_unasked()
     assert not list((tmp_path / "data" / "recovery").iterdir())
@@ -119,7 +119,7 @@ def test_a_long_fit_shows_progress_leaves_the_window_live_and_can_be_cancelled(u
     user.key(Qt.Key.Key_A, CTRL)
     user.write("5-20\r")
     user.wait_until(user.window.status.cancel.isVisible)
-    assert user.plot.handled is None  # The fit of two components would now be stale.
+    assert user.plot.draggable is None  # The fit of two components would now be stale.
     user.click(user.window.status.cancel)
     assert user.plot.problem.startswith("Cancelled")
     user.push("Fit", settle=False)
@@ -127,7 +127,7 @@ def test_a_long_fit_shows_progress_leaves_the_window_live_and_can_be_cancelled(u
     user.push("LDA")
     time.sleep(0.05)
     user.settle()
-    assert user.plot.handled.model.kind == "lda"
+    assert user.plot.draggable.model.kind == "lda"
 
 
 def test_scores_of_a_large_table_lag_and_the_handle_does_not(user):
@@ -136,7 +136,7 @@ def test_scores_of_a_large_table_lag_and_the_handle_does_not(user):
     start, before = user.mean("A"), user.held.means[0, 0]
     user.press(start)
     user.move(start + QPoint(40, 0))
-    assert user.plot.handled.gaussians.means[0, 0] > before
+    assert user.plot.draggable.gaussians.means[0, 0] > before
     assert user.window.parameters.figures.text().endswith("accuracy …")
     user.release(start + QPoint(40, 0))
     assert "%" in user.window.parameters.figures.text()
@@ -152,13 +152,13 @@ def test_hidden_tabs_do_no_work(user):
 
 
 def test_an_unexpected_error_is_logged_and_shown_and_the_work_stays(user, monkeypatch):
-    guard, before = Guard(user.window), user.document
+    guard, before = Guard(user.window), user.page
     monkeypatch.setattr(sys, "excepthook", guard)
     user.store.run("Breaking", lambda: 1 / 0, print)
     user.settle()
     assert "ZeroDivisionError" in user.answer("OK")
     assert "1 / 0" in guard.log_file.read_text(encoding="utf-8")
-    assert user.document is before
+    assert user.page is before
 
 
 def test_the_gallery_and_presentation_mode(user):
@@ -166,7 +166,7 @@ def test_the_gallery_and_presentation_mode(user):
     gallery = user.dialog(Gallery).list
     user.click(gallery.viewport(), gallery.visualItemRect(gallery.item(3)).center())
     user.activate()
-    assert user.document.probe == (3.4,)
+    assert user.page.probe == (3.4,)
     user.key(Qt.Key.Key_F5)
     assert user.window.isFullScreen()
     assert not user.window.parameters.isVisible()
@@ -200,7 +200,7 @@ def test_scoring_another_table_never_overwrites_the_project(user, tmp_path):
     user.open(DATA / "iris.csv")
     user.with_file(tmp_path / "work", "save")
     user.with_file(DATA / "iris.csv", "score")
-    assert user.document.imported
+    assert user.page.imported
     assert user.window.session.path is None
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from engine.data.roles import Feature
-from engine.files.project_file import write_project
+from engine.files.stored.project_file import write_project
 from engine.messages import InputError
 from engine.project import edits
 from tests.helpers import example
@@ -16,19 +16,19 @@ def without(table, name):
 
 
 def lacking(results, place):
-    document, model = results.document, results.model
-    settings, name = document.settings, model.columns[0]
+    page, model = results.page, results.model
+    settings, name = page.settings, model.columns[0]
     gone = replace(model, numeric=(Feature("gone", "number"), *model.numeric[1:]))
     return {
-        "table": lambda: replace(document, table=without(document.table, name)),
-        "label": lambda: replace(document, table=without(document.table, settings.label)),
-        "parameters": lambda: replace(document, parameters=gone),
-        "imported": lambda: replace(document, parameters=gone, imported="fitted"),
-        "alone": lambda: replace(document, table=None, parameters=gone, imported="fitted"),
-        "unchosen": lambda: replace(edits.without_column(document, name), parameters=model),
-        "test": lambda: edits.with_test(document, without(document.table, name)),
-        "test label": lambda: edits.with_test(document, without(document.table, settings.label)),
-        "view": lambda: edits.with_axes(document, "columns", ("gone", name)),
+        "table": lambda: replace(page, table=without(page.table, name)),
+        "label": lambda: replace(page, table=without(page.table, settings.label)),
+        "parameters": lambda: replace(page, parameters=gone),
+        "imported": lambda: replace(page, parameters=gone, imported="fitted"),
+        "alone": lambda: replace(page, table=None, parameters=gone, imported="fitted"),
+        "unchosen": lambda: replace(edits.without_column(page, name), parameters=model),
+        "test": lambda: edits.with_test(page, without(page.table, name)),
+        "test label": lambda: edits.with_test(page, without(page.table, settings.label)),
+        "view": lambda: edits.with_axes(page, "columns", ("gone", name)),
     }[place]()
 
 
@@ -45,10 +45,10 @@ def lacking(results, place):
 )
 def test_a_column_that_the_model_needs_is_named(user, tmp_path, key, place, name):
     write_project(path := tmp_path / "p.covary", lacking(example(key), place))
-    before = user.document
+    before = user.page
     user.open(path)
     assert f"“{name}”" in user.answer("OK")
-    assert user.document is before
+    assert user.page is before
 
 
 @pytest.mark.parametrize("place", ["alone", "test", "test label", "view"])

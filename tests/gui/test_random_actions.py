@@ -23,9 +23,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.analysis.sheets import as_text
-from engine.files.examples import examples
+from engine.files.stored.examples import examples
 from engine.models.settings import TITLES
+from engine.sheets import as_text
 from gui.panels.sheets import SheetView
 from gui.plot.plot import Plot
 from tests.gui.driver import CTRL, PLAIN, SHIFT
@@ -258,14 +258,14 @@ def test_nothing_breaks_whatever_is_done(user, qtbot, tmp_path, seed):
 
 
 def assert_undo_retraces(store, seen):
-    """Undo gives back the very documents that were there, in reverse order, and redo returns."""
-    latest, steps = store.document, min(len(store.history.past), 5)
+    """Undo gives back the very pages that were there, in reverse order, and redo returns."""
+    latest, steps = store.page, min(len(store.history.past), 5)
     earlier = iter(seen[::-1])
     for _ in range(steps):
-        before = store.document
+        before = store.page
         store.undo()
-        assert store.document is not before
-        assert any(document is store.document for document in earlier) or not store.history.past
+        assert store.page is not before
+        assert any(page is store.page for page in earlier) or not store.history.past
     for _ in range(steps):
         store.redo()
-    assert store.document is latest
+    assert store.page is latest

@@ -21,7 +21,7 @@ def test_a_normal_is_dragged_pinned_and_fitted(user):
         [mean, deviation, norm(mean, deviation).logpdf(user.store.results.data.x).sum()]
     )
     user.push("Pin this curve")
-    assert user.document.pinned[-1] == pytest.approx((mean, deviation))
+    assert user.page.pinned[-1] == pytest.approx((mean, deviation))
     surface = user.window.canvas.views.current.surface
     scale = surface.frame.scale
     user.drag(user.grip("curve", surface), 20, -20)
@@ -77,12 +77,12 @@ def test_points_are_added_painted_moved_relabelled_and_erased(user):
     place = user.at_data(*user.store.results.data.x[:, 0])
     user.push("Relabel")
     user.click(place)
-    assert user.document.table["class"].text[0] == "B"
+    assert user.page.table["class"].text[0] == "B"
     user.push("Erase")
     user.click(place)
-    assert len(user.document.table) == 18
+    assert len(user.page.table) == 18
     user.command("undo")
-    assert len(user.document.table) == 19
+    assert len(user.page.table) == 19
 
 
 def test_rows_are_typed_and_pasted(user):
@@ -113,7 +113,7 @@ def test_imported_rows_are_locked_until_unlocked(user):
     assert "locked" in user.window.status.text.text()
     user.push("Unlock rows")
     user.push("Delete rows")
-    assert len(user.document.table) == 149
+    assert len(user.page.table) == 149
 
 
 def test_em_is_stepped_rewound_and_played(user):
@@ -125,7 +125,7 @@ def test_em_is_stepped_rewound_and_played(user):
     user.click(em.controls.m_step)
     assert_allclose(user.held.means[:, 0], [2.163613, 6.462345], atol=1e-6)
     assert user.store.scene.shares[0, 0] == pytest.approx(0.952574, abs=1e-6)
-    assert em.climb.steps[-1].bound == pytest.approx(-11.511560)
+    assert em.trace.steps[-1].bound == pytest.approx(-11.511560)
     user.click(em.controls.rewind)
     assert user.held.means[:, 0].tolist() == [2, 6]
     user.click(em.controls.play)
@@ -165,16 +165,16 @@ def test_starts_optima_and_the_comparison_with_labels(user):
 
 def test_the_bic_plot_fills_in_and_a_click_loads_a_model(user):
     user.example("local-optimum")
-    page = user.tab("BIC")
-    user.click(page.compare, settle=False)
-    user.wait_until(lambda: page.plot.fits)
-    assert len(page.plot.fits) < 54
-    page.plot.repaint()
+    tab = user.tab("BIC")
+    user.click(tab.compare, settle=False)
+    user.wait_until(lambda: tab.plot.fits)
+    assert len(tab.plot.fits) < 54
+    tab.plot.repaint()
     user.settle()
-    assert len(page.plot.fits) == 54
-    structure, count = page.plot.best
-    user.click(user.grip(page.plot.best, page.plot))
-    assert (count, len(user.held), user.store.results.model.structure) == (3, 3, structure)
+    assert len(tab.plot.fits) == 54
+    family, count = tab.plot.best
+    user.click(user.grip(tab.plot.best, tab.plot))
+    assert (count, len(user.held), user.store.results.model.family) == (3, 3, family)
 
 
 def test_a_mixture_follows_drawn_classes_during_a_drag(user):
@@ -183,8 +183,8 @@ def test_a_mixture_follows_drawn_classes_during_a_drag(user):
     user.press(start)
     for step in range(1, 15):
         user.move(start + QPoint(10 * step, 0))
-        assert user.plot.shown
-    assert_allclose(user.plot.shown.gaussians.means[1], user.held.means[1], atol=0.3)
+        assert user.plot.displayed
+    assert_allclose(user.plot.displayed.gaussians.means[1], user.held.means[1], atol=0.3)
     user.release(start + QPoint(140, 0))
     assert user.store.results.fit.converged
 
@@ -211,7 +211,7 @@ def test_a_message_is_tried_and_zero_smoothing_names_the_veto(user):
     user.drag(
         slider.mapTo(user.window, QPoint(slider.width() // 5 + 4, slider.height() // 2)), -80, 0
     )
-    assert user.document.settings.estimator.smoothing == 0
+    assert user.page.settings.options.smoothing == 0
     assert user.store.results.data is data  # The text was not read again.
     assert "“ham” is vetoed by" in view.remarks.text()
     user.type(view.fields["message"], "claim lunch")
@@ -241,6 +241,6 @@ def test_em_climbs_from_a_start_far_from_every_row(user, mean):
         user.type(card.means[0], str(mean))
     deviation = np.sqrt(user.held.covariances.max())
     user.click(em.controls.e_step)
-    start = em.climb.steps[0].log_likelihood
+    start = em.trace.steps[0].log_likelihood
     assert start == pytest.approx(5 * norm.logpdf(0, mean, deviation))
-    assert em.climb.frame.y[0] < start < em.climb.frame.y[1]
+    assert em.trace.frame.y[0] < start < em.trace.frame.y[1]

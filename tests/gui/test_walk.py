@@ -76,5 +76,5 @@ def test_drawn_classes_are_exported_and_come_back_as_drawn(user, tmp_path):
     user.with_file(tmp_path / "truth", "export json")
     user.example("bayes")
     user.open(tmp_path / "truth.json")
-    assert user.document.is_drawn
+    assert user.page.is_drawn
     assert_array_equal(user.held.means, truth.means)

@@ -8,9 +8,9 @@ from scipy.spatial import KDTree
 from engine.analysis import boundary, equations, fields
 from engine.analysis.error import regions, true_error
 from engine.data.roles import Feature
+from engine.stats.family import FAMILIES
 from engine.stats.gaussians import Gaussians
 from engine.stats.quadratics import terms
-from engine.stats.structure import STRUCTURES
 from tests.helpers import example, naive_log_joint, naive_posteriors, random_gaussians, random_rows
 
 
@@ -83,9 +83,9 @@ def test_identical_classes_are_said_to_have_no_boundary():
     assert true_error(same, same) == pytest.approx(0.5)
 
 
-@pytest.mark.parametrize("structure", STRUCTURES, ids=str)
-def test_on_the_stated_boundary_the_two_posteriors_are_equal(random, structure):
-    gaussians = structure.nearest(random_gaussians(random, 2, 2)).mapped(np.eye(2) / 10)
+@pytest.mark.parametrize("family", FAMILIES, ids=str)
+def test_on_the_stated_boundary_the_two_posteriors_are_equal(random, family):
+    gaussians = family.nearest(random_gaussians(random, 2, 2)).mapped(np.eye(2) / 10)
     odds = equations.log_odds(gaussians)
     points = np.vstack(boundary.trace(gaussians))
     assert_allclose(odds @ terms(points.T), 0, atol=1e-8)
@@ -101,11 +101,9 @@ def test_at_each_cutoff_the_neighbours_are_equal(random):
 
 
 @pytest.mark.parametrize("classes", [2, 3, 8])
-@pytest.mark.parametrize("structure", STRUCTURES[:3], ids=str)
-def test_the_traced_boundary_is_where_the_winner_changes_and_nowhere_else(
-    random, classes, structure
-):
-    gaussians = structure.nearest(random_gaussians(random, classes, 2)).mapped(np.eye(2) / 6)
+@pytest.mark.parametrize("family", FAMILIES[:3], ids=str)
+def test_the_traced_boundary_is_where_the_winner_changes_and_nowhere_else(random, classes, family):
+    gaussians = family.nearest(random_gaussians(random, classes, 2)).mapped(np.eye(2) / 6)
     curves = boundary.trace(gaussians)
     shares = np.linspace(0, 1, 12)[:, None, None]
     dense = np.vstack([(c[:-1] * shares + c[1:] * (1 - shares)).reshape(-1, 2) for c in curves])
@@ -134,7 +132,7 @@ def test_the_boundary_is_exact_when_zoomed_far_in():
 @pytest.mark.parametrize("columns", [1, 2])
 def test_true_error_agrees_with_simulation(random, columns):
     truth = replace(random_gaussians(random, 4, columns), priors=np.full(4, 0.25))
-    classifier = STRUCTURES[2].nearest(replace(truth, priors=random.dirichlet(np.ones(4))))
+    classifier = FAMILIES[2].nearest(replace(truth, priors=random.dirichlet(np.ones(4))))
     x, y = random_rows(random, truth, 200_000)
     simulated = np.mean(naive_log_joint(classifier, x).argmax(axis=1) != y)
     assert true_error(truth, classifier) == pytest.approx(simulated, abs=0.004)

@@ -10,7 +10,7 @@ from engine.analysis.scoring import read_for, score
 from engine.analysis.validation import best_shrinkage, cross_validate, held_out, split
 from engine.data.dataset import encode, resolve
 from engine.models.decision import Decision
-from engine.models.settings import CLASSIFIERS, Estimator, default_settings
+from engine.models.settings import CLASSIFIERS, FitOptions, default_settings
 from tests.helpers import DATA, fit, load, posteriors, random_gaussians, random_rows, table_of
 
 
@@ -19,8 +19,8 @@ def dataset(table, kind="lda", label="y"):
     return encode(table, resolve(table, settings.columns, kind == "nb"), label)
 
 
-def refitted_without(table, held, kind, label="y", **estimator):
-    model = fit(table.keeping(~held), kind, label, **estimator).model
+def refitted_without(table, held, kind, label="y", **options):
+    model = fit(table.keeping(~held), kind, label, **options).model
     return posteriors(model, table.keeping(held))
 
 
@@ -35,7 +35,7 @@ def table(random):
 def test_leave_one_out_on_wine_matches_mass(kind, errors):
     data = dataset(load(DATA / "wine.csv"), label="cultivar")
     assert (
-        np.count_nonzero(leave_one_out(data, kind, Estimator()).argmax(axis=0) != data.y) == errors
+        np.count_nonzero(leave_one_out(data, kind, FitOptions()).argmax(axis=0) != data.y) == errors
     )
 
 
@@ -44,7 +44,7 @@ def test_leave_one_out_on_wine_matches_mass(kind, errors):
     "options", [{}, {"divisor": "unbiased", "priors": "equal", "shrinkage": 0.3}]
 )
 def test_leave_one_out_equals_refitting(table, kind, options):
-    found = leave_one_out(dataset(table, kind), kind, Estimator(**options)).T
+    found = leave_one_out(dataset(table, kind), kind, FitOptions(**options)).T
     for row in range(0, 40, 3):
         assert_allclose(
             found[row], refitted_without(table, np.arange(40) == row, kind, **options)[0], atol=1e-9
@@ -57,13 +57,13 @@ def test_leave_one_out_equals_refitting(table, kind, options):
 def test_validation_of_answers_and_words_equals_refitting(name, label):
     table = load(DATA / f"{name}.csv")
     data = dataset(table, "nb", label)
-    alone = leave_one_out(data, "nb", Estimator()).T
+    alone = leave_one_out(data, "nb", FitOptions()).T
     assert_allclose(
         alone[[3]], refitted_without(table, np.arange(len(table)) == 3, "nb", label), atol=1e-9
     )
     folds = split(data)
     held = folds.fold == 0
-    found = next(held_out(folds, "nb", Estimator()))[1].T
+    found = next(held_out(folds, "nb", FitOptions()))[1].T
     assert_allclose(found, refitted_without(table, held, "nb", label), atol=1e-9)
 
 
@@ -74,7 +74,7 @@ def test_cross_validation_is_stratified_and_equals_refitting(table, kind):
     assert np.ptp(counts, axis=0).max() <= 1
     held = folds.fold == 0
     assert_allclose(
-        next(held_out(folds, kind, Estimator()))[1].T,
+        next(held_out(folds, kind, FitOptions()))[1].T,
         refitted_without(table, held, kind),
         atol=1e-9,
     )
@@ -82,28 +82,28 @@ def test_cross_validation_is_stratified_and_equals_refitting(table, kind):
 
 def test_a_class_of_one_row_cannot_be_predicted_without_it(table):
     data = dataset(table.with_cells([0], {"y": ["lone"]}))
-    assert leave_one_out(data, "qda", Estimator())[-1, 0] == 0
-    assert metrics.report(cross_validate(split(data), "lda", Estimator())).confusion[-1, -1] == 0
+    assert leave_one_out(data, "qda", FitOptions())[-1, 0] == 0
+    assert metrics.report(cross_validate(split(data), "lda", FitOptions())).confusion[-1, -1] == 0
 
 
 def test_shrinkage_is_chosen_to_suit_the_truth():
     random, y = np.random.default_rng(0), np.arange(60) % 2
     alike = random.normal(size=(60, 12)) + y[:, None]
-    assert best_shrinkage(dataset(table_of(alike, y)), Estimator()) > 1
+    assert best_shrinkage(dataset(table_of(alike, y)), FitOptions()) > 1
     y = np.arange(2000) % 2
     unlike = random.normal(size=(2000, 2)) * (1 + 3 * y[:, None])
-    assert best_shrinkage(dataset(table_of(unlike, y)), Estimator()) < 0.1
+    assert best_shrinkage(dataset(table_of(unlike, y)), FitOptions()) < 0.1
 
 
 def test_metrics_equal_scikit_learns(random):
     y = random.integers(2, size=300)
     positive = np.round(np.clip(random.normal(0.35 + 0.3 * y, 0.2), 0.01, 0.99), 2)
     both = np.array([1 - positive, positive])
-    trial = metrics.Trial.of(dataset(table_of(positive, y)), [(slice(None), both)])
-    found = metrics.report(trial, Decision(0.2))
+    predictions = metrics.Predictions.of(dataset(table_of(positive, y)), [(slice(None), both)])
+    found = metrics.report(predictions, Decision(0.2))
     assert found.confusion.tolist() == peer.confusion_matrix(y, positive > 0.2).tolist()
     assert found.log_loss == pytest.approx(peer.log_loss(y, positive))
-    curve = metrics.roc(trial)
+    curve = metrics.roc(predictions)
     assert curve.area == pytest.approx(peer.roc_auc_score(y, positive))
     assert curve.area == pytest.approx(np.trapezoid(curve.true_rates, curve.false_rates))
     clusters = (y + (random.random(300) < 0.3) * random.integers(3, size=300)) % 3

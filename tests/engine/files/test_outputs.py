@@ -14,17 +14,17 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from engine.data.table import Table
-from engine.files import model_file
 from engine.files.atomic import replacing
-from engine.files.examples import examples
-from engine.files.exporting import export_parameters, export_scored
+from engine.files.exports.exporting import export_parameters, export_scored
 from engine.files.opening import open_saved
-from engine.files.project_file import write_table
+from engine.files.stored import model_file
+from engine.files.stored.examples import examples
+from engine.files.stored.project_file import write_table
 from engine.messages import InputError
 from engine.models.decision import Decision
 from engine.project import edits
-from engine.project.document import Document
 from engine.project.listing import Listing
+from engine.project.page import Page
 from engine.project.results import Results
 from engine.project.scene import Scene
 from tests.helpers import DATA, example, load, posteriors
@@ -45,9 +45,9 @@ def read_rows(path):
 
 
 def penguins(kind):
-    document = edits.with_column(edits.from_table(load(DATA / "penguins.csv")), "sex")
-    document = edits.with_column(edits.with_kind(document, kind), "body_mass_g", transform="log")
-    return Results(edits.with_column(document, "island") if kind == "nb" else document)
+    page = edits.with_column(edits.from_table(load(DATA / "penguins.csv")), "sex")
+    page = edits.with_column(edits.with_kind(page, kind), "body_mass_g", transform="log")
+    return Results(edits.with_column(page, "island") if kind == "nb" else page)
 
 
 def hostile():
@@ -67,7 +67,7 @@ def hostile():
 )
 def test_the_model_file_and_the_python_function_reproduce_the_posteriors(make, tmp_path):
     results = make()
-    table = results.document.table
+    table = results.page.table
     expected = posteriors(results.model, table)
     export_parameters(tmp_path / "m.json", results)
     assert_array_equal(
@@ -99,7 +99,7 @@ def test_an_edited_model_is_marked_and_stays_so(tmp_path):
     written = json.loads((tmp_path / "m.json").read_text(encoding="utf-8"))
     assert written["origin"] == "edited"
     assert written["fit"]["log_likelihood"] == pytest.approx(-388.4409, abs=1e-4)
-    export_parameters(tmp_path / "m.csv", Results(open_saved(tmp_path / "m.json", Document())))
+    export_parameters(tmp_path / "m.csv", Results(open_saved(tmp_path / "m.json", Page())))
     rows = read_rows(tmp_path / "m.csv")
     assert [(row["parameter"], float(row["value"]), row["origin"]) for row in rows[1:3]] == [
         ("mean", 3, "edited"),
@@ -108,10 +108,10 @@ def test_an_edited_model_is_marked_and_stays_so(tmp_path):
 
 
 def test_the_threshold_travels_with_the_model(tmp_path):
-    document = edits.with_threshold(example("ten-points").document, 0.9999)
-    export_parameters(tmp_path / "m.json", Results(document))
+    page = edits.with_threshold(example("ten-points").page, 0.9999)
+    export_parameters(tmp_path / "m.json", Results(page))
     export_scored(
-        tmp_path / "s.csv", Results(open_saved(tmp_path / "m.json", example("ten-points").document))
+        tmp_path / "s.csv", Results(open_saved(tmp_path / "m.json", example("ten-points").page))
     )
     rows = read_rows(tmp_path / "s.csv")
     assert [row["predicted"] == "1" for row in rows] == [float(row["p_1"]) > 0.9999 for row in rows]
@@ -131,7 +131,7 @@ def test_scoring_a_scored_file_keeps_both_sets_of_columns(tmp_path):
     results = example("ten-points")
     export_scored(tmp_path / "s.csv", results)
     export_scored(
-        tmp_path / "t.csv", Results(replace(results.document, table=load(tmp_path / "s.csv")))
+        tmp_path / "t.csv", Results(replace(results.page, table=load(tmp_path / "s.csv")))
     )
     row = read_rows(tmp_path / "t.csv")[0]
     assert row["input_p_0"] == row["p_0"]
@@ -171,10 +171,10 @@ def test_a_bad_model_file_names_its_fault(old, new, message, tmp_path):
 @pytest.mark.parametrize("key", examples())
 def test_every_example_says_what_to_try_and_has_a_model(key):
     results = example(key)
-    assert "otice" in results.document.hint
+    assert "otice" in results.page.hint
     assert results.model.gaussians.priors.sum() == pytest.approx(1)
     assert examples()[key].thumbnail.exists()
-    assert not results.document.has_rows or len(Listing(Scene(results)).table) == results.size
+    assert not results.page.has_rows or len(Listing(Scene(results)).table) == results.size
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Uses POSIX limits and signals.")
@@ -191,8 +191,8 @@ def test_a_save_that_fails_leaves_the_old_file(mishap, status, tmp_path):
     target.write_bytes(b"old")
     script = f"""
 import os, pathlib, resource, sys
-from engine.files.examples import examples
-from engine.files.project_file import write_project
+from engine.files.stored.examples import examples
+from engine.files.stored.project_file import write_project
 from engine.messages import InputError
 document = examples()["wine"].load()
 {mishap}
@@ -218,7 +218,7 @@ def test_a_disk_that_fills_within_a_table_is_named_as_the_cause():
             raise OSError(errno.ENOSPC, "No space left on device")
 
     with pytest.raises(OSError, match=r"^No space left on device$"):
-        write_table(example("wine").document.table, Full())
+        write_table(example("wine").page.table, Full())
 
 
 def exported(results, tmp_path):
@@ -234,8 +234,8 @@ def test_the_python_function_agrees_with_the_app_or_raises(tmp_path):
     }
     cells["stain"] = ["+ve", "+ve", "-ve", "-ve", "-ve", "+ve"]
     results = Results(edits.from_table(Table.of("t", cells)))
-    document = edits.with_all_columns(edits.with_kind(results.document, "nb"))
-    program, model = exported(Results(document), tmp_path), Results(document).model
+    page = edits.with_all_columns(edits.with_kind(results.page, "nb"))
+    program, model = exported(Results(page), tmp_path), Results(page).model
     for gene in ("AA", "aa", "aA", ""):
         row = {"Body  mass\n": " 4.5", "gene": gene, "stain": "'+ve"}
         clean = Table.of("q", {"Body mass": ["4.5"], "gene": [gene], "stain": ["+ve"]})
@@ -247,7 +247,7 @@ def test_the_python_function_agrees_with_the_app_or_raises(tmp_path):
 
 
 def test_the_first_class_can_be_the_positive_one(tmp_path):
-    results = Results(edits.with_decision(example("ten-points").document, Decision(0.001, "0")))
+    results = Results(edits.with_decision(example("ten-points").page, Decision(0.001, "0")))
     export_parameters(tmp_path / "m.json", results)
     assert json.loads((tmp_path / "m.json").read_bytes())["threshold"] == 0.999
     assert model_file.read_model(tmp_path / "m.json").decision == Decision(0.001, "0")

@@ -7,10 +7,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.data.table import Table
-from engine.files import model_file
-from engine.files.examples import examples
-from engine.files.exporting import to_saved
-from engine.files.project_file import read_project, write_project
+from engine.files.exports.exporting import to_saved
+from engine.files.stored import model_file
+from engine.files.stored.examples import examples
+from engine.files.stored.project_file import read_project, write_project
 from engine.messages import InputError
 from engine.project.assessment import Assessment
 from engine.project.explanation import Explanation
@@ -21,43 +21,42 @@ from tests.helpers import SAMPLES, example, posteriors
 ODD_VALUES = [None, -1, 0, 1e308, 10**30, "", "x", [], {}, [[]], True, [1, 2, 3], 0.5, 3]
 
 
-def contents(document):
-    """Everything in a document, in a form that compares by value."""
+def contents(page):
+    """Everything in a page, in a form that compares by value."""
     tables = [
-        t if t is None else (t.name, t.notes, t.frame().to_dicts())
-        for t in (document.table, document.test)
+        t if t is None else (t.name, t.notes, t.frame().to_dicts()) for t in (page.table, page.test)
     ]
     models = [
-        m and model_file.to_json(model_file.Saved(m)) for m in (document.truth, document.parameters)
+        m and model_file.to_json(model_file.SavedModel(m)) for m in (page.truth, page.parameters)
     ]
-    return tables, models, replace(document, table=None, test=None, truth=None, parameters=None)
+    return tables, models, replace(page, table=None, test=None, truth=None, parameters=None)
 
 
 @pytest.mark.parametrize("key", examples())
 def test_a_project_comes_back_whole(key, tmp_path):
-    document = example(key).document
-    write_project(tmp_path / "p.covary", document)
-    assert contents(read_project(tmp_path / "p.covary")) == contents(document)
+    page = example(key).page
+    write_project(tmp_path / "p.covary", page)
+    assert contents(read_project(tmp_path / "p.covary")) == contents(page)
 
 
 def test_odd_values_come_back_and_nan_never_replaces_a_good_project(tmp_path):
-    document, path = example("iris").document, tmp_path / "p.covary"
-    table = replace(document.table, name="caf\udce9.csv")  # A file's name that is not UTF-8.
-    document = replace(document, table=table, probe=(np.float64(0.1), 2.0))
-    write_project(path, document)
+    page, path = example("iris").page, tmp_path / "p.covary"
+    table = replace(page.table, name="caf\udce9.csv")  # A file's name that is not UTF-8.
+    page = replace(page, table=table, probe=(np.float64(0.1), 2.0))
+    write_project(path, page)
     with pytest.raises(ValueError, match="float"):
-        write_project(path, replace(document, probe=(np.nan, 2.0)))
-    assert contents(read_project(path)) == contents(document)
+        write_project(path, replace(page, probe=(np.nan, 2.0)))
+    assert contents(read_project(path)) == contents(page)
 
 
 def test_a_project_saved_in_version_1_opens():
-    document = read_project(SAMPLES / "version-1.covary")
-    assert (len(document.table), len(document.test)) == (344, 344)
-    assert document.settings.columns[3].transform == "log"
-    assert document.settings.mixture.locks[0].values[0] == 40
-    assert document.view.styles[0].colour == "#123456"
-    assert (document.run.step, document.view.box) == (2, ((30, 60), (12, 22)))
-    assert Results(document).model.gaussians.means[0, 0] == 40
+    page = read_project(SAMPLES / "version-1.covary")
+    assert (len(page.table), len(page.test)) == (344, 344)
+    assert page.settings.columns[3].transform == "log"
+    assert page.settings.mixture.locks[0].values[0] == 40
+    assert page.view.styles[0].colour == "#123456"
+    assert (page.run.step, page.view.box) == (2, ((30, 60), (12, 22)))
+    assert Results(page).model.gaussians.means[0, 0] == 40
 
 
 def test_a_model_saved_in_version_1_opens():
@@ -120,7 +119,7 @@ def works_or_explains(open_it):
 def test_a_project_with_an_odd_value_works_or_gets_a_message(key, tmp_path):
     random, source = np.random.default_rng(0), SAMPLES / "version-1.covary"
     if key != "sample":
-        write_project(source := tmp_path / "source.covary", example(key).document)
+        write_project(source := tmp_path / "source.covary", example(key).page)
 
     def open_mutant():
         change = lambda index: index | {"document": mutated(index["document"], random)}  # noqa: E731
@@ -151,7 +150,7 @@ def test_a_project_with_damaged_bytes_is_whole_or_gets_a_message(random, tmp_pat
 def test_a_model_with_an_odd_value_scores_or_gets_a_message(key, tmp_path):
     random, results, path = np.random.default_rng(0), example(key), tmp_path / "m.json"
     content, outcomes = model_file.to_json(to_saved(results)), set()
-    table = results.document.table if key != "qda" else Table.of("q", {"x₁": ["1"], "x₂": ["2"]})
+    table = results.page.table if key != "qda" else Table.of("q", {"x₁": ["1"], "x₂": ["2"]})
     for _ in range(200):
         path.write_text(json.dumps(mutated(content, random)))
         try:

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from engine.cli import main
-from engine.files import spreadsheets, tables
-from engine.files.exporting import export_scored
-from engine.files.layout import Ambiguous
+from engine.files.exports import spreadsheets
+from engine.files.exports.exporting import export_scored
 from engine.files.opening import open_table
-from engine.files.project_file import read_project, write_project
+from engine.files.reading import tables
+from engine.files.reading.layout import Ambiguous
+from engine.files.stored.project_file import read_project, write_project
 from engine.project import rows
 from engine.project.results import Results
 from tests.engine.files.test_tables import save_workbook
@@ -112,10 +113,10 @@ def test_the_points_in_covarys_scores_do_not_settle_the_other_columns_mark(tmp_p
 @pytest.mark.usefixtures("_size")
 def test_spelling_survives_edits_and_a_project(tmp_path):
     lines = [[cell.replace(".", ",") for cell in line] for line in PEOPLE]
-    document = replace(open_table(load(write(tmp_path / "a.csv", lines, ";"))), unlocked=True)
-    document = rows.write(rows.erase(document, np.array([0, 5])), [1], {"ward": ["9"]})
+    page = replace(open_table(load(write(tmp_path / "a.csv", lines, ";"))), unlocked=True)
+    page = rows.write(rows.erase(page, np.array([0, 5])), [1], {"ward": ["9"]})
     del lines[6], lines[1]
     lines[2][4] = "9"
-    write_project(tmp_path / "a.covary", document)
+    write_project(tmp_path / "a.covary", page)
     export_scored(tmp_path / "s.csv", Results(read_project(tmp_path / "a.covary")))
     assert lines_of(tmp_path / "s.csv", 7) == lines

@@ -9,7 +9,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from engine.files.tables import read_table
+from engine.files.reading.tables import read_table
 from engine.messages import InputError
 from engine.models.settings import default_settings
 

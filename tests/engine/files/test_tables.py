@@ -4,10 +4,10 @@ import numpy as np
 import openpyxl
 import pytest
 
-from engine.files import sources, tables
-from engine.files.layout import MOST_COLUMNS, Ambiguous, Layout
-from engine.files.sources import Pasted, check_unpacked_size, sheet_names
-from engine.files.tables import read_cells, read_table
+from engine.files.reading import sources, tables
+from engine.files.reading.layout import MOST_COLUMNS, Ambiguous, Layout
+from engine.files.reading.sources import Pasted, check_unpacked_size, sheet_names
+from engine.files.reading.tables import read_cells, read_table
 from engine.messages import InputError
 
 CLEAN = "x,y,kind\n1.5,20,a\n2.5,30,b\n3.25,45,a\n4.5,50,b\n"

@@ -4,10 +4,10 @@ import openpyxl
 import pytest
 
 from engine.data.dataset import encode, match_levels
-from engine.files import encodings, tables
-from engine.files.layout import Ambiguous, Layout
-from engine.files.sources import sheet_names
-from engine.files.tables import read_cells, read_table
+from engine.files.reading import encodings, tables
+from engine.files.reading.layout import Ambiguous, Layout
+from engine.files.reading.sources import sheet_names
+from engine.files.reading.tables import read_cells, read_table
 from engine.messages import InputError
 from tests.engine.files.test_tables import CLEAN, COLUMNS, cells, read, save_workbook
 from tests.helpers import SAMPLES
@@ -41,7 +41,7 @@ def test_a_name_may_also_be_a_value(header, body):
 def test_a_header_in_two_rows(tmp_path):
     names = ("Group", "Before Height", "Before Mass", "After Height", "After Mass", "Sex")
     rows = [
-        ["Trial one"],
+        ["Predictions one"],
         ["Group", "Before", None, "After", None, "Sex"],
         [None, "Height", "Mass", "Height", "Mass", None],
         *[["a", 1.5, 2, 3, 4, "f"], ["b", 5.5, 6, 7, 8, "m"]] * 3,

@@ -14,11 +14,11 @@ from engine.data.roles import Feature
 from engine.models import timeline
 from engine.models.locks import Lock
 from engine.models.mixture import component_names
+from engine.models.mixture_data import prepare
 from engine.models.model import Model
 from engine.models.timeline import Timeline
-from engine.models.unlabelled import prepare
+from engine.stats.family import FAMILIES, Family
 from engine.stats.gaussians import Gaussians
-from engine.stats.structure import STRUCTURES, Structure
 from tests.helpers import (
     example,
     naive_log_joint,
@@ -28,14 +28,14 @@ from tests.helpers import (
     table_of,
 )
 
-every_structure = pytest.mark.parametrize("structure", STRUCTURES, ids=str)
+every_structure = pytest.mark.parametrize("family", FAMILIES, ids=str)
 
 
-def run_from(x, start, structure=STRUCTURES[0], locks=()):
+def run_from(x, start, family=FAMILIES[0], locks=()):
     table = table_of(x)
     data = encode(table, resolve(table, [Feature(name) for name in table.names], False), None)
-    model = Model("mixture", component_names(len(start)), data.numeric, start, structure)
-    return Timeline(prepare(data, structure.shape), model, structure.shared, locks)
+    model = Model("mixture", component_names(len(start)), data.numeric, start, family)
+    return Timeline(prepare(data, family.shape), model, family.shared, locks)
 
 
 @pytest.fixture
@@ -43,8 +43,8 @@ def x(random):
     return random_rows(random, random_gaussians(random, 3, 2), 240)[0]
 
 
-def start_on(x, structure):
-    return structure.nearest(
+def start_on(x, family):
+    return family.nearest(
         Gaussians(np.array([0.2, 0.3, 0.5]), x[:3], np.cov(x.T) * [[[1]], [[0.7]], [[1.2]]])
     )
 
@@ -52,7 +52,7 @@ def start_on(x, structure):
 def test_the_five_point_step():
     run = example("five-points").timeline
     start, e_step, m_step = run.at(0), run.at(1), run.at(2)
-    shares = naive_posteriors(e_step.judge.gaussians, np.array([[1.0], [2], [4], [7], [8]]))
+    shares = naive_posteriors(e_step.e_step_model.gaussians, np.array([[1.0], [2], [4], [7], [8]]))
     assert_allclose(shares[:, 0], [0.952574, 0.880797, 0.5, 0.047426, 0.017986], atol=5e-7)
     new = m_step.model.gaussians
     assert_allclose(new.means[:, 0], [2.163613, 6.462345], atol=5e-7)
@@ -64,16 +64,16 @@ def test_the_five_point_step():
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(
-    ("structure", "name"),
+    ("family", "name"),
     [
-        (Structure(), "full"),
-        (Structure(shared=True), "tied"),
-        (Structure("diagonal"), "diag"),
-        (Structure("spherical"), "spherical"),
+        (Family(), "full"),
+        (Family(shared=True), "tied"),
+        (Family("diagonal"), "diag"),
+        (Family("spherical"), "spherical"),
     ],
 )
-def test_one_step_equals_scikit_learns(x, structure, name):
-    start = start_on(x, structure)
+def test_one_step_equals_scikit_learns(x, family, name):
+    start = start_on(x, family)
     cut = {
         "full": lambda c: c,
         "tied": lambda c: c[0],
@@ -89,7 +89,7 @@ def test_one_step_equals_scikit_learns(x, structure, name):
         means_init=start.means,
         precisions_init=cut(np.linalg.inv(start.covariances)),
     ).fit(x)
-    new = run_from(x, start, structure).at(2).model.gaussians
+    new = run_from(x, start, family).at(2).model.gaussians
     assert_allclose(new.priors, peer.weights_)
     assert_allclose(new.means, peer.means_)
     assert_allclose(cut(new.covariances), peer.covariances_)
@@ -97,15 +97,15 @@ def test_one_step_equals_scikit_learns(x, structure, name):
 
 @every_structure
 @pytest.mark.parametrize("locked", [False, True])
-def test_the_likelihood_never_falls_and_the_bound_never_exceeds_it(x, random, structure, locked):
-    start = start_on(x, structure)
+def test_the_likelihood_never_falls_and_the_bound_never_exceeds_it(x, random, family, locked):
+    start = start_on(x, family)
     chosen = [(k, part) for k in range(3) for part in ("priors", "means", "covariances")]
     locks = tuple(Lock.on(start, *chosen[i]) for i in random.choice(9, 3 * locked, replace=False))
-    run = run_from(x, start, structure, locks)
+    run = run_from(x, start, family, locks)
     run.at(20)
     for before, after in pairwise(run.steps):
         joint = naive_log_joint(after.model.gaussians, x)
-        shares = naive_posteriors(after.judge.gaussians, x)
+        shares = naive_posteriors(after.e_step_model.gaussians, x)
         assert after.log_likelihood == pytest.approx(logsumexp(joint, axis=1).sum())
         assert after.bound == pytest.approx((shares * joint - xlogy(shares, shares)).sum())
         assert before.log_likelihood - 1e-8 <= after.bound <= after.log_likelihood + 1e-8
@@ -116,20 +116,20 @@ def test_the_likelihood_never_falls_and_the_bound_never_exceeds_it(x, random, st
 
 
 def test_scatter_is_taken_about_a_locked_mean(x):
-    start = start_on(x, Structure())
+    start = start_on(x, Family())
     new = run_from(x, start, locks=(Lock.on(start, 0, "means"),)).at(2).model.gaussians
     shares, offsets = naive_posteriors(start, x)[:, 0], x - start.means[0]
     assert_allclose(new.covariances[0], (offsets.T * shares) @ offsets / shares.sum())
 
 
 @every_structure
-def test_shifting_and_rescaling_a_column_change_no_responsibility(x, structure):
-    scale = np.array([1e-6, 1e-6 if structure.shape == "spherical" else 1e5])
-    shift, start = np.array([0.5, 0]), start_on(x, structure)
+def test_shifting_and_rescaling_a_column_change_no_responsibility(x, family):
+    scale = np.array([1e-6, 1e-6 if family.shape == "spherical" else 1e5])
+    shift, start = np.array([0.5, 0]), start_on(x, family)
     moved = start.mapped(np.diag(scale))
-    plain = run_from(x, start, structure).at(10).model.gaussians
+    plain = run_from(x, start, family).at(10).model.gaussians
     other = (
-        run_from(x * scale + shift, replace(moved, means=moved.means + shift), structure)
+        run_from(x * scale + shift, replace(moved, means=moved.means + shift), family)
         .at(10)
         .model.gaussians
     )
@@ -150,7 +150,7 @@ def test_a_tight_component_far_from_the_centre_keeps_its_digits(random):
 def test_nearly_collinear_columns_give_the_same_responsibilities(random):
     # Enough rows that the columns' steps are finer than the thin direction.
     x = random_rows(random, random_gaussians(random, 3, 2), 20_000)[0]
-    squeeze, start = np.array([[1, 0], [1, 1e-5]]), start_on(x, Structure())
+    squeeze, start = np.array([[1, 0], [1, 1e-5]]), start_on(x, Family())
     plain = run_from(x, start).at(10).model.gaussians
     thin = run_from(x @ squeeze.T, start.mapped(squeeze)).at(10).model.gaussians
     assert_allclose(thin.priors, plain.priors, atol=1e-4)
@@ -171,7 +171,7 @@ def test_a_collapse_stops_the_run_and_is_named():
 
 
 def test_an_emptied_component_is_named(x):
-    start = start_on(x, Structure())
+    start = start_on(x, Family())
     step = run_from(x, replace(start, means=start.means + np.array([[0], [0], [1e3]]))).at(4)
     assert "“Component 3” has emptied" in step.remark
     assert np.isfinite(step.log_likelihood)
@@ -200,6 +200,6 @@ def test_a_cancelled_run_goes_on_from_where_it_was():
 
 
 def test_a_step_holds_nothing_that_grows_with_the_rows(x):
-    start = start_on(x, Structure())
+    start = start_on(x, Family())
     few, many = (len(pickle.dumps(run_from(np.tile(x, (n, 1)), start).at(2))) for n in (1, 200))
     assert few == many

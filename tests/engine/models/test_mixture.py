@@ -9,7 +9,7 @@ from engine.models import mixture, search
 from engine.models.settings import MixtureSettings
 from engine.project import edits
 from engine.project.results import Results
-from engine.stats.structure import STRUCTURES
+from engine.stats.family import FAMILIES
 from tests.helpers import (
     DATA,
     SAMPLES,
@@ -23,8 +23,8 @@ from tests.helpers import (
 )
 
 
-def fit_mixture(table, low, high=None, structure=STRUCTURES[0], seed=0):
-    return fit(table, "mixture", mixture=MixtureSettings((low, high or low), structure, seed))
+def fit_mixture(table, low, high=None, family=FAMILIES[0], seed=0):
+    return fit(table, "mixture", mixture=MixtureSettings((low, high or low), family, seed))
 
 
 def test_the_search_does_as_well_as_em_from_the_truth(random):
@@ -38,15 +38,15 @@ def test_the_search_does_as_well_as_em_from_the_truth(random):
 
 
 @pytest.mark.parametrize(
-    ("structure", "parameters"),
-    list(zip(STRUCTURES, (44, 24, 26, 18, 17, 15), strict=True)),
+    ("family", "parameters"),
+    list(zip(FAMILIES, (44, 24, 26, 18, 17, 15), strict=True)),
     ids=str,
 )
-def test_each_structure_is_kept_counted_and_scored(structure, parameters):
+def test_each_structure_is_kept_counted_and_scored(family, parameters):
     table = load(DATA / "iris.csv")
-    found = fit_mixture(table, 3, structure=structure)
+    found = fit_mixture(table, 3, family=family)
     gaussians, x = found.model.gaussians, np.column_stack([c.numbers for c in table.columns[:4]])
-    assert structure.admits(gaussians)
+    assert family.admits(gaussians)
     assert (np.diff(gaussians.means[:, 0]) > 0).all()
     assert found.log_likelihood == pytest.approx(
         logsumexp(naive_log_joint(gaussians, x), axis=1).sum()
@@ -116,7 +116,7 @@ def test_the_bad_optimum_is_worse_than_the_fit_and_optima_are_distinct():
     assert stuck.log_likelihood < results.fit.log_likelihood - 50
     penguins = example("clusters")
     found = [
-        one.log_likelihood for one in mixture.optima(penguins.unlabelled("full"), penguins.fit)
+        one.log_likelihood for one in mixture.optima(penguins.mixture_data("full"), penguins.fit)
     ]
     assert len(found) > 1
     assert (np.diff(found) < -0.005).all()
@@ -124,9 +124,9 @@ def test_the_bad_optimum_is_worse_than_the_fit_and_optima_are_distinct():
 
 def test_fit_keeps_what_is_locked():
     results = example("local-optimum")
-    document = edits.toggle_lock(results.document, results.model, 1, "means")
-    document = edits.toggle_lock(document, results.model, 0, "priors")
-    found = Results(edits.refitted(document)).model.gaussians
+    page = edits.toggle_lock(results.page, results.model, 1, "means")
+    page = edits.toggle_lock(page, results.model, 0, "priors")
+    found = Results(edits.refitted(page)).model.gaussians
     assert_allclose(found.means[1], [1, -1])
     assert found.priors[0] == pytest.approx(1 / 3)
     assert found.priors.sum() == pytest.approx(1)

@@ -5,21 +5,21 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.analysis.projection import onto_axes
-from engine.files.exporting import to_saved
+from engine.files.exports.exporting import to_saved
 from engine.models.decision import Decision
 from engine.project import classes, edits
 from engine.project.cache import Cache, Job, Pending
 from engine.project.results import Results
 from engine.project.scene import Scene
-from engine.stats.structure import Structure
+from engine.stats.family import Family
 from tests.helpers import example, table_of
 
 
 def test_renaming_keeps_edits_priors_and_the_meaning_of_the_threshold():
-    document = edits.with_estimator(example("ten-points").document, priors=(("0", 0.8), ("1", 0.2)))
-    model = classes.with_prior(Results(document).model, 0, 0.3)
-    document = edits.with_threshold(edits.with_parameters(document, model), 0.25)
-    renamed = Results(classes.rename(document, model, 0, "zero"))
+    page = edits.with_options(example("ten-points").page, priors=(("0", 0.8), ("1", 0.2)))
+    model = classes.with_prior(Results(page).model, 0, 0.3)
+    page = edits.with_threshold(edits.with_parameters(page, model), 0.25)
+    renamed = Results(classes.rename(page, model, 0, "zero"))
     assert renamed.model.names == renamed.data.classes == ("1", "zero")
     assert_allclose(
         [renamed.model.gaussians.priors, renamed.fit.model.gaussians.priors],
@@ -30,24 +30,21 @@ def test_renaming_keeps_edits_priors_and_the_meaning_of_the_threshold():
 
 def test_choosing_what_is_already_chosen_changes_nothing():
     results = example("local-optimum")
-    document = edits.toggle_lock(results.document, results.model, 0, "means")
-    assert edits.with_kind(document, "mixture") is document
-    assert edits.with_mixture(document, components=(3, 3)) is document
-    assert edits.without_column(document, "y").settings.mixture.locks == ()
+    page = edits.toggle_lock(results.page, results.model, 0, "means")
+    assert edits.with_kind(page, "mixture") is page
+    assert edits.with_mixture(page, components=(3, 3)) is page
+    assert edits.without_column(page, "y").settings.mixture.locks == ()
 
 
 def test_choosing_a_label_does_not_refit_a_loaded_model():
     results = example("iris")
-    few = results.document.table.keeping(np.arange(150) % 5 == 0)
-    document = edits.applied_elsewhere(results.document, results.model, few)
-    assert (
-        Results(edits.with_label(edits.with_label(document, None), "Species")).model
-        is results.model
-    )
+    few = results.page.table.keeping(np.arange(150) % 5 == 0)
+    page = edits.applied_elsewhere(results.page, results.model, few)
+    assert Results(edits.with_label(edits.with_label(page, None), "Species")).model is results.model
 
 
 def test_drawn_classes_are_exported_as_what_they_are():
-    results = Results(edits.with_kind(example("qda").document, "lda"))
+    results = Results(edits.with_kind(example("qda").page, "lda"))
     assert (to_saved(results, truth=True).model.kind, to_saved(results).model.kind) == (
         "qda",
         "lda",
@@ -56,13 +53,13 @@ def test_drawn_classes_are_exported_as_what_they_are():
 
 def test_slow_work_is_deferred_and_found_only_by_its_inputs():
     cache, jobs = Cache(), []
-    document = replace(example("qda").document, sample_size=500_000)
+    page = replace(example("qda").page, sample_size=500_000)
     with pytest.raises(Pending):
-        Results(document, cache, jobs.append).require_model()
+        Results(page, cache, jobs.append).require_model()
     cache.put(jobs[0], jobs[0]())
-    assert Results(document, cache, jobs.append).fit.rows == 500_000
+    assert Results(page, cache, jobs.append).fit.rows == 500_000
     with pytest.raises(Pending):
-        Results(edits.resampled(document, seed=1), cache, jobs.append).require_model()
+        Results(edits.resampled(page, seed=1), cache, jobs.append).require_model()
 
 
 def test_the_cache_lets_go_of_old_answers_and_of_what_came_from_them():
@@ -88,19 +85,17 @@ def test_writing_a_cell_leaves_the_earlier_table_as_it_was():
 
 def test_components_keep_their_names_through_other_counts_and_structures():
     results = example("clusters")
-    document = edits.refitted(results.document)
-    document = classes.rename(document, results.fit.model, 0, "small")
-    for change in ({"components": (4, 4)}, {"structure": Structure("diagonal")}):
-        other = edits.with_mixture(document, **change)
+    page = edits.refitted(results.page)
+    page = classes.rename(page, results.fit.model, 0, "small")
+    for change in ({"components": (4, 4)}, {"family": Family("diagonal")}):
+        other = edits.with_mixture(page, **change)
         assert Results(other).model.names[0] == "Component 1"
-        back = edits.with_mixture(other, components=(3, 3), structure=Structure())
+        back = edits.with_mixture(other, components=(3, 3), family=Family())
         assert Results(back).model.names[0] == "small"
 
 
 def test_a_measurement_as_the_label_does_not_stop_a_mixture():
-    results = Results(
-        edits.with_label(edits.refitted(example("clusters").document), "bill_length_mm")
-    )
+    results = Results(edits.with_label(edits.refitted(example("clusters").page), "bill_length_mm"))
     assert len(results.model.names) == 3
     assert any("label is not used" in note for note in results.notes)
 
@@ -108,14 +103,14 @@ def test_a_measurement_as_the_label_does_not_stop_a_mixture():
 def test_discriminant_axes_follow_a_second_loaded_model_but_not_a_drag():
     cache, results = Cache(), example("wine")
 
-    def weights(document):
-        return Scene(Results(document, cache)).projection.weights
+    def weights(page):
+        return Scene(Results(page, cache)).projection.weights
 
     first, second = (
-        edits.applied_elsewhere(results.document, model, results.document.table)
+        edits.applied_elsewhere(results.page, model, results.page.table)
         for model in (
             results.model,
-            Results(edits.with_estimator(results.document, priors="equal")).model,
+            Results(edits.with_options(results.page, priors="equal")).model,
         )
     )
     dragged = edits.with_parameters(first, classes.with_prior(first.parameters, 0, 0.9))
@@ -129,9 +124,7 @@ def test_a_column_in_other_units_is_named(random, factor):
     results = Results(edits.from_table(table_of(x, "ab" * 100)))
 
     def notes(rows):
-        return Results(
-            edits.applied_elsewhere(results.document, results.model, table_of(rows))
-        ).notes
+        return Results(edits.applied_elsewhere(results.page, results.model, table_of(rows))).notes
 
     assert not notes(x[:40])
     assert [note[:4] for note in notes(x * [factor, 1])] == ["“c0”"]

@@ -5,58 +5,56 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.analysis import evidence
-from engine.analysis.sheets import Sheet, as_latex, as_text, shown
 from engine.models.decision import Decision
 from engine.project import edits
 from engine.project.explanation import Explanation
 from engine.project.results import Results
 from engine.project.scene import Scene
+from engine.sheets import Sheet, as_latex, as_text, formatted
 from tests.helpers import example, random_gaussians, random_rows, table_of
 
 
-def explained(document, row=None):
-    return Explanation(Scene(Results(document)), row)
+def explained(page, row=None):
+    return Explanation(Scene(Results(page)), row)
 
 
-def sheet(document, title, row=None):
-    return next(s for s in explained(document, row).working() if s.title.startswith(title))
+def sheet(page, title, row=None):
+    return next(s for s in explained(page, row).working() if s.title.startswith(title))
 
 
 def test_the_candidate_curves():
-    rows = sheet(example("likelihood").document, "Log-likelihoods").rows
+    rows = sheet(example("likelihood").page, "Log-likelihoods").rows
     assert_allclose(rows[0][1:4], [3.938844, 1.393010, -350.0811], atol=5e-5)
     assert_allclose([row[3] for row in rows[2:]], [-397.0938, -351.2904, -378.8015], atol=5e-5)
 
 
 def test_both_variances_stand_side_by_side():
-    by_n, unbiased = sheet(example("divisors").document, "Two divisors").rows
+    by_n, unbiased = sheet(example("divisors").page, "Two divisors").rows
     assert_allclose([by_n[1], unbiased[1]], [0.8165221946938584, 0.82476989363016])
     assert (by_n[-1], unbiased[-1]) == ("np.var, scikit-learn", "np.cov, pandas, R")
 
 
 def test_the_posterior_can_be_checked_by_hand():
-    _, b, _, total = sheet(example("bayes").document, "True posterior").rows
+    _, b, _, total = sheet(example("bayes").page, "True posterior").rows
     density = np.exp(-(0.2**2) / 2) / np.sqrt(2 * np.pi * 4)
     assert_allclose(b[1:], [0.5, 0.2, 4, density, density / 2, 0.42938969])
     assert total[-1] == pytest.approx(density / 2 / 0.42938969)
 
 
 def test_far_from_the_data_it_shows_logs():
-    found = sheet(replace(example("bayes").document, probe=(1000.0,)), "True posterior")
+    found = sheet(replace(example("bayes").page, probe=(1000.0,)), "True posterior")
     assert found.header[4] == "log f"
     assert found.rows[0][4] == pytest.approx(-(998**2) / 2 - np.log(2 * np.pi) / 2)
 
 
 def test_the_ten_points_show_their_sums_conventions_and_logistic_form():
-    document = example("ten-points").document
-    conventions = sheet(document, "Why is my number").rows
+    page = example("ten-points").page
+    conventions = sheet(page, "Why is my number").rows
     assert_allclose([row[2] for row in conventions[:2]], [0.41807, 0.45426], atol=5e-6)
     assert conventions[2][2] == pytest.approx(1 / (1 + 1.5 * (1 / 0.41807 - 1)), abs=1e-5)
-    assert sheet(document, "Counts and means").rows[0] == pytest.approx(
-        ["0", 4, 0.4, 8, 2, 9, 2.25]
-    )
-    assert_allclose(sheet(document, "Pooled").rows[0][1:], [53 / 6, 25 / 6, 53 / 60, 25 / 60])
-    constant, first, second, phi = sheet(document, "The logistic form").rows
+    assert sheet(page, "Counts and means").rows[0] == pytest.approx(["0", 4, 0.4, 8, 2, 9, 2.25])
+    assert_allclose(sheet(page, "Pooled").rows[0][1:], [53 / 6, 25 / 6, 53 / 60, 25 / 60])
+    constant, first, second, phi = sheet(page, "The logistic form").rows
     assert 1 / (1 + np.exp(-constant[3] - 3.4 * (first[3] + second[3]))) == pytest.approx(
         0.41807, abs=5e-6
     )
@@ -65,12 +63,12 @@ def test_the_ten_points_show_their_sums_conventions_and_logistic_form():
 
 def test_a_clicked_row_is_explained_by_the_whole_model():
     results = example("penguins")
-    rows = sheet(results.document, "Posterior of row 1", row=0).rows
+    rows = sheet(results.page, "Posterior of row 1", row=0).rows
     assert_allclose([row[6] for row in rows[:2]], [0.999989659227, 1.03407728545e-05], rtol=1e-6)
 
 
 def test_an_em_step_says_which_parameters_each_number_belongs_to():
-    first, sums, *_ = explained(edits.at_step(example("five-points").document, 2)).working()
+    first, sums, *_ = explained(edits.at_step(example("five-points").page, 2)).working()
     assert (first.title, sums.title) == (
         "E-step: responsibilities Q under θ(0)",
         "Counts and means: θ(1) from those Q",
@@ -83,28 +81,28 @@ def test_an_em_step_says_which_parameters_each_number_belongs_to():
 
 def test_the_waterfall_adds_up_and_the_counts_are_shown():
     results = example("spam")
-    document = replace(results.document, case=(("message", "Claim your zyzzyva prize"),))
-    case = explained(document).case
+    page = replace(results.page, case=(("message", "Claim your zyzzyva prize"),))
+    case = explained(page).case
     steps = evidence.waterfall(results.model, case, 3)
     assert steps.titles[0::3] == ["Prior", "2 others"]
     assert steps.totals[-1] == pytest.approx(np.log(case.posteriors[1] / case.posteriors[0]))
-    chances = sheet(document, "The chances")
-    assert chances.rows[0] == [
+    probabilities = sheet(page, "The chances")
+    assert probabilities.rows[0] == [
         "claim",
         "(0 + 1) / (24 + 2 × 1)",
         1 / 26,
         "(5 + 1) / (16 + 2 × 1)",
         6 / 18,
     ]
-    assert "ignored: “zyzzyva”" in chances.caption
+    assert "ignored: “zyzzyva”" in probabilities.caption
 
 
 def test_vetoes_are_named():
-    document = edits.with_smoothing(example("spam").document, 0)
-    one = explained(replace(document, case=(("message", "prize"),))).case
+    page = edits.with_smoothing(example("spam").page, 0)
+    one = explained(replace(page, case=(("message", "prize"),))).case
     assert one.remarks == ("“ham” is vetoed by “prize”: its chance there is 0.",)
-    assert explained(document).case.remarks[0].startswith("Every class is vetoed")
-    assert "nan" not in as_text(explained(document).working()).lower()
+    assert explained(page).case.remarks[0].startswith("Every class is vetoed")
+    assert "nan" not in as_text(explained(page).working()).lower()
 
 
 def test_bars_are_ranked_by_how_well_they_separate_and_can_be_searched():
@@ -136,34 +134,34 @@ def test_copies_keep_precision_and_text_stays_text():
     ],
 )
 def test_numbers_on_screen(value, text):
-    assert shown(value) == text
+    assert formatted(value) == text
 
 
 def test_the_boundary_agrees_with_the_logistic_form_and_the_threshold():
-    document = edits.with_threshold(example("ten-points").document, 0.2)
-    found = next(explained(document).boundaries())
-    terms = [row[3] for row in sheet(document, "The logistic form").rows[:3]]
+    page = edits.with_threshold(example("ten-points").page, 0.2)
+    found = next(explained(page).boundaries())
+    terms = [row[3] for row in sheet(page, "The logistic form").rows[:3]]
     assert found.rows[0][0] == "1 against 0"
     assert_allclose(found.rows[0][3:6], terms)
-    assert found.rows[0][2].endswith(f"= {shown((np.log(0.25) - terms[0]) / terms[1])}")
+    assert found.rows[0][2].endswith(f"= {formatted((np.log(0.25) - terms[0]) / terms[1])}")
 
 
 def test_linear_scores_choose_the_predicted_class(random):
     x, y = random_rows(random, random_gaussians(random, 2, 3, spread=0.5), 200)
-    document = edits.with_kind(edits.from_table(table_of(x, y)), "lda")
-    explanation = explained(edits.with_decision(document, Decision(0.2, "0")))
+    page = edits.with_kind(edits.from_table(table_of(x, y)), "lda")
+    explanation = explained(edits.with_decision(page, Decision(0.2, "0")))
     weights = np.array([row[1:] for row in [*explanation.boundaries()][-1].rows])
     by_hand = (weights[0] + x @ weights[1:]).argmax(axis=1)
     assert by_hand.tolist() == (explanation.scene.scored.posteriors[0] <= 0.2).tolist()
 
 
 def test_a_cut_off_under_a_log_is_given_in_the_columns_own_units():
-    document = edits.from_table(table_of([1, 10, 100, 1000], "aabb"))
-    cutoffs = next(explained(edits.with_transform(document, "log")).boundaries())
+    page = edits.from_table(table_of([1, 10, 100, 1000], "aabb"))
+    cutoffs = next(explained(edits.with_transform(page, "log")).boundaries())
     assert cutoffs.rows[0][-2:] == pytest.approx([0, 10**1.5])
 
 
 def test_the_m_step_shows_its_weights():
-    _, sums, scatter, _ = explained(edits.at_step(example("five-points").document, 2)).working()
+    _, sums, scatter, _ = explained(edits.at_step(example("five-points").page, 2)).working()
     assert sums.header[1:4] == ["Sum of Q", "Prior π", "Sum of Q × x"]
     assert scatter.caption.startswith("S sums Q × (x − μ)(x − μ)ᵀ. The divisor is the sum of Q")

@@ -5,16 +5,16 @@ from numpy.testing import assert_allclose
 from engine.data.draws import draw
 from engine.stats.bayes import to_posteriors
 from engine.stats.ellipses import principal_axes, radius_holding, rotation
+from engine.stats.family import FAMILIES
 from engine.stats.gaussians import Gaussians
 from engine.stats.moments import class_moments
 from engine.stats.quadratics import coefficients, terms
-from engine.stats.structure import STRUCTURES
 from tests.helpers import naive_log_joint, naive_posteriors, random_gaussians, random_rows
 
 
-@pytest.mark.parametrize("structure", STRUCTURES, ids=str)
-def test_densities_and_posteriors_match_scipy(random, structure):
-    gaussians = structure.nearest(random_gaussians(random, 3, 4))
+@pytest.mark.parametrize("family", FAMILIES, ids=str)
+def test_densities_and_posteriors_match_scipy(random, family):
+    gaussians = family.nearest(random_gaussians(random, 3, 4))
     x = random.normal(0, 3, (50, 4))
     expected = naive_log_joint(gaussians, x)
     assert_allclose(gaussians.log_joint(x.T).T, expected)

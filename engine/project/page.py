@@ -1,9 +1,9 @@
-"""The document: everything that the user has given or chosen. All else is derived from it."""
+"""The page: everything that the user has given or chosen. All else is derived from it."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.analysis.projection import Axes
+from engine.analysis.projection import AxesChoice
 from engine.data.table import Table
 from engine.messages import Notes
 from engine.models.model import Model
@@ -25,7 +25,7 @@ class Style:
 
 @dataclass(frozen=True)
 class View:
-    axes: Axes = "columns"
+    axes: AxesChoice = "columns"
     columns: tuple[str, ...] = ()  # The x and y, if chosen.
     hidden: frozenset[Layer] = frozenset({"densities"})
     styles: tuple[Style, ...] = ()
@@ -43,7 +43,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Document:
+class Page:
     settings: Settings = Settings()
     table: Table | None = None
     unlocked: bool = False  # Whether the table's rows may be edited.

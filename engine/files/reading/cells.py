@@ -9,7 +9,7 @@ from itertools import islice
 
 import polars as pl
 
-from engine.files.layout import LINES_TO_STUDY, Rows
+from engine.files.reading.layout import LINES_TO_STUDY, TextRows
 from engine.messages import InputError, counted, quoted
 
 CHARACTERS_TO_STUDY = 300_000
@@ -27,7 +27,7 @@ _WIDE_GAP = re.compile(r"\s{2,}")
 csv.field_size_limit(2**31 - 1)
 
 
-def first_rows(text: str, separator: str) -> tuple[Rows, list[int]]:
+def first_rows(text: str, separator: str) -> tuple[TextRows, list[int]]:
     """The first rows, and the number of lines before each."""
     most = max(text.count("\n", 0, CHARACTERS_TO_STUDY) + 1, 5)
     lines = text.split("\n", most)[:most]

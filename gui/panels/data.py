@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction
 from engine.data.draws import FEWEST_ROWS, MOST_ROWS
 from engine.messages import counted
 from engine.project import edits
-from engine.project.document import Document
-from engine.stats.structure import STRUCTURES, Structure
+from engine.project.page import Page
+from engine.stats.family import FAMILIES, Family
 from gui.controls import Choice, NumberField
 from gui.layout import action_button, label, row
 from gui.panels.columns import Columns
@@ -24,7 +24,7 @@ AXES = {
 }
 
 
-class Source(Form):
+class DataPanel(Form):
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__(store)
         self.title, self.extent = label(role="strong"), label(role="muted")
@@ -37,8 +37,8 @@ class Source(Form):
         self.seed = NumberField(
             store, "the seed", lambda d, n: edits.resampled(d, seed=n), (0, MOST_SEED)
         )
-        shapes = {structure: str(structure) for structure in STRUCTURES}
-        self.structure = Choice(store, "the true covariance", self._with_structure, shapes)
+        shapes = {family: str(family) for family in FAMILIES}
+        self.family = Choice(store, "the true covariance", self._with_structure, shapes)
         self.columns = Columns(store)
         self.axes = Choice(
             store, "the axes", lambda d, axes: edits.with_axes(d, axes, d.view.columns), AXES
@@ -48,16 +48,16 @@ class Source(Form):
             for place, name in enumerate("xy")
         )
 
-        def drawn(document: Document) -> bool:
-            return document.is_drawn
+        def drawn(page: Page) -> bool:
+            return page.is_drawn
 
-        def plane(_: Document) -> bool:
-            return store.scene.dimension == 2 and not store.document.is_drawn
+        def plane(_: Page) -> bool:
+            return store.scene.dimension == 2 and not store.page.is_drawn
 
-        def pair(document: Document) -> bool:
-            return plane(document) and (document.view.axes == "columns" or not wide(document))
+        def pair(page: Page) -> bool:
+            return plane(page) and (page.view.axes == "columns" or not wide(page))
 
-        def wide(_: Document) -> bool:
+        def wide(_: Page) -> bool:
             return len(store.results.attempt(lambda: store.scene.features) or ()) > 2
 
         self.add_heading("DATA", bool)
@@ -65,7 +65,7 @@ class Source(Form):
         self.add("", self.extent, lambda d: d.table is not None)
         self.add("Rows", self.rows, drawn, f"From {FEWEST_ROWS} to {MOST_ROWS:,}")
         self.add("Seed", self.seed, drawn, "The same seed gives the same draws")
-        self.add("Truth Σ", self.structure, drawn, "The covariance structure of the true classes")
+        self.add("Truth Σ", self.family, drawn, "The covariance structure of the true classes")
         self.add(
             "", row(*(action_button(actions[key]) for key in ("resample", "keep")), None), drawn
         )
@@ -81,32 +81,32 @@ class Source(Form):
         self.add("y", self.up, pair)
         self.add("", row(action_button(actions["pairs"]), None), lambda d: wide(d) and d.has_rows)
 
-    def show_values(self, document: Document) -> None:
-        store, table = self.store, document.table
+    def show_values(self, page: Page) -> None:
+        store, table = self.store, page.table
         self.title.setText(
-            "Drawn sample" if document.is_drawn else "No data" if table is None else table.name
+            "Drawn sample" if page.is_drawn else "No data" if table is None else table.name
         )
         if table is not None:
             self.extent.setText(
                 f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
             )
-        self.rows.show_number(document.sample_size)
-        self.seed.show_number(document.sample_seed)
-        self.structure.show_value(document.truth and document.truth.structure)
-        self.axes.show_value(document.view.axes)
+        self.rows.show_number(page.sample_size)
+        self.seed.show_number(page.sample_seed)
+        self.family.show_value(page.truth and page.truth.family)
+        self.axes.show_value(page.view.axes)
         projection = store.results.attempt(lambda: store.scene.projection)
         if projection and not projection.is_oblique:
             for choice, feature in zip((self.across, self.up), projection.features, strict=False):
                 choice.offer({option.name: option.title for option in store.scene.features})
                 choice.show_value(feature.name)
 
-    def _with_structure(self, document: Document, structure: Structure) -> Document:
-        return edits.with_truth_structure(document, self.store.results.truth, structure)
+    def _with_structure(self, page: Page, family: Family) -> Page:
+        return edits.with_truth_family(page, self.store.results.truth, family)
 
-    def _with_axis(self, place: int, document: Document, name: str) -> Document:
+    def _with_axis(self, place: int, page: Page, name: str) -> Page:
         """Choosing the other axis's column swaps the two."""
         pair = [feature.name for feature in self.store.scene.projection.features]
         if pair[1 - place] == name:
             pair.reverse()
         pair[place] = name
-        return edits.with_axes(document, "columns", tuple(pair))
+        return edits.with_axes(page, "columns", tuple(pair))

@@ -8,27 +8,27 @@ from engine import progress
 from engine.data.dataset import Dataset
 from engine.data.roles import Feature
 from engine.messages import InputError, Notes, counted
-from engine.models.cloud import Cloud
 from engine.models.columns import CELL_ROUNDING, informative
-from engine.models.em import Problem
-from engine.models.locks import Held, Lock
+from engine.models.em import EMProblem
+from engine.models.locks import Lock, LockedValues
 from engine.models.settings import MOST_COMPONENTS
+from engine.models.sufficient_stats import pooled_stats
 from engine.models.supervised import gaps_note, nothing_varies
-from engine.models.tally import tally_all
+from engine.models.whitened import WhitenedData
 from engine.stats.arrays import Floats, Ints
+from engine.stats.family import Shape
 from engine.stats.gaussians import is_positive_definite
-from engine.stats.structure import Shape
 
 
 @dataclass(frozen=True, eq=False)
-class Unlabelled:
+class MixtureData:
     numeric: tuple[Feature, ...]
-    cloud: Cloud
-    y: Ints  # The labels of the cloud's rows, which only a start may use.
+    whitened: WhitenedData
+    y: Ints  # The labels of the whitened rows, which only a start may use.
     distinct_rows: int  # Exact up to MOST_COMPONENTS.
     notes: Notes
 
-    def problem(self, components: int, shared: bool, locks: tuple[Lock, ...] = ()) -> Problem:
+    def problem(self, components: int, shared: bool, locks: tuple[Lock, ...] = ()) -> EMProblem:
         if components > self.distinct_rows:
             raise InputError(
                 f"{counted(components, 'component')} cannot be fitted to "
@@ -36,23 +36,23 @@ class Unlabelled:
             )
         if components > MOST_COMPONENTS:
             raise InputError(f"A mixture can have at most {MOST_COMPONENTS} components.")
-        held = Held.of(locks, components, len(self.numeric), shared)
-        cloud = self.cloud
-        return Problem(cloud, shared, held and held.mapped(cloud.to_unit, cloud.centre))
+        held = LockedValues.of(locks, components, len(self.numeric), shared)
+        whitened = self.whitened
+        return EMProblem(whitened, shared, held and held.mapped(whitened.to_unit, whitened.centre))
 
 
-def prepare(data: Dataset, shape: Shape) -> Unlabelled:
-    tally = tally_all(data)
+def prepare(data: Dataset, shape: Shape) -> MixtureData:
+    stats = pooled_stats(data)
     x, y = data.x, data.y
-    if tally.complete.counts[0] < len(data):
+    if stats.complete.counts[0] < len(data):
         x, y = x.compress(data.complete, axis=1), y[data.complete]
     if not x.size:
-        raise nothing_varies(tally)
+        raise nothing_varies(stats)
     steps, values = np.transpose([_step_and_values(column) for column in x])
-    kept, notes = informative(data.numeric, tally.complete, shape == "full", steps)
+    kept, notes = informative(data.numeric, stats.complete, shape == "full", steps)
     if not kept:
-        raise nothing_varies(tally)
-    whole = tally.complete.marginal(kept)
+        raise nothing_varies(stats)
+    whole = stats.complete.marginal(kept)
     rows = int(whole.counts[0])
     if shape == "full" and (rows <= len(kept) or not is_positive_definite(whole.scatter[0])):
         raise InputError(
@@ -62,8 +62,8 @@ def prepare(data: Dataset, shape: Shape) -> Unlabelled:
     features = tuple(data.numeric[position] for position in kept)
     x, most = x[kept] if len(kept) < len(x) else x, int(values[kept].max())
     distinct = most if most > MOST_COMPONENTS else _count_distinct(x)
-    cloud = Cloud.of(x, whole, steps[kept], shape)
-    return Unlabelled(features, cloud, y, distinct, gaps_note(tally) + notes)
+    whitened = WhitenedData.of(x, whole, steps[kept], shape)
+    return MixtureData(features, whitened, y, distinct, gaps_note(stats) + notes)
 
 
 def _step_and_values(column: Floats) -> tuple[float, int]:

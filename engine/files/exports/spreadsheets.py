@@ -8,12 +8,12 @@ import polars as pl
 
 from engine import progress
 from engine.analysis.scoring import Scored
-from engine.analysis.sheets import inert
 from engine.data.table import Column, Table
 from engine.files.atomic import replacing
-from engine.files.guard import guarded
-from engine.files.model_file import Saved
+from engine.files.reading.guard import guarded
+from engine.files.stored.model_file import SavedModel
 from engine.models.model import Model
+from engine.sheets import inert
 
 ROWS_AT_A_TIME = 250_000
 
@@ -33,14 +33,14 @@ def write_scored(path: Path, table: Table, model: Model, scored: Scored) -> None
     _write(path, [*kept.values(), *(Column(name, cells) for name, cells in added.items())])
 
 
-def write_parameters(path: Path, saved: Saved) -> None:
+def write_parameters(path: Path, saved: SavedModel) -> None:
     names = ["class", "parameter", "column", "with", "value"]
     schema = dict.fromkeys(names, pl.String) | {"value": pl.Float64}
     rows = pl.DataFrame(list(_parameters(saved)), schema, orient="row")
     _write(path, [Column(c.name, c) for c in rows.with_columns(origin=pl.lit(saved.origin))])
 
 
-def _parameters(saved: Saved) -> Iterator[tuple[str, str, str | None, str | None, float]]:
+def _parameters(saved: SavedModel) -> Iterator[tuple[str, str, str | None, str | None, float]]:
     model, gaussians = saved.model, saved.model.gaussians
     titles = [feature.title for feature in model.numeric]
     for index, name in enumerate(model.names):
@@ -51,11 +51,11 @@ def _parameters(saved: Saved) -> Iterator[tuple[str, str, str | None, str | None
         for title, row in zip(titles, gaussians.covariances[index].tolist(), strict=True):
             for other, value in zip(titles, row, strict=True):
                 yield name, "covariance", title, other, value
-        for chances in model.discrete:
+        for probabilities in model.discrete:
             for level, value in zip(
-                chances.feature.levels, chances.phi[index].tolist(), strict=True
+                probabilities.feature.levels, probabilities.phi[index].tolist(), strict=True
             ):
-                yield name, "phi", chances.feature.name, level, value
+                yield name, "phi", probabilities.feature.name, level, value
     if (decision := saved.decision).threshold != 0.5 and len(model.names) == 2:
         positive = model.names[decision.order(model.names)[1]]
         yield positive, "threshold", None, None, decision.threshold

@@ -10,7 +10,7 @@ MOST_ROWS = 50_000_000
 MOST_COLUMNS = 20_000
 
 Decimal = Literal[".", ","]
-Rows = list[list[str]]
+TextRows = list[list[str]]
 
 
 @dataclass(frozen=True)

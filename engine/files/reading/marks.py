@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from engine.data.table import BOUND, MISSING_NUMBERS
-from engine.files.layout import Decimal
+from engine.files.reading.layout import Decimal
 
 SURVEYED_CELLS = 20_000
 

@@ -7,7 +7,7 @@ from math import isclose
 import polars as pl
 
 from engine.data.table import GLANCE, Column
-from engine.files.layout import Rows
+from engine.files.reading.layout import TextRows
 
 MOST_FOOTER_ROWS = 12
 
@@ -18,7 +18,7 @@ _STATISTIC = re.compile(
 _FOOTNOTE = re.compile(r"(?i)(?:sources?|notes?|quelle)\s*:|[*†©]\s*\w|\(\d+ rows|\[\d+ rows")
 
 
-def find_footer(columns: Sequence[pl.Series], scored: Collection[int] = ()) -> Rows:
+def find_footer(columns: Sequence[pl.Series], scored: Collection[int] = ()) -> TextRows:
     """The last rows, for as long as they are not data. A model reads the `scored` columns."""
     rows = start = len(columns[0])
     while rows - start < MOST_FOOTER_ROWS and start > 2:

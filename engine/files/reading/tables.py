@@ -12,7 +12,7 @@ from engine import progress
 from engine.data.spelling import Spelling
 from engine.data.table import Column, Table, score_columns
 from engine.files.atomic import reading
-from engine.files.cells import (
+from engine.files.reading.cells import (
     EMPTY_ROW,
     first_rows,
     is_comment,
@@ -20,15 +20,15 @@ from engine.files.cells import (
     split,
     too_many_cells,
 )
-from engine.files.encodings import ADVICE
-from engine.files.footer import find_footer
-from engine.files.guard import unguarded
-from engine.files.header import find_header, skipped, tidy_name
-from engine.files.layout import MOST_COLUMNS, Ambiguous, Layout, Rows
-from engine.files.numbers import NumberReader, numbers_among
-from engine.files.separators import find_pasted_separator, find_separator
-from engine.files.sources import Pasted, Source, open_source
-from engine.files.workbooks import MARKED_NUMBER
+from engine.files.reading.encodings import ADVICE
+from engine.files.reading.footer import find_footer
+from engine.files.reading.guard import unguarded
+from engine.files.reading.header import find_header, skipped, tidy_name
+from engine.files.reading.layout import MOST_COLUMNS, Ambiguous, Layout, TextRows
+from engine.files.reading.numbers import NumberReader, numbers_among
+from engine.files.reading.separators import find_pasted_separator, find_separator
+from engine.files.reading.sources import Pasted, TableOrigin, open_source
+from engine.files.reading.workbooks import MARKED_NUMBER
 from engine.messages import InputError, Notes, listed, quoted
 
 PIECE = 8_000_000  # Characters parsed at a time, which bounds the memory used.
@@ -45,7 +45,10 @@ class Reading:
 
 
 def read_table(
-    source: Source, layout: Layout = Layout(), preview: bool = False, to_score: Sequence[str] = ()
+    source: TableOrigin,
+    layout: Layout = Layout(),
+    preview: bool = False,
+    to_score: Sequence[str] = (),
 ) -> Reading:
     """With `preview`, only the start of a large file is read.
 
@@ -79,7 +82,7 @@ def read_cells(text: str) -> list[list[str]]:
     return [column.fill_null("").to_list() for column in columns]
 
 
-def _width(rows: Rows) -> int:
+def _width(rows: TextRows) -> int:
     if (width := max(1, *map(len, rows))) > MOST_COLUMNS:
         raise InputError(f"It has more than the limit of {MOST_COLUMNS:,} columns.")
     return width
@@ -166,7 +169,7 @@ def _parse(
 
 def _without_interruptions(
     cells: pl.DataFrame, names: list[str], scored: Collection[int]
-) -> tuple[pl.DataFrame, Rows]:
+) -> tuple[pl.DataFrame, TextRows]:
     """Take out comments, and the header where files that were joined end to end repeat it."""
     first = cells.to_series()
     suspects = first.str.starts_with("#") | first.str.starts_with("`")

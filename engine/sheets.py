@@ -49,7 +49,7 @@ class Sheet:
     caption: str = ""
 
 
-def shown(cell: Cell, digits: int = 4) -> str:
+def formatted(cell: Cell, digits: int = 4) -> str:
     """A cell as it appears on screen: four significant digits, and never "nan"."""
     if isinstance(cell, str):
         return cell
@@ -64,7 +64,7 @@ def shown(cell: Cell, digits: int = 4) -> str:
 
 
 def percent(share: float, digits: int = 4) -> str:
-    return f"{shown(100 * share, digits)}%"
+    return f"{formatted(100 * share, digits)}%"
 
 
 def inert(text: str) -> str:
@@ -79,7 +79,7 @@ def as_text(sheets: Iterable[Sheet]) -> str:
     def exact(cell: Cell) -> str:
         if isinstance(cell, str):
             return inert(cell)
-        return str(cell) if math.isfinite(cell) else shown(cell)
+        return str(cell) if math.isfinite(cell) else formatted(cell)
 
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
@@ -94,8 +94,8 @@ def as_text(sheets: Iterable[Sheet]) -> str:
 def as_latex(sheets: Iterable[Sheet]) -> str:
     def typeset(cell: Cell) -> str:
         if isinstance(cell, str) or not math.isfinite(cell):
-            return shown(cell).translate(_LATEX)
-        number = shown(cell).replace("−", "-").replace(",", "{,}")
+            return formatted(cell).translate(_LATEX)
+        number = formatted(cell).replace("−", "-").replace(",", "{,}")
         return "$" + re.sub(r"e(.+)", r" \\times 10^{\1}", number) + "$"
 
     blocks = []

@@ -1,4 +1,4 @@
-"""The project file: a zip of the document as JSON and its tables as Parquet. It holds no code."""
+"""The project file: a zip of the page as JSON and its tables as Parquet. It holds no code."""
 
 import json
 import re
@@ -17,15 +17,15 @@ from engine import progress
 from engine.data import draws
 from engine.data.spelling import EXCEPTIONS, Spelling
 from engine.data.table import Column, Table
-from engine.files import model_file
 from engine.files.atomic import reading, replacing
-from engine.files.model_file import Saved
-from engine.files.sources import check_unpacked_size
+from engine.files.reading.sources import check_unpacked_size
+from engine.files.stored import model_file
+from engine.files.stored.model_file import SavedModel
 from engine.messages import InputError, listed
 from engine.models.model import Model
 from engine.models.settings import MOST_COMPONENTS, MOST_SMOOTHING
 from engine.project import edits
-from engine.project.document import Document
+from engine.project.page import Page
 
 FORMAT, VERSION = "covary-project", 1
 SUFFIX = ".covary"
@@ -43,7 +43,7 @@ class _Stored:
     spellings: str | None = None  # The member with the cells that were written in another way.
 
 
-def write_project(path: Path, document: Document) -> None:
+def write_project(path: Path, page: Page) -> None:
     tables: list[Table] = []
 
     def plain(value: Any) -> Any:
@@ -51,9 +51,12 @@ def write_project(path: Path, document: Document) -> None:
             tables.append(value)
             value = _stored(value, len(tables))
         if isinstance(value, Model):
-            return model_file.to_json(Saved(value))
+            return model_file.to_json(SavedModel(value))
         if is_dataclass(value):
-            return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+            return {
+                _STORED.get(field.name, field.name): plain(getattr(value, field.name))
+                for field in fields(value)
+            }
         if isinstance(value, tuple | frozenset):
             return [
                 plain(item) for item in (sorted(value) if isinstance(value, frozenset) else value)
@@ -61,7 +64,7 @@ def write_project(path: Path, document: Document) -> None:
         # Unlike msgspec, json refuses NaN and can write a file's name that is not valid Unicode.
         return msgspec.Raw(json.dumps(value, allow_nan=False))
 
-    index = {"format": FORMAT, "version": VERSION, "document": plain(document)}
+    index = {"format": FORMAT, "version": VERSION, "document": plain(page)}
     content = msgspec.json.encode(index, enc_hook=np.generic.item)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(INDEX, content, zipfile.ZIP_DEFLATED, compresslevel=1)
@@ -102,13 +105,13 @@ def _write_frame(frame: pl.DataFrame, file: IO[bytes]) -> None:
         raise OSError(str(error).rpartition("] ")[2]) from error
 
 
-def read_project(path: Path) -> Document:
+def read_project(path: Path) -> Page:
     with reading(path.name):
         try:
             with zipfile.ZipFile(path) as archive:
                 check_unpacked_size(archive, MOST_UNPACKED_BYTES)
                 index = model_file.parse_json(archive.read(INDEX), FORMAT, VERSION)
-                return to_document(index.get("document"), lambda entry: _table(archive, entry))
+                return to_page(index.get("document"), lambda entry: _table(archive, entry))
         except _DAMAGE as error:
             raise InputError(f"It is damaged, or is not a Covary project ({error}).") from error
 
@@ -119,8 +122,20 @@ _DAMAGE = (
 )
 
 
-def to_document(content: Any, find_table: Callable[[Any], Table]) -> Document:
-    """Check and convert a document's JSON. `find_table` loads what stands in a table's place."""
+_STORED = {"options": "estimator", "family": "structure"}
+
+
+def _renamed(content: Any) -> Any:
+    if isinstance(content, list):
+        return list(map(_renamed, content))
+    if not isinstance(content, dict):
+        return content
+    names = {stored: name for name, stored in _STORED.items()}
+    return {names.get(key, key): _renamed(value) for key, value in content.items()}
+
+
+def to_page(content: Any, find_table: Callable[[Any], Table]) -> Page:
+    """Check and convert a page's JSON. `find_table` loads what stands in a table's place."""
     if not isinstance(content, dict):
         raise InputError("It holds no document.")
     readers: dict[str, Callable[[Any], Any]] = {
@@ -129,15 +144,15 @@ def to_document(content: Any, find_table: Callable[[Any], Table]) -> Document:
     }
     plain = {key: value for key, value in content.items() if key not in readers}
     loaded = {key: read(content[key]) for key, read in readers.items() if content.get(key)}
-    document = replace(msgspec.convert(plain, Document), **loaded)
+    page = replace(msgspec.convert(_renamed(plain), Page), **loaded)
     if names := plain.get("settings", {}).get("mixture", {}).get("names"):
-        settings = document.settings
+        settings = page.settings
         mixture = settings.mixture.with_names(
             msgspec.convert(names, tuple[str, ...]), settings.columns
         )
-        document = replace(document, settings=replace(settings, mixture=mixture))
-    _check(document)
-    return document
+        page = replace(page, settings=replace(settings, mixture=mixture))
+    _check(page)
+    return page
 
 
 def _table(archive: zipfile.ZipFile, entry: Any) -> Table:
@@ -163,32 +178,32 @@ def _table(archive: zipfile.ZipFile, entry: Any) -> Table:
     return Table(stored.name, tuple(columns), stored.notes)
 
 
-def _check(document: Document) -> None:
+def _check(page: Page) -> None:
     """Refuse values that are of the right type, but that Covary would never have written."""
-    settings, view, truth = document.settings, document.view, document.truth
-    mixture, estimator = settings.mixture, settings.estimator
+    settings, view, truth = page.settings, page.view, page.truth
+    mixture, options = settings.mixture, settings.options
     low, high = mixture.components or (1, 1)
     numbers = [
-        *(document.probe or ()),
-        *(v for pair in (*document.pinned, *(view.box or ())) for v in pair),
+        *(page.probe or ()),
+        *(v for pair in (*page.pinned, *(view.box or ())) for v in pair),
     ]
     seeds = [
-        document.sample_seed,
+        page.sample_seed,
         mixture.seed,
-        *(astuple(document.run)[1:] if document.run else ()),
+        *(astuple(page.run)[1:] if page.run else ()),
     ]
     checks = {
-        "data": document.has_rows or document.parameters is not None,
+        "data": page.has_rows or page.parameters is not None,
         "true model": truth is None or edits.can_draw_from(truth),
-        "model": not document.imported or document.parameters is not None,
-        "sample size": draws.FEWEST_ROWS <= document.sample_size <= draws.MOST_ROWS,
+        "model": not page.imported or page.parameters is not None,
+        "sample size": draws.FEWEST_ROWS <= page.sample_size <= draws.MOST_ROWS,
         "seed": min(seeds) >= 0,
         "components": 1 <= low <= high <= MOST_COMPONENTS,
         "locks": all(0 <= lock.component < low for lock in mixture.locks),
         "threshold": 0 < settings.threshold < 1,
-        "smoothing": 0 <= estimator.smoothing <= MOST_SMOOTHING and 0 <= estimator.shrinkage <= 2,
+        "smoothing": 0 <= options.smoothing <= MOST_SMOOTHING and 0 <= options.shrinkage <= 2,
         "view": all(abs(value) < 1e200 for value in numbers)
-        and all(deviation > 0 for _, deviation in document.pinned)
+        and all(deviation > 0 for _, deviation in page.pinned)
         and all(start < end for start, end in view.box or ())
         and all(
             re.fullmatch("#[0-9a-fA-F]{6}", style.colour or "#000000") for style in view.styles
@@ -197,17 +212,17 @@ def _check(document: Document) -> None:
     for what, holds in checks.items():
         if not holds:
             raise InputError(f"It is damaged: its {what} cannot be right.")
-    _check_columns(document)
+    _check_columns(page)
 
 
-def _check_columns(document: Document) -> None:
+def _check_columns(page: Page) -> None:
     """A test table or the view may lack a column, as columns can be chosen after them."""
-    settings, parameters = document.settings, document.parameters
-    if document.table is not None:
+    settings, parameters = page.settings, page.parameters
+    if page.table is not None:
         modelled = [feature.name for feature in settings.columns]
-        document.table.require([*filter(None, [settings.label]), *modelled])
-    elif document.truth is not None:
-        modelled = document.truth.columns
+        page.table.require([*filter(None, [settings.label]), *modelled])
+    elif page.truth is not None:
+        modelled = page.truth.columns
     else:
         return
     if parameters and (absent := set(parameters.columns) - set(modelled)):

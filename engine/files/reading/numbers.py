@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import polars as pl
 
-from engine.files.layout import Ambiguous, Rows
-from engine.files.layout import Decimal as Decimal  # noqa: PLC0414 - offered from here too
-from engine.files.marks import find_marks, sample_of
+from engine.files.reading.layout import Ambiguous, TextRows
+from engine.files.reading.layout import Decimal as Decimal  # noqa: PLC0414 - offered from here too
+from engine.files.reading.marks import find_marks, sample_of
 from engine.messages import quoted
 
 _DECORATION = r"^[$€£¥]\s*|\s*[$€£¥%]$"
@@ -30,7 +30,7 @@ def _bare(cells: pl.Series) -> pl.Series:
     return signed.str.replace_all(_DECORATION, "")
 
 
-def numbers_among(rows: Rows) -> set[str]:
+def numbers_among(rows: TextRows) -> set[str]:
     """The cells that are numbers, with either decimal mark."""
     cells = pl.Series(list({cell for row in rows for cell in row}), dtype=pl.String)
     return set(

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.data.roles import Feature, positions
-from engine.models.discrete import Counts
+from engine.models.discrete import LevelCounts
 from engine.models.model import Model
 from engine.models.settings import Kind
 from engine.stats.arrays import Flags, Floats, Ints, diagonals
@@ -21,19 +21,19 @@ EVERYTHING = "All"
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class SufficientStats:
     classes: tuple[str, ...]
     numeric: tuple[Feature, ...]
     rows: Floats  # Per class.
     complete: Moments  # Of the rows that have all their numbers.
     by_column: Moments  # Of each column alone, over the cells that it has.
-    counts: tuple[Counts, ...] = ()
+    counts: tuple[LevelCounts, ...] = ()
 
     @staticmethod
     def without_gaps(
         classes: tuple[str, ...], numeric: tuple[Feature, ...], moments: Moments
-    ) -> "Tally":
-        return Tally(classes, numeric, moments.counts, moments, moments.per_column())
+    ) -> "SufficientStats":
+        return SufficientStats(classes, numeric, moments.counts, moments, moments.per_column())
 
     def used(self, kind: Kind) -> Floats:
         """The rows of each class that a model of this kind is fitted to."""
@@ -42,18 +42,18 @@ class Tally:
     def positions(self, features: Sequence[Feature]) -> list[int]:
         return positions(features, self.numeric)
 
-    def only(self, wanted: Flags) -> "Tally":
+    def only(self, wanted: Flags) -> "SufficientStats":
         """The tally of some of the classes."""
-        return Tally(
+        return SufficientStats(
             tuple(compress(self.classes, wanted)),
             self.numeric,
             self.rows[wanted],
             self.complete[wanted],
             self.by_column[:, wanted],
-            tuple(Counts(c.feature, c.hits[wanted], c.totals[wanted]) for c in self.counts),
+            tuple(LevelCounts(c.feature, c.hits[wanted], c.totals[wanted]) for c in self.counts),
         )
 
-    def counts_of(self, feature: Feature) -> Counts:
+    def counts_of(self, feature: Feature) -> LevelCounts:
         return next(counts for counts in self.counts if counts.feature.name == feature.name)
 
     def log_likelihood(self, model: Model) -> float:
@@ -70,35 +70,39 @@ class Tally:
         )
 
 
-def tally_classes(data: Dataset) -> Tally:
-    return _tally(data, data.classes, data.y)
+def class_stats(data: Dataset) -> SufficientStats:
+    return _stats(data, data.classes, data.y)
 
 
-def tally_all(data: Dataset) -> Tally:
+def pooled_stats(data: Dataset) -> SufficientStats:
     """Every row in one class, whatever its label."""
-    return _tally(data, (EVERYTHING,), np.zeros(len(data), np.int16))
+    return _stats(data, (EVERYTHING,), np.zeros(len(data), np.int16))
 
 
-def _tally(data: Dataset, classes: tuple[str, ...], y: Ints) -> Tally:
+def _stats(data: Dataset, classes: tuple[str, ...], y: Ints) -> SufficientStats:
     size = len(classes)
     counts = tuple(
-        Counts.of(feature, answers, y, size)
+        LevelCounts.of(feature, answers, y, size)
         for feature, answers in zip(data.discrete, data.answers, strict=True)
     )
     moments = class_moments(data.x, y, size)
     if not np.isnan(moments.means).any():
-        return Tally(classes, data.numeric, moments.counts, moments, moments.per_column(), counts)
+        return SufficientStats(
+            classes, data.numeric, moments.counts, moments, moments.per_column(), counts
+        )
     complete = class_moments(data.x, np.where(data.complete, y, -1), size)
     alone = [class_moments(cells[None], np.where(np.isnan(cells), -1, y), size) for cells in data.x]
-    return Tally(classes, data.numeric, moments.counts, complete, Moments.stacked(alone), counts)
+    return SufficientStats(
+        classes, data.numeric, moments.counts, complete, Moments.stacked(alone), counts
+    )
 
 
-def combine(parts: Sequence[Tally]) -> Tally:
+def combine(parts: Sequence[SufficientStats]) -> SufficientStats:
     def pooled(moments: list[Moments]) -> Moments:
         axis = moments[0].counts.ndim
         return Moments.stacked(moments, axis).merged()[(slice(None),) * axis + (0,)]
 
-    return Tally(
+    return SufficientStats(
         parts[0].classes,
         parts[0].numeric,
         np.sum([part.rows for part in parts], axis=0),

@@ -3,18 +3,18 @@
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from engine.analysis.sheets import shown
 from engine.models.timeline import Step
+from engine.sheets import formatted
 from gui.plot import paint
-from gui.plot.axes import Axes
+from gui.plot.axes import BasePlot
 from gui.plot.frame import Frame
-from gui.plot.paint import Key, pen
+from gui.plot.paint import LegendEntry, pen
 from gui.store import Store
 
 CLOSE_UP = 2  # Iterations. On the scale of a whole run, the later gaps are too small to see.
 
 
-class Climb(Axes):
+class LikelihoodTrace(BasePlot):
     left_width = 58
 
     def __init__(self, store: Store, close_up: bool) -> None:
@@ -23,7 +23,7 @@ class Climb(Axes):
         super().__init__(store, "The latest moves of EM" if close_up else "The whole run of EM")
 
     def prepare(self) -> None:
-        run, results = self.store.document.run, self.store.results
+        run, results = self.store.page.run, self.store.results
         timeline = results.attempt(lambda: results.timeline)
         self.steps = timeline.steps[: run.step + 1] if run and timeline else []
         if not self.steps:
@@ -39,7 +39,7 @@ class Climb(Axes):
         ticks = np.arange(first, first + span + 0.5, step).tolist()
         self.getAxis("bottom").setTicks([[(tick, f"θ({tick:.0f})") for tick in ticks]])
         if self._close_up:  # As gains, since the values themselves differ only in late digits.
-            gains = [(low, "0"), (high, f"+{shown(high - low, 2)}")]
+            gains = [(low, "0"), (high, f"+{formatted(high - low, 2)}")]
             self.getAxis("left").setTicks([gains[: 1 + (high > low)]])
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
@@ -61,5 +61,8 @@ class Climb(Axes):
         if self._close_up:
             paint.text(painter, (frame.width, frame.height - 2), "Close-up", theme.muted, (1, 1))
         else:
-            keys = [Key("Log-likelihood", theme.accent), Key("Lower bound", theme.warning)]
+            keys = [
+                LegendEntry("Log-likelihood", theme.accent),
+                LegendEntry("Lower bound", theme.warning),
+            ]
             paint.legend(painter, keys, theme, frame, (1, 1))

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
 
 from engine import progress
-from engine.files.layout import LINES_TO_STUDY
-from engine.files.merges import fill_merged, is_open_document
+from engine.files.reading.layout import LINES_TO_STUDY
+from engine.files.reading.merges import fill_merged, is_open_document
 from engine.messages import InputError, listed, quoted
 
 if TYPE_CHECKING:

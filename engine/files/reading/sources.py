@@ -7,10 +7,10 @@ from typing import TextIO
 
 from engine import progress
 from engine.files.atomic import reading
-from engine.files.encodings import assumed_encoding
-from engine.files.layout import MOST_ROWS
-from engine.files.workbooks import check_unpacked_size as check_unpacked_size  # noqa: PLC0414
-from engine.files.workbooks import is_workbook, read_sheet, workbook
+from engine.files.reading.encodings import assumed_encoding
+from engine.files.reading.layout import MOST_ROWS
+from engine.files.reading.workbooks import check_unpacked_size as check_unpacked_size  # noqa: PLC0414
+from engine.files.reading.workbooks import is_workbook, read_sheet, workbook
 from engine.messages import InputError, Notes, quoted
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -23,7 +23,7 @@ class Pasted:
     name: str = "Pasted data"
 
 
-Source = Path | Pasted
+TableOrigin = Path | Pasted
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Opened:
     notes: Notes = ()
 
 
-def open_source(source: Source, encoding: str | None, sheet: str | None) -> Opened:
+def open_source(source: TableOrigin, encoding: str | None, sheet: str | None) -> Opened:
     if isinstance(source, Pasted):
         return Opened(io.StringIO(source.text, newline=None), len(source.text))
     size = source.stat().st_size
@@ -55,7 +55,7 @@ def open_source(source: Source, encoding: str | None, sheet: str | None) -> Open
     return Opened(source.open(encoding=encoding), size, encoding, notes=notes)
 
 
-def sheet_names(source: Source) -> tuple[str, ...]:
+def sheet_names(source: TableOrigin) -> tuple[str, ...]:
     """None unless it is a workbook."""
     with reading(source.name):
         if not isinstance(source, Path) or not is_workbook(source):

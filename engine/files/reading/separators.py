@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import dropwhile
 from typing import NamedTuple
 
-from engine.files.cells import SEPARATOR_LINE, first_rows, is_comment
-from engine.files.layout import LINES_TO_STUDY, Ambiguous, Layout, Rows
-from engine.files.numbers import numbers_among
+from engine.files.reading.cells import SEPARATOR_LINE, first_rows, is_comment
+from engine.files.reading.layout import LINES_TO_STUDY, Ambiguous, Layout, TextRows
+from engine.files.reading.numbers import numbers_among
 from engine.messages import quoted
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # In order of preference.
@@ -51,12 +51,12 @@ def find_pasted_separator(text: str) -> str:
     return separator if is_table else ONE_COLUMN
 
 
-def _content(text: str, separator: str) -> Rows:
+def _content(text: str, separator: str) -> TextRows:
     rows, _ = first_rows(text, separator)
     return [row for row in rows if any(row) and not is_comment(row)]
 
 
-def _merit(text: str, rows: Rows, separator: str) -> _Merit | None:
+def _merit(text: str, rows: TextRows, separator: str) -> _Merit | None:
     """How much the rows look like a table with several columns, if they do at all."""
     below_titles = list(dropwhile(lambda row: len(row) == 1, rows))
     parted = [row for row in below_titles if len(row) > 1]
@@ -78,7 +78,7 @@ def _merit(text: str, rows: Rows, separator: str) -> _Merit | None:
     return _Merit(has_names, sum(counts), len(even), -width)
 
 
-def _is_one_column_of_decimals(rows: Rows, layout: Layout) -> bool:
+def _is_one_column_of_decimals(rows: TextRows, layout: Layout) -> bool:
     """Lines such as "1,5" are one number or two. A name above them, or a lone number, tells."""
     pairs = [",".join(row) for row in rows if len(row) > 1]
     if not all(map(_DECIMAL_COMMA.fullmatch, pairs)):

@@ -7,7 +7,7 @@ from engine.data.dataset import match_levels
 from engine.data.levels import ANSWERS, spelling_key
 from engine.data.roles import Feature
 from engine.data.table import MISSING_NUMBERS
-from engine.files.model_file import Saved
+from engine.files.stored.model_file import SavedModel
 
 # The model's names and numbers enter only as literals made by repr, never as code or comments.
 _PROGRAM = '''\
@@ -131,7 +131,7 @@ def _words(text):
 '''
 
 
-def to_python(saved: Saved) -> str:
+def to_python(saved: SavedModel) -> str:
     model, gaussians = saved.model, saved.model.gaussians
     content = {
         "classes": list(model.names),

@@ -14,7 +14,7 @@ Divisor = Literal["mle", "unbiased"]
 
 
 @dataclass(frozen=True)
-class Structure:
+class Family:
     shape: Shape = "full"
     shared: bool = False
 
@@ -54,9 +54,7 @@ class Structure:
         return bool((np.abs(gap) <= 1e-9 * scales[:, :, None] * scales[:, None, :]).all())
 
 
-STRUCTURES = tuple(
-    Structure(shape, shared) for shape in get_args(Shape) for shared in (False, True)
-)
+FAMILIES = tuple(Family(shape, shared) for shape in get_args(Shape) for shared in (False, True))
 
 
 def divisors(counts: Floats, divisor: Divisor) -> Floats:
@@ -64,10 +62,10 @@ def divisors(counts: Floats, divisor: Divisor) -> Floats:
     return np.maximum(counts - 1, 0) if divisor == "unbiased" else counts
 
 
-def estimate(moments: Moments, structure: Structure, divisor: Divisor = "mle") -> Gaussians:
+def estimate(moments: Moments, family: Family, divisor: Divisor = "mle") -> Gaussians:
     """The textbook estimate. With soft counts it is the M-step of EM."""
     return Gaussians(
         ratio(moments.counts, moments.counts.sum(axis=-1, keepdims=True)),
         moments.means,
-        structure.impose(moments.scatter, divisors(moments.counts, divisor)),
+        family.impose(moments.scatter, divisors(moments.counts, divisor)),
     )

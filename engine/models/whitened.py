@@ -8,10 +8,10 @@ from engine.cached import cached_property
 from engine.stats.arrays import Flags, Floats, Ints, diagonals
 from engine.stats.bayes import apply_bayes
 from engine.stats.blocks import each_block, sum_blocks
+from engine.stats.family import Family, Shape, estimate
 from engine.stats.gaussians import Gaussians, is_positive_definite
 from engine.stats.moments import Moments, weighted_products
 from engine.stats.quadratics import coefficients, pairs, terms
-from engine.stats.structure import Shape, Structure, estimate
 
 LOG_FLOOR = -150.0  # No responsibility falls below e to this power.
 EMPTY = 1e-50  # A count this small is made of that floor alone.
@@ -21,7 +21,7 @@ MOST_CANCELLATION = 1e7
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
+class WhitenedData:
     """The rows, centred and whitened as far as the covariance shape allows."""
 
     x: Floats
@@ -32,8 +32,8 @@ class Cloud:
     steps: Floats  # The smallest gap between the values of each column, in its own units.
 
     @staticmethod
-    def of(x: Floats, whole: Moments, steps: Floats, shape: Shape) -> "Cloud":
-        spread = estimate(whole, Structure(shape))
+    def of(x: Floats, whole: Moments, steps: Floats, shape: Shape) -> "WhitenedData":
+        spread = estimate(whole, Family(shape))
         centre, to_unit = spread.means[0], spread.whiteners[0]
         unit = np.empty_like(x, order="C")
 
@@ -41,12 +41,12 @@ class Cloud:
             unit[:, rows] = to_unit @ (x[:, rows] - centre[:, None])
 
         each_block(whiten, x.shape[1], 2 * len(x))
-        return Cloud(unit, shape, centre, to_unit, spread.roots[0], steps)
+        return WhitenedData(unit, shape, centre, to_unit, spread.roots[0], steps)
 
     def __len__(self) -> int:
         return int(self.x.shape[1])
 
-    def rows(self, index: Ints) -> "Cloud":
+    def rows(self, index: Ints) -> "WhitenedData":
         return replace(self, x=self.x.take(index, axis=1))
 
     def inward(self, gaussians: Gaussians) -> Gaussians:

@@ -15,13 +15,13 @@ from engine.data.roles import Feature, Transform
 from engine.files.atomic import reading
 from engine.messages import InputError, listed, quoted
 from engine.models.decision import Decision
-from engine.models.discrete import Chances
+from engine.models.discrete import LevelProbabilities
 from engine.models.model import Fit, Model
 from engine.models.settings import CLASSIFIERS, TITLES, Kind, Settings
 from engine.models.supervised import checked_priors
 from engine.stats.arrays import Floats, symmetric
+from engine.stats.family import Divisor, Family, Shape
 from engine.stats.gaussians import Gaussians, is_positive_definite
-from engine.stats.structure import Divisor, Shape, Structure
 
 FORMAT, VERSION = "covary-model", 1
 MOST_BYTES = 2**30
@@ -30,7 +30,7 @@ Origin = Literal["fitted", "edited", "drawn"]
 
 
 @dataclass(frozen=True, eq=False)
-class Saved:
+class SavedModel:
     model: Model
     decision: Decision = Decision()
     origin: Origin = "fitted"
@@ -39,9 +39,9 @@ class Saved:
     label: str | None = None
 
     @staticmethod
-    def of(fit: Fit, settings: Settings, origin: Origin = "fitted") -> "Saved":
-        divisor = "mle" if settings.kind == "mixture" else settings.estimator.divisor
-        return Saved(fit.model, settings.decision, origin, fit, divisor, settings.class_label)
+    def of(fit: Fit, settings: Settings, origin: Origin = "fitted") -> "SavedModel":
+        divisor = "mle" if settings.kind == "mixture" else settings.options.divisor
+        return SavedModel(fit.model, settings.decision, origin, fit, divisor, settings.class_label)
 
 
 class _Class(msgspec.Struct, forbid_unknown_fields=True):
@@ -77,7 +77,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     notes: tuple[str, ...] = ()
 
 
-def to_json(saved: Saved) -> dict[str, Any]:
+def to_json(saved: SavedModel) -> dict[str, Any]:
     model, gaussians, fit = saved.model, saved.model.gaussians, saved.fit
     decision = saved.decision if len(model.names) == 2 else Decision()
     classes = []
@@ -88,7 +88,10 @@ def to_json(saved: Saved) -> dict[str, Any]:
             "mean": gaussians.means[index].tolist(),
             "covariance": gaussians.covariances[index].tolist(),
         }
-        phi = {chances.feature.name: chances.phi[index].tolist() for chances in model.discrete}
+        phi = {
+            probabilities.feature.name: probabilities.phi[index].tolist()
+            for probabilities in model.discrete
+        }
         classes.append(entry | ({"phi": phi} if phi else {}))
     optional = {
         "label": saved.label,
@@ -110,8 +113,8 @@ def to_json(saved: Saved) -> dict[str, Any]:
         "model": model.kind,
         "origin": saved.origin,
         "columns": model.columns,
-        "covariance": model.structure.shape,
-        "shared": model.structure.shared,
+        "covariance": model.family.shape,
+        "shared": model.family.shared,
         "classes": classes,
     } | {key: value for key, value in optional.items() if value}
 
@@ -131,11 +134,11 @@ def _figures(fit: Fit) -> dict[str, float]:
     }
 
 
-def to_text(saved: Saved) -> str:
+def to_text(saved: SavedModel) -> str:
     return json.dumps(to_json(saved), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def read_model(path: Path) -> Saved:
+def read_model(path: Path) -> SavedModel:
     with reading(path.name):
         if path.stat().st_size > MOST_BYTES:
             raise InputError("It is larger than the limit of 1 GB.")
@@ -160,7 +163,7 @@ def parse_json(content: bytes, expected: str, newest: int) -> dict[str, Any]:
     return parsed
 
 
-def from_json(content: dict[str, Any]) -> Saved:
+def from_json(content: dict[str, Any]) -> SavedModel:
     try:
         file = msgspec.convert(content, _File)
     except (msgspec.ValidationError, UnicodeError) as error:
@@ -191,7 +194,7 @@ def from_json(content: dict[str, Any]) -> Saved:
     gaussians = Gaussians(priors, np.array(means), np.array(covariances))
     discrete = tuple(_chances(name, about, file.classes) for name, about in file.discrete.items())
     model = Model(file.model, names, numeric, gaussians, _structure(file, gaussians), discrete)
-    return Saved(as_what_it_is(model), decision, file.origin, None, file.divisor, file.label)
+    return SavedModel(as_what_it_is(model), decision, file.origin, None, file.divisor, file.label)
 
 
 def as_what_it_is(model: Model) -> Model:
@@ -228,7 +231,7 @@ def _gaussian(entry: _Class, size: int) -> tuple[Floats, Floats]:
     return mean, symmetric(covariance)
 
 
-def _chances(name: str, about: _Discrete, classes: list[_Class]) -> Chances:
+def _chances(name: str, about: _Discrete, classes: list[_Class]) -> LevelProbabilities:
     values = about.values
     if len(set(values)) < len(values) or (about.kind == "yes/no" and len(values) != 2):
         raise InputError(f"{quoted(name)} has repeated values, or is yes/no without two of them.")
@@ -240,21 +243,21 @@ def _chances(name: str, about: _Discrete, classes: list[_Class]) -> Chances:
                 f"Class {quoted(str(entry.name))} needs a chance from 0 to 1 for each value of "
                 f"{quoted(name)}{'' if about.kind == 'text' else ', adding up to 1'}."
             )
-    return Chances(
+    return LevelProbabilities(
         Feature(name, about.kind, None, values), np.array([c.phi[name] for c in classes])
     )
 
 
-def _structure(file: _File, gaussians: Gaussians) -> Structure:
+def _structure(file: _File, gaussians: Gaussians) -> Family:
     """The stated structure, or else the model's usual one. The numbers must have it."""
-    structure = CLASSIFIERS.get(file.model, Structure())
+    family = CLASSIFIERS.get(file.model, Family())
     if file.covariance or file.shared:
-        structure = Structure(file.covariance or "full", file.shared)
+        family = Family(file.covariance or "full", file.shared)
     if file.discrete and (file.model != "nb" or not gaussians.is_diagonal):
         raise InputError('Only naive Bayes, with a diagonal covariance, has "discrete" columns.')
-    if gaussians.dimension and not structure.admits(gaussians):
+    if gaussians.dimension and not family.admits(gaussians):
         raise InputError(
-            f"Its covariances should be {str(structure).lower()} in this {TITLES[file.model]} "
+            f"Its covariances should be {str(family).lower()} in this {TITLES[file.model]} "
             'model, but are not. Mend them, or say what they are in "covariance" and "shared".'
         )
-    return structure
+    return family

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from engine.data.table import BOUND, MISSING_NUMBERS
-from engine.files.cells import is_comment
-from engine.files.guard import unguarded_name
-from engine.files.layout import Rows
-from engine.files.numbers import numbers_among
+from engine.files.reading.cells import is_comment
+from engine.files.reading.guard import unguarded_name
+from engine.files.reading.layout import TextRows
+from engine.files.reading.numbers import numbers_among
 from engine.messages import InputError, Notes, counted, quoted
 
 _UNIT = re.compile(
@@ -34,7 +34,7 @@ def tidy_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", unguarded_name(name)).split())
 
 
-def find_header(rows: Rows, given_row: int | None, to_score: Sequence[str] = ()) -> Header:
+def find_header(rows: TextRows, given_row: int | None, to_score: Sequence[str] = ()) -> Header:
     """The row that has all the names `to_score` is the header, unless another is given."""
     naming = (n for n, row in enumerate(rows, 1) if {*to_score} <= {*map(tidy_name, row)})
     known_row = next(naming, None) if to_score else None
@@ -76,7 +76,7 @@ def find_header(rows: Rows, given_row: int | None, to_score: Sequence[str] = ())
     return Header(names, top + 1, start, notes)
 
 
-def skipped(rows: Rows, where: str) -> Notes:
+def skipped(rows: TextRows, where: str) -> Notes:
     """The note that owns up to rows left out."""
     lines = [row for row in rows if any(row)]
     if not lines:
@@ -90,14 +90,14 @@ def _shown(row: list[str]) -> str:
     return quoted(" ".join(row))
 
 
-def _starts_with_row_names(body: Rows) -> bool:
+def _starts_with_row_names(body: TextRows) -> bool:
     return any(row[-1] for row in body) and len({row[0] for row in body}) == len(body)
 
 
 class _Study:
     """The first rows, judged against the columns that the lower half of them shows."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: TextRows) -> None:
         width = max(map(len, rows))
         self.rows = [row + [""] * (width - len(row)) for row in rows]
         self.numbers = numbers_among(rows)
@@ -239,7 +239,7 @@ class _Study:
         place = -index if self._recurs(index) else index
         return not self.is_units(index), not is_comment(row), len(names - values), place
 
-    def _below(self, index: int) -> Rows:
+    def _below(self, index: int) -> TextRows:
         return [row for row in self.rows[index + 1 :] if any(row) and row != self.rows[index]]
 
     def _recurs(self, index: int) -> bool:

@@ -1,0 +1,1 @@
+"""Parameters and scored rows, in forms that other programs read."""

@@ -1,0 +1,1 @@
+"""Models and projects on disk: formats that every later release must open."""
