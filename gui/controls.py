@@ -12,8 +12,8 @@ from engine.messages import InputError
 from engine.project.cache import Pending
 from engine.project.page import Page
 from engine.sheets import formatted
-from gui.layout import as_tip, set_role
-from gui.store import Store, reason
+from gui.layout import as_tip, reason, set_role
+from gui.store import Store
 
 Change = Callable[[Page, Any], Page]
 

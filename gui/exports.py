@@ -1,6 +1,7 @@
 """What goes out: parameters, scored rows and the figure."""
 
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +10,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.files.exports import exporting
 from engine.messages import InputError
+from engine.project.scene import Scene
 from gui.dialogs.figure_size import FigureSize
 from gui.panels.canvas import Views
 from gui.plot.figure import FORMATS, Figure
+from gui.plot.state import PlotState
 from gui.session import Session
 from gui.store import Store
 from gui.theme import Theme
@@ -62,7 +65,8 @@ class Exports:
             # Type keeps its proportion to the picture, however many pixels that has.
             size = pixels * (size.width() * size.height() / pixels.width() / pixels.height()) ** 0.5
         try:
-            self._with_figure(size, lambda figure: figure.save(path, pixels))
+            with self._figure(size) as figure:
+                figure.save(path, pixels)
         except InputError as error:
             self._store.failed.emit(str(error))
         else:
@@ -71,20 +75,13 @@ class Exports:
     def copy_figure(self) -> None:
         self._store.results.require_model()
         size = self._views.size()
-        self._with_figure(
-            size, lambda figure: QApplication.clipboard().setImage(figure.image(size * 2))
-        )
+        with self._figure(size) as figure:
+            QApplication.clipboard().setImage(figure.image(size * 2))
         self._store.hinted.emit("Copied the figure.")
 
-    def _with_figure(self, size: QSize, use: Callable[[Figure], object]) -> None:
+    def _figure(self, size: QSize) -> closing[Figure]:
         """A figure is always on white paper, whatever the window's theme."""
-        store = Store(self._views.with_zoom(self._store.page), copying=self._store)
-        store.theme = Theme(scale=self._store.theme.scale)
-        store.select(self._store.selection)
-        views = Views(store)
-        store.setParent(views)
-        try:
-            use(Figure(views, size))
-        finally:
-            views.hide()
-            views.deleteLater()
+        store = self._store
+        scene = Scene(store.frozen(self._views.with_zoom(store.page)))
+        state = PlotState(scene, Theme(scale=store.theme.scale), store.selection)
+        return closing(Figure(state, size))

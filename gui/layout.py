@@ -22,6 +22,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.project.cache import Pending
+
 Named = TypeVar("Named", bound=QWidget)
 LayoutItem = QWidget | QLayout | None  # None is a stretch.
 
@@ -37,6 +39,11 @@ def set_role(widget: QWidget, value: object, name: str = "role") -> None:
     if widget.property(name) != value:
         widget.setProperty(name, value)
         widget.style().polish(widget)
+
+
+def reason(problem: Exception) -> str:
+    """Why there is no answer, in words to show."""
+    return f"{problem}…" if isinstance(problem, Pending) else str(problem)
 
 
 def as_tip(text: str) -> str:

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QEasingCurve, QEvent, QObject, QTimer, QVariantAnimation, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -16,16 +15,16 @@ from engine.project.explanation import Explanation
 from engine.project.history import History
 from engine.project.page import Page
 from engine.project.results import Results
-from engine.project.scene import Scene
+from engine.project.scene import NO_ROWS, Scene
 from engine.stats.arrays import Ints
+from gui.layout import reason
+from gui.plot.state import Tool
 from gui.theme import Theme
 from gui.worker import Stopped, Task, Worker
 
-Tool = Literal["handles", "add", "move", "relabel", "erase"]
 Edit = Callable[[Page], Page]
 
 REST_MS = 90  # In a gesture, slow work starts once the pointer has been still this long.
-NO_ROWS: Ints = np.empty(0, np.intp)
 
 
 class Store(QObject):
@@ -35,10 +34,7 @@ class Store(QObject):
     refused = Signal(str)  # An edit could not be made.
     failed = Signal(str)  # A task could not be done.
 
-    def __init__(
-        self, page: Page, parent: QObject | None = None, copying: "Store | None" = None
-    ) -> None:
-        """A store `copying` another shares its answers, and computes any others on the spot."""
+    def __init__(self, page: Page, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.history, self.worker, self.theme = History(page), Worker(self), Theme()
         self.selection = NO_ROWS
@@ -46,8 +42,7 @@ class Store(QObject):
         self.brush = "A"  # The class that painted points get.
         self.tab = ""
         self.opened = 0  # Counts pages, so that views know when to start afresh.
-        self._cache: Cache = copying._cache if copying else Cache()
-        self._defer = None if copying else self._want
+        self._cache = Cache()
         self._wanted: dict[Job, None] = {}
         self._gesture: tuple[str, Page] | None = None
         self._launch = QTimer(self, singleShot=True)
@@ -79,23 +74,22 @@ class Store(QObject):
         """Derive everything anew, and stop any work that no view asks for any more."""
         earlier, self._wanted = self.results, {}
         glide = self._glide.currentValue() if self._is_gliding else 1.0
-        self.results = Results(self.page, self._cache, self._defer, earlier, glide)
+        self.results = Results(self.page, self._cache, self._want, earlier, glide)
         if self.results.size != earlier.size:
             self.selection = NO_ROWS
         self.scene = Scene(self.results)
         self.assessment = Assessment(self.scene)
         lone = int(self.selection[0]) if len(self.selection) == 1 else None
         self.explanation = Explanation(self.scene, lone)
-        if self._defer:
-            self._cache.next_round()
+        self._cache.next_round()
         self.changed.emit()
         for key in list(self.worker.tasks):
             if isinstance(key, Job) and key not in self._wanted:
                 self.worker.cancel(key)
 
-    def frozen(self) -> Results:
-        """The results as they stand, for another thread to finish and read."""
-        return Results(self.page, self._cache.copy())
+    def frozen(self, page: Page | None = None) -> Results:
+        """The results as they stand, or those of `page`, for a figure or a thread to finish."""
+        return Results(page or self.page, self._cache.copy())
 
     def open(self, page: Page, undoable_as: str | None = None) -> None:
         self._gesture, self.selection = None, NO_ROWS
@@ -224,10 +218,6 @@ class Store(QObject):
             )  # Many answers, few redraws.
         if broken:
             raise answer
-
-
-def reason(problem: Exception) -> str:
-    return f"{problem}…" if isinstance(problem, Pending) else str(problem)
 
 
 class StoreObserver(QObject):

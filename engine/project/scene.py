@@ -21,6 +21,7 @@ from engine.stats.gaussians import Gaussians
 
 MOST_MARKERS = 1_500  # Above this, rows are drawn as a density image.
 QUICK_ROWS = 30_000  # What that image shows until all the rows have been counted.
+NO_ROWS: Ints = np.empty(0, np.intp)  # An empty selection.
 
 
 @dataclass(frozen=True, eq=False)

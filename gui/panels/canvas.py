@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QStackedLayout, QToolButto
 from engine.analysis.fields import Box
 from engine.project import classes, edits
 from engine.project.page import Page
+from gui.binding import bound
 from gui.layout import button, column, holding, label, named, row, set_role
 from gui.panels.evidence import EvidenceView
 from gui.plot.data_plot import DataPlot
-from gui.plot.densities import Densities
-from gui.plot.line import Posteriors
 from gui.plot.plane import Plane
-from gui.plot.surface import Surface
-from gui.store import Store, StoreObserver, Tool
+from gui.plot.state import Tool
+from gui.plot.views import LineView
+from gui.store import Store, StoreObserver
 
 TOOLS: dict[Tool, tuple[str, str]] = {
     "handles": ("Select", "Drag the classes and the probe, pan, and click a row to select it"),
@@ -31,41 +31,8 @@ PRESENTING_KEYS = (
 )
 
 
-class LineView(QWidget):
-    """Density curves, with the posteriors below them or the likelihood surface beside them."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__()
-        self._store = store
-        StoreObserver(store, self, self._refresh)
-        self.densities, self.posteriors, self.surface = (
-            Densities(store),
-            Posteriors(store),
-            Surface(store),
-        )
-        stacked = column(spacing=0)
-        stacked.addWidget(self.densities, 9)
-        stacked.addWidget(self.posteriors, 4)
-        beside = row(spacing=0)
-        beside.addLayout(stacked, 5)
-        beside.addWidget(self.surface, 3)
-        self.setLayout(beside)
-        for one, other in ((self.densities, self.posteriors), (self.posteriors, self.densities)):
-            one.box.sigXRangeChanged.connect(partial(_follow, one, other))
-
-    def _refresh(self) -> None:
-        is_normal = self._store.page.settings.kind == "normal"
-        self.surface.setVisible(is_normal and self._store.page.has_rows)
-        self.posteriors.setVisible(not is_normal)
-
-
-def _follow(leader: DataPlot, follower: DataPlot, *_: object) -> None:
-    follower.has_roamed = leader.has_roamed
-    follower.show_range(leader.frame.x, None)
-
-
 class Views(QWidget):
-    """Each view is made when it is first needed."""
+    """Shows the view that suits the page. Each is made when it is first needed."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -82,20 +49,19 @@ class Views(QWidget):
     def plot(self) -> DataPlot | None:
         """The plot that pans and zooms, if there is one."""
         view = self.current
-        return (
-            view.densities
-            if isinstance(view, LineView)
-            else view
-            if isinstance(view, Plane)
-            else None
-        )
+        if isinstance(view, LineView):
+            return view.densities
+        return view if isinstance(view, Plane) else None
 
     def _refresh(self) -> None:
-        dimension = self._store.scene.dimension
+        store, dimension = self._store, self._store.scene.dimension
         if dimension not in self._made:
-            self._made[dimension] = (EvidenceView, LineView, Plane)[dimension](self._store)
+            plots = LineView if dimension == 1 else Plane
+            self._made[dimension] = bound(store, plots) if dimension else EvidenceView(store)
             self._stack.addWidget(self._made[dimension])
-        self._stack.setCurrentWidget(self._made[dimension])
+        if isinstance(view := self._made[dimension], LineView):
+            view.arrange(store.page)
+        self._stack.setCurrentWidget(view)
 
     def with_zoom(self, page: Page) -> Page:
         """The page, set to open as it looks now."""
@@ -108,6 +74,8 @@ class Views(QWidget):
 
 
 class Canvas(QWidget):
+    """The plots in the middle of the window, under the page's hint and the tools."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store

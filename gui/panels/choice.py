@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.messages import counted
 from engine.stats.family import FAMILIES
+from gui.binding import bound
 from gui.layout import button, column, label, named, row
 from gui.plot.criteria import Criteria
 from gui.store import Store, StoreObserver
@@ -13,7 +14,7 @@ class ModelChoice(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self.plot = Criteria(store)
+        self.plot = bound(store, Criteria)
         self.compare = button(
             "Compare", "Fit every structure with each number of components", self._compare
         )

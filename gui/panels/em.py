@@ -10,11 +10,12 @@ from engine.models.timeline import Start
 from engine.project import edits
 from engine.project.cache import Pending
 from engine.sheets import formatted
+from gui.binding import bound
 from gui.controls import Slider
-from gui.layout import button, column, holding, label, menu_button, named, row
+from gui.layout import button, column, holding, label, menu_button, named, reason, row
 from gui.player import Player
 from gui.plot.likelihood_trace import LikelihoodTrace
-from gui.store import Store, StoreObserver, reason
+from gui.store import Store, StoreObserver
 
 STARTS: dict[Start, str] = {
     "k-means++": "From k-means++",
@@ -64,13 +65,18 @@ class Em(QWidget):
         self._store = store
         self._found: tuple[MixtureFit, ...] = ()
         self.controls, self.status = EmControls(store, player), label(wrap=True)
-        self.trace = LikelihoodTrace(store, close_up=False)
+        self.trace = bound(store, partial(LikelihoodTrace, close_up=False))
         self.optima = named(QListWidget(), "Optima found")
         self.optima.itemClicked.connect(self._show_optimum)
         self.optima.itemActivated.connect(self._show_optimum)
         self.status.setFixedWidth(210)
         self._run = holding(
-            row(self.trace, LikelihoodTrace(store, close_up=True), self.status, spacing=6)
+            row(
+                self.trace,
+                bound(store, partial(LikelihoodTrace, close_up=True)),
+                self.status,
+                spacing=6,
+            )
         )
         about = label(
             "The optima that the search found. Click one, or press play to watch EM.", "muted"

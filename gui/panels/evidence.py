@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QFormLayout, QInputDialog, QLineEdit, QMenu, QScro
 from engine.data.roles import Feature
 from engine.project import cases, classes
 from engine.project.page import Page
+from engine.project.scene import NO_ROWS
 from engine.sheets import percent
+from gui.binding import bound
 from gui.controls import Field
 from gui.layout import as_menu_text, button, column, label, named, row, set_role
 from gui.plot.bars import Bars
 from gui.plot.waterfall import WaterfallPlot
-from gui.store import NO_ROWS, Store, StoreObserver
+from gui.store import Store, StoreObserver
 
 MOST_FIELDS = 4
 
@@ -22,7 +24,7 @@ class EvidenceView(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self.bars, self.waterfall = Bars(store), WaterfallPlot(store)
+        self.bars, self.waterfall = bound(store, Bars), bound(store, WaterfallPlot)
         self.search = named(QLineEdit(placeholderText="Search features"), "Search features")
         self.search.setClearButtonEnabled(True)
         self.search.textChanged.connect(self._on_search)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction
 from engine.messages import InputError
 from engine.project import classes
 from engine.project.cache import Pending
+from gui.binding import bound
 from gui.layout import SidePanel, action_button, column, holding, label, row, set_role
 from gui.panels.card import Card
 from gui.panels.priors import PriorsBar
@@ -23,7 +24,7 @@ class Parameters(SidePanel):
         self.figures.setAlignment(Qt.AlignmentFlag.AlignTop)
         # A fixed size: otherwise each new figure would lay the whole panel out again.
         self.figures.setFixedSize(320, 2 * self.fontMetrics().lineSpacing() + 2)
-        self.priors = PriorsBar(store)
+        self.priors = bound(store, PriorsBar)
         self.columns = label(role="muted", wrap=True)
         self._add = action_button(actions["add class"])
         self._cards = column(spacing=2)

@@ -14,15 +14,17 @@ from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip, nearest
 from gui.plot.paint import pen
 from gui.plot.plot import Plot
-from gui.store import Store
+from gui.plot.state import PlotState
 
 LEAST = 0.01  # A drag stops here, so that the divider can be grabbed again. Zero can be typed.
 
 
 class PriorsBar(Plot):
-    def __init__(self, store: Store) -> None:
+    """One bar divided among the classes in proportion to their priors."""
+
+    def __init__(self, state: PlotState) -> None:
         self._model: Model | None = None
-        super().__init__(store, "Priors")
+        super().__init__(state, "Priors")
         self.hideAxis("left")
         self.hideAxis("bottom")
         self.plotItem.layout.setContentsMargins(0, 0, 0, 0)
@@ -31,14 +33,14 @@ class PriorsBar(Plot):
 
     def prepare(self) -> None:
         self.show_range((0, 1), (0, 1))
-        self._model = self.store.results.attempt(lambda: self.store.results.draggable)
+        self._model = self.state.results.attempt(lambda: self.state.results.draggable)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (model := self._model) is None:
             return
         theme, priors = self.theme, model.gaussians.priors.tolist()
         edges = (np.cumsum([0, *priors]) * frame.width).tolist()
-        colours = self.colours(self.store.scene.styles(model.names))
+        colours = self.colours(self.state.scene.styles(model.names))
         painter.setFont(theme.font(1 / theme.scale, bold=True))
         for prior, colour, left, right in zip(priors, colours, edges, edges[1:], strict=False):
             painter.fillRect(QRectF(left, 0, right - left, frame.height), colour)
@@ -63,7 +65,7 @@ class PriorsBar(Plot):
         return nearest(self.grips(), np.array([pixel[0], self.frame.height / 2]))
 
     def _divider(self, model: Model, index: int) -> Grip:
-        frame, page, priors = self.frame, self.store.page, model.gaussians.priors
+        frame, page, priors = self.frame, self.state.page, model.gaussians.priors
         both = float(priors[index] + priors[index + 1])
 
         def drag(motion: Drag) -> Page:

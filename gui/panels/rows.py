@@ -19,11 +19,12 @@ from engine.messages import counted
 from engine.project import rows
 from engine.project.listing import Listing
 from engine.project.page import Page
+from engine.project.scene import NO_ROWS
 from engine.sheets import Sheet, as_text
 from engine.stats.arrays import Ints
 from gui.layout import action_button, button, column, label, row
 from gui.panels.row_model import RowModel
-from gui.store import NO_ROWS, Store, StoreObserver
+from gui.store import Store, StoreObserver
 
 MOST_COPIED = 20_000
 Keys = QKeySequence.StandardKey

@@ -12,6 +12,7 @@ from engine.project import edits
 from engine.project.assessment import METHODS
 from engine.project.cache import Pending
 from engine.sheets import Sheet
+from gui.binding import bound
 from gui.controls import Choice, NumberField
 from gui.layout import action_button, column, holding, label, row
 from gui.panels.sheets import SheetView
@@ -45,7 +46,7 @@ class Scores(QWidget):
         self._strip = holding(
             row(self.method, action_button(actions["test file"]), None, self._cut, margin=3)
         )
-        self.roc = RocPlot(store)
+        self.roc = bound(store, RocPlot)
         self.roc.setFixedWidth(196)
         self.setLayout(row(column(self._strip, self.sheets, spacing=0), self.roc, spacing=0))
 

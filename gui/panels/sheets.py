@@ -22,7 +22,8 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
 from engine.messages import InputError
 from engine.project.cache import Pending
 from engine.sheets import Sheet, as_latex, as_text, formatted
-from gui.store import Store, StoreObserver, reason
+from gui.layout import reason
+from gui.store import Store, StoreObserver
 
 MARGIN, GAP, PADDING = 10, 26, 12
 NUMBER = "−0.00000"  # Columns of numbers are at least this wide, so that they hold still.

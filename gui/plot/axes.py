@@ -7,19 +7,22 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QShowEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
 
 from engine.messages import InputError
 from engine.project.cache import Pending
 from engine.project.page import Style
+from gui.layout import reason
 from gui.plot import paint
 from gui.plot.frame import Frame
-from gui.store import Store, StoreObserver, reason
+from gui.plot.state import PlotState
 from gui.theme import Theme
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
+    """An axis whose numbers stay distinct at any zoom, and that survives export to SVG."""
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         """With as many digits as tell the ticks apart, so that large offsets stay readable."""
         largest = max(map(abs, values), default=0) or spacing
@@ -40,6 +43,8 @@ def _resolvable(low: float, high: float) -> tuple[float, float]:
 
 
 class _Picture(QGraphicsItem):
+    """An item that covers the view box, and paints by calling `draw`."""
+
     def __init__(self, parent: QGraphicsItem, draw: Callable[[QPainter], None]) -> None:
         self._draw, self._rect = draw, QRectF()
         super().__init__(parent)
@@ -59,15 +64,14 @@ class _Picture(QGraphicsItem):
 
 
 class BasePlot(pg.PlotWidget):  # type: ignore[misc]
-    """Whenever the store or the view changes, `prepare` reads the store and `draw` paints."""
+    """Axes that show a `PlotState`. At each `refresh`, `prepare` reads it and `draw` paints."""
 
     left_width = 62
 
-    def __init__(self, store: Store, name: str) -> None:
+    def __init__(self, state: PlotState, name: str) -> None:
         sides = {side: Axis(side) for side in ("left", "bottom")}
         super().__init__(axisItems=sides, enableMenu=False)
-        self.store, self.problem = store, ""
-        self.is_figure = False  # Being exported: no handles, and no pixmaps in place of shapes.
+        self.state, self.problem = state, ""
         self.box = self.getViewBox()
         self._theme: Theme | None = None
         self._titles = ("", "")
@@ -79,13 +83,12 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
         self.box.disableAutoRange()
         self._picture = _Picture(self.box, self._paint)
-        self.box.sigRangeChanged.connect(self._on_view_change)
-        self.box.sigResized.connect(self._on_view_change)
-        StoreObserver(store, self, self.refresh)
+        self.box.sigRangeChanged.connect(self.refresh)
+        self.box.sigResized.connect(self.refresh)
 
     @property
     def theme(self) -> Theme:
-        return self.store.theme
+        return self.state.theme
 
     @property
     def frame(self) -> Frame:
@@ -103,7 +106,8 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         raise NotImplementedError
 
     def refresh(self) -> None:
-        if self._preparing:
+        """Show `state` as it is now. A hidden plot waits, so that it asks for no work."""
+        if self._preparing or not self.isVisible():
             return
         self._preparing, self.problem = True, ""
         try:
@@ -129,14 +133,14 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         if (x or frame.x, y or frame.y) != (frame.x, frame.y):
             self.box.setRange(xRange=x, yRange=y, padding=0)
 
-    def _on_view_change(self) -> None:
-        if self.isVisible():
-            self.refresh()
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()
 
     def _restyle(self) -> None:
         theme = self._theme = self.theme
         modes = QGraphicsItem.CacheMode
-        caching = modes.NoCache if self.is_figure else modes.DeviceCoordinateCache
+        caching = modes.NoCache if self.state.is_figure else modes.DeviceCoordinateCache
         self.setBackground(theme.paper)
         for side, title in zip(("bottom", "left"), self._titles, strict=True):
             axis = self.getAxis(side)

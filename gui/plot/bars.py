@@ -8,13 +8,14 @@ from engine.analysis.evidence import Place, bar_title, ranked_bars, with_chance
 from engine.models.model import Model
 from engine.project import cases, edits
 from engine.project.page import Page
+from engine.project.scene import NO_ROWS
 from engine.sheets import formatted
 from engine.stats.arrays import Floats, Ints
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.paint import pen
 from gui.plot.plot import Plot
-from gui.store import NO_ROWS, Store
+from gui.plot.state import PlotState
 from gui.theme import faded
 
 LABELS = 1.35  # The width of the names, left of zero, where a full bar is 1.
@@ -22,18 +23,20 @@ BAR = 12.0  # Pixels.
 
 
 class Bars(Plot):
+    """A scrolling list of features, each with a box to tick and a bar for each class."""
+
     scrolled = Signal(int)
     listed = Signal(int, int)  # How many bars there are, and how many fit.
     left_width = 0
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, state: PlotState) -> None:
         self.search, self.first = "", 0
         self.places: list[Place] = []
         self._model: Model | None = None
-        self._order: Ints = np.empty((0, 2), np.intp)
+        self._order: Ints = np.empty((0, 2), np.intp)  # (bars, 2): a column and a level.
         self._ordered: tuple[object, ...] = ()
         self._ticks: dict[Place, bool] = {}
-        super().__init__(store, "Chances of each feature")
+        super().__init__(state, "Chances of each feature")
         self.hideAxis("left")
         self.getAxis("bottom").setTicks([[(value, f"{value:g}") for value in (0, 0.5, 1)]])
 
@@ -43,13 +46,13 @@ class Bars(Plot):
         return (max(classes * BAR, 18) + 8) * self.theme.scale
 
     def prepare(self) -> None:
-        store, self._model, self.places = self.store, None, []
+        state, self._model, self.places = self.state, None, []
         self.name_axes("Chance φ in each class", "")
         self.show_range((-LABELS, 1.35), (0, 1))
-        model = self._model = store.results.model
+        model = self._model = state.results.model
         # Bars keep their places while they are being edited.
-        subject = store.opened, self.search, model.features
-        editing = store.in_gesture or store.results.is_edited
+        subject = state.opened, self.search, model.features
+        editing = state.in_gesture or state.results.is_edited
         if subject != self._ordered[:3] or not (editing or model is self._ordered[3]):
             self._order, self._ordered = ranked_bars(model, self.search), (*subject, model)
         below = paint.legend_height(keys := self._keys(model), self.theme)
@@ -57,12 +60,14 @@ class Bars(Plot):
         self.listed.emit(len(self._order), room)
         end = self.first + room + (not keys)  # A row that is cut off shows that there are more.
         self.places = [(a, b) for a, b in self._order[self.first : end].tolist()]
-        self._ticks = store.explanation.case.answers
+        self._ticks = state.explanation.case.answers
 
     def _keys(self, model: Model) -> list[paint.LegendEntry]:
-        if not (self.theme.is_large or self.is_figure):  # The panel beside it gives the colours.
+        if not (
+            self.theme.is_large or self.state.is_figure
+        ):  # The panel beside it gives the colours.
             return []
-        styles = self.store.scene.styles(model.names)[:12]
+        styles = self.state.scene.styles(model.names)[:12]
         return [
             paint.LegendEntry(style.name, self.theme.colour(style), style.slot) for style in styles
         ]
@@ -80,7 +85,7 @@ class Bars(Plot):
         if (model := self._model) is None:
             return
         theme, unit, zero = self.theme, self.theme.scale, frame.at(0, 0)[0]
-        colours = self.colours(self.store.scene.styles(model.names))
+        colours = self.colours(self.state.scene.styles(model.names))
         marks = np.linspace(0, 1, 5)
         paint.segments(painter, frame.at(marks, 0), frame.at(marks, 1), pen(faded(theme.rule, 0.7)))
         for row, place in enumerate(self.places):
@@ -136,19 +141,20 @@ class Bars(Plot):
         return min(bars, key=lambda grip: float(np.abs(grip.at - pixel) @ [0.02, 1]))
 
     def _tick_grip(self, model: Model, row: int) -> Grip:
-        place, store = self.places[row], self.store
+        place, state = self.places[row], self.state
 
         def tick(_: Drag) -> None:
-            ticked = cases.toggle(store.page, model, place, store.explanation.cells)
-            store.selection = NO_ROWS
-            store.apply("Try a case", ticked)
+            ticked = cases.toggle(state.page, model, place, state.explanation.cells)
+            if len(state.selection):
+                self.rows_selected.emit(NO_ROWS)
+            self.propose("Try a case", ticked)
 
         at = np.array([15.0, (row + 0.5) * self._row_height])
         hint = f"Click to change “{bar_title(model, place)}” in the case being tried."
         return Grip(("tick", place), at, hint, click=tick, cursor=Qt.CursorShape.PointingHandCursor)
 
     def _bar_grip(self, model: Model, frame: Frame, row: int, index: int) -> Grip:
-        place, bar, page = self.places[row], self._bar(frame, row, index), self.store.page
+        place, bar, page = self.places[row], self._bar(frame, row, index), self.state.page
 
         def drag(motion: Drag) -> Page:
             value = (
@@ -162,5 +168,5 @@ class Bars(Plot):
         return Grip(("bar", place, index), at, hint, "Set a chance", drag, cursor=sideways)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if not self.store.in_gesture and (turn := event.angleDelta().y()):
+        if not self.state.in_gesture and (turn := event.angleDelta().y()):
             self.scrolled.emit(self.first - (round(turn / 60) or int(np.sign(turn))))

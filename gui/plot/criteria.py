@@ -14,38 +14,40 @@ from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.paint import LegendEntry, pen
 from gui.plot.plot import Plot
-from gui.store import Store
+from gui.plot.state import PlotState
 
 Cell = tuple[Family, int]
 
 
 class Criteria(Plot):
+    """BIC or AIC against the number of components, with a line for each covariance family."""
+
     left_width = 70
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, state: PlotState) -> None:
         self.criterion = "BIC"
         self.asked_of: object = None  # The data that the user has asked to compare models on.
         self.fits: dict[Cell, MixtureFit] = {}
-        super().__init__(store, "Model choice")
+        super().__init__(state, "Model choice")
 
     @property
     def most(self) -> int:
-        return max(self.store.results.components[1], 9)
+        return max(self.state.results.components[1], 9)
 
     def _value(self, fit: MixtureFit) -> float:
         return fit.bic if self.criterion == "BIC" else fit.aic
 
     def prepare(self) -> None:
-        self.fits, store = {}, self.store
+        self.fits, state = {}, self.state
         self.name_axes("Components", self.criterion)
         self.getAxis("bottom").setTicks(
             [[(count, str(count)) for count in range(1, self.most + 1)]]
         )
         room = 160 * self.theme.scale / self.frame.width  # For the legend.
         self.show_range((0.7, 0.7 + (self.most - 0.5) / max(1 - room, 0.3)), None)
-        if store.page.settings.kind != "mixture" or self.asked_of is not store.results.data:
+        if state.page.settings.kind != "mixture" or self.asked_of is not state.results.data:
             raise InputError("Press Compare to fit every structure with each number of components.")
-        self.fits = store.assessment.grid(self.most)
+        self.fits = state.assessment.grid(self.most)
         if values := [self._value(fit) for fit in self.fits.values() if not fit.collapsed]:
             # The worst fits would squeeze the contenders into a line.
             low, high = min(values), float(np.median(values))
@@ -59,7 +61,7 @@ class Criteria(Plot):
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         theme, unit, keys = self.theme, self.theme.scale, []
-        model = self.store.results.attempt(lambda: self.store.results.model)
+        model = self.state.results.attempt(lambda: self.state.results.model)
         marked = {self.best: theme.ink, self.lit: theme.accent}
         for slot, family in enumerate(FAMILIES if self.fits else ()):
             colour = theme.colour(Style("", slot))
@@ -92,7 +94,7 @@ class Criteria(Plot):
 
         def load(_: Drag) -> None:
             chosen = {"family": family, "components": (count, count)}
-            self.store.edit("Choose a model", lambda page: edits.with_mixture(page, **chosen))
+            self.propose("Choose a model", edits.with_mixture(self.state.page, **chosen))
 
         figure = f"{self.criterion} {formatted(self._value(fit), 7)}"
         hint = f"{family}, {counted(count, 'component')}: {figure}. Click to load it."

@@ -10,44 +10,46 @@ from PySide6.QtGui import QPainter
 from engine.analysis.projection import Projection
 from engine.project import edits
 from engine.project.page import Layer, Page
-from engine.project.scene import ProjectedModel
+from engine.project.scene import NO_ROWS, ProjectedModel
 from engine.stats.arrays import Floats
 from gui.plot.frame import Drag, Frame, Grip, snapped
 from gui.plot.handles import MeanHandle, draw_handle
 from gui.plot.paint import LegendEntry
 from gui.plot.plot import Plot
-from gui.store import NO_ROWS, Store
+from gui.plot.state import PlotState
 from gui.theme import faded
 
 MOST_LEGEND_CLASSES = 12
 
 
 class DataPlot(Plot):
+    """A plot in the data's own coordinates, with a handle at each mean and a probe."""
+
     dimension = 2
 
-    def __init__(self, store: Store, name: str) -> None:
+    def __init__(self, state: PlotState, name: str) -> None:
         self.draggable: ProjectedModel | None = None
         self.displayed: ProjectedModel | None = None
-        self.probe: Floats | None = None
-        self.selected: Floats | None = None
+        self.probe: Floats | None = None  # (coordinates,)
+        self.selected: Floats | None = None  # (coordinates, rows)
         self._means: list[MeanHandle] = []
         self._subject: tuple[Hashable, ...] = (None,)
         self._content: tuple[object, int] | None = None
         self._levels: list[tuple[str, ...]] = []
-        super().__init__(store, name)
+        super().__init__(state, name)
 
     def is_on(self, layer: Layer) -> bool:
-        return layer not in self.store.page.view.hidden
+        return layer not in self.state.page.view.hidden
 
     @property
     def rows_are_moving(self) -> bool:
         """Whether a gesture is changing where the rows are, or how they are coloured."""
-        page = self.store.page
-        return self.store.in_gesture and (page.is_drawn or page.settings.kind == "mixture")
+        page = self.state.page
+        return self.state.in_gesture and (page.is_drawn or page.settings.kind == "mixture")
 
     @property
     def shows_handles(self) -> bool:
-        return self.store.tool == "handles" and not self.is_figure
+        return self.state.tool == "handles" and not self.state.is_figure
 
     def name_levels(self, projection: Projection) -> None:
         """An axis of two values, read as 0 and 1, is ticked with their names."""
@@ -59,7 +61,7 @@ class DataPlot(Plot):
 
     def read_scene(self) -> bool:
         """Find the models, and say whether the page is one for this kind of plot."""
-        store, scene, attempt = self.store, self.store.scene, self.store.results.attempt
+        state, scene, attempt = self.state, self.state.scene, self.state.results.attempt
         self.draggable = self.displayed = self.probe = self.selected = None
         if len(scene.projection) != self.dimension:
             return False
@@ -67,27 +69,27 @@ class DataPlot(Plot):
             attempt(lambda: scene.draggable),
             attempt(lambda: scene.displayed),
         )
-        if len(store.selection):
-            self.selected = attempt(lambda: scene.places_of(store.selection))
-        if self.draggable and not self.draggable.model.discrete and len(store.selection) != 1:
-            has_rivals = len(self.draggable.gaussians) > 1 and not store.page.run
-            explained = self.dimension == 1 or (store.tab == "Working" and not self.is_figure)
-            if store.page.probe or (has_rivals and explained):
-                self.probe = store.explanation.probe
+        if len(state.selection):
+            self.selected = attempt(lambda: scene.places_of(state.selection))
+        if self.draggable and not self.draggable.model.discrete and len(state.selection) != 1:
+            has_rivals = len(self.draggable.gaussians) > 1 and not state.page.run
+            explained = self.dimension == 1 or state.wants_probe
+            if state.page.probe or (has_rivals and explained):
+                self.probe = state.explanation.probe
         return True
 
     def keep_in_view(self) -> None:
         """Fit the view to a new subject, or to one that an edit made elsewhere has moved away."""
-        store, scene, page = self.store, self.store.scene, self.store.page
-        if store.in_gesture:
+        state, scene, page = self.state, self.state.scene, self.state.page
+        if state.in_gesture:
             self._content = None
             return
         if self.draggable is None:
             _ = scene.points  # With neither a model nor rows yet, there is nothing to fit to.
-        subject = store.opened, scene.projection.titles
-        content = self.draggable and self.draggable.model, store.results.size
+        subject = state.opened, scene.projection.titles
+        content = self.draggable and self.draggable.model, state.results.size
         if subject != self._subject:
-            box = page.view.box if self._subject[0] != store.opened else None
+            box = page.view.box if self._subject[0] != state.opened else None
             self._subject = subject
             if box and len(box) == self.dimension:
                 self.show_extent(np.transpose(box), margin=0)
@@ -102,13 +104,13 @@ class DataPlot(Plot):
         self._content = content
 
     def _has_lost_sight(self, reach: float) -> bool:
-        extent, frame = self.store.scene.extent(reach), self.frame
+        extent, frame = self.state.scene.extent(reach), self.frame
         low, high = np.transpose([frame.x, frame.y][: self.dimension])
         return extent is not None and bool(((extent[0] < low) | (extent[1] > high)).any())
 
     def fit_view(self) -> None:
         reach = 3.3 if self.dimension == 1 else 2.5
-        extent = self.store.results.attempt(lambda: self.store.scene.extent(reach))
+        extent = self.state.results.attempt(lambda: self.state.scene.extent(reach))
         self.has_roamed = False
         self.show_extent(np.outer([0, 10], np.ones(self.dimension)) if extent is None else extent)
 
@@ -150,7 +152,7 @@ class DataPlot(Plot):
             draw_handle(painter, at, self.theme.colour(style), self.theme, lit, large=True)
 
     def mean_grip(self, drawn: ProjectedModel, index: int, at: Floats, part: str = "mean") -> Grip:
-        page, projection, frame = self.store.page, self.store.scene.projection, self.frame
+        page, projection, frame = self.state.page, self.state.scene.projection, self.frame
 
         def drag(motion: Drag) -> Page:
             mean = motion.moved(drawn.gaussians.means[index], frame)
@@ -163,7 +165,7 @@ class DataPlot(Plot):
 
     def probe_grips(self, height: float = 0.0) -> list[Grip]:
         """In one column the probe is a line, and is grabbed at the `height` given."""
-        probe, page, frame = self.probe, self.store.page, self.frame
+        probe, page, frame = self.probe, self.state.page, self.frame
         if probe is None:
             return []
 
@@ -178,23 +180,23 @@ class DataPlot(Plot):
 
     def click_background(self, click: Drag) -> None:
         """Select the row under the pointer; with none there, put the probe there."""
-        store, frame, size = self.store, self.frame, self.dimension
+        state, frame, size = self.state, self.frame, self.dimension
         place, on_rug = frame.data(click.now)[:size], click.now[1] > frame.height - 24
         near = NO_ROWS
-        if store.page.has_rows and self.is_on("points") and (size == 2 or on_rug):
-            near = store.scene.rows_near(place, 7 / np.abs(frame.scale[:size]))[:1]
+        if state.page.has_rows and self.is_on("points") and (size == 2 or on_rug):
+            near = state.scene.rows_near(place, 7 / np.abs(frame.scale[:size]))[:1]
         if len(near):
             adding = click.snap or click.constrain
-            store.select(np.setxor1d(store.selection, near) if adding else near)
-        elif len(store.selection):
-            store.select(NO_ROWS)
+            self.rows_selected.emit(np.setxor1d(state.selection, near) if adding else near)
+        elif len(state.selection):
+            self.rows_selected.emit(NO_ROWS)
         elif self.draggable and not self.draggable.model.discrete:
             at = snapped(place, frame.round_step(1)[:size] / 2)
-            store.apply("Move the probe", replace(store.page, probe=tuple(at.tolist())))
+            self.propose("Move the probe", replace(state.page, probe=tuple(at.tolist())))
 
     def class_keys(self) -> list[LegendEntry]:
-        store, theme = self.store, self.theme
-        of_rows = store.results.attempt(lambda: store.scene.point_styles) or ()
+        state, theme = self.state, self.theme
+        of_rows = state.results.attempt(lambda: state.scene.point_styles) or ()
         styles = self.draggable.styles if self.draggable else of_rows
         keys = [LegendEntry(s.name, theme.colour(s), s.slot) for s in styles[:MOST_LEGEND_CLASSES]]
         if len(styles) > len(keys):

@@ -16,26 +16,28 @@ from gui.plot.frame import Drag, Frame, Grip, nearest, snapped
 from gui.plot.handles import draw_handle
 from gui.plot.line import LinePlot, pixel_edges
 from gui.plot.paint import DASHED, DOTTED, SOLID, LegendEntry, pen
+from gui.plot.state import PlotState
 from gui.plot.tools import Stroke
-from gui.store import Store
 from gui.theme import faded
 
 
 class Densities(LinePlot):
-    def __init__(self, store: Store) -> None:
-        self._xs: Floats = np.empty(0)
-        self._own: Floats = np.empty((0, 0))  # The draggable curves' heights at `_xs`.
+    """The density curve of each class over one column, above a histogram and a rug."""
+
+    def __init__(self, state: PlotState) -> None:
+        self._xs: Floats = np.empty(0)  # (places,)
+        self._own: Floats = np.empty((0, 0))  # (classes, places): the draggable curves' heights.
         self._others: list[tuple[Floats, tuple[Style, ...], Qt.PenStyle]] = []
         self._pinned: tuple[Style, ...] = ()
-        self._peaks: Floats = np.empty(0)
+        self._peaks: Floats = np.empty(0)  # (classes,)
         self._rug: rug.Rug | None = None
-        self._trails: Floats | None = None
+        self._trails: Floats | None = None  # (steps, components, 1)
         self._headline = ""
-        super().__init__(store, "Canvas")
+        super().__init__(state, "Canvas")
 
     @property
     def _lone_normal(self) -> ProjectedModel | None:
-        is_normal = self.store.page.settings.kind == "normal"
+        is_normal = self.state.page.settings.kind == "normal"
         return (
             self.draggable
             if is_normal and self.draggable and len(self.draggable.styles) == 1
@@ -44,14 +46,14 @@ class Densities(LinePlot):
 
     @property
     def _has_total(self) -> bool:
-        page = self.store.page
+        page = self.state.page
         return page.settings.kind == "mixture" and not page.is_drawn and self.is_on("weighted")
 
     def _heights(self, drawn: ProjectedModel, xs: Floats) -> Floats:
         return curves(drawn.gaussians, xs, self.is_on("weighted"))
 
     def prepare(self) -> None:
-        store, scene, attempt = self.store, self.store.scene, self.store.results.attempt
+        state, scene, attempt = self.state, self.state.scene, self.state.results.attempt
         self._others, self._pinned, self._rug, self._headline = [], (), None, ""
         try:
             if not self.read_scene():
@@ -65,15 +67,15 @@ class Densities(LinePlot):
         self.keep_in_view()
         if self.draggable:
             self._prepare_curves(self.draggable, self.frame)
-        if store.page.has_rows and self.is_on("points"):
+        if state.page.has_rows and self.is_on("points"):
             moving = self.rows_are_moving
             self._rug = attempt(lambda: rug.Rug(scene, self.frame, self.theme, weighted, moving))
         self._trails = attempt(scene.trails)
-        if not store.in_gesture:
+        if not state.in_gesture:
             self._fit_height(self.frame)
-        if (normal := self._lone_normal) and store.page.has_rows:
+        if (normal := self._lone_normal) and state.page.has_rows:
             self._headline = (
-                f"Log-likelihood {formatted(store.assessment.log_likelihood(normal.model), 7)}"
+                f"Log-likelihood {formatted(state.assessment.log_likelihood(normal.model), 7)}"
             )
         _ = scene.displayed  # If there is no model, this says why.
 
@@ -83,7 +85,7 @@ class Densities(LinePlot):
         return np.column_stack([means, self._peaks])
 
     def _prepare_curves(self, drawn: ProjectedModel, frame: Frame) -> None:
-        page = self.store.page
+        page = self.state.page
         narrow = drawn.gaussians[drawn.gaussians.deviations[:, 0] * frame.scale[0] < 30]
         places = [
             np.linspace(*frame.x, int(frame.width / 6) + 2),
@@ -93,7 +95,7 @@ class Densities(LinePlot):
         xs = self._xs = np.unique(np.clip(np.concatenate(places), *frame.x))
         self._own = self._heights(drawn, xs)
         fitted = self.displayed if page.is_drawn else None
-        for other, line in ((fitted, DOTTED), (self.store.scene.ghost, DASHED)):
+        for other, line in ((fitted, DOTTED), (self.state.scene.ghost, DASHED)):
             if other:
                 self._others.append((self._heights(other, xs), other.styles, line))
         if page.pinned and self._lone_normal:
@@ -127,7 +129,7 @@ class Densities(LinePlot):
         if self.draggable and self._own.shape == (len(self._peaks), len(self._xs)):
             if self.is_on("ellipses"):
                 self._draw_curves(painter, frame, self.draggable)
-            if self.regions and self.is_on("shading") and not self.store.page.run:
+            if self.regions and self.is_on("shading") and not self.state.page.run:
                 self._draw_errors(painter, frame, self.draggable, self.regions)
             self._draw_handles(painter, frame, self.draggable)
             self.draw_means(painter, frame)
@@ -151,7 +153,7 @@ class Densities(LinePlot):
 
     def _draw_handles(self, painter: QPainter, frame: Frame, drawn: ProjectedModel) -> None:
         theme, colours = self.theme, self.colours(drawn.styles)
-        if self._trails is not None and not self.store.page.is_drawn:
+        if self._trails is not None and not self.state.page.is_drawn:
             for trail, peak, colour in zip(
                 self._trails[..., 0].T, self._peaks, colours, strict=True
             ):
@@ -194,7 +196,7 @@ class Densities(LinePlot):
         if self._has_total:
             keys.append(LegendEntry("Mixture density", theme.ink))
         keys += [LegendEntry(style.name, theme.colour(style)) for style in self._pinned]
-        if self.store.page.is_drawn and self.displayed and self.is_on("ellipses"):
+        if self.state.page.is_drawn and self.displayed and self.is_on("ellipses"):
             keys.append(LegendEntry("Fitted curve", theme.muted, style=DOTTED))
         if self.fitted_regions and self.is_on("boundary"):
             keys += [
@@ -207,8 +209,8 @@ class Densities(LinePlot):
         return self._handles((1,)) + self.probe_grips()
 
     def grip_at(self, pixel: Floats) -> Grip | None:
-        if self.store.tool != "handles":
-            return Stroke(self.store, self.frame, pixel).grip()
+        if self.state.tool != "handles":
+            return Stroke(self, pixel).grip()
         point = nearest(self._handles((-1, 1)), pixel) or super().grip_at(pixel)
         if point or self.draggable is None:
             return point
@@ -232,7 +234,7 @@ class Densities(LinePlot):
         return frame.at(x, self._peaks[index] * np.exp(-0.5))
 
     def _shoulder(self, drawn: ProjectedModel, index: int, side: int, frame: Frame) -> Grip:
-        page, projection = self.store.page, self.store.scene.projection
+        page, projection = self.state.page, self.state.scene.projection
 
         def drag(motion: Drag) -> Page:
             new = drawn.gaussians.deviations[index] + side * motion.offset[0] / frame.scale[0]

@@ -20,18 +20,20 @@ RADIUS = radius_holding(HELD)
 THINNEST = 2.0  # Pixels.
 CONSTRAINED_TURN = math.radians(15)
 
-Reshape = Callable[[Drag], Floats]  # Gives a linear map of the screen about the centre.
+Reshape = Callable[[Drag], Floats]  # Gives a (2, 2) linear map of the screen about the centre.
 
 
 @dataclass(frozen=True, eq=False)
 class Ellipse:
+    """A Gaussian's contours on screen. Places are (2,), in pixels."""
+
     centre: Floats
     angle: float
-    deviations: Floats  # In pixels, along that angle and across it.
+    deviations: Floats  # (2,): in pixels, along that angle and across it.
 
     @property
     def ends(self) -> Floats:
-        """The ends of the axes: first, second, then the opposite of each."""
+        """(4, 2): the ends of the axes: first, second, then the opposite of each."""
         axes = (rotation(self.angle) * self.deviations * RADIUS).T
         return self.centre + np.vstack([axes, -axes])
 

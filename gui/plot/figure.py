@@ -1,32 +1,38 @@
-"""A view's plots as a PNG, PDF or SVG figure."""
+"""A scene as a PNG, PDF or SVG figure."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from engine.files.atomic import replacing
 from gui.plot.axes import BasePlot
+from gui.plot.state import PlotState
+from gui.plot.views import view_of
 
 FORMATS = {".png": "PNG image", ".pdf": "PDF document", ".svg": "SVG drawing"}
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # Qt writes them as they are.
 
 
 class Figure:
-    """Shows a spare `view` off screen, and paints its plots without their handles."""
+    """The plots of a scene, laid out off screen and painted without their handles."""
 
-    def __init__(self, view: QWidget, size: QSize) -> None:
-        self._view, self._size = view, size
-        for plot in view.findChildren(BasePlot):
-            plot.is_figure = True
+    def __init__(self, state: PlotState, size: QSize) -> None:
+        view = self._view = view_of(replace(state, is_figure=True))
+        self._size = size
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.setFixedSize(size)
         view.show()
         for _ in range(3):  # Axes learn their sizes from each other, one layout pass at a time.
             QApplication.sendPostedEvents()
+
+    def close(self) -> None:
+        self._view.hide()
+        self._view.deleteLater()
 
     def image(self, pixels: QSize) -> QImage:
         image = QImage(pixels, QImage.Format.Format_RGB32)

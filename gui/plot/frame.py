@@ -15,6 +15,8 @@ REACH = 13.0  # How near, in pixels, the pointer must come to a handle.
 
 @dataclass(frozen=True)
 class Frame:
+    """The ranges that a plot shows and its size in pixels, which convert one to the other."""
+
     x: tuple[float, float]
     y: tuple[float, float]
     width: float
@@ -22,7 +24,7 @@ class Frame:
 
     @cached_property
     def scale(self) -> Floats:
-        """Pixels per unit; negative for y, since pixels count downwards."""
+        """(2,): pixels per unit; negative for y, since pixels count downwards."""
         (left, right), (bottom, top) = self.x, self.y
         return np.array([self.width / (right - left), self.height / (bottom - top)])
 
@@ -66,6 +68,8 @@ def snapped(values: Floats, step: Floats | float) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Drag:
+    """A movement of the pointer from `start` to `now`, each (2,) in pixels, and the keys held."""
+
     start: Floats
     now: Floats
     constrain: bool = False  # Shift
@@ -91,7 +95,7 @@ class Grip:
     """Something to drag or click. `drag` works from the page as it was when grabbed."""
 
     key: Hashable
-    at: Floats
+    at: Floats  # (2,), in pixels.
     hint: str
     name: str = ""  # Of the undo step.
     drag: Callable[[Drag], Page] | None = None

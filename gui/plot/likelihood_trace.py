@@ -9,21 +9,23 @@ from gui.plot import paint
 from gui.plot.axes import BasePlot
 from gui.plot.frame import Frame
 from gui.plot.paint import LegendEntry, pen
-from gui.store import Store
+from gui.plot.state import PlotState
 
 CLOSE_UP = 2  # Iterations. On the scale of a whole run, the later gaps are too small to see.
 
 
 class LikelihoodTrace(BasePlot):
+    """The log-likelihood and its bound at each iteration: all of them, or the latest few."""
+
     left_width = 58
 
-    def __init__(self, store: Store, close_up: bool) -> None:
+    def __init__(self, state: PlotState, close_up: bool) -> None:
         self.steps: list[Step] = []
         self._close_up = close_up
-        super().__init__(store, "The latest moves of EM" if close_up else "The whole run of EM")
+        super().__init__(state, "The latest moves of EM" if close_up else "The whole run of EM")
 
     def prepare(self) -> None:
-        run, results = self.store.page.run, self.store.results
+        run, results = self.state.page.run, self.state.results
         timeline = results.attempt(lambda: results.timeline)
         self.steps = timeline.steps[: run.step + 1] if run and timeline else []
         if not self.steps:

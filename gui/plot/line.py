@@ -13,23 +13,25 @@ from gui.plot import paint
 from gui.plot.data_plot import DataPlot
 from gui.plot.frame import Frame, Grip, nearest
 from gui.plot.paint import DASHED, DOTTED, SOLID, pen
-from gui.store import Store
+from gui.plot.state import PlotState
 from gui.theme import faded
 
 
 class LinePlot(DataPlot):
+    """A plot over one column, shaded by the class that wins in each interval."""
+
     dimension, roams = 1, (True, False)
 
-    def __init__(self, store: Store, name: str) -> None:
+    def __init__(self, state: PlotState, name: str) -> None:
         self.regions: Regions | None = None  # Of the draggable model.
         self.fitted_regions: Regions | None = None  # Beside them, if the data is drawn.
-        super().__init__(store, name)
+        super().__init__(state, name)
 
     def read_scene(self) -> bool:
         self.regions = self.fitted_regions = None
         if not super().read_scene():
             return False
-        scene, drawn = self.store.scene, self.store.page.is_drawn
+        scene, drawn = self.state.scene, self.state.page.is_drawn
         if self.draggable and len(self.draggable.gaussians) > 1:
             self.regions = regions(self.draggable.gaussians if drawn else scene.rule)
         if drawn and self.displayed and len(self.displayed.gaussians) > 1:
@@ -43,7 +45,7 @@ class LinePlot(DataPlot):
             for winner, left, right in zip(self.regions.winners, edges, edges[1:], strict=False):
                 strip = QRectF(left, 0, right - left, frame.height)
                 painter.fillRect(strip, faded(colours[winner], 0.08))
-        colour, style = (theme.muted, DASHED) if self.store.page.is_drawn else (theme.ink, SOLID)
+        colour, style = (theme.muted, DASHED) if self.state.page.is_drawn else (theme.ink, SOLID)
         own, fitted = pen(colour, 1.6 * unit, style), pen(theme.ink, unit)
         for found, stroke in ((self.regions, own), (self.fitted_regions, fitted)):
             if found and self.is_on("boundary"):
@@ -74,17 +76,19 @@ def pixel_edges(found: Regions, frame: Frame) -> list[float]:
 
 
 class Posteriors(LinePlot):
-    def __init__(self, store: Store) -> None:
-        super().__init__(store, "Posteriors")
+    """The posterior of each class over one column."""
+
+    def __init__(self, state: PlotState) -> None:
+        super().__init__(state, "Posteriors")
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
 
     def prepare(self) -> None:
-        self.name_axes("", "True posterior" if self.store.page.is_drawn else "Posterior")
+        self.name_axes("", "True posterior" if self.state.page.is_drawn else "Posterior")
         self.show_range(None, (-0.08, 1.1))
-        self.store.results.attempt(self.read_scene)
+        self.state.results.attempt(self.read_scene)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        theme, page = self.theme, self.store.page
+        theme, page = self.theme, self.state.page
         self.draw_regions(painter, frame)
         if self.draggable is None:
             return

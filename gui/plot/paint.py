@@ -1,4 +1,7 @@
-"""Drawing in pixels: lines, markers, labels, images and the legend."""
+"""Drawing in pixels: lines, markers, labels, images and the legend.
+
+A place is (2,), and a curve or a set of places is (points, 2).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

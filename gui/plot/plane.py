@@ -21,8 +21,8 @@ from gui.plot.frame import Drag, Frame, Grip, nearest
 from gui.plot.handles import draw_handle
 from gui.plot.paint import DASHED, DOTTED, RING, LegendEntry, pen
 from gui.plot.points import PointLayer
+from gui.plot.state import PlotState
 from gui.plot.tools import Stroke
-from gui.store import Store
 from gui.theme import faded
 
 # The outline's target is wider outside, where it takes no room from grabbing the inside.
@@ -32,33 +32,35 @@ FEW_CLASSES = 4  # With more, only the class under the pointer shows its details
 
 
 class Plane(DataPlot):
+    """Rows, ellipses and decision boundaries over two columns or two projected axes."""
+
     roams = (True, True)
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, state: PlotState) -> None:
         self.ellipses: list[Ellipse] = []
-        self.boundary: list[Floats] = []
+        self.boundary: list[Floats] = []  # Curves, each (points, 2) in pixels.
         self.true_boundary: list[Floats] = []
         self._old_boundary: list[Floats] | None = None
         self._others: list[tuple[ProjectedModel, Qt.PenStyle]] = []
         self._shading: QImage | None = None
-        self._trails: Floats | None = None
+        self._trails: Floats | None = None  # (steps, components, 2)
         self._points = PointLayer()
         self._caption, self.legend_corner = "", (0, 0)
         self._legend_placed_for: object = None
-        super().__init__(store, "Canvas")
+        super().__init__(state, "Canvas")
 
     def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
         """Equal scales, unless the spans differ so much that the units cannot be alike."""
         wide, high = np.diff(extent, axis=0)[0].tolist()
-        slack = 10 if self.store.page.truth else 1.5
+        slack = 10 if self.state.page.truth else 1.5
         self.box.setAspectLocked(high / slack <= wide <= high * 2 * slack)
         super().show_extent(extent, margin)
         self._place_legend(self.frame)
 
     def _place_legend(self, frame: Frame) -> None:
         """Where it hides the least. The bottom right has the caption."""
-        self._legend_placed_for = self.store.page
-        points = self.store.results.attempt(lambda: self.store.scene.points)
+        self._legend_placed_for = self.state.page
+        points = self.state.results.attempt(lambda: self.state.scene.points)
         ellipses = ellipses_of(self.draggable.gaussians, frame) if self.draggable else []
         rows = frame.pixels(points.at.T) if points else np.empty((0, 2))
         handles = [np.repeat(ellipse.ends, 1 + len(rows) // 50, axis=0) for ellipse in ellipses]
@@ -71,9 +73,9 @@ class Plane(DataPlot):
         self.legend_corner = min(hidden, key=hidden.__getitem__)
 
     def prepare(self) -> None:
-        store, scene = self.store, self.store.scene
+        state, scene = self.state, self.state.scene
         angles = [ellipse.angle for ellipse in self.ellipses]
-        if not store.in_gesture:
+        if not state.in_gesture:
             self._old_boundary = None
         elif self._old_boundary is None:
             self._old_boundary = self.boundary
@@ -89,30 +91,30 @@ class Plane(DataPlot):
         self.name_levels(scene.projection)
         self.keep_in_view()
         frame, self._caption = self.frame, scene.caption
-        if not store.in_gesture and store.page is not self._legend_placed_for:
+        if not state.in_gesture and state.page is not self._legend_placed_for:
             self._place_legend(frame)
         if self.draggable:
             self.ellipses = ellipses_of(self.draggable.gaussians, frame, angles)
-        truth = self.draggable if store.page.is_drawn else scene.ghost
+        truth = self.draggable if state.page.is_drawn else scene.ghost
         if truth and self.is_on("boundary"):
             self.true_boundary = regions.boundary_curves(truth.gaussians, frame)
         if truth and truth is not self.draggable:
             self._others.append((truth, DASHED))
-        if store.page.has_rows and self.is_on("points"):
+        if state.page.has_rows and self.is_on("points"):
             with suppress(Pending, InputError):
                 self._points.prepare(scene, frame, self.theme, self.rows_are_moving)
         self._prepare_model(scene.displayed, frame)
 
     def _prepare_model(self, drawn: ProjectedModel, frame: Frame) -> None:
-        scene = self.store.scene
-        if self.store.page.is_drawn and drawn.model.kind in ("mixture", "normal"):
+        scene = self.state.scene
+        if self.state.page.is_drawn and drawn.model.kind in ("mixture", "normal"):
             self._others.append((drawn, DOTTED))
         if self.is_on("boundary"):
             self.boundary = regions.boundary_curves(scene.rule, frame)
         if self.is_on("shading") and len(drawn.gaussians) > 1:
             colours = self.colours(drawn.styles)
             self._shading = regions.shading(drawn.gaussians, colours, frame, self.theme)
-        self._trails = self.store.results.attempt(scene.trails)
+        self._trails = self.state.results.attempt(scene.trails)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         theme, unit = self.theme, self.theme.scale
@@ -122,7 +124,7 @@ class Plane(DataPlot):
             for ellipse, style in zip(self.ellipses, self.draggable.styles, strict=False):
                 for probability in CONTOURS:
                     ellipse.draw(painter, probability, None, faded(theme.colour(style), 0.14))
-        self._points.draw(painter, frame, as_shapes=self.is_figure)
+        self._points.draw(painter, frame, as_shapes=self.state.is_figure)
         paint.lines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
         paint.lines(painter, self.true_boundary, pen(theme.muted, 1.6 * unit, DASHED))
         paint.lines(painter, self.boundary, pen(theme.ink, 2 * unit))
@@ -188,7 +190,7 @@ class Plane(DataPlot):
                 posteriors = posteriors_at(self.displayed.gaussians, self.probe)
                 likeliest = self.displayed.model.names[posteriors.argmax()]
                 words = f"P({likeliest} | x) = {formatted(float(posteriors.max()))}"
-                words = f"Fitted {words}" if self.store.page.is_drawn else words
+                words = f"Fitted {words}" if self.state.page.is_drawn else words
                 painter.setFont(theme.font())
                 paint.text(
                     painter, at + 14 * unit, words, theme.ink, (0, 0.5), faded(theme.paper, 0.85)
@@ -199,7 +201,7 @@ class Plane(DataPlot):
         if self.boundary:
             title = "Fitted boundary" if self.true_boundary else "Boundary"
             decision, names = (
-                self.store.scene.decision,
+                self.state.scene.decision,
                 self.displayed.model.names if self.displayed else (),
             )
             if decision.threshold != 0.5 and len(names) == 2:
@@ -226,10 +228,8 @@ class Plane(DataPlot):
         return grips + self.probe_grips()
 
     def grip_at(self, pixel: Floats) -> Grip | None:
-        if self.store.tool != "handles":
-            return (
-                nearest(self.probe_grips(), pixel) or Stroke(self.store, self.frame, pixel).grip()
-            )
+        if self.state.tool != "handles":
+            return nearest(self.probe_grips(), pixel) or Stroke(self, pixel).grip()
         drawn, shapes = self.draggable, list(enumerate(self.ellipses))
         point = nearest(self.grips(ends=4), pixel)
         if point or not (drawn and shapes and self.is_on("ellipses")):
@@ -242,7 +242,7 @@ class Plane(DataPlot):
         return self.mean_grip(drawn, index, pixel, "inside") if ellipse.reach(pixel) < 1 else None
 
     def _end_grip(self, drawn: ProjectedModel, index: int, end: int) -> Grip:
-        ellipse, freedom = self.ellipses[index], self.store.scene.projection.freedom(drawn.model)
+        ellipse, freedom = self.ellipses[index], self.state.scene.projection.freedom(drawn.model)
         who = "the shared covariance" if drawn.model.family.shared else drawn.model.names[index]
         hint = {
             "full": f"Drag to stretch and rotate {who}. Shift turns by 15°, Ctrl snaps.",
@@ -261,7 +261,7 @@ class Plane(DataPlot):
         hint: str,
         reshape: Reshape,
     ) -> Grip:
-        page, projection, frame = self.store.page, self.store.scene.projection, self.frame
+        page, projection, frame = self.state.page, self.state.scene.projection, self.frame
 
         def drag(motion: Drag) -> Page:
             old = drawn.gaussians.covariances[index]

@@ -4,15 +4,16 @@ from collections.abc import Hashable
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QInputEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
 from engine.messages import InputError
 from engine.project.cache import Pending
+from engine.project.page import Page
 from engine.stats.arrays import Floats
 from gui.plot.axes import BasePlot
 from gui.plot.frame import Drag, Grip, nearest
-from gui.store import Store
+from gui.plot.state import PlotState
 
 SLACK = 3.0  # A press that moves less than this many pixels is a click.
 _ARROWS = {
@@ -24,16 +25,26 @@ _ARROWS = {
 
 
 class Plot(BasePlot):
+    """A plot with things to drag and click. It changes nothing, but signals what is meant."""
+
+    previewed = Signal(str, object)  # The name of a drag under way, and the page that it gives.
+    committed = Signal()  # The drag has ended, and its last page stands.
+    abandoned = Signal()
+    edited = Signal(str, object, bool)  # A name, a function of the page, and whether repeats merge.
+    refused = Signal(object)  # The error that stopped a drag.
+    rows_selected = Signal(object)
+    hinted = Signal(str)  # About what is under the pointer; empty for nothing.
+
     roams: tuple[bool, bool] = (False, False)  # The axes that pan and zoom.
 
-    def __init__(self, store: Store, name: str) -> None:
+    def __init__(self, state: PlotState, name: str) -> None:
         self.lit: Hashable = None  # The key of the grip that is hovered, held or picked.
         self.has_roamed = False
         self._picked: Hashable = None
         self._held: Grip | None = None
         self._pressed: Floats | None = None
         self._moved = False
-        super().__init__(store, name)
+        super().__init__(state, name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)
 
@@ -46,6 +57,10 @@ class Plot(BasePlot):
 
     def click_background(self, click: Drag) -> None:
         pass
+
+    def propose(self, name: str, page: Page) -> None:
+        """Ask for this page, as one step of undo."""
+        self.edited.emit(name, lambda _: page, False)
 
     def zoom(self, factor: float, pixel: Floats | None = None) -> None:
         frame = self.frame
@@ -73,10 +88,10 @@ class Plot(BasePlot):
     def _find(self, pixel: Floats) -> Grip | None:
         if not self.frame.rect.contains(*pixel.tolist()):
             return None
-        return self.store.results.attempt(lambda: self.grip_at(pixel))
+        return self.state.results.attempt(lambda: self.grip_at(pixel))
 
     def _light(self, grip: Grip | None) -> None:
-        self.store.hinted.emit(grip.hint if grip else "")
+        self.hinted.emit(grip.hint if grip else "")
         self.viewport().setCursor(grip.cursor if grip else Qt.CursorShape.ArrowCursor)
         if (key := grip.key if grip else self._picked) != self.lit:
             self.lit = key
@@ -85,9 +100,9 @@ class Plot(BasePlot):
     def _preview(self, grip: Grip, drag: Drag) -> None:
         try:
             if grip.drag:
-                self.store.preview(grip.name, grip.drag(drag))
+                self.previewed.emit(grip.name, grip.drag(drag))
         except (Pending, InputError) as problem:  # The handle stays at its last good place.
-            self.store.refuse(problem)
+            self.refused.emit(problem)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None or event.button() == Qt.MouseButton.RightButton:
@@ -144,7 +159,7 @@ class Plot(BasePlot):
     def _let_go(self) -> None:
         was_held, self._held, self._pressed = self._held, None, None
         if was_held:
-            self.store.commit()
+            self.committed.emit()
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and self._pressed is not None:
@@ -165,14 +180,14 @@ class Plot(BasePlot):
         return True
 
     def _keyboard_grips(self) -> list[Grip]:
-        return self.store.results.attempt(self.grips) or []
+        return self.state.results.attempt(self.grips) or []
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
         if self._pressed is not None:
             if key == Qt.Key.Key_Escape:
                 self._held = self._pressed = None
-                self.store.abandon()
+                self.abandoned.emit()
                 self._light(None)
             return
         picked = next((grip for grip in self._keyboard_grips() if grip.key == self._picked), None)
@@ -190,7 +205,7 @@ class Plot(BasePlot):
             keys = _drag(event, direction, direction)
             pixels = 30 if keys.snap else 15 if keys.constrain else 3
             drag = Drag(grip.at, grip.at + pixels * direction, snap=keys.snap)
-            self.store.edit(grip.name, lambda _: move(drag), merge=True)
+            self.edited.emit(grip.name, lambda _: move(drag), True)
 
 
 def _drag(event: QInputEvent, start: Floats, now: Floats) -> Drag:

@@ -16,6 +16,8 @@ from gui.theme import Theme, faded
 
 
 class PointLayer:
+    """The rows of a plane, prepared once for each frame and then painted."""
+
     def __init__(self) -> None:
         self.has_rings = False
         self._groups: list[tuple[int, int, float, Floats]] = []  # Slot, colour, radius, pixels.

@@ -14,28 +14,30 @@ from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.handles import draw_handle
 from gui.plot.paint import DASHED, pen
 from gui.plot.plot import Plot
-from gui.store import Store
+from gui.plot.state import PlotState
 
 
 class RocPlot(Plot):
+    """The true positive rate against the false positive rate, over all thresholds."""
+
     left_width = 44
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, state: PlotState) -> None:
         self._roc: Roc | None = None
-        super().__init__(store, "ROC curve")
+        super().__init__(state, "ROC curve")
         for side in ("left", "bottom"):
             self.getAxis(side).setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
 
     def prepare(self) -> None:
-        self._roc, store = None, self.store
+        self._roc, state = None, self.state
         self.name_axes("False positive rate", "True positive rate")
         self.show_range((-0.05, 1.03), (-0.05, 1.08))
-        if store.page.settings.kind in CLASSIFIERS and len(store.results.model.names) == 2:
-            self._roc = store.assessment.roc
+        if state.page.settings.kind in CLASSIFIERS and len(state.results.model.names) == 2:
+            self._roc = state.assessment.roc
 
     def _curve(self, roc: Roc, frame: Frame) -> tuple[Floats, int]:
         """Its pixels, and which of them the threshold is at."""
-        here = np.searchsorted(-roc.thresholds, -self.store.page.settings.threshold)
+        here = np.searchsorted(-roc.thresholds, -self.state.page.settings.threshold)
         return frame.at(roc.false_rates, roc.true_rates), int(here)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
@@ -53,7 +55,7 @@ class RocPlot(Plot):
     def grips(self) -> list[Grip]:
         if (roc := self._roc) is None:
             return []
-        (curve, here), page = self._curve(roc, self.frame), self.store.page
+        (curve, here), page = self._curve(roc, self.frame), self.state.page
 
         def drag(motion: Drag) -> Page:
             index = np.linalg.norm(curve - curve[here] - motion.offset, axis=1).argmin()

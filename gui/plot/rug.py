@@ -16,6 +16,8 @@ FEW = 30  # Up to this many rows are dots, in which a blend of colours can be se
 
 
 class Rug:
+    """The rows of one column, prepared once for each frame and then painted."""
+
     def __init__(
         self, scene: Scene, frame: Frame, theme: Theme, weighted: bool, moving: bool
     ) -> None:
@@ -24,8 +26,8 @@ class Rug:
         self._colours = [theme.muted, *map(theme.colour, scene.point_styles)]
         listed = ~np.isnan(points.at[0]) & (size <= MOST_MARKERS)
         self._xs, self._classes = points.at[0, listed], points.classes[listed] + 1
-        self._blends: Floats | None = None
-        self._bars: tuple[Floats, Floats] | None = None
+        self._blends: Floats | None = None  # (3, rows): red, green and blue.
+        self._bars: tuple[Floats, Floats] | None = None  # (bins + 1,) and (colours, bins).
         if size <= FEW:
             palette, shares = paint.rgb(self._colours), scene.shares
             own = palette[:, self._classes]

@@ -14,12 +14,14 @@ from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.handles import draw_handle
 from gui.plot.paint import pen
 from gui.plot.plot import Plot
-from gui.store import Store
+from gui.plot.state import PlotState
 from gui.theme import faded
 
 
 @dataclass(frozen=True, eq=False)
 class _Relief:
+    """The picture and contours of the surface, with the inputs that they were made from."""
+
     of: tuple[object, ...]
     picture: QImage
     contours: list[Floats]
@@ -27,25 +29,27 @@ class _Relief:
 
 
 class Surface(Plot):
+    """A map of the log-likelihood over the mean and standard deviation of one normal."""
+
     left_width = 50
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, state: PlotState) -> None:
         self._relief: _Relief | None = None
         self._current: Floats | None = None
-        super().__init__(store, "Log-likelihood surface")
+        super().__init__(state, "Log-likelihood surface")
 
     def prepare(self) -> None:
-        store, earlier, self._relief, self._current = self.store, self._relief, None, None
+        state, earlier, self._relief, self._current = self.state, self._relief, None, None
         self.name_axes("Mean μ", "Standard deviation σ")
-        if store.page.settings.kind != "normal" or len(store.scene.features) != 1:
+        if state.page.settings.kind != "normal" or len(state.scene.features) != 1:
             return
-        if store.results.attempt(lambda: store.results.fit) is None:
+        if state.results.attempt(lambda: state.results.fit) is None:
             return
-        held, moments = store.scene.draggable.gaussians, store.results.stats.complete
+        held, moments = state.scene.draggable.gaussians, state.results.stats.complete
         best = best_normal(moments)
         if len(held) == 1:
             self._current = np.array([held.means[0, 0], held.deviations[0, 0]])
-        if not store.in_gesture:
+        if not state.in_gesture:
             self._show_around(best)
         frame, theme = self.frame, self.theme
         if earlier and earlier.of == (moments, frame.x, frame.y, theme):
@@ -60,7 +64,7 @@ class Surface(Plot):
         """In whole multiples of the best σ, so that the axes rarely change."""
         mean, deviation = best.tolist()
         current = [] if self._current is None else [self._current]
-        means, deviations = np.transpose([*self.store.page.pinned, *current, best])
+        means, deviations = np.transpose([*self.state.page.pinned, *current, best])
         reach = deviation * max(1.0, np.ceil(1.1 * np.abs(means - mean).max() / deviation))
         top = deviation * max(2.0, np.ceil(1.1 * deviations.max() / deviation))
         bottom = min(0.35 * deviation, 0.8 * deviations.min())
@@ -74,7 +78,7 @@ class Surface(Plot):
         contours = [frame.pixels(line) for line in relief.contours]
         paint.lines(painter, contours, pen(faded(theme.ink, 0.3)))
         paint.text(painter, (8, 4), "Log-likelihood", theme.ink, (0, 0))
-        for number, curve in enumerate(self.store.page.pinned, 1):
+        for number, curve in enumerate(self.state.page.pinned, 1):
             colour = theme.colour(Style("", number))
             paint.dot(painter, frame.pixels(np.array(curve)), 4.5 * unit, colour, pen(theme.paper))
         top, arms = frame.pixels(relief.best), 5 * unit * np.array([[1, 1], [1, -1]])
@@ -87,7 +91,7 @@ class Surface(Plot):
     def grips(self) -> list[Grip]:
         if (current := self._current) is None:
             return []
-        frame, page, scene = self.frame, self.store.page, self.store.scene
+        frame, page, scene = self.frame, self.state.page, self.state.scene
         model, projection = scene.draggable.model, scene.projection
 
         def drag(motion: Drag) -> Page:

@@ -8,8 +8,9 @@ from engine.messages import InputError
 from engine.project import classes, rows
 from engine.project.page import Page
 from engine.stats.arrays import Floats, Ints
-from gui.plot.frame import Drag, Frame, Grip
-from gui.store import Store
+from gui.plot.axes import BasePlot
+from gui.plot.frame import Drag, Grip
+from gui.plot.state import PlotState
 
 BRUSH = 14.0  # Its radius in pixels.
 SPACING = 9.0  # How far the pointer goes between painted points.
@@ -18,14 +19,20 @@ SPACING = 9.0  # How far the pointer goes between painted points.
 class Stroke:
     """What the chosen tool does, from a press at `pixel`."""
 
-    def __init__(self, store: Store, frame: Frame, pixel: Floats) -> None:
-        self._store, self._frame, self._pixel = store, frame, pixel
-        self._projection, self._start = store.scene.projection, store.page
+    def __init__(self, plot: BasePlot, pixel: Floats) -> None:
+        state, frame = plot.state, plot.frame
+        self._plot, self._frame, self._pixel = plot, frame, pixel
+        self._projection, self._start = state.scene.projection, state.page
         self._unit = 1 / np.abs(frame.scale[: len(self._projection)])
         self._last: Floats | None = None
 
+    @property
+    def _state(self) -> PlotState:
+        """The plot's latest state, which holds what the stroke has done so far."""
+        return self._plot.state
+
     def grip(self) -> Grip | None:
-        tool, name = self._store.tool, self._store.brush
+        tool, name = self._state.tool, self._state.brush
         if tool == "move":
             return self._move_grip()
         hint, title, act = {
@@ -39,28 +46,28 @@ class Stroke:
     def _add(self, drag: Drag) -> Page:
         at = drag.now
         if not self._frame.rect.contains(*at.tolist()):
-            return self._store.page
+            return self._state.page
         if self._last is not None:
             if np.linalg.norm(at - self._last) < SPACING:
-                return self._store.page
-            at = at + np.random.default_rng(self._store.results.size).normal(0, BRUSH, 2)
+                return self._state.page
+            at = at + np.random.default_rng(self._state.results.size).normal(0, BRUSH, 2)
         self._last, place = drag.now, self._place(at)[:, None]
-        return rows.add(self._with_brush(), self._columns(), place, self._unit, self._store.brush)
+        return rows.add(self._with_brush(), self._columns(), place, self._unit, self._state.brush)
 
     def _relabel(self, drag: Drag) -> Page:
         if not (touched := self._under(drag.now).tolist()):
-            return self._store.page
-        return rows.relabel(self._with_brush(), touched, self._store.brush)
+            return self._state.page
+        return rows.relabel(self._with_brush(), touched, self._state.brush)
 
     def _erase(self, drag: Drag) -> Page:
         if not len(touched := self._under(drag.now)):
-            return self._store.page
+            return self._state.page
         return rows.erase(self._with_brush(), touched)
 
     def _move_grip(self) -> Grip | None:
         if not len(near := self._under(self._pixel)):
             return None
-        row, origin = int(near[0]), self._store.scene.places_of(near[:1])[:, 0]
+        row, origin = int(near[0]), self._state.scene.places_of(near[:1])[:, 0]
 
         def move(drag: Drag) -> Page:
             to = drag.moved(origin, self._frame)
@@ -72,11 +79,11 @@ class Stroke:
         return self._frame.data(pixel)[: len(self._unit)]
 
     def _under(self, pixel: Floats) -> Ints:
-        return self._store.scene.rows_near(self._place(pixel), BRUSH * self._unit)
+        return self._state.scene.rows_near(self._place(pixel), BRUSH * self._unit)
 
     def _with_brush(self) -> Page:
-        store = self._store
-        return classes.with_new_style(store.page, store.results.data.classes, store.brush)
+        state = self._state
+        return classes.with_new_style(state.page, state.results.data.classes, state.brush)
 
     def _columns(self) -> tuple[Feature, ...]:
         if self._projection.is_oblique:

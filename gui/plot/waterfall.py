@@ -10,7 +10,7 @@ from gui.plot import paint
 from gui.plot.axes import BasePlot
 from gui.plot.frame import Frame
 from gui.plot.paint import DASHED, pen
-from gui.store import Store
+from gui.plot.state import PlotState
 from gui.theme import faded
 
 ROW = 19.0  # Pixels.
@@ -18,23 +18,25 @@ LABELS = 0.5  # The share of the width that the names take.
 
 
 class WaterfallPlot(BasePlot):
+    """A bar for each feature's share of the log odds, each starting where the last one ended."""
+
     left_width = 0
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, state: PlotState) -> None:
         self.steps: Waterfall | None = None
         self._ends = 0.0, 1.0
-        super().__init__(store, "Evidence for the case")
+        super().__init__(state, "Evidence for the case")
         self.hideAxis("left")
 
     def prepare(self) -> None:
-        self.steps, store = None, self.store
-        if (model := store.results.attempt(lambda: store.results.model)) is None:
+        self.steps, state = None, self.state
+        if (model := state.results.attempt(lambda: state.results.model)) is None:
             return
         room = max(int(self.frame.height / (ROW * self.theme.scale)) - 2, 2)
-        steps = self.steps = waterfall(model, store.explanation.case, room)
+        steps = self.steps = waterfall(model, state.explanation.case, room)
         favoured, rival = (model.names[index] for index in steps.classes)
         self.name_axes(f"Log odds of {favoured} against {rival}", "")
-        if not store.in_gesture:
+        if not state.in_gesture:
             finite = steps.totals[np.isfinite(steps.totals)]
             low, high = min(finite.min(initial=0), -1.0), max(finite.max(initial=0), 1.0)
             low, high = self._ends = low - (high - low) * 0.06, high + (high - low) * 0.06
@@ -47,7 +49,7 @@ class WaterfallPlot(BasePlot):
         if (steps := self.steps) is None:
             return
         theme, height = self.theme, ROW * self.theme.scale
-        styles = self.store.scene.styles(self.store.results.model.names)
+        styles = self.state.scene.styles(self.state.results.model.names)
         towards, against = (theme.colour(styles[index]) for index in steps.classes)
         paint.lines(painter, [frame.at(0, np.array(frame.y))], pen(theme.muted, 1, DASHED))
         rows, at = [], 0.0

@@ -1,0 +1,52 @@
+"""Plots that are shown side by side."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from engine.project.page import Page
+from gui.layout import column, holding, row
+from gui.plot.bars import Bars
+from gui.plot.data_plot import DataPlot
+from gui.plot.densities import Densities
+from gui.plot.line import Posteriors
+from gui.plot.plane import Plane
+from gui.plot.state import PlotState
+from gui.plot.surface import Surface
+from gui.plot.waterfall import WaterfallPlot
+
+
+def view_of(state: PlotState) -> QWidget:
+    """The plots that suit the scene, with no controls around them."""
+    if state.scene.dimension == 0:
+        return holding(row(Bars(state), WaterfallPlot(state), spacing=8))
+    return LineView(state) if state.scene.dimension == 1 else holding(row(Plane(state)))
+
+
+class LineView(QWidget):
+    """Density curves, with the posteriors below them or the likelihood surface beside them."""
+
+    def __init__(self, state: PlotState) -> None:
+        super().__init__()
+        self.densities, self.posteriors = Densities(state), Posteriors(state)
+        self.surface = Surface(state)
+        stacked = column(spacing=0)
+        stacked.addWidget(self.densities, 9)
+        stacked.addWidget(self.posteriors, 4)
+        beside = row(spacing=0)
+        beside.addLayout(stacked, 5)
+        beside.addWidget(self.surface, 3)
+        self.setLayout(beside)
+        for one, other in ((self.densities, self.posteriors), (self.posteriors, self.densities)):
+            one.box.sigXRangeChanged.connect(partial(_follow, one, other))
+        self.arrange(state.page)
+
+    def arrange(self, page: Page) -> None:
+        is_normal = page.settings.kind == "normal"
+        self.surface.setVisible(is_normal and page.has_rows)
+        self.posteriors.setVisible(not is_normal)
+
+
+def _follow(leader: DataPlot, follower: DataPlot, *_: object) -> None:
+    follower.has_roamed = leader.has_roamed
+    follower.show_range(leader.frame.x, None)

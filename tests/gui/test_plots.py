@@ -1,0 +1,69 @@
+"""Plots on their own, with no store and no window."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtTest import QTest
+
+from engine.files.stored.examples import examples
+from engine.project.results import Results
+from engine.project.scene import Scene
+from gui.plot.figure import Figure
+from gui.plot.plane import Plane
+from gui.plot.state import PlotState
+from gui.theme import Theme
+
+
+def scene_of(example):
+    return Scene(Results(examples()[example].load()))
+
+
+def shown(qtbot, plot):
+    qtbot.addWidget(plot)
+    plot.resize(600, 400)
+    with qtbot.waitExposed(plot):
+        plot.show()
+    return plot
+
+
+def on_screen(plot, pixel):
+    return plot.mapFromScene(plot.box.scenePos() + QPointF(*pixel))
+
+
+def test_two_plots_draw_two_scenes(qtbot):
+    states = PlotState(scene_of("lda")), PlotState(scene_of("qda"), Theme(dark=True))
+    plots = [shown(qtbot, Plane(state)) for state in states]
+    assert plots[0].draggable.model is not plots[1].draggable.model
+    for plot, state in zip(plots, states, strict=True):
+        picture, truth = plot.grab().toImage(), state.page.truth
+        assert picture.pixelColor(3, 3) == state.theme.paper
+        for mean, style in zip(truth.gaussians.means, state.scene.styles(truth.names), strict=True):
+            on_handle = on_screen(plot, plot.frame.pixels(mean) + 4)
+            assert picture.pixelColor(on_handle) == state.theme.colour(style)
+
+
+def test_a_drag_is_signalled_and_changes_nothing(qtbot):
+    plot = shown(qtbot, Plane(PlotState(scene_of("qda"))))
+    means, pages = plot.draggable.gaussians.means.copy(), []
+    plot.previewed.connect(lambda _, page: pages.append(page))
+    start, end = (on_screen(plot, plot.frame.pixels(means[0]) + np.array([x, 0])) for x in (0, 30))
+    QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(plot.viewport(), end)
+    with qtbot.waitSignal(plot.committed):
+        QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=end)
+    assert_allclose(pages[-1].truth.gaussians.means[0], means[0] + [30 / plot.frame.scale[0], 0])
+    assert_allclose(plot.draggable.gaussians.means, means)
+
+
+@pytest.mark.parametrize(
+    ("example", "words"),
+    [("qda", "Fitted boundary"), ("bayes", "True posterior"), ("spam", "Log odds")],
+)
+def test_a_figure_needs_only_a_scene(qapp, tmp_path, example, words):
+    size, path = QSize(700, 450), tmp_path / "figure.svg"
+    with closing(Figure(PlotState(scene_of(example)), size)) as figure:
+        figure.save(path, size)
+    assert words in path.read_text(encoding="utf-8")
