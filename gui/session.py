@@ -13,8 +13,9 @@ from engine.data.table import Table
 from engine.files import opening
 from engine.files.atomic import Stamp, refuse_to_overwrite, stamp_of
 from engine.files.reading.layout import Ambiguous, Layout
-from engine.files.reading.sources import WORKBOOKS, Pasted, TableOrigin
-from engine.files.reading.tables import Reading, read_table
+from engine.files.reading.origins import Pasted, TableOrigin
+from engine.files.reading.readers import READERS
+from engine.files.reading.tables import read_table
 from engine.files.stored.examples import FIRST, examples
 from engine.files.stored.project_file import SUFFIX, write_project
 from engine.messages import InputError, quoted
@@ -25,9 +26,11 @@ from gui.dialogs.preview import Preview
 from gui.layout import message_box, open_dialog
 from gui.store import Store
 
-TABLES = " ".join(f"*{suffix}" for suffix in (".csv", ".tsv", ".txt", ".dat", *WORKBOOKS))
-TABLE_FILTER = f"Tables ({TABLES});;All files (*)"
-OPEN_FILTER = f"Tables, models and projects ({TABLES} *.json *{SUFFIX});;All files (*)"
+PATTERNS = {one.name: " ".join(f"*{s}" for s in one.suffixes) for one in READERS if one.suffixes}
+TABLES = " ".join(PATTERNS.values())
+FORMATS = "".join(f"{name} ({patterns});;" for name, patterns in PATTERNS.items())
+TABLE_FILTER = f"Tables ({TABLES});;{FORMATS}All files (*)"
+OPEN_FILTER = f"Tables, models and projects ({TABLES} *.json *{SUFFIX});;{FORMATS}All files (*)"
 MOST_RECENT = 10
 
 UseTable = Callable[[Table, Settings | None], Callable[[], object]]
@@ -187,12 +190,12 @@ class Session(QObject):
 
         def work(layout: Layout | None, roles: Settings | None) -> Callable[[], object]:
             try:
-                reading: Reading = read_table(source, layout or Layout(), to_score=to_score)
+                parsed = read_table(source, layout or Layout(), to_score=to_score)
             except Ambiguous:
                 if layout:
                     raise
                 return ask
-            return prepare(reading.table, roles) if layout or reading.is_plain else ask
+            return prepare(parsed.table, roles) if layout or parsed.is_plain else ask
 
         def finish(act: Callable[[], object]) -> None:
             if isinstance(source, Path):

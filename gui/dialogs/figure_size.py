@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, 
 
 
 class FigureSize(QDialog):
+    """Asks for the width and height of a figure, in pixels."""
+
     def __init__(self, parent: QWidget, size: QSize) -> None:
         super().__init__(parent)
         self.setWindowTitle("Size of the figure")

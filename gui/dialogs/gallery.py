@@ -18,6 +18,8 @@ THUMBNAIL = QSize(176, 110)
 
 
 class Gallery(QDialog):
+    """Shows the examples as pictures to choose from."""
+
     chosen = Signal(str)
 
     def __init__(self, parent: QWidget) -> None:

@@ -25,6 +25,8 @@ GESTURES = (
 
 
 class Shortcuts(QDialog):
+    """Lists the keyboard shortcuts and mouse gestures."""
+
     def __init__(self, parent: QWidget, actions: Iterable[QAction]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Mouse and keyboard")

@@ -17,6 +17,8 @@ SIDE = 560  # Of the whole grid, in pixels.
 
 
 class Pairs(QDialog):
+    """Shows every pair of columns as a picture to choose from."""
+
     def __init__(self, parent: QWidget, store: Store) -> None:
         super().__init__(parent)
         self.setWindowTitle("Choose a pair of columns")

@@ -15,9 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.files.reading.grid import Reader
 from engine.files.reading.layout import LINES_TO_STUDY, Layout
-from engine.files.reading.sources import TableOrigin, sheet_names
-from engine.files.reading.tables import Reading, read_table
+from engine.files.reading.origins import TableOrigin
+from engine.files.reading.readers import reader_for, sheet_names
+from engine.files.reading.tables import ParsedTable, read_table
 from engine.models.settings import Settings
 from engine.project import edits
 from engine.project.page import Page
@@ -63,11 +65,13 @@ CHOICES: dict[str, tuple[str, dict[str, str]]] = {
 
 
 class Preview(QDialog):
-    def __init__(self, parent: QWidget, source: TableOrigin, main: Store) -> None:
+    """Shows how a table will be read, and lets the user change its layout."""
+
+    def __init__(self, parent: QWidget, origin: TableOrigin, main: Store) -> None:
         super().__init__(parent)
-        self.setWindowTitle(f"Open {source.name}")
+        self.setWindowTitle(f"Open {origin.name}")
         self.resize(900, 540)
-        self._source, self.layout_chosen = source, Layout()
+        self._origin, self.layout_chosen = origin, Layout()
         self._store = Store(edits.blank(("x",)), self)
         self._store.theme = main.theme
         self._store.failed.connect(self._on_failure)
@@ -103,7 +107,11 @@ class Preview(QDialog):
         )
         self.finished.connect(self._store.worker.stop)
         self._form.setRowVisible(self.boxes["sheet"], False)
-        self._store.run("", partial(sheet_names, source), self._show_sheets)
+        self._store.run(
+            "",
+            lambda: (reader_for(origin), sheet_names(origin)),
+            lambda pair: self._show_choices(*pair),
+        )
         self._read()
 
     @property
@@ -117,32 +125,31 @@ class Preview(QDialog):
         self._read()
 
     def _read(self) -> None:
-        def read(layout: Layout) -> tuple[Reading, Page]:
-            reading = read_table(self._source, layout, preview=True)
-            return reading, edits.from_table(reading.table)
+        def read(layout: Layout) -> tuple[ParsedTable, Page]:
+            parsed = read_table(self._origin, layout, preview=True)
+            return parsed, edits.from_table(parsed.table)
 
         self.open_button.setEnabled(False)
         self._store.run(
             "", partial(read, self.layout_chosen), lambda pair: self._show(*pair), "read"
         )
 
-    def _show_sheets(self, names: tuple[str, ...]) -> None:
-        for name in names:
+    def _show_choices(self, reader: Reader, sheets: tuple[str, ...]) -> None:
+        for name in sheets:
             self.boxes["sheet"].addItem(name, name)
-        self._form.setRowVisible(self.boxes["sheet"], bool(names))
-        for key in ("separator", "encoding"):
-            self._form.setRowVisible(self.boxes[key], not names)
+        for key, field in (*self.boxes.items(), ("header_row", self.header)):
+            self._form.setRowVisible(field, key in reader.choices)
         self._read()
 
-    def _show(self, reading: Reading, page: Page) -> None:
+    def _show(self, parsed: ParsedTable, page: Page) -> None:
         for key, box in self.boxes.items():
-            box.setCurrentIndex(box.findData(getattr(reading.layout, key)))
+            box.setCurrentIndex(box.findData(getattr(parsed.layout, key)))
         self.header.blockSignals(True)
-        self.header.setValue(reading.layout.header_row or 0)
+        self.header.setValue(parsed.layout.header_row or 0)
         self.header.blockSignals(False)
-        columns = reading.table.columns[:COLUMNS_SHOWN]
+        columns = parsed.table.columns[:COLUMNS_SHOWN]
         self.cells.setColumnCount(len(columns))
-        self.cells.setRowCount(min(len(reading.table), ROWS_SHOWN))
+        self.cells.setRowCount(min(len(parsed.table), ROWS_SHOWN))
         self.cells.setHorizontalHeaderLabels([one.name for one in columns])
         for place, one in enumerate(columns):
             for line, cell in enumerate(one.cells.head(ROWS_SHOWN).to_list()):

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.files.reading.tables import read_cells
+from engine.files.reading.text import read_cells
 from engine.messages import counted
 from engine.project import rows
 from engine.project.listing import Listing

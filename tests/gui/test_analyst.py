@@ -73,6 +73,7 @@ def test_a_workbook_offers_its_sheets(user, tmp_path):
     user.open(tmp_path / "b.xlsx")
     preview = user.dialog(Preview)
     user.wait_until(lambda: preview.boxes["sheet"].count() == 2)
+    assert [key for key, box in preview.boxes.items() if box.isVisible()] == ["decimal", "sheet"]
     user.choose(preview.boxes["sheet"], "Second")
     user.wait_until(lambda: preview.cells.rowCount() == 8 and preview.open_button.isEnabled())
     user.answer("Open", Preview)

@@ -9,7 +9,7 @@ from itertools import islice
 
 import polars as pl
 
-from engine.files.reading.layout import LINES_TO_STUDY, TextRows
+from engine.files.reading.layout import LINES_TO_STUDY, MOST_COLUMNS, TextRows
 from engine.messages import InputError, counted, quoted
 
 CHARACTERS_TO_STUDY = 300_000
@@ -17,7 +17,7 @@ SEPARATOR_LINE = re.compile(r'"?sep=([\t ,;:|^~])"?[ ,;\t]*$', re.IGNORECASE | r
 
 EMPTY_ROW = "\0"  # No text that is read can hold this.
 
-_PADDING = " \t\n\r\f\v\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+PADDING = " \t\n\r\f\v\x1a\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
 _IN_QUOTES = r'"(?:[^"]|"")*"'
 _SPACED_CELL = re.compile(rf"{_IN_QUOTES}|[^ \t]+")
 _QUOTES_BETWEEN_TABS = re.compile(
@@ -38,7 +38,7 @@ def first_rows(text: str, separator: str) -> tuple[TextRows, list[int]]:
     rows, starts = [], [0]
     for row, end in islice(_records(lines, separator), LINES_TO_STUDY):
         declares = SEPARATOR_LINE.match(lines[starts[-1]])
-        rows.append([] if declares else [cell.strip(_PADDING) for cell in row])
+        rows.append([] if declares else [cell.strip(PADDING) for cell in row])
         starts.append(end)
     return rows, starts
 
@@ -60,14 +60,14 @@ def split(text: str, separator: str, width: int) -> pl.DataFrame:
             if not _may_be_padded(text, separator):
                 return cells
     if cells is None:
-        cells = pl.DataFrame(list(_typed_rows(text, separator, width)), schema, orient="row")
-    return cells.select(pl.all().str.strip_chars(_PADDING)).select(
+        cells = pl.DataFrame(list(_lenient_rows(text, separator, width)), schema, orient="row")
+    return cells.select(pl.all().str.strip_chars(PADDING)).select(
         pl.when(pl.all() != "").then(pl.all()).name.keep()
     )
 
 
 def mark_empty_rows(text: str, separator: str, width: int) -> str:
-    """Put `EMPTY_ROW` first in each row of empty cells. A run of them at the end is padding."""
+    """Put `EMPTY_ROW` first in each row of empty cells that is not padding."""
     if separator == " ":
         return text
     empty = rf'(?:"")?(?:{re.escape(separator)}(?:"")?){{{min(width - 1, 1)},}}'
@@ -77,10 +77,21 @@ def mark_empty_rows(text: str, separator: str, width: int) -> str:
         plain = _with_stray_quotes_as_text(text) if separator == "\t" else text
         ends = [end for _, end in _records(plain.split("\n"), separator)]
         is_empty &= pl.int_range(1, len(lines) + 1, eager=True).is_in(ends)
-    at_end = is_empty.reverse().cum_min().reverse()
-    if not (marked := is_empty & ~at_end if at_end.sum() > 1 else is_empty).any():
+    if not (marked := less_padding(is_empty)).any():
         return text
     return "\n".join(lines.scatter(marked.arg_true(), EMPTY_ROW + separator * (width - 1))) + "\n"
+
+
+def less_padding(is_empty: pl.Series) -> pl.Series:
+    """The empty rows, less a run of them at the end."""
+    at_end = is_empty.reverse().cum_min().reverse()
+    return is_empty & ~at_end if at_end.sum() > 1 else is_empty
+
+
+def width_of(rows: TextRows) -> int:
+    if (width := max([1, *map(len, rows)])) > MOST_COLUMNS:
+        raise InputError(f"It has more than the limit of {MOST_COLUMNS:,} columns.")
+    return width
 
 
 def is_comment(row: Sequence[str]) -> bool:
@@ -96,7 +107,7 @@ def too_many_cells(row: Sequence[str], width: int) -> InputError:
 
 def _may_be_padded(text: str, separator: str) -> bool:
     """One look at the text is quicker than stripping every cell."""
-    if any(char in text for char in {'"', *_PADDING} - {" ", "\n", separator}):
+    if any(char in text for char in {'"', *PADDING} - {" ", "\n", separator}):
         return True
     end = rf"[\x{{{ord(separator):x}}}\n]"
     return " " in text and bool(pl.Series([f"\n{text}\n"]).str.contains(f" {end}|{end} ").item())
@@ -108,7 +119,7 @@ def _records(lines: Sequence[str], separator: str) -> Iterator[tuple[list[str], 
     return ((row, reader.line_num) for row in reader)
 
 
-def _typed_rows(text: str, separator: str, width: int) -> Iterator[list[str]]:
+def _lenient_rows(text: str, separator: str, width: int) -> Iterator[list[str]]:
     """Slow, but takes what people type: spaces before quotes, quotes in cells, extra separators."""
     lines = [*text.removesuffix("\n").split("\n"), ""]  # An open quote runs into the added line.
     start = 0

@@ -24,6 +24,8 @@ _MEASUREMENT = re.compile(r"[~≈]?[-+]?[0-9.,]+ ?(\*+|\w{1,3})")
 
 @dataclass(frozen=True)
 class Header:
+    """The column names of a table, and where its data starts."""
+
     names: list[str]  # Empty if there is no header.
     row: int  # Counted from 1; 0 if there is no header.
     data_start: int  # The number of rows above the data.
@@ -201,8 +203,9 @@ class _Study:
         return is_bare and is_unlabelled and units >= max(len(words) / 2, 1)
 
     def _is_word(self, cell: str) -> bool:
-        is_gap = not cell or cell.lower() in MISSING_NUMBERS or re.match(BOUND, cell)
-        return not (is_gap or cell in self.numbers or _SPOILT_NUMBER.fullmatch(cell))
+        if not cell or cell in self.numbers or cell.lower() in MISSING_NUMBERS:
+            return False
+        return not (re.match(BOUND, cell) or _SPOILT_NUMBER.fullmatch(cell))
 
     def _below_details(self) -> list[int]:
         """The wide rows, less a block of lines such as "Samples: | 150" that an empty row ends."""

@@ -10,12 +10,13 @@ MOST_ROWS = 50_000_000
 MOST_COLUMNS = 20_000
 
 Decimal = Literal[".", ","]
+Choice = Literal["separator", "decimal", "encoding", "header_row", "sheet"]  # Layout's fields.
 TextRows = list[list[str]]
 
 
 @dataclass(frozen=True)
 class Layout:
-    """None leaves a choice to be worked out from the file."""
+    """The choices of how to read a table. None leaves one to be worked out from the file."""
 
     separator: str | None = None  # A space means any run of them.
     decimal: Decimal | None = None

@@ -14,7 +14,7 @@ _TWO_CODES = r"^([1-9][0-9]?)[.,]([1-9][0-9]?)$"  # 1,2 may be two answers, and 
 
 @dataclass(frozen=True)
 class Marks:
-    """What the cells of a table show."""
+    """The decimal marks that the cells of a table show."""
 
     by_column: dict[int, Decimal | None]  # For each column of numbers. None if nothing settles it.
     in_doubt: bool  # Some cells speak against the mark that is usual with the separator.
@@ -23,7 +23,8 @@ class Marks:
 def sample_of(cells: pl.DataFrame) -> pl.DataFrame:
     """Some cells of each column, end to end."""
     every = max(1, len(cells) // max(SURVEYED_CELLS // cells.width, 50))
-    sample = cells.gather_every(every).unpivot()
+    rows = pl.int_range(0, len(cells), every, eager=True)  # gather_every is slow in a wide table.
+    sample = (cells[rows] if every > 1 else cells).unpivot()
     return sample.select(column=pl.col("variable").cast(pl.Int32), text="value")
 
 

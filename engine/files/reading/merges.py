@@ -28,7 +28,7 @@ def fill_merged(rows: list[list[Any]], page: "CalamineSheet", path: Path) -> Non
 
 
 def is_open_document(path: Path) -> bool:
-    """The workbook reader cannot give the merged cells of this format."""
+    """Calamine cannot give the merged cells of this format."""
     if not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as archive:

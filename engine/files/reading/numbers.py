@@ -4,10 +4,11 @@ from collections.abc import Collection
 
 import polars as pl
 
-from engine.files.reading.layout import Ambiguous, TextRows
+from engine.files.reading.grid import Block
+from engine.files.reading.layout import Ambiguous, Layout, TextRows
 from engine.files.reading.layout import Decimal as Decimal  # noqa: PLC0414 - offered from here too
 from engine.files.reading.marks import find_marks, sample_of
-from engine.messages import quoted
+from engine.messages import Notes, quoted
 
 _DECORATION = r"^[$€£¥]\s*|\s*[$€£¥%]$"
 _TRAILING_MINUS = r"^([0-9.,]*[.,][0-9]+)-$"  # As ledgers write it. "2-" may be a grade.
@@ -38,40 +39,53 @@ def numbers_among(rows: TextRows) -> set[str]:
     )
 
 
-class NumberReader:
-    """Rewrites the numbers of one table, piece by piece, with a decimal point and nothing else."""
+class NumberParser:
+    """Rewrites the numbers of one table, block by block, with a decimal point and nothing else."""
 
     def __init__(
-        self, first: pl.DataFrame, separator: str, given: Decimal | None, idle: Collection[int] = ()
+        self, first: Block, layout: Layout, idle: Collection[int] = (), plain: Collection[int] = ()
     ) -> None:
-        """No question is asked about the `idle` columns, whose values will not be used."""
-        self._usual: Decimal = "," if separator == ";" else "."
-        sample = sample_of(first)
+        """No question is asked about the `idle` columns, and the `plain` ones are left alone."""
+        self._usual: Decimal = "," if layout.separator == ";" else "."
+        self._is_typed = first.is_number is not None
+        left_out = list(map(str, plain))
+        sample = sample_of(first.cells.drop(left_out))
         bare = _bare(sample["text"])
         point, comma = bare.str.contains(_written_with(".")), bare.str.contains(_written_with(","))
+        if first.is_number is not None:  # A stored number speaks for neither mark.
+            stored = sample_of(first.is_number.drop(left_out))["text"]
+            point, comma = point | stored, comma | stored
         marks = find_marks(sample.with_columns(point=point, comma=comma), self._usual)
         self._in_doubt = marks.in_doubt
         self._marks = {
-            place: given or mark
+            place: layout.decimal or mark
             for place, mark in marks.by_column.items()
-            if given or mark or place not in idle
+            if layout.decimal or mark or place not in idle
         }
-        self.example: tuple[str, str] | None = None  # A cell that lost more than its comma.
+        self.notes: Notes = ()  # Shows a cell that lost more than its comma.
 
     @property
     def decimal(self) -> Decimal:
         return "," if "," in self._marks.values() else "."
 
     def has_comma(self, place: int) -> bool:
-        return place in self._marks and (self._marks[place] or self._usual) == ","
+        """Whether the column's numbers are, as a rule, written with a decimal comma."""
+        has_mark = place in self._marks and not self._is_typed
+        return has_mark and (self._marks[place] or self._usual) == ","
 
-    def standardised(self, cells: pl.DataFrame) -> list[pl.Series]:
-        columns, rows = cells.get_columns(), len(cells)
+    def standardised(self, block: Block) -> list[pl.Series]:
+        columns, rows = block.cells.get_columns(), len(block.cells)
         for mark in dict.fromkeys(self._marks.values()):
             # End to end, because a wide table cannot afford a query for each column.
             places = [place for place, own in self._marks.items() if own == mark]
             stacked = pl.concat([columns[place] for place in places])
-            if (rewritten := self._rewritten(stacked, mark)) is not stacked:
+            if block.is_number is None:
+                rewritten = self._rewritten(stacked, mark)
+            else:
+                stored = pl.concat([block.is_number.to_series(place) for place in places])
+                text = stacked.clear(len(stacked)).zip_with(stored, stacked)
+                rewritten = stacked.zip_with(stored, self._rewritten(text, mark))
+            if rewritten is not stacked:
                 for order, place in enumerate(places):
                     columns[place] = rewritten.slice(order * rows, rows)
         return columns
@@ -95,8 +109,9 @@ class NumberReader:
             digits = bare.str.replace_all(rf"[^0-9{decimal}eE+-]", "").str.replace(",", ".")
             read = digits.zip_with(bare.str.contains(_written_with(decimal)), read)
         changed = (read != written) & (read != written.str.replace(",", "."))
-        if self.example is None and changed.any():
-            self.example = written.filter(changed)[0], read.filter(changed)[0]
+        if not self.notes and changed.any():
+            before, after = (quoted(form.filter(changed)[0]) for form in (written, read))
+            self.notes = (f"Numbers such as {before} are read as {after}.",)
         return plain.rechunk().scatter(odd.arg_true(), read)
 
 

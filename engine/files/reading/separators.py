@@ -18,6 +18,8 @@ _SEPARATOR_INSIDE = re.compile(r"[\t;|]|(?<!\d),|,(?!\d)")
 
 
 class _Merit(NamedTuple):
+    """How well a separator splits the rows. Earlier fields count for more."""
+
     has_names: bool
     numbers: int
     even_rows: int

@@ -1,31 +1,29 @@
-"""Excel and OpenDocument workbooks, whose sheets become tab-separated text."""
+"""Excel and OpenDocument workbooks."""
 
-import csv
-import io
 import re
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from decimal import Decimal
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
 
 from engine import progress
-from engine.files.reading.layout import LINES_TO_STUDY
+from engine.files.reading.grid import Grid, Reader
+from engine.files.reading.layout import LINES_TO_STUDY, Layout
 from engine.files.reading.merges import fill_merged, is_open_document
+from engine.files.reading.origins import check_unpacked_size
+from engine.files.reading.typed import typed_grid
 from engine.messages import InputError, listed, quoted
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
+    from python_calamine import CalamineWorkbook
 
-MOST_UNPACKED_BYTES = 2 * 2**30
+SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MOST_SHEET_CELLS = 30_000_000
-
-# Beside text such as "1,5", the number 1.234 would pass for a thousand, so it is given as 1.234e0.
-MARKED_NUMBER = r"^(-?[0-9]+\.[0-9]{3})e0$"
 
 _SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FILLED_CELL = re.compile(rb"""r=["']([A-Za-z]{1,9})([0-9]{1,18})["'][^>]*(?<!/)>""")
@@ -35,27 +33,17 @@ _DAMAGE = (
 )
 
 
-def check_unpacked_size(archive: zipfile.ZipFile, most: int = MOST_UNPACKED_BYTES) -> None:
-    if sum(member.file_size for member in archive.infolist()) > most:
-        raise InputError(f"Unpacked, it is larger than the limit of {most // 2**30} GB.")
-
-
-def is_workbook(path: Path) -> bool:
+def _is_workbook(path: Path) -> bool:
     """Instruments and websites often give the name .xls to plain text."""
     with path.open("rb") as file:
-        start = file.read(100)
-    if path.suffix.lower() == ".xls" and re.match(rb"(?i)\W*<(!doctype|html|table|\?xml)", start):
+        start, suffix = file.read(100), path.suffix.lower()
+    if suffix == ".xls" and re.match(rb"(?i)\W*<(!doctype|html|table|\?xml)", start):
         raise InputError("It is a web page or XML. Open it in a spreadsheet and save it as .xlsx.")
-    return start.startswith(_SIGNATURES) or path.suffix.lower() in (
-        ".xlsx",
-        ".xlsm",
-        ".xlsb",
-        ".ods",
-    )
+    return start.startswith(_SIGNATURES) or (suffix in SUFFIXES and suffix != ".xls")
 
 
 @contextmanager
-def workbook(path: Path) -> Iterator["CalamineWorkbook"]:
+def _workbook(path: Path) -> Iterator["CalamineWorkbook"]:
     from python_calamine import CalamineError, CalamineWorkbook  # noqa: PLC0415 - slow to import
 
     try:
@@ -65,18 +53,19 @@ def workbook(path: Path) -> Iterator["CalamineWorkbook"]:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             yield book
     except BaseException as error:
-        # A panic in the reader's Rust is no Exception, and its class cannot be imported.
+        # A panic in Calamine's Rust is no Exception, and its class cannot be imported.
         if isinstance(error, (CalamineError, *_DAMAGE)) or type(error).__name__ == "PanicException":
             raise InputError(f"It is not a workbook that can be opened ({error}).") from error
         raise
 
 
-def read_sheet(path: Path, sheet: str | None) -> tuple[str, str, tuple[str, ...]]:
-    """The text and name of the sheet, by default the largest visible one, and the names of all."""
+@contextmanager
+def _open(path: Path, layout: Layout) -> Iterator[Grid]:
+    """The chosen sheet, or else the largest visible one."""
     from python_calamine import SheetVisibleEnum  # noqa: PLC0415 - slow to import
 
-    with workbook(path) as book:
-        names = tuple(book.sheet_names)
+    with _workbook(path) as book:
+        names, sheet = book.sheet_names, layout.sheet
         if not names or (sheet is not None and sheet not in names):
             raise InputError(f"It has no sheet {quoted(sheet or '')}. Its sheets: {listed(names)}.")
         _check_spans(path)
@@ -87,11 +76,16 @@ def read_sheet(path: Path, sheet: str | None) -> tuple[str, str, tuple[str, ...]
         )
         page = max(pages, key=lambda one: one.height * one.width)
         _require_compact(page.height, page.width)
-        return _as_text(page, path), page.name, names
+        rows = page.to_python(preserve_errors=True)
+        fill_merged(rows, page, path)
+    if rows and page.start:  # Empty rows above are put back, so that rows keep the sheet's numbers.
+        rows[:0] = [[""] * len(rows[0])] * min(page.start[0], LINES_TO_STUDY // 2)
+    notes = (f"Read the sheet {quoted(page.name)}, one of {len(names)}.",) if names[1:] else ()
+    yield typed_grid(rows, replace(layout, sheet=page.name), notes)
 
 
 def _check_spans(path: Path) -> None:
-    """The reader sets memory aside for all that lies between a sheet's farthest cells."""
+    """Calamine sets memory aside for all that lies between a sheet's farthest cells."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
@@ -124,24 +118,16 @@ def _require_compact(rows: int, columns: int) -> None:
         )
 
 
-def _as_text(page: "CalamineSheet", path: Path) -> str:
-    rows = page.to_python(preserve_errors=True)
-    fill_merged(rows, page, path)
-    has_commas = any(isinstance(cell, str) and "," in cell for row in rows for cell in row)
+def _sheet_names(path: Path) -> tuple[str, ...]:
+    with _workbook(path) as book:
+        return tuple(book.sheet_names)
 
-    def spelled(cell: object) -> str:
-        if not isinstance(cell, float):
-            return str(getattr(cell, "value", cell))  # An error's value is its text: #N/A.
-        text = str(cell)
-        if cell.is_integer() and abs(cell) < 1e21:
-            return str(int(Decimal(text)))
-        return text + "e0" if has_commas and text[-4:-3] == "." else text
 
-    text = io.StringIO()
-    top, _ = page.start or (0, 0)
-    text.write("\n" * min(top, LINES_TO_STUDY // 2))  # So that rows keep the sheet's numbers.
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for row in rows:
-        progress.report()
-        writer.writerow(map(spelled, row))
-    return text.getvalue()
+WORKBOOK = Reader(
+    name="Workbooks",
+    suffixes=SUFFIXES,
+    choices=("sheet", "decimal", "header_row"),  # The decimal mark is for numbers typed as text.
+    supports=lambda origin: isinstance(origin, Path) and _is_workbook(origin),
+    open=_open,
+    sheets=_sheet_names,
+)

@@ -18,7 +18,7 @@ from engine.data import draws
 from engine.data.spelling import EXCEPTIONS, Spelling
 from engine.data.table import Column, Table
 from engine.files.atomic import reading, replacing
-from engine.files.reading.sources import check_unpacked_size
+from engine.files.reading.origins import check_unpacked_size
 from engine.files.stored import model_file
 from engine.files.stored.model_file import SavedModel
 from engine.messages import InputError, listed

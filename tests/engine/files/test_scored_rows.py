@@ -10,7 +10,7 @@ from engine.cli import main
 from engine.files.exports import spreadsheets
 from engine.files.exports.exporting import export_scored
 from engine.files.opening import open_table
-from engine.files.reading import tables
+from engine.files.reading import text as text_reader
 from engine.files.reading.layout import Ambiguous
 from engine.files.stored.project_file import read_project, write_project
 from engine.project import rows
@@ -51,8 +51,8 @@ def predict(folder, data, training=TRAINING, kind="lda"):
 @pytest.fixture(params=["small", "large"])
 def _size(request, monkeypatch):
     if request.param == "large":
-        monkeypatch.setattr(tables, "PIECE", 150)
-        monkeypatch.setattr(tables, "LARGE", 150)
+        monkeypatch.setattr(text_reader, "PIECE", 150)
+        monkeypatch.setattr(text_reader, "LARGE", 150)
         monkeypatch.setattr(spreadsheets, "ROWS_AT_A_TIME", 5)
 
 

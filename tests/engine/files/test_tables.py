@@ -4,10 +4,13 @@ import numpy as np
 import openpyxl
 import pytest
 
-from engine.files.reading import sources, tables
+from engine.files.reading import text as text_reader
+from engine.files.reading import typed
 from engine.files.reading.layout import MOST_COLUMNS, Ambiguous, Layout
-from engine.files.reading.sources import Pasted, check_unpacked_size, sheet_names
-from engine.files.reading.tables import read_cells, read_table
+from engine.files.reading.origins import Pasted, check_unpacked_size
+from engine.files.reading.readers import sheet_names
+from engine.files.reading.tables import read_table
+from engine.files.reading.text import read_cells
 from engine.messages import InputError
 
 CLEAN = "x,y,kind\n1.5,20,a\n2.5,30,b\n3.25,45,a\n4.5,50,b\n"
@@ -265,7 +268,7 @@ def test_what_cannot_be_read_names_the_cause(text, cause):
 
 
 def test_too_many_rows_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MOST_ROWS", 3)
+    monkeypatch.setattr(text_reader, "MOST_ROWS", 3)
     (tmp_path / "long.csv").write_text(CLEAN)
     with pytest.raises(InputError, match="limit of 3 rows"):
         read_table(tmp_path / "long.csv")
@@ -281,8 +284,8 @@ def test_encodings(tmp_path, encoding, word):
 def test_a_file_read_in_pieces_is_the_same(monkeypatch):
     text = "x;note\n" + '1,5;"two\nlines"\n2,25;one\nNA;\n' * 40
     whole = read(text)
-    monkeypatch.setattr(tables, "PIECE", 100)
-    monkeypatch.setattr(tables, "LARGE", 100)
+    monkeypatch.setattr(text_reader, "PIECE", 100)
+    monkeypatch.setattr(text_reader, "LARGE", 100)
     assert cells(read(text)) == cells(whole)
     assert whole["x"].text.to_list() == ["1.5", "2.25", "NA"] * 40
 
@@ -300,6 +303,25 @@ def test_a_workbooks_own_numbers_are_never_thousands(tmp_path):
     rows = [["x"], ["1,5"], ["2,5"], [1.234]]
     table = read_table(save_workbook(tmp_path / "a.xlsx", {"Data": rows})).table
     assert table["x"].numbers.tolist() == [1.5, 2.5, 1.234]
+
+
+@pytest.mark.parametrize("block", [1, 10_000])
+def test_a_decimal_mark_applies_only_to_a_workbooks_text(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(typed, "BLOCK", block)
+    monkeypatch.setattr(typed, "LARGE", block)
+    names = ["x", "y", "code"]
+    rows = [names, *[[1.234, 2.125, "1.234e0"], ["1.234", 3, "a"], names, ["2,5", 0.5, "b"]] * 60]
+    path = save_workbook(tmp_path / "a.xlsx", {"Data": rows})
+    table = read_table(path, Layout(separator=";", decimal=",")).table
+    assert table["x"].numbers.tolist() == [1.234, 1234, 2.5] * 60
+    assert table["y"].numbers.tolist() == [2.125, 3, 0.5] * 60
+    assert table["code"].text.to_list() == ["1.234e0", "a", "b"] * 60
+
+
+def test_a_workbooks_numbers_do_not_settle_the_mark_of_its_text(tmp_path):
+    path = save_workbook(tmp_path / "a.xlsx", {"Data": [["x"], [1.5], [2.5], ["1,234"]]})
+    with pytest.raises(Ambiguous, match="1,234"):
+        read_table(path)
 
 
 def test_a_few_cells_that_span_a_whole_sheet_are_refused(tmp_path):

@@ -4,10 +4,12 @@ import openpyxl
 import pytest
 
 from engine.data.dataset import encode, match_levels
-from engine.files.reading import encodings, tables
+from engine.files.reading import encodings
+from engine.files.reading import text as text_reader
 from engine.files.reading.layout import Ambiguous, Layout
-from engine.files.reading.sources import sheet_names
-from engine.files.reading.tables import read_cells, read_table
+from engine.files.reading.readers import sheet_names
+from engine.files.reading.tables import read_table
+from engine.files.reading.text import read_cells
 from engine.messages import InputError
 from tests.engine.files.test_tables import CLEAN, COLUMNS, cells, read, save_workbook
 from tests.helpers import SAMPLES
@@ -125,8 +127,8 @@ def test_weak_or_conflicting_evidence_of_a_mark_is_asked_about(text):
 
 @pytest.mark.parametrize("last", ["250.1", "V10"])
 def test_codes_stay_apart_in_a_large_file(monkeypatch, last):
-    monkeypatch.setattr(tables, "PIECE", 100)
-    monkeypatch.setattr(tables, "LARGE", 100)
+    monkeypatch.setattr(text_reader, "PIECE", 100)
+    monkeypatch.setattr(text_reader, "LARGE", 100)
     codes = ["250.10", "250.1", "250"] * 40 + [last]
     table = read("code,k\n" + "".join(f"{code},a\n" for code in codes))
     assert table["code"].text.to_list() == codes
@@ -157,6 +159,11 @@ def test_a_spreadsheets_error_is_no_class(error):
 
 def test_a_stored_model_with_guarded_values_still_knows_them():
     assert match_levels(["-ve", "+ve"], ["'+ve", "'-ve"]) == [1, 0]
+
+
+def test_a_row_that_starts_with_an_error_is_kept_where_there_is_no_header():
+    table = read("1.5,2\n#N/A,3\n2.5,4\n", header_row=0)
+    assert table["Column 2"].numbers.tolist() == [2, 3, 4]
 
 
 def test_a_file_of_scores_alone():
