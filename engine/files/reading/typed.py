@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import chain
 
 import polars as pl
 
@@ -13,8 +14,6 @@ from engine.messages import Notes
 
 BLOCK = 500_000  # Cells converted at a time.
 LARGE = 5_000_000  # Cells.
-
-_NUMBERS = {float, int}
 
 
 def typed_grid(rows: Sequence[Sequence[object]], layout: Layout, notes: Notes = ()) -> Grid:
@@ -35,13 +34,18 @@ def typed_grid(rows: Sequence[Sequence[object]], layout: Layout, notes: Notes = 
 
 
 def _block(rows: Sequence[Sequence[object]]) -> Block:
-    cells, is_number = [], []
-    for place, column in enumerate(zip(*rows, strict=True)):
-        # Most cells are fractions, which are quicker without the call.
-        shown = [repr(c) if type(c) is float and c % 1 else _shown(c) or None for c in column]
-        cells.append(pl.Series(str(place), shown, pl.String))
-        is_number.append(pl.Series(str(place), [type(c) in _NUMBERS for c in column], pl.Boolean))
-    return Block(pl.DataFrame(cells), pl.DataFrame(is_number))
+    cells, height = list(chain.from_iterable(zip(*rows, strict=True))), len(rows)
+    numbers = pl.Series([c if isinstance(c, float) else None for c in cells], dtype=pl.Float64)
+    # Polars writes a number of ordinary size just as `_shown` does, and far more quickly.
+    others = (~numbers.abs().is_between(1e-4, 1e9)).fill_null(True).arg_true()
+    shown = pl.Series([_shown(cells[at]) or None for at in others.to_list()], dtype=pl.String)
+
+    def as_columns(stacked: pl.Series) -> pl.DataFrame:
+        places = range(len(rows[0]))
+        return pl.DataFrame({str(at): stacked.slice(at * height, height) for at in places})
+
+    text = numbers.cast(pl.String).str.strip_suffix(".0").scatter(others, shown)
+    return Block(as_columns(text), as_columns(numbers.is_not_null()))
 
 
 def _shown(cell: object) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
@@ -98,8 +99,8 @@ def _check_spans(path: Path) -> None:
                 while chunk := xml.read(2**22):
                     progress.report()
                     cells = _FILLED_CELL.findall(tail + chunk)
-                    letters.update(letter for letter, _ in cells)
-                    rows.update(row for _, row in cells)
+                    letters.update(map(itemgetter(0), cells))
+                    rows.update(map(itemgetter(1), cells))
                     tail = chunk[-200:]
             if rows:
                 down, across = list(map(int, rows)), list(map(_column_number, letters))

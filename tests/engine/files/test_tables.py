@@ -324,6 +324,12 @@ def test_a_workbooks_numbers_do_not_settle_the_mark_of_its_text(tmp_path):
         read_table(path)
 
 
+def test_a_workbooks_numbers_keep_their_digits(tmp_path):
+    shown = ["0", "-20", "100.5", "0.1234567890123", "1e-07", "1234567890123456", "1e+22"]
+    path = save_workbook(tmp_path / "a.xlsx", {"Data": [["x"], *([float(x)] for x in shown)]})
+    assert cells(read_table(path).table) == {"x": shown}
+
+
 def test_a_few_cells_that_span_a_whole_sheet_are_refused(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "x", 1
