@@ -1,9 +1,9 @@
-"""A pair of pyqtgraph axes around an area that a subclass paints in pixels."""
+"""A pair of pyqtgraph axes around a view box that a subclass fills."""
 
 import html
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
@@ -16,8 +16,11 @@ from engine.project.page import Style
 from gui.layout import reason
 from gui.plot import paint
 from gui.plot.frame import Frame
+from gui.plot.items import Legend, LegendEntry, keep_picture
 from gui.plot.state import PlotState
 from gui.theme import Theme
+
+Item = TypeVar("Item", bound=QGraphicsItem)
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -48,7 +51,7 @@ class _Picture(QGraphicsItem):
     def __init__(self, parent: QGraphicsItem, draw: Callable[[QPainter], None]) -> None:
         self._draw, self._rect = draw, QRectF()
         super().__init__(parent)
-        self.setZValue(-200)
+        self.setZValue(1)  # Over pyqtgraph's items, and under the legend.
 
     def resize(self, rect: QRectF) -> None:
         if rect != self._rect:
@@ -64,9 +67,14 @@ class _Picture(QGraphicsItem):
 
 
 class BasePlot(pg.PlotWidget):  # type: ignore[misc]
-    """Axes that show a `PlotState`. At each `refresh`, `prepare` reads it and `draw` paints."""
+    """Axes that show a `PlotState`.
+
+    At each `refresh`, `prepare` reads the state, `update_items` hands the result to pyqtgraph's
+    items, and `draw` paints whatever moves too often for those.
+    """
 
     left_width = 62
+    legend_corner = 1, 0
 
     def __init__(self, state: PlotState, name: str) -> None:
         sides = {side: Axis(side) for side in ("left", "bottom")}
@@ -75,14 +83,18 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         self.box = self.getViewBox()
         self._theme: Theme | None = None
         self._titles = ("", "")
+        self._frame = Frame((0, 1), (0, 1), 8, 8)
+        self._ticks_by_side: dict[str, list[tuple[float, str]] | None] = {}
         self._preparing = False
         self.setAccessibleName(name)
         self.hideButtons()
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.plotItem.layout.setContentsMargins(4, 6, 12, 6)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
         self.box.disableAutoRange()
         self._picture = _Picture(self.box, self._paint)
+        self._legend = Legend(self.box, keeps_picture=not state.is_figure)
         self.box.sigRangeChanged.connect(self.refresh)
         self.box.sigResized.connect(self.refresh)
 
@@ -94,16 +106,36 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
     def frame(self) -> Frame:
         (left, right), (bottom, top) = self.box.viewRange()
         width, height = max(self.box.width(), 8), max(self.box.height(), 8)
-        return Frame((left, right), (bottom, top), width, height)
+        if (frame := Frame((left, right), (bottom, top), width, height)) != self._frame:
+            self._frame = frame
+        return self._frame  # The old one if it can be, since that has worked out its scale.
+
+    @property
+    def legend_margin(self) -> float:
+        """The pixels left free above a legend at the top, or below one at the bottom."""
+        return 2
 
     def colours(self, styles: tuple[Style, ...]) -> list[QColor]:
         return [self.theme.colour(style) for style in styles]
 
+    def add(self, item: Item, fits_in_view: bool = True) -> Item:
+        """Put a pyqtgraph item on the plot, over those already there."""
+        item.setParentItem(self.box)
+        # Of an item larger than the view, Qt would keep parts of an outdated picture.
+        keep_picture(item, fits_in_view and not self.state.is_figure)
+        return item
+
     def prepare(self) -> None:
         """May raise `Pending` or `InputError`, which are then shown in the plot."""
 
+    def update_items(self, frame: Frame) -> None:
+        """Give the items what `prepare` found, which is nothing if it raised."""
+
+    def legend_entries(self) -> list[LegendEntry]:
+        return []
+
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        raise NotImplementedError
+        """Paint over the items, in pixels."""
 
     def refresh(self) -> None:
         """Show `state` as it is now. A hidden plot waits, so that it asks for no work."""
@@ -118,6 +150,10 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
             self.problem = reason(problem)
         finally:
             self._preparing = False
+        self.update_items(self.frame)
+        self._legend.list_entries(
+            self.legend_entries(), self.theme, self.legend_corner, self.legend_margin
+        )
         self.redraw()
 
     def redraw(self) -> None:
@@ -127,6 +163,12 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         if (x, y) != self._titles:
             self._titles = x, y
             self._restyle()
+
+    def set_ticks(self, side: str, ticks: list[tuple[float, str]] | None) -> None:
+        """Label these values, or with None round ones. pyqtgraph would redraw even the same."""
+        if ticks != self._ticks_by_side.get(side):
+            self._ticks_by_side[side] = ticks
+            self.getAxis(side).setTicks(None if ticks is None else [ticks])
 
     def show_range(self, x: tuple[float, float] | None, y: tuple[float, float] | None) -> None:
         frame, x, y = self.frame, x and _resolvable(*x), y and _resolvable(*y)
@@ -139,8 +181,6 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
 
     def _restyle(self) -> None:
         theme = self._theme = self.theme
-        modes = QGraphicsItem.CacheMode
-        caching = modes.NoCache if self.state.is_figure else modes.DeviceCoordinateCache
         self.setBackground(theme.paper)
         for side, title in zip(("bottom", "left"), self._titles, strict=True):
             axis = self.getAxis(side)
@@ -151,8 +191,8 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
             axis.setTickDensity(1.6 / theme.scale)
             axis.label.setFont(theme.font(1.05))
             axis.setLabel(html.escape(title[:80]), color=theme.ink.name())
-            axis.setCacheMode(caching)
-            axis.label.setCacheMode(caching)
+            for item in (axis, axis.label):
+                keep_picture(item, not self.state.is_figure)
         self.getAxis("left").setWidth(self.left_width * theme.scale)
         self.getAxis("bottom").setHeight((38 if self._titles[0] else 22) * theme.scale)
 

@@ -13,6 +13,7 @@ from engine.sheets import formatted
 from engine.stats.arrays import Floats, Ints
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
+from gui.plot.items import LEGEND_ROW, LegendEntry
 from gui.plot.paint import pen
 from gui.plot.plot import Plot
 from gui.plot.state import PlotState
@@ -27,7 +28,7 @@ class Bars(Plot):
 
     scrolled = Signal(int)
     listed = Signal(int, int)  # How many bars there are, and how many fit.
-    left_width = 0
+    left_width, legend_corner = 0, (1, 1)
 
     def __init__(self, state: PlotState) -> None:
         self.search, self.first = "", 0
@@ -38,7 +39,7 @@ class Bars(Plot):
         self._ticks: dict[Place, bool] = {}
         super().__init__(state, "Chances of each feature")
         self.hideAxis("left")
-        self.getAxis("bottom").setTicks([[(value, f"{value:g}") for value in (0, 0.5, 1)]])
+        self.set_ticks("bottom", [(value, f"{value:g}") for value in (0, 0.5, 1)])
 
     @property
     def _row_height(self) -> float:
@@ -55,31 +56,26 @@ class Bars(Plot):
         editing = state.in_gesture or state.results.is_edited
         if subject != self._ordered[:3] or not (editing or model is self._ordered[3]):
             self._order, self._ordered = ranked_bars(model, self.search), (*subject, model)
-        below = paint.legend_height(keys := self._keys(model), self.theme)
+        keys = self.legend_entries()
+        below = len(keys) * LEGEND_ROW * self.theme.scale + 8 if keys else 0
         room = max(int((self.frame.height - below) // self._row_height), 1)
         self.listed.emit(len(self._order), room)
         end = self.first + room + (not keys)  # A row that is cut off shows that there are more.
         self.places = [(a, b) for a, b in self._order[self.first : end].tolist()]
         self._ticks = state.explanation.case.answers
 
-    def _keys(self, model: Model) -> list[paint.LegendEntry]:
-        if not (
-            self.theme.is_large or self.state.is_figure
-        ):  # The panel beside it gives the colours.
-            return []
-        styles = self.state.scene.styles(model.names)[:12]
-        return [
-            paint.LegendEntry(style.name, self.theme.colour(style), style.slot) for style in styles
-        ]
+    def legend_entries(self) -> list[LegendEntry]:
+        is_alone = self.theme.is_large or self.state.is_figure  # Else a panel gives the colours.
+        styles = self.state.scene.styles(self._model.names)[:12] if self._model and is_alone else ()
+        return [LegendEntry(style.name, self.theme.colour(style), style.slot) for style in styles]
 
     def _bar(self, frame: Frame, row: int, index: int) -> QRectF:
         assert self._model
         (column, level), unit = self.places[row], self.theme.scale
-        left, right = frame.at(np.array([0, self._model.discrete[column].phi[index, level]]), 0)[
-            :, 0
-        ]
+        full = float(frame.scale[0])
+        width = full * self._model.discrete[column].phi[index, level]
         top = (row + 0.5) * self._row_height + (index - len(self._model.names) / 2) * BAR * unit
-        return QRectF(left, top, right - left, (BAR - 1.5) * unit)
+        return QRectF(LABELS * full, top, width, (BAR - 1.5) * unit)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (model := self._model) is None:
@@ -106,7 +102,6 @@ class Bars(Plot):
                 value = formatted(float(model.discrete[place[0]].phi[index, place[1]]))
                 at = bar.right() + 7, bar.center().y()
                 paint.text(painter, at, value, theme.ink if lit else theme.muted, (0, 0.5))
-        paint.legend(painter, self._keys(model), theme, frame, (1, 1))
         if not self.places and self.search:
             paint.message(painter, frame.rect, "No feature matches the search.", theme)
 

@@ -1,6 +1,7 @@
 """BIC or AIC for each number of components and each structure. A click loads that model."""
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
@@ -9,10 +10,12 @@ from engine.models.mixture import MixtureFit
 from engine.project import edits
 from engine.project.page import Style
 from engine.sheets import formatted
+from engine.stats.arrays import Floats
 from engine.stats.family import FAMILIES, Family
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
-from gui.plot.paint import LegendEntry, pen
+from gui.plot.items import Curve, LegendEntry
+from gui.plot.paint import pen
 from gui.plot.plot import Plot
 from gui.plot.state import PlotState
 
@@ -28,7 +31,17 @@ class Criteria(Plot):
         self.criterion = "BIC"
         self.asked_of: object = None  # The data that the user has asked to compare models on.
         self.fits: dict[Cell, MixtureFit] = {}
+        self._drawn: object = None  # What the items were last made from.
         super().__init__(state, "Model choice")
+        self._series = [
+            (
+                self.add(Curve(), fits_in_view=False),
+                self.add(
+                    pg.ScatterPlotItem(antialias=True, pxMode=False, pen=None), fits_in_view=False
+                ),
+            )
+            for _ in FAMILIES
+        ]
 
     @property
     def most(self) -> int:
@@ -40,9 +53,7 @@ class Criteria(Plot):
     def prepare(self) -> None:
         self.fits, state = {}, self.state
         self.name_axes("Components", self.criterion)
-        self.getAxis("bottom").setTicks(
-            [[(count, str(count)) for count in range(1, self.most + 1)]]
-        )
+        self.set_ticks("bottom", [(count, str(count)) for count in range(1, self.most + 1)])
         room = 160 * self.theme.scale / self.frame.width  # For the legend.
         self.show_range((0.7, 0.7 + (self.most - 0.5) / max(1 - room, 0.3)), None)
         if state.page.settings.kind != "mixture" or self.asked_of is not state.results.data:
@@ -55,39 +66,47 @@ class Criteria(Plot):
             self.show_range(None, (low - margin, high + margin))
 
     @property
+    def _sound(self) -> list[Cell]:
+        return [cell for cell, fit in self.fits.items() if not fit.collapsed]
+
+    @property
     def best(self) -> Cell | None:
-        sound = [cell for cell, fit in self.fits.items() if not fit.collapsed]
-        return min(sound, key=lambda cell: self._value(self.fits[cell]), default=None)
+        return min(self._sound, key=lambda cell: self._value(self.fits[cell]), default=None)
+
+    def legend_entries(self) -> list[LegendEntry]:
+        return [
+            LegendEntry(str(family), self.theme.colour(Style("", slot)), slot)
+            for slot, family in enumerate(FAMILIES if self.fits else ())
+        ]
+
+    def update_items(self, frame: Frame) -> None:
+        unit, results = self.theme.scale, self.state.results
+        model = results.attempt(lambda: results.model)
+        in_use = model and (model.family, len(model.names))
+        if (drawn := (self.fits, self.criterion, in_use, frame, self.theme)) == self._drawn:
+            return
+        self._drawn, sound = drawn, self._sound
+        for slot, (family, (line, markers)) in enumerate(zip(FAMILIES, self._series, strict=True)):
+            cells = [cell for cell in sound if cell[0] == family]
+            places, colour = self._places(cells, frame), self.theme.colour(Style("", slot))
+            sizes = [unit * (11 if cell == in_use else 6.6) for cell in cells]
+            line.trace(places, pen(colour, 1.3 * unit))
+            markers.setData(*places.T, size=sizes, brush=colour, symbol=paint.marker(slot, 0.5))
+
+    def _places(self, cells: list[Cell], frame: Frame) -> Floats:
+        """(cells, 2), in pixels."""
+        points = [(cell[1], self._value(self.fits[cell])) for cell in cells]
+        return frame.pixels(np.array(points, float).reshape(-1, 2))
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        theme, unit, keys = self.theme, self.theme.scale, []
-        model = self.state.results.attempt(lambda: self.state.results.model)
-        marked = {self.best: theme.ink, self.lit: theme.accent}
-        for slot, family in enumerate(FAMILIES if self.fits else ()):
-            colour = theme.colour(Style("", slot))
-            keys.append(LegendEntry(str(family), colour, slot))
-            own = {c: fit for (s, c), fit in self.fits.items() if s == family and not fit.collapsed}
-            places = frame.at(
-                np.array(list(own), float), np.array([*map(self._value, own.values())])
-            )
-            paint.lines(painter, [places], pen(colour, 1.3 * unit))
-            for count, at in zip(own, places, strict=True):
-                in_use = model is not None and (model.family, len(model.names)) == (
-                    family,
-                    count,
-                )
-                painter.fillPath(
-                    paint.marker(slot, (5.5 if in_use else 3.3) * unit).translated(*at), colour
-                )
-                if ring := marked.get((family, count)):
-                    paint.dot(painter, at, 9 * unit, None, pen(ring, 1.5 * unit))
-        paint.legend(painter, keys, theme, frame, (1, 0))
+        unit, rings = self.theme.scale, {self.best: self.theme.ink, self.lit: self.theme.accent}
+        cells = [cell for cell in self._sound if cell in rings]
+        for cell, at in zip(cells, self._places(cells, frame), strict=True):
+            paint.dot(painter, at, 9 * unit, None, pen(rings[cell], 1.5 * unit))
 
     def grips(self) -> list[Grip]:
         frame = self.frame
-        return [
-            self._grip(cell, fit, frame) for cell, fit in self.fits.items() if not fit.collapsed
-        ]
+        return [self._grip(cell, self.fits[cell], frame) for cell in self._sound]
 
     def _grip(self, cell: Cell, fit: MixtureFit, frame: Frame) -> Grip:
         family, count = cell

@@ -14,7 +14,7 @@ from engine.project.scene import NO_ROWS, ProjectedModel
 from engine.stats.arrays import Floats
 from gui.plot.frame import Drag, Frame, Grip, snapped
 from gui.plot.handles import MeanHandle, draw_handle
-from gui.plot.paint import LegendEntry
+from gui.plot.items import LegendEntry
 from gui.plot.plot import Plot
 from gui.plot.state import PlotState
 from gui.theme import faded
@@ -35,7 +35,6 @@ class DataPlot(Plot):
         self._means: list[MeanHandle] = []
         self._subject: tuple[Hashable, ...] = (None,)
         self._content: tuple[object, int] | None = None
-        self._levels: list[tuple[str, ...]] = []
         super().__init__(state, name)
 
     def is_on(self, layer: Layer) -> bool:
@@ -54,10 +53,8 @@ class DataPlot(Plot):
     def name_levels(self, projection: Projection) -> None:
         """An axis of two values, read as 0 and 1, is ticked with their names."""
         levels = [() if projection.is_oblique else f.levels for f in projection.features[:2]]
-        if levels != self._levels:
-            self._levels = levels
-            for side, names in zip(("bottom", "left"), levels, strict=False):
-                self.getAxis(side).setTicks([list(enumerate(names))] if names else None)
+        for side, names in zip(("bottom", "left"), levels, strict=False):
+            self.set_ticks(side, list(enumerate(names)) or None)
 
     def read_scene(self) -> bool:
         """Find the models, and say whether the page is one for this kind of plot."""

@@ -14,8 +14,9 @@ from engine.stats.arrays import Floats
 from gui.plot import paint, rug
 from gui.plot.frame import Drag, Frame, Grip, nearest, snapped
 from gui.plot.handles import draw_handle
+from gui.plot.items import LegendEntry
 from gui.plot.line import LinePlot, pixel_edges
-from gui.plot.paint import DASHED, DOTTED, SOLID, LegendEntry, pen
+from gui.plot.paint import DASHED, DOTTED, SOLID, pen
 from gui.plot.state import PlotState
 from gui.plot.tools import Stroke
 from gui.theme import faded
@@ -133,8 +134,6 @@ class Densities(LinePlot):
                 self._draw_errors(painter, frame, self.draggable, self.regions)
             self._draw_handles(painter, frame, self.draggable)
             self.draw_means(painter, frame)
-        if self.is_on("legend"):
-            paint.legend(painter, self._keys(), theme, frame, (1, 0))
         if self._headline:
             painter.setFont(theme.font(1.1, bold=True))
             paint.text(painter, (10, 4), self._headline, theme.ink, (0, 0))
@@ -190,7 +189,13 @@ class Densities(LinePlot):
                 at, words = (x, frame.at(0, 0)[1] - 4), f"error {percent(errors[region], 3)}"
                 paint.text(painter, at, words, theme.ink, (0.5, 1), faded(theme.paper, 0.75))
 
-    def _keys(self) -> list[LegendEntry]:
+    @property
+    def legend_margin(self) -> float:
+        return 2 + 20 * self.theme.scale * bool(self._headline)
+
+    def legend_entries(self) -> list[LegendEntry]:
+        if not self.is_on("legend"):
+            return []
         theme = self.theme
         keys = [] if self._lone_normal else self.class_keys()
         if self._has_total:
@@ -203,7 +208,7 @@ class Densities(LinePlot):
                 LegendEntry("True cut-off", theme.muted, style=DASHED),
                 LegendEntry("Fitted cut-off", theme.ink),
             ]
-        return [LegendEntry("", faded(theme.paper, 0))] * bool(self._headline and keys) + keys
+        return keys
 
     def grips(self) -> list[Grip]:
         return self._handles((1,)) + self.probe_grips()

@@ -80,6 +80,7 @@ class Figure:
         plots = [plot for plot in self._view.findChildren(BasePlot) if plot.isVisible()]
         painter.fillRect(QRect(QPoint(), self._size), plots[0].theme.paper)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         for plot in plots:
             place = QRectF(plot.mapTo(self._view, QPoint()), plot.size())
             plot.scene().render(painter, place, QRectF(plot.rect()))

@@ -8,7 +8,8 @@ from engine.sheets import formatted
 from gui.plot import paint
 from gui.plot.axes import BasePlot
 from gui.plot.frame import Frame
-from gui.plot.paint import LegendEntry, pen
+from gui.plot.items import LegendEntry
+from gui.plot.paint import pen
 from gui.plot.state import PlotState
 
 CLOSE_UP = 2  # Iterations. On the scale of a whole run, the later gaps are too small to see.
@@ -17,7 +18,7 @@ CLOSE_UP = 2  # Iterations. On the scale of a whole run, the later gaps are too 
 class LikelihoodTrace(BasePlot):
     """The log-likelihood and its bound at each iteration: all of them, or the latest few."""
 
-    left_width = 58
+    left_width, legend_corner = 58, (1, 1)
 
     def __init__(self, state: PlotState, close_up: bool) -> None:
         self.steps: list[Step] = []
@@ -39,32 +40,29 @@ class LikelihoodTrace(BasePlot):
         self.show_range((first - 0.15 * span, first + 1.12 * span), (low - margin, high + margin))
         step = max(float(self.frame.round_step(50)[0]), 1)
         ticks = np.arange(first, first + span + 0.5, step).tolist()
-        self.getAxis("bottom").setTicks([[(tick, f"θ({tick:.0f})") for tick in ticks]])
+        self.set_ticks("bottom", [(tick, f"θ({tick:.0f})") for tick in ticks])
         if self._close_up:  # As gains, since the values themselves differ only in late digits.
             gains = [(low, "0"), (high, f"+{formatted(high - low, 2)}")]
-            self.getAxis("left").setTicks([gains[: 1 + (high > low)]])
+            self.set_ticks("left", gains[: 1 + (high > low)])
+
+    def legend_entries(self) -> list[LegendEntry]:
+        lines = {"Log-likelihood": self.theme.accent, "Lower bound": self.theme.warning}
+        return [LegendEntry(*line) for line in lines.items() if self.steps and not self._close_up]
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        if not self.steps:
-            return
+        # By hand: every step moves every point, and pyqtgraph's items add 1.5 ms to that frame.
         theme, unit = self.theme, self.theme.scale
-        likelihoods = frame.pixels(
-            np.array([[s.iteration, s.log_likelihood] for s in self.steps[::2]])
-        )
+        reached = [(step.iteration, step.log_likelihood) for step in self.steps[::2]]
         # An E-step rises on the spot to the likelihood; an M-step goes on, below it.
         bounds = [(step.iteration, step.bound) for step in self.steps if step.bound is not None]
-        corners = frame.pixels(np.array(bounds, float).reshape(-1, 2))
+        likelihoods, corners = (
+            frame.pixels(np.array(points, float).reshape(-1, 2)) for points in (reached, bounds)
+        )
         paint.lines(painter, [corners], pen(theme.warning, 1.5 * unit))
         paint.lines(painter, [likelihoods], pen(theme.accent, 1.8 * unit))
         for at in likelihoods if len(likelihoods) < 25 else likelihoods[-1:]:
             paint.dot(painter, at, 3 * unit, theme.accent)
         for at in corners[-1:]:
             paint.dot(painter, at, 5 * unit, None, pen(theme.warning, 2 * unit))
-        if self._close_up:
+        if self._close_up and self.steps:
             paint.text(painter, (frame.width, frame.height - 2), "Close-up", theme.muted, (1, 1))
-        else:
-            keys = [
-                LegendEntry("Log-likelihood", theme.accent),
-                LegendEntry("Lower bound", theme.warning),
-            ]
-            paint.legend(painter, keys, theme, frame, (1, 1))

@@ -80,7 +80,7 @@ class Posteriors(LinePlot):
 
     def __init__(self, state: PlotState) -> None:
         super().__init__(state, "Posteriors")
-        self.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+        self.set_ticks("left", [(0, "0"), (0.5, "0.5"), (1, "1")])
 
     def prepare(self) -> None:
         self.name_axes("", "True posterior" if self.state.page.is_drawn else "Posterior")

@@ -1,10 +1,10 @@
-"""Drawing in pixels: lines, markers, labels, images and the legend.
+"""Drawing in pixels: lines, markers, labels and images.
 
+The canvas is painted with these, since nearly all of it moves in each frame of a drag.
 A place is (2,), and a curve or a set of places is (points, 2).
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -13,7 +13,6 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from engine.stats.arrays import Floats, Ints
-from gui.plot.frame import Frame
 from gui.theme import Theme, faded
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
@@ -123,47 +122,3 @@ def message(painter: QPainter, within: QRectF, words: str, theme: Theme) -> None
     painter.drawRoundedRect(box.adjusted(-10, -6, 10, 6), 5, 5)
     painter.setPen(theme.ink)
     painter.drawText(box, flags, words)
-
-
-@dataclass(frozen=True)
-class LegendEntry:
-    """A line of the legend: a marker if it has a `slot`, and otherwise a stroke."""
-
-    title: str
-    colour: QColor
-    slot: int | None = None
-    style: Qt.PenStyle = SOLID
-
-
-def legend_height(keys: Sequence[LegendEntry], theme: Theme) -> float:
-    return QFontMetricsF(theme.font()).height() * len(keys) + 8 if keys else 0
-
-
-def legend(
-    painter: QPainter,
-    keys: Sequence[LegendEntry],
-    theme: Theme,
-    frame: Frame,
-    corner: tuple[int, int],
-) -> None:
-    """The `corner` is (0, 0) for the top left, and (1, 1) for the bottom right."""
-    if not keys:
-        return
-    painter.setFont(theme.font())
-    metrics, unit = QFontMetricsF(painter.font()), theme.scale
-    widest = min(max(metrics.horizontalAdvance(key.title) for key in keys), 200 * unit)
-    box = QRectF(6, 2, widest + 38 * unit, legend_height(keys, theme))
-    box.translate(
-        corner[0] * (frame.width - box.width() - 10), corner[1] * (frame.height - box.height() - 6)
-    )
-    painter.fillRect(box, faded(theme.paper, 0.82))
-    for index, key in enumerate(keys):
-        x, y = box.left() + 15 * unit, box.top() + 4 + metrics.height() * (index + 0.5)
-        if key.slot is None:
-            painter.setPen(pen(key.colour, 1.8 * unit, key.style))
-            painter.drawLine(QPointF(x - 10 * unit, y), QPointF(x + 10 * unit, y))
-        elif key.slot == RING:
-            dot(painter, np.array([x, y]), 5 * unit, None, pen(key.colour, unit))
-        else:
-            painter.fillPath(marker(key.slot, 4 * unit).translated(x, y), key.colour)
-        text(painter, (x + 16 * unit, y), key.title, theme.ink, (0, 0.5), most=widest)

@@ -19,7 +19,8 @@ from gui.plot.data_plot import DataPlot
 from gui.plot.ellipse import HELD, Ellipse, Reshape, ellipses_of, reshaped
 from gui.plot.frame import Drag, Frame, Grip, nearest
 from gui.plot.handles import draw_handle
-from gui.plot.paint import DASHED, DOTTED, RING, LegendEntry, pen
+from gui.plot.items import LegendEntry
+from gui.plot.paint import DASHED, DOTTED, RING, pen
 from gui.plot.points import PointLayer
 from gui.plot.state import PlotState
 from gui.plot.tools import Stroke
@@ -138,8 +139,6 @@ class Plane(DataPlot):
             self._draw_ellipses(painter, frame)
         self.draw_means(painter, frame)
         self._draw_marks(painter, frame)
-        if self.is_on("legend"):
-            paint.legend(painter, self._keys(), theme, frame, self.legend_corner)
         if self._caption:
             painter.setFont(theme.font())
             corner = frame.width - 8, frame.height - 5
@@ -196,7 +195,9 @@ class Plane(DataPlot):
                     painter, at + 14 * unit, words, theme.ink, (0, 0.5), faded(theme.paper, 0.85)
                 )
 
-    def _keys(self) -> list[LegendEntry]:
+    def legend_entries(self) -> list[LegendEntry]:
+        if not self.is_on("legend"):
+            return []
         theme, keys = self.theme, self.class_keys()
         if self.boundary:
             title = "Fitted boundary" if self.true_boundary else "Boundary"

@@ -12,6 +12,7 @@ from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.handles import draw_handle
+from gui.plot.items import NOWHERE, Curve
 from gui.plot.paint import DASHED, pen
 from gui.plot.plot import Plot
 from gui.plot.state import PlotState
@@ -24,9 +25,12 @@ class RocPlot(Plot):
 
     def __init__(self, state: PlotState) -> None:
         self._roc: Roc | None = None
+        self._curve = NOWHERE  # (thresholds, 2), in pixels.
+        self._drawn: object = None  # What the items were last made from.
         super().__init__(state, "ROC curve")
+        self._chance, self._line = self.add(Curve()), self.add(Curve())
         for side in ("left", "bottom"):
-            self.getAxis(side).setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+            self.set_ticks(side, [(0, "0"), (0.5, "0.5"), (1, "1")])
 
     def prepare(self) -> None:
         self._roc, state = None, self.state
@@ -35,33 +39,42 @@ class RocPlot(Plot):
         if state.page.settings.kind in CLASSIFIERS and len(state.results.model.names) == 2:
             self._roc = state.assessment.roc
 
-    def _curve(self, roc: Roc, frame: Frame) -> tuple[Floats, int]:
-        """Its pixels, and which of them the threshold is at."""
-        here = np.searchsorted(-roc.thresholds, -self.state.page.settings.threshold)
-        return frame.at(roc.false_rates, roc.true_rates), int(here)
+    def update_items(self, frame: Frame) -> None:
+        roc, theme = self._roc, self.theme
+        if (roc, frame, theme) == self._drawn:
+            return
+        self._drawn, ends = (roc, frame, theme), np.array([0.0, 1])
+        self._curve = frame.at(roc.false_rates, roc.true_rates) if roc else NOWHERE
+        self._chance.trace(frame.at(ends, ends) if roc else NOWHERE, pen(theme.rule, 1, DASHED))
+        self._line.trace(self._curve, pen(theme.accent, 2 * theme.scale))
+
+    def _handle(self, roc: Roc) -> Floats:
+        """The pixel of the curve that the threshold is at."""
+        at: Floats = self._curve[
+            np.searchsorted(-roc.thresholds, -self.state.page.settings.threshold)
+        ]
+        return at
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if self._roc is None:
             return
-        theme, (curve, here) = self.theme, self._curve(self._roc, frame)
-        paint.lines(
-            painter, [frame.pixels(np.array([[0.0, 0], [1, 1]]))], pen(theme.rule, 1, DASHED)
+        theme = self.theme
+        draw_handle(
+            painter, self._handle(self._roc), theme.accent, theme, bool(self.lit), large=True
         )
-        paint.lines(painter, [curve], pen(theme.accent, 2 * theme.scale))
-        draw_handle(painter, curve[here], theme.accent, theme, bool(self.lit), large=True)
         corner = frame.width - 4, frame.height - 4
         paint.text(painter, corner, f"Area {formatted(self._roc.area)}", theme.ink, (1, 1))
 
     def grips(self) -> list[Grip]:
         if (roc := self._roc) is None:
             return []
-        (curve, here), page = self._curve(roc, self.frame), self.state.page
+        curve, at, page = self._curve, self._handle(roc), self.state.page
 
         def drag(motion: Drag) -> Page:
-            index = np.linalg.norm(curve - curve[here] - motion.offset, axis=1).argmin()
+            index = np.linalg.norm(curve - at - motion.offset, axis=1).argmin()
             threshold = min(max(float(roc.thresholds[index]), 1e-6), 1 - 1e-6)
             rounded = min(max(round(threshold * 20), 1), 19) / 20
             return edits.with_threshold(page, rounded if motion.snap else threshold)
 
         hint = "Drag along the curve to set the threshold. Ctrl snaps."
-        return [Grip("threshold", curve[here], hint, "Set the threshold", drag)]
+        return [Grip("threshold", at, hint, "Set the threshold", drag)]

@@ -1,9 +1,8 @@
 """The log-likelihood of a normal over (μ, σ), with the current curve as a point to drag."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from PySide6.QtGui import QImage, QPainter
+import pyqtgraph as pg
+from PySide6.QtGui import QPainter
 
 from engine.analysis.fields import best_normal, likelihood_surface
 from engine.project import edits
@@ -12,20 +11,11 @@ from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.handles import draw_handle
+from gui.plot.items import NOWHERE, Curve
 from gui.plot.paint import pen
 from gui.plot.plot import Plot
 from gui.plot.state import PlotState
 from gui.theme import faded
-
-
-@dataclass(frozen=True, eq=False)
-class _Relief:
-    """The picture and contours of the surface, with the inputs that they were made from."""
-
-    of: tuple[object, ...]
-    picture: QImage
-    contours: list[Floats]
-    best: Floats
 
 
 class Surface(Plot):
@@ -34,31 +24,46 @@ class Surface(Plot):
     left_width = 50
 
     def __init__(self, state: PlotState) -> None:
-        self._relief: _Relief | None = None
+        self._best: Floats | None = None  # (2,): μ and σ, as is `_current`.
+        self._mapped: object = None  # What the image and the contours were made from.
         self._current: Floats | None = None
         super().__init__(state, "Log-likelihood surface")
+        self._image, self._contours = (
+            self.add(pg.ImageItem(axisOrder="row-major")),
+            self.add(Curve()),
+        )
 
     def prepare(self) -> None:
-        state, earlier, self._relief, self._current = self.state, self._relief, None, None
+        state, self._best, self._current = self.state, None, None
         self.name_axes("Mean μ", "Standard deviation σ")
         if state.page.settings.kind != "normal" or len(state.scene.features) != 1:
             return
         if state.results.attempt(lambda: state.results.fit) is None:
             return
         held, moments = state.scene.draggable.gaussians, state.results.stats.complete
-        best = best_normal(moments)
+        best = self._best = best_normal(moments)
         if len(held) == 1:
             self._current = np.array([held.means[0, 0], held.deviations[0, 0]])
         if not state.in_gesture:
             self._show_around(best)
-        frame, theme = self.frame, self.theme
-        if earlier and earlier.of == (moments, frame.x, frame.y, theme):
-            self._relief = earlier
+
+    def update_items(self, frame: Frame) -> None:
+        for item in (self._image, self._contours):
+            item.setVisible(self._best is not None)
+        if self._best is None:
             return
+        moments, theme = self.state.results.stats.complete, self.theme
+        if (moments, frame, theme) == self._mapped:
+            return
+        self._mapped = moments, frame, theme
         closeness, contours = likelihood_surface(moments, frame.x, frame.y)
-        paper, tint = paint.rgb([theme.paper, theme.accent]).T[..., None, None]
-        picture = paint.image(paper + 0.55 * (tint - paper) * closeness[::-1])
-        self._relief = _Relief((moments, frame.x, frame.y, theme), picture, contours, best)
+        paper, tint = paint.rgb([theme.paper, theme.accent]).T
+        shades = np.linspace(paper, paper + 0.55 * (tint - paper), 256).astype(np.uint8)
+        self._image.setImage(closeness[::-1], levels=(0, 1), lut=shades, rect=frame.rect)
+        gapped = [np.vstack([line, [np.nan, np.nan]]) for line in contours]
+        self._contours.trace(
+            frame.pixels(np.vstack([NOWHERE, *gapped])), pen(faded(theme.ink, 0.3))
+        )
 
     def _show_around(self, best: Floats) -> None:
         """In whole multiples of the best σ, so that the axes rarely change."""
@@ -71,17 +76,14 @@ class Surface(Plot):
         self.show_range((mean - reach, mean + reach), (bottom, top))
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        if (relief := self._relief) is None:
+        if self._best is None:
             return
         theme, unit = self.theme, self.theme.scale
-        painter.drawImage(frame.rect, relief.picture)
-        contours = [frame.pixels(line) for line in relief.contours]
-        paint.lines(painter, contours, pen(faded(theme.ink, 0.3)))
         paint.text(painter, (8, 4), "Log-likelihood", theme.ink, (0, 0))
         for number, curve in enumerate(self.state.page.pinned, 1):
             colour = theme.colour(Style("", number))
             paint.dot(painter, frame.pixels(np.array(curve)), 4.5 * unit, colour, pen(theme.paper))
-        top, arms = frame.pixels(relief.best), 5 * unit * np.array([[1, 1], [1, -1]])
+        top, arms = frame.pixels(self._best), 5 * unit * np.array([[1, 1], [1, -1]])
         paint.segments(painter, top - arms, top + arms, pen(theme.ink, 1.6 * unit))
         paint.text(painter, top + np.array([0, 9 * unit]), "maximum", theme.ink, (0.5, 0))
         if self._current is not None:

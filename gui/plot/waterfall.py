@@ -43,9 +43,10 @@ class WaterfallPlot(BasePlot):
             self.show_range((low - (high - low) * LABELS / (1 - LABELS), high), (0, 1))
             step = float(self.frame.round_step(32 * self.theme.scale)[0])
             ticks = np.arange(np.ceil(low / step), high / step) * step
-            self.getAxis("bottom").setTicks([[(tick, formatted(tick)) for tick in ticks.tolist()]])
+            self.set_ticks("bottom", [(tick, formatted(tick)) for tick in ticks.tolist()])
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
+        # By hand: the bars move in every frame of a drag, to which BarGraphItem adds 0.5 ms.
         if (steps := self.steps) is None:
             return
         theme, height = self.theme, ROW * self.theme.scale
@@ -58,8 +59,9 @@ class WaterfallPlot(BasePlot):
             at += change if np.isfinite(change) else 0  # Each veto runs off from the last sum.
         rows.append(("Posterior", float(steps.totals[-1]), 0, float(steps.totals[-1])))
         edge = frame.width * LABELS - 4
-        for number, (title, change, *ends) in enumerate(rows):
-            start, end = frame.at(np.clip(np.nan_to_num(ends), *self._ends), 0)[:, 0].tolist()
+        spans = frame.at(np.nan_to_num([row[2:] for row in rows]).clip(*self._ends), 0)[..., 0]
+        for number, (title, change, *_) in enumerate(rows):
+            start, end = spans[number].tolist()
             middle, is_total = (number + 0.5) * height, number in (0, len(rows) - 1)
             painter.setFont(theme.font(0.95, bold=is_total))
             paint.text(

@@ -1,12 +1,14 @@
 """Plots on their own, with no store and no window."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QGraphicsTextItem
 
 from engine.files.stored.examples import examples
 from engine.project.results import Results
@@ -67,3 +69,11 @@ def test_a_figure_needs_only_a_scene(qapp, tmp_path, example, words):
     with closing(Figure(PlotState(scene_of(example)), size)) as figure:
         figure.save(path, size)
     assert words in path.read_text(encoding="utf-8")
+
+
+def test_a_legend_shows_a_name_as_text(qtbot):
+    page = examples()["qda"].load()
+    page = replace(page, truth=replace(page.truth, names=("<b>A</b>", "B &amp; C")))
+    plot = shown(qtbot, Plane(PlotState(Scene(Results(page)))))
+    texts = {i.toPlainText() for i in plot.scene().items() if isinstance(i, QGraphicsTextItem)}
+    assert texts >= {"<b>A</b>", "B &amp; C"}

@@ -1,0 +1,119 @@
+"""The pyqtgraph items that charts are made of.
+
+They are placed in a frame's pixels, not in the data's units: pens then scale with an exported
+figure, and Qt's SVG writer, which keeps six digits, cannot round a narrow range to a point.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPen
+from PySide6.QtWidgets import QGraphicsItem
+
+from engine.stats.arrays import Floats
+from gui.plot.paint import RING, SOLID, marker, pen
+from gui.theme import Theme, faded
+
+NOWHERE: Floats = np.empty((0, 2))
+LEGEND_ROW = 14  # Pixels.
+
+
+def keep_picture(item: QGraphicsItem, keep: bool) -> None:
+    """A kept picture is fast on screen, but would put pixels in place of shapes in a figure."""
+    modes = QGraphicsItem.CacheMode
+    item.setCacheMode(modes.DeviceCoordinateCache if keep else modes.NoCache)
+
+
+class Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    """A line through points, broken wherever one is NaN."""
+
+    def __init__(self) -> None:
+        super().__init__(antialias=True, connect="finite")
+
+    def trace(self, points: Floats, stroke: QPen) -> None:
+        """`points` is (points, 2)."""
+        self.setData(points[:, 0], points[:, 1], pen=stroke)
+
+
+@dataclass(frozen=True)
+class LegendEntry:
+    """A line of the legend: a marker if it has a `slot`, and otherwise a stroke."""
+
+    title: str
+    colour: QColor
+    slot: int | None = None
+    style: Qt.PenStyle = SOLID
+
+    def sample(self) -> QGraphicsItem:
+        """An item that looks like what the entry stands for."""
+        item: QGraphicsItem
+        if self.slot is None:
+            item = pg.PlotCurveItem(pen=pen(self.colour, 1.8, self.style), antialias=True)
+        elif self.slot == RING:
+            item = pg.ScatterPlotItem(
+                size=10, pen=pen(self.colour, 0.1), brush=None, antialias=True
+            )
+        else:
+            shape = marker(self.slot, 0.5)
+            item = pg.ScatterPlotItem(
+                size=8, pen=None, brush=self.colour, symbol=shape, antialias=True
+            )
+        return item
+
+
+class Legend(pg.LegendItem):  # type: ignore[misc]
+    """A legend of plain text in one corner of a view box."""
+
+    def __init__(self, box: QGraphicsItem, keeps_picture: bool) -> None:
+        super().__init__(horSpacing=2, verSpacing=LEGEND_ROW - 20)
+        self._keeps_picture = keeps_picture
+        self._entries: Sequence[LegendEntry] = ()
+        self._looks: object = None
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations, False)
+        self.setEnabled(False)  # Or a click would hide an entry, and a drag move the legend.
+        self.layout.setContentsMargins(5, 1, 5, 1)
+        self.setParentItem(box)
+        self.setZValue(2)
+
+    def list_entries(
+        self, entries: Sequence[LegendEntry], theme: Theme, corner: tuple[int, int], margin: float
+    ) -> None:
+        """The `corner` is (0, 0) for the top left, and (1, 1) for the bottom right."""
+        looks = [(e.colour, e.slot, e.style) for e in entries], theme, corner, margin
+        if is_new := looks != self._looks:
+            self._rebuild(entries, theme)
+        # A number in a title may change in every frame of a drag: too often to start afresh.
+        for index, ((_, label), entry) in enumerate(zip(self.items, entries, strict=True)):
+            if is_new or entry.title != self._entries[index].title:
+                self._set_title(label, entry.title)
+        self._entries, self._looks = entries, looks
+        if is_new:
+            self.anchor(corner, corner, (-4 if corner[0] else 6, -margin if corner[1] else margin))
+
+    def _rebuild(self, entries: Sequence[LegendEntry], theme: Theme) -> None:
+        self.clear()
+        self.setVisible(bool(entries))
+        self.setScale(theme.scale)
+        self.setBrush(faded(theme.paper, 0.82))
+        for entry in entries:
+            self.addItem(entry.sample(), "")
+            sample, label = self.items[-1]
+            label.item.document().setDocumentMargin(2.5)
+            label.item.setFont(Theme().font())
+            label.item.setDefaultTextColor(theme.ink)
+            for item in (sample, label.item):
+                keep_picture(item, self._keeps_picture)
+
+    def _set_title(self, label: pg.LabelItem, title: str) -> None:
+        """As plain text, since the label's own `setText` would read a name as HTML."""
+        text, width = label.item, label.item.boundingRect().width()
+        metrics = QFontMetricsF(text.font())
+        text.setPlainText(
+            metrics.elidedText(" ".join(title.split()), Qt.TextElideMode.ElideMiddle, 200)
+        )
+        if text.boundingRect().width() != width:
+            label.updateMin()
+            self.adjustSize()
