@@ -71,7 +71,7 @@ class Legend(pg.LegendItem):  # type: ignore[misc]
         super().__init__(horSpacing=2, verSpacing=LEGEND_ROW - 20)
         self._keeps_picture = keeps_picture
         self._entries: Sequence[LegendEntry] = ()
-        self._looks: object = None
+        self._placing: object = None
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations, False)
         self.setEnabled(False)  # Or a click would hide an entry, and a drag move the legend.
         self.layout.setContentsMargins(5, 1, 5, 1)
@@ -82,38 +82,47 @@ class Legend(pg.LegendItem):  # type: ignore[misc]
         self, entries: Sequence[LegendEntry], theme: Theme, corner: tuple[int, int], margin: float
     ) -> None:
         """The `corner` is (0, 0) for the top left, and (1, 1) for the bottom right."""
-        looks = [(e.colour, e.slot, e.style) for e in entries], theme, corner, margin
-        if is_new := looks != self._looks:
-            self._rebuild(entries, theme)
-        # A number in a title may change in every frame of a drag: too often to start afresh.
-        for index, ((_, label), entry) in enumerate(zip(self.items, entries, strict=True)):
-            if is_new or entry.title != self._entries[index].title:
-                self._set_title(label, entry.title)
-        self._entries, self._looks = entries, looks
-        if is_new:
+        if (placing := (theme, corner, margin)) != self._placing:
+            self._placing, self._entries = placing, ()
+            self.setScale(theme.scale)
+            self.setBrush(faded(theme.paper, 0.82))
             self.anchor(corner, corner, (-4 if corner[0] else 6, -margin if corner[1] else margin))
-
-    def _rebuild(self, entries: Sequence[LegendEntry], theme: Theme) -> None:
-        self.clear()
+        # A row takes a millisecond to make, and a drag may change a title or the last few rows.
+        kept = 0
+        for old, new, (_, label) in zip(self._entries, entries, self.items, strict=False):
+            if (old.colour, old.slot, old.style) != (new.colour, new.slot, new.style):
+                break
+            if old.title != new.title:
+                self._set_title(label, new.title)
+            kept += 1
+        for sample, _ in self.items[kept:]:
+            self.removeItem(sample.item)
+        for entry in entries[kept:]:
+            self._add_row(entry, theme)
+        self._entries = entries
         self.setVisible(bool(entries))
-        self.setScale(theme.scale)
-        self.setBrush(faded(theme.paper, 0.82))
-        for entry in entries:
-            self.addItem(entry.sample(), "")
-            sample, label = self.items[-1]
-            label.item.document().setDocumentMargin(2.5)
-            label.item.setFont(Theme().font())
-            label.item.setDefaultTextColor(theme.ink)
-            for item in (sample, label.item):
-                keep_picture(item, self._keeps_picture)
+
+    def updateSize(self) -> None:
+        self.adjustSize()  # pyqtgraph's own sum of the rows leaves out their spacing.
+
+    def _add_row(self, entry: LegendEntry, theme: Theme) -> None:
+        self.addItem(entry.sample(), "")
+        sample, label = self.items[-1]
+        label.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)  # Its child has the text.
+        label.item.document().setDocumentMargin(2.5)
+        label.item.setFont(Theme().font())
+        label.item.setDefaultTextColor(theme.ink)
+        self._set_title(label, entry.title)
+        for item in (sample, label.item):
+            keep_picture(item, self._keeps_picture)
 
     def _set_title(self, label: pg.LabelItem, title: str) -> None:
         """As plain text, since the label's own `setText` would read a name as HTML."""
-        text, width = label.item, label.item.boundingRect().width()
+        text = label.item
         metrics = QFontMetricsF(text.font())
         text.setPlainText(
             metrics.elidedText(" ".join(title.split()), Qt.TextElideMode.ElideMiddle, 200)
         )
-        if text.boundingRect().width() != width:
+        if text.boundingRect().width() != label.minimumWidth():
             label.updateMin()
             self.adjustSize()

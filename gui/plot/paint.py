@@ -103,9 +103,10 @@ def text(
 ) -> None:
     """One line in the painter's font. `anchor` is the part of it, from 0 to 1, that is `at`."""
     metrics = QFontMetricsF(painter.font())
-    if metrics.horizontalAdvance(words) > most:
-        words = metrics.elidedText(words, Qt.TextElideMode.ElideMiddle, most)
     width, height = metrics.horizontalAdvance(words), metrics.height()
+    if width > most:
+        words = metrics.elidedText(words, Qt.TextElideMode.ElideMiddle, most)
+        width = metrics.horizontalAdvance(words)
     box = QRectF(at[0] - anchor[0] * width, at[1] - anchor[1] * height, width, height)
     if backing:
         painter.fillRect(box.adjusted(-3, 0, 3, 0), backing)

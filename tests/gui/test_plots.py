@@ -4,16 +4,18 @@ from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
+import pyqtgraph as pg
 import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QGraphicsTextItem
+from PySide6.QtWidgets import QApplication, QGraphicsTextItem
 
 from engine.files.stored.examples import examples
 from engine.project.results import Results
 from engine.project.scene import Scene
 from gui.plot.figure import Figure
+from gui.plot.items import Legend, LegendEntry
 from gui.plot.plane import Plane
 from gui.plot.state import PlotState
 from gui.theme import Theme
@@ -77,3 +79,17 @@ def test_a_legend_shows_a_name_as_text(qtbot):
     plot = shown(qtbot, Plane(PlotState(Scene(Results(page)))))
     texts = {i.toPlainText() for i in plot.scene().items() if isinstance(i, QGraphicsTextItem)}
     assert texts >= {"<b>A</b>", "B &amp; C"}
+
+
+def test_a_legend_follows_its_entries(qtbot):
+    plot = shown(qtbot, pg.PlotWidget())
+    legend, theme, sizes = Legend(plot.getViewBox(), keeps_picture=True), Theme(), []
+    for titles in (["A", "B"], ["A", "A long title", "C", "D"], ["E"], [], ["A", "B"]):
+        legend.list_entries([LegendEntry(title, theme.ink) for title in titles], theme, (1, 1), 2)
+        QApplication.processEvents()
+        texts = [item for item in plot.scene().items() if legend.isAncestorOf(item)]
+        texts = [item for item in texts if isinstance(item, QGraphicsTextItem)]
+        assert [t.toPlainText() for t in sorted(texts, key=lambda t: t.scenePos().y())] == titles
+        sizes.append(legend.geometry())
+    assert sizes[0] == sizes[-1]
+    assert sizes[1].contains(sizes[0])
