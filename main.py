@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-COMMANDS = ("fit", "predict", "-h", "--help", "--version")
+COMMANDS = ("fit", "predict", "export", "-h", "--help", "--version")
 
 
 def main() -> int:

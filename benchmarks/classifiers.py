@@ -12,12 +12,13 @@ from sklearn.pipeline import make_pipeline
 
 from benchmarks.samples import as_dataset, labelled, messages
 from benchmarks.timing import ours, seconds, versus
+from engine import api
 from engine.analysis.metrics import report
 from engine.analysis.scoring import read_for
 from engine.analysis.validation import cross_validate, split
 from engine.data.table import Table
-from engine.models.fitting import fit_table
-from engine.models.settings import TITLES, FitOptions, default_settings
+from engine.kinds import KINDS
+from engine.models.settings import FitOptions
 from engine.models.sufficient_stats import class_stats
 from engine.models.supervised import fit_stats
 
@@ -25,12 +26,12 @@ PEERS = {"lda": LinearDiscriminantAnalysis, "qda": QuadraticDiscriminantAnalysis
 
 
 def _fit(data, kind):
-    return fit_stats(class_stats(replace(data)), kind, FitOptions()).model
+    return fit_stats(class_stats(replace(data)), KINDS[kind], FitOptions()).model
 
 
 def _validate(data):
     folds = split(data)
-    return [report(cross_validate(folds, kind, FitOptions())) for kind in PEERS]
+    return [report(cross_validate(folds, KINDS[kind], FitOptions())) for kind in PEERS]
 
 
 def _peer_validate(x, y):
@@ -45,12 +46,12 @@ def gaussian():
             model, peer = _fit(data, kind), make().fit(x, y)
             assert np.allclose(model.posteriors(data)[0].T, peer.predict_proba(x), atol=1e-5)
             times = ours(partial(_fit, data, kind), 7), seconds(partial(peer.fit, x, y))
-            yield versus(f"{TITLES[kind]} fit, {size}", *times, 5)
+            yield versus(f"{KINDS[kind].title} fit, {size}", *times, 5)
             times = (
                 ours(partial(model.posteriors, data), 7),
                 seconds(partial(peer.predict_proba, x)),
             )
-            yield versus(f"{TITLES[kind]} posteriors, {size}", *times, 3)
+            yield versus(f"{KINDS[kind].title} posteriors, {size}", *times, 3)
     for rows, columns in ((1_000, 4), (1_000_000, 2), (1_000_000, 10)):
         x, y = labelled(rows, columns, 3)
         times = (
@@ -68,7 +69,7 @@ def text():
         return replace(table, columns=tuple(map(replace, table.columns)))
 
     def fit():
-        return fit_table(own := fresh(), default_settings(own, "nb")[0]).model
+        return api.fit(fresh(), "nb").model
 
     model = fit()
     peer = make_pipeline(CountVectorizer(binary=True), BernoulliNB())

@@ -15,7 +15,9 @@ from benchmarks.timing import as_covary_runs, seconds, shown, within
 from benchmarks.window import opened_window
 from engine.data.table import Table
 from engine.files.stored.examples import examples
+from engine.kinds import KINDS
 from engine.project import classes, edits
+from engine.project.page import Project
 from gui.plot.plot import Plot
 
 MOVES = 120
@@ -80,16 +82,16 @@ def _peer_redraw(rows):
 
 
 def _drawn(key, rows):
-    return replace(examples()[key].load(), sample_size=rows)
+    return edits.resampled(examples()[key].load().page, size=rows)
 
 
 def _loaded(rows, columns, count, kind="qda"):
     page = edits.from_table(edits.as_table(as_dataset(*labelled(rows, columns, count))))
-    return edits.with_mixture(edits.with_kind(page, kind), components=(count, count))
+    return edits.with_mixture(edits.with_kind(page, KINDS[kind]), components=(count, count))
 
 
 def _show(user, page):
-    user.store.open(page)
+    user.store.open(Project.of(page))
     user.settle()
 
 
@@ -155,7 +157,7 @@ def _hard_cases(user, mean):
         ("Drag with 10 classes, 1,000,000 rows loaded", _loaded(1_000_000, 2, 10)),
         (
             "Drag the truth under a mixture, 1,000,000 rows",
-            edits.with_kind(_drawn("qda", 1_000_000), "mixture"),
+            edits.with_kind(_drawn("qda", 1_000_000), KINDS["mixture"]),
         ),
     ):
         _show(user, shown_document)
@@ -207,7 +209,7 @@ def tabs_and_dialogs():
             yield stall(f"open {name}", lambda name=name: tabs.setCurrentIndex(names.index(name)))
             yield _row(f"Drag with {name} open", frame_times(user, user.grip(("mean", 0))))
             user.command("fit")
-        yield stall("sort by doubt", tabs.pages["Rows"].doubtful.click)
+        yield stall("sort by doubt", tabs.made["Rows"].doubtful.click)
         yield stall(
             "click a point",
             lambda: user.click(user.grip(("mean", 0)) + QPoint(25, 5), settle=False),
@@ -215,7 +217,7 @@ def tabs_and_dialogs():
         for key in ("lda", "pairs", "gallery", "copy figure", "mixture"):
             yield stall(actions[key].iconText().rstrip("…"), actions[key].trigger)
         yield stall("open EM", lambda: tabs.setCurrentIndex(names.index("EM")))
-        yield stall("E-step", tabs.pages["EM"].controls.e_step.click)
+        yield stall("E-step", tabs.made["EM"].controls.e_step.click)
         user.store.apply("Search", edits.with_mixture(user.page, components=(10, 30)))
         user.wait_until(user.window.status.cancel.isVisible)
         start, tasks = time.perf_counter(), list(user.store.worker.tasks.values())

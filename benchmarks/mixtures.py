@@ -11,16 +11,18 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from sklearn.mixture import GaussianMixture
 
 from benchmarks.samples import as_dataset, labelled, random_mixture, sample, write_csv
 from benchmarks.timing import as_covary_runs, ours, seconds, versus
-from engine.models.fitting import fit_unlabelled
+from engine import api
+from engine.data.table import Table
+from engine.kinds.mixture import MIXTURE
 from engine.models.mixture import fit_mixture
 from engine.models.mixture_data import prepare
-from engine.models.settings import MixtureSettings
 from engine.models.starts import seeded
-from engine.stats.family import FAMILIES
+from engine.stats.families import FAMILIES
 
 NEAREST = dict(
     zip(FAMILIES, ["full", "tied", "diag", "diag", "spherical", "spherical"], strict=True)
@@ -36,7 +38,7 @@ cat(time[["elapsed"]], "\\n", format(-bic[, ], digits = 12), "\\n", as.matrix(Gv
 
 def _iteration(rows, columns, components, family, target):
     x, _ = labelled(rows, columns, components)
-    problem = prepare(as_dataset(x), family.shape).problem(components, family.shared)
+    problem = prepare(as_dataset(x), family.shape, MIXTURE).problem(components, family)
     start, count = (
         seeded(problem, components, 1, np.random.default_rng(0)),
         300 if rows < 10_000 else 4,
@@ -83,7 +85,8 @@ def _from_truth(x, truth):
 
 
 def _fit(x, components):
-    return fit_unlabelled(as_dataset(x), MixtureSettings((components, components)))
+    table = Table.of("rows", {f"x{index}": pl.Series(cells) for index, cells in enumerate(x.T)})
+    return api.fit(table, "mixture", components=components, covariance="full")
 
 
 def _timed(work):
@@ -106,7 +109,8 @@ def search():
             )
             times += own_time / count, peer_time / count
             reached += (
-                np.array([own.log_likelihood / 2_000, peer.score(x)]) > _from_truth(x, truth) - 1e-3
+                np.array([own.figures["log_likelihood"] / 2_000, peer.score(x)])
+                > _from_truth(x, truth) - 1e-3
             )
         work = f"Search, 2,000 × {columns}, {count} mixtures; optimum reached on {reached[0]}"
         work += f" (peer: {reached[1]})"
@@ -180,11 +184,11 @@ def bic():
     data, fits = as_dataset(cells.reshape(4, -1).T), []
 
     def grid():
-        rows = {shape: prepare(data, shape) for shape in {s.shape for s in FAMILIES}}
+        rows = {shape: prepare(data, shape, MIXTURE) for shape in {s.shape for s in FAMILIES}}
         cells = [(family, count) for family in FAMILIES for count in range(1, 10)]
         with ThreadPoolExecutor(2) as pool:  # As the window's worker does.
             fits[:] = pool.map(
-                lambda cell: fit_mixture(rows[cell[0].shape], cell[1], cell[0].shared, 0), cells
+                lambda cell: fit_mixture(rows[cell[0].shape], cell[1], cell[0], 0), cells
             )
 
     own = ours(grid)

@@ -1,1 +1,4 @@
-"""Everything that Covary computes. Nothing here knows Qt."""
+"""The statistics, the data and the files. It knows no Qt.
+
+Imports within it are relative, because it is `engine` in a checkout and `covary.engine` installed.
+"""

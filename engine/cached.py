@@ -11,6 +11,8 @@ if TYPE_CHECKING or sys.version_info >= (3, 12):
 else:
 
     class cached_property:
+        """Computes an attribute once for each instance. Two threads may both compute it."""
+
         def __init__(self, compute):
             self._compute, self.__doc__ = compute, compute.__doc__
 

@@ -1,4 +1,4 @@
-"""`covary fit` and `covary predict`."""
+"""`covary fit`, `predict` and `export`: thin layers over `engine.api`."""
 
 import argparse
 import codecs
@@ -6,51 +6,30 @@ import csv
 import math
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
-from engine.analysis.scoring import read_for, score
-from engine.data.roles import Transform
-from engine.data.table import Table
-from engine.files.atomic import refuse_to_overwrite, write_text
-from engine.files.exports.spreadsheets import write_scored
-from engine.files.reading.layout import Layout
-from engine.files.reading.numbers import Decimal
-from engine.files.reading.tables import read_table
-from engine.files.stored.model_file import SavedModel, read_model, to_text
-from engine.messages import OUT_OF_MEMORY, InputError
-from engine.models.fitting import fit_table
-from engine.models.settings import (
-    CLASSIFIERS,
-    MOST_SMOOTHING,
-    TITLES,
-    FitOptions,
-    MixtureSettings,
-    default_settings,
-    parse_components,
-)
-from engine.stats.family import Divisor, Family, Shape
-from engine.version import VERSION
+from . import api
+from .data.roles import Transform
+from .files.atomic import refuse_to_overwrite
+from .files.exports.formats import EXPORTS
+from .files.reading.layout import Decimal, Layout
+from .files.stored.model_file import write_model
+from .kinds import KINDS
+from .messages import OUT_OF_MEMORY, InputError
+from .models.settings import MOST_SMOOTHING, parse_components
+from .stats.family import Divisor, Shape
+from .version import VERSION
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 DECIMAL_MARKS: dict[str, Decimal] = {"point": ".", "comma": ","}
-
-# The default of each option that only some models use, and those models.
-MODEL_OPTIONS: dict[str, tuple[object, tuple[str, ...]]] = {
-    "divisor": ("mle", ("normal", *CLASSIFIERS)),
-    "priors": ("shares", tuple(CLASSIFIERS)),
-    "smoothing": (1.0, ("nb",)),
-    "shrinkage": (0.0, ("qda",)),
-    "components": (None, ("mixture",)),
-    "covariance": ("full", ("mixture",)),
-    "shared": (False, ("mixture",)),
-}
 
 
 def main(arguments: Sequence[str]) -> int:
     try:
         options = _parser().parse_args(arguments)
+        inputs = (vars(options).get(name) for name in ("data", "saved"))
+        refuse_to_overwrite(options.output, filter(None, inputs))
         options.run(options)
     except InputError as error:
         _say([f"Error: {error}"])
@@ -62,53 +41,41 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _fit(options: argparse.Namespace) -> None:
-    table = _read(options)
-    settings, notes = default_settings(table, options.model, options.label, options.columns)
-    _say(notes)
-    settings = replace(
-        settings,
-        columns=tuple(replace(column, transform=options.transform) for column in settings.columns),
-        options=FitOptions(options.divisor, options.priors, options.smoothing, options.shrinkage),
-        mixture=MixtureSettings(
-            options.components, Family(options.covariance, options.shared), options.seed
-        ),
-        threshold=options.threshold,
-        positive=options.positive,
-    )
-    fit = fit_table(table, settings)
-    settings.decision.check(fit.model.names)
-    _say(fit.notes)
-    if idle := [
-        f"--{name}"
-        for name, (usual, kinds) in MODEL_OPTIONS.items()
-        if getattr(options, name) != usual and settings.kind not in kinds
-    ]:
-        _say([f"No effect on this model: {', '.join(idle)}."])
-    write_text(options.output, to_text(SavedModel.of(fit, settings)))
+    table = api.read_table(options.data, _layout(options))
+    given = {name: getattr(options, name) for name in options.choices if name in options}
+    try:
+        saved = api.fit(table, options.model, **given)
+    except InputError:
+        _say(table.notes)  # How the file was read may be the cause.
+        raise
+    _say(saved.notes)
+    of_others = {name for kind in KINDS.values() for name in kind.options}
+    if idle := [name for name in given if name in of_others - {*saved.model.kind.options, "seed"}]:
+        _say([f"No effect on this model: --{', --'.join(idle)}."])
+    write_model(options.output, saved)
 
 
 def _predict(options: argparse.Namespace) -> None:
-    saved = read_model(options.model)
-    refuse_to_overwrite(options.output, [options.model])
-    table = _read(options, saved.model.columns)
-    data = read_for(saved.model, table)
-    scored = score(saved.model, data, saved.decision)
-    _say(data.notes + scored.notes)
-    write_scored(options.output, table, saved.model, scored)
+    saved = api.load(options.saved)
+    table = api.read_table(options.data, _layout(options), for_model=saved)
+    _say(table.notes)
+    scored = api.predict(saved, table)
+    _say(scored.notes)
+    api.save_scored(saved, table, scored, options.output)
 
 
-def _read(options: argparse.Namespace, to_score: Sequence[str] = ()) -> Table:
-    refuse_to_overwrite(options.output, [options.data])
-    layout = Layout(
+def _export(options: argparse.Namespace) -> None:
+    api.export(api.load(options.saved), options.output)
+
+
+def _layout(options: argparse.Namespace) -> Layout:
+    return Layout(
         SEPARATORS.get(options.separator),
         DECIMAL_MARKS.get(options.decimal),
         options.encoding,
         options.header_row,
         options.sheet,
     )
-    table = read_table(options.data, layout, to_score=to_score).table
-    _say(table.notes)
-    return table
 
 
 def _say(lines: Iterable[str]) -> None:
@@ -126,36 +93,24 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     fit = commands.add_parser("fit", help="fit a model to a table")
-    add = fit.add_argument
-    add("data", type=Path, metavar="DATA")
-    add("--model", required=True, choices=TITLES)
-    add("-o", "--output", required=True, type=Path, metavar="MODEL.json")
-    add("--label", metavar="COLUMN", help="the class column (default: guessed)")
-    add("--columns", type=names, metavar="A,B", help="columns to model (default: all that suit)")
-    add("--divisor", choices=get_args(Divisor), help="n, or n - 1 (default: mle)")
-    add(
-        "--priors",
-        type=priors,
-        metavar="A=0.7,B=0.3",
-        help="default: class shares",
-    )
-    add("--positive", metavar="CLASS", help="of two classes (default: the second by name)")
-    add("--threshold", type=float, default=0.5, metavar="P", help="for the positive class")
-    add("--transform", choices=get_args(Transform), help="applied to numeric columns")
-    add("--smoothing", type=smoothing, metavar="ALPHA", help="naive Bayes (default: 1)")
-    add("--shrinkage", type=shrinkage, help="QDA: 0 none, 1 LDA, 2 diagonal")
-    add("--components", type=parse_components, metavar="K|LOW-HIGH", help="default: 1-9, by BIC")
-    add("--covariance", choices=get_args(Shape), help="mixture (default: full)")
-    add("--shared", action="store_true", help="one covariance for all components")
-    add("--seed", type=whole_number, default=0, metavar="N", help="for random starts (default: 0)")
+    fit.add_argument("data", type=Path, metavar="DATA")
+    fit.add_argument("--model", required=True, choices=KINDS)
+    fit.add_argument("-o", "--output", required=True, type=Path, metavar="MODEL.json")
+    fit.set_defaults(run=_fit, choices=_add_fit_options(fit))
 
-    fit.set_defaults(run=_fit, **{name: usual for name, (usual, _) in MODEL_OPTIONS.items()})
-
-    predict = commands.add_parser("predict", help="score a table with a saved model")
+    predict = commands.add_parser("predict", help="score a table with a model or a project")
     predict.set_defaults(run=_predict)
-    predict.add_argument("model", type=Path, metavar="MODEL.json")
+    predict.add_argument("saved", type=Path, metavar="MODEL")
     predict.add_argument("data", type=Path, metavar="DATA")
     predict.add_argument("-o", "--output", required=True, type=Path, metavar="SCORED.csv")
+
+    export = commands.add_parser(
+        "export", help="write a model or a project's model in another form"
+    )
+    export.set_defaults(run=_export)
+    export.add_argument("saved", type=Path, metavar="MODEL")
+    suffixes = "|".join(form.suffix for form in EXPORTS)
+    export.add_argument("-o", "--output", required=True, type=Path, metavar=f"FILE{suffixes}")
 
     for command in (fit, predict):
         add = command.add_argument_group(
@@ -167,6 +122,31 @@ def _parser() -> argparse.ArgumentParser:
         add("--header-row", type=whole_number, metavar="N", help="0 if there is no header")
         add("--sheet", metavar="NAME", help="of a workbook (default: the largest)")
     return parser
+
+
+def _add_fit_options(command: argparse.ArgumentParser) -> list[str]:
+    """Gives their names, which are those of `api.fit`. Its defaults apply to any not given."""
+    group = command.add_argument_group("the model", argument_default=argparse.SUPPRESS)
+    add = group.add_argument
+    # fmt: off
+    options = [
+        add("--label", metavar="COLUMN", help="the class column (default: guessed)"),
+        add("--columns", type=names, metavar="A,B", help="those to model (default: all that suit)"),
+        add("--transform", choices=get_args(Transform), help="applied to numeric columns"),
+        add("--divisor", choices=get_args(Divisor), help="n, or n - 1 (default: mle)"),
+        add("--priors", type=priors, metavar="A=0.7,B=0.3", help="default: class shares"),
+        add("--positive", metavar="CLASS", help="of two classes (default: the second by name)"),
+        add("--threshold", type=float, metavar="P", help="for the positive class (default: 0.5)"),
+        add("--smoothing", type=smoothing, metavar="ALPHA", help="naive Bayes (default: 1)"),
+        add("--shrinkage", type=shrinkage, help="QDA: 0 none, 1 LDA, 2 diagonal"),
+        add("--components", type=parse_components, metavar="K|LOW-HIGH",
+            help="default: 1-9, by BIC"),
+        add("--covariance", choices=get_args(Shape), help="mixture (default: full)"),
+        add("--shared", action="store_true", help="one covariance for all components"),
+        add("--seed", type=whole_number, metavar="N", help="for random starts (default: 0)"),
+    ]
+    # fmt: on
+    return [option.dest for option in options]
 
 
 # argparse puts the names of these in its messages: "invalid priors value: …".

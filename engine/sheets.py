@@ -4,8 +4,10 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from .stats.arrays import Ints
 
 Cell = str | int | float
 
@@ -43,10 +45,14 @@ _LATEX = str.maketrans(
 
 @dataclass(frozen=True)
 class Sheet:
+    """A titled table of figures, which can be shown, copied or typeset."""
+
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]  # The first cell of each names the row.
     caption: str = ""
+    # If its cells count rows of the data: those behind a row and a column after the first.
+    rows_behind: Callable[[int, int], Ints] | None = field(default=None, compare=False)
 
 
 def formatted(cell: Cell, digits: int = 4) -> str:

@@ -14,6 +14,8 @@ PRESENTING_SCALE = 1.8
 
 
 class Appearance(QObject):
+    """Switches the window between light and dark, and in and out of presenting."""
+
     def __init__(self, window: QWidget, store: Store) -> None:
         super().__init__(window)
         self._window, self._store = window, store

@@ -1,14 +1,16 @@
 """Every command, in one table that feeds the menus, the buttons and the shortcuts."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
+from engine.files.exports.formats import EXPORTS
 from engine.files.stored.examples import examples
-from engine.models.settings import TITLES
+from engine.kinds import KINDS
+from engine.models.kind import Kind
 from engine.project import classes, edits
 from engine.project.history import Entry
 from engine.project.page import Layer, Page
@@ -37,17 +39,12 @@ LAYERS: dict[Layer, str] = {
     "legend": "Legend",
 }
 SCHEMES: dict[Scheme, str] = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
-MODEL_TIPS = {
-    "normal": "One Gaussian, fitted to all the rows",
-    "lda": "Linear (Gaussian) discriminant analysis: the classes share one covariance",
-    "qda": "Quadratic discriminant analysis: each class has its own covariance",
-    "nb": "Columns are independent within each class; they may be numbers, answers or text",
-    "mixture": "Find clusters without labels, by EM",
-}
 
 
 @dataclass(frozen=True)
 class Command:
+    """One thing that the user can ask for, with its place in the menus."""
+
     key: str
     menu: str  # Such as "File/Export". One that ends in "|" starts a new group there.
     text: str | Callable[[Page], str]
@@ -60,6 +57,8 @@ class Command:
 
 @dataclass(frozen=True)
 class Commands:
+    """The table of commands, bound to the parts of one window."""
+
     window: QWidget
     store: Store
     session: Session
@@ -92,11 +91,10 @@ class Commands:
 
     def _export(self) -> Iterator[Command]:
         exports, menu = self.exports, "File/Export"
-        for key, suffix, form, keys in (("json", ".json", "JSON", "Ctrl+E"),
-                                        ("csv", ".csv", "CSV", ""),
-                                        ("python", ".py", "a Python function", "")):
-            yield Command(f"export {key}", menu, partial(_export_text, form),
-                          partial(exports.parameters, suffix), keys)
+        for export in EXPORTS:
+            yield Command(f"export {export.key}", menu, partial(_export_text, export.title),
+                          partial(exports.parameters, export.suffix),
+                          "Ctrl+E" if export is EXPORTS[0] else "")
         yield Command("export fitted", menu, "Parameters fitted to the drawn sample…",
                       partial(exports.parameters, ".json", fitted=True), enabled=_is_drawn)
         yield Command("export rows", f"{menu}|", "Scored rows…", exports.scored_rows,
@@ -116,7 +114,7 @@ class Commands:
                       editing("Add a class", lambda d: classes.add(d, store.results.draggable)),
                       enabled=lambda d: d.table is None or _is_mixture(d))
         yield Command("resample", "Data", "Resample",
-                      editing("Resample", lambda d: edits.resampled(d, seed=d.sample_seed + 1)),
+                      editing("Resample", edits.resampled),
                       "Ctrl+R", _is_drawn, tip="Draw a new sample")
         yield Command("keep", "Data", "Keep sample",
                       editing("Keep sample", lambda d: edits.keep_sample(d, store.results.data)),
@@ -124,7 +122,8 @@ class Commands:
         yield Command("draw", "Data", "Draw a sample", session.draw_from_model, "", self._can_draw,
                       tip="Take this model as the truth, and draw rows from it")
         yield Command("unlock", "Data|", lambda d: "Lock rows" if d.unlocked else "Unlock rows",
-                      editing("Lock or unlock", lambda d: replace(d, unlocked=not d.unlocked)),
+                      editing("Lock or unlock",
+                              lambda d: edits.with_source(d, unlocked=not d.unlocked)),
                       "", _has_table, tip="Unlocked rows can be typed, painted and deleted")
         yield Command("reread", "Data", "Change how the file is read…", session.reread,
                       enabled=lambda _: session.source)
@@ -133,10 +132,10 @@ class Commands:
         yield Command("score", "Data", "Score another table…", session.score_another_table)
 
     def _model(self) -> Iterator[Command]:
-        for number, (kind, title) in enumerate(TITLES.items(), 1):
-            choose = self._editing(f"Choose {title}", partial(edits.with_kind, kind=kind))
-            yield Command(kind, "Model", title, choose, f"Ctrl+{number}", _has_rows,
-                          partial(_has_kind, kind), MODEL_TIPS[kind])
+        for number, kind in enumerate(KINDS.values(), 1):
+            choose = self._editing(f"Choose {kind.title}", partial(edits.with_kind, kind=kind))
+            yield Command(kind.key, "Model", kind.title, choose, f"Ctrl+{number}", _has_rows,
+                          partial(_has_kind, kind), kind.tip)
         yield Command("fit", "Model|", "Fit", self._fit, "Ctrl+F", _has_rows,
                       tip="Go to the maximum-likelihood fit, keeping any locks")
         yield Command("play", "Model|", "Play or pause EM", self.player.toggle, "F6", _is_mixture)
@@ -184,11 +183,11 @@ class Commands:
         return self.appearance.scheme == scheme
 
     def _has_pairs(self, page: Page) -> bool:
-        features = self.store.results.attempt(lambda: self.store.scene.features)
+        features = self.store.results.available(lambda: self.store.scene.features)
         return page.table is not None and len(features or ()) > 2
 
     def _can_draw(self, page: Page) -> bool:
-        model = self.store.results.attempt(lambda: self.store.results.model)
+        model = self.store.results.available(lambda: self.store.results.model)
         return not page.is_drawn and model is not None and edits.can_draw_from(model)
 
     def _has_layer(self, layer: Layer, _: Page) -> bool:
@@ -226,7 +225,7 @@ def _adding_text(page: Page) -> str:
 
 
 def _is_mixture(page: Page) -> bool:
-    return page.settings.kind == "mixture" and page.has_rows
+    return page.settings.kind.finds_components and page.has_rows
 
 
 def _is_drawn(page: Page) -> bool:
@@ -241,7 +240,7 @@ def _has_table(page: Page) -> bool:
     return page.table is not None
 
 
-def _has_kind(kind: str, page: Page) -> bool:
+def _has_kind(kind: Kind, page: Page) -> bool:
     return page.settings.kind == kind
 
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QSlider, QTool
 
 from engine.data.typed import parse_number
 from engine.messages import InputError
-from engine.project.cache import Pending
 from engine.project.page import Page
+from engine.scheduler import Pending
 from engine.sheets import formatted
 from gui.layout import as_tip, reason, set_role
 from gui.store import Store
@@ -114,6 +114,8 @@ class NumberField(Field):
 
 
 class Choice(QComboBox):
+    """A drop-down list whose choice is an edit of the page."""
+
     def __init__(
         self, store: Store, name: str, change: Change, options: Mapping[Any, str] | None = None
     ) -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.files.exports import exporting
+from engine.files.exports import outputs
+from engine.files.exports.formats import EXPORTS
 from engine.messages import InputError
 from engine.project.scene import Scene
 from gui.dialogs.figure_size import FigureSize
@@ -32,20 +33,18 @@ class Exports:
         truth = results.page.is_drawn and not fitted
         if not truth:
             results.require_model()
-        formats = exporting.PARAMETER_FORMATS
-        kinds = {key: formats[key][0] for key in (suffix, *formats)}
+        wanted_first = sorted(EXPORTS, key=lambda export: export.suffix != suffix)
+        kinds = {export.suffix: f"As {export.title}" for export in wanted_first}
         title, ending = ("the true parameters", "-truth") if truth else ("the parameters", "-model")
         if path := self._session.choose_target(f"Export {title}", ending, kinds):
-            self._write(
-                path, partial(exporting.export_parameters, path, self._store.frozen(), truth)
-            )
+            self._write(path, partial(outputs.export_parameters, path, self._store.frozen(), truth))
 
     def scored_rows(self) -> None:
         self._store.results.require_model()
         if path := self._session.choose_target(
             "Export the scored rows", "-scored", {".csv": "CSV"}
         ):
-            self._write(path, partial(exporting.export_scored, path, self._store.frozen()))
+            self._write(path, partial(outputs.export_scored, path, self._store.frozen()))
 
     def _write(self, path: Path, work: Callable[[], None]) -> None:
         done = partial(self._store.hinted.emit, f"Wrote {path.name}.")

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.project.cache import Pending
+from engine.scheduler import Pending
 
 Named = TypeVar("Named", bound=QWidget)
 LayoutItem = QWidget | QLayout | None  # None is a stretch.
@@ -94,6 +94,8 @@ def holding(layout: QLayout) -> QWidget:
 
 
 class SidePanel(QScrollArea):
+    """A column of controls that scrolls up and down, but never sideways."""
+
     def __init__(self, name: str, width: int) -> None:
         super().__init__(widgetResizable=True)
         self.setAccessibleName(name)

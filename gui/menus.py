@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from engine.messages import InputError
-from engine.project.cache import Pending
+from engine.scheduler import Pending
 from gui.commands import Command
 from gui.controls import finish_typing
 from gui.layout import as_menu_text
@@ -16,6 +16,8 @@ from gui.store import Store
 
 
 class Menus:
+    """The actions and menus of a window, found by a command's key or a menu's path."""
+
     def __init__(
         self, window: QMainWindow, store: Store, session: Session, commands: Iterable[Command]
     ) -> None:

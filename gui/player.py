@@ -13,6 +13,8 @@ GLIDE_MS = 280
 
 
 class Player(QObject):
+    """Moves a page through the steps of EM, by hand or on a clock."""
+
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._store = store
@@ -26,18 +28,18 @@ class Player(QObject):
     @property
     def position(self) -> int:
         """The half-step being shown; asking past the end shows the last."""
-        run, results = self._store.page.run, self._store.results
-        timeline = results.attempt(lambda: results.timeline)
+        run, results = self._store.page.stepping, self._store.results
+        timeline = results.available(lambda: results.timeline)
         if run is None or timeline is None:
             return 0
         return min(run.step, len(timeline.steps) - 1) if timeline.has(run.step) else run.step
 
     @property
     def has_ended(self) -> bool:
-        step = self._store.results.attempt(lambda: self._store.results.step)
+        step = self._store.results.available(lambda: self._store.results.step)
         return step is not None and step.is_last
 
-    def start(self, start: Start) -> None:
+    def start(self, start: Start | None) -> None:
         self._store.edit("Start EM", partial(self._started, start))
 
     def go(self, position: int, glide_ms: int = 0) -> None:
@@ -56,30 +58,31 @@ class Player(QObject):
             self._clock.start(150)
         self._store.refresh()
 
-    def _started(self, start: Start, page: Page) -> Page:
+    def _started(self, start: Start | None, page: Page) -> Page:
+        """None starts from where the components are."""
         results = self._store.results
         low, high = results.components
         if start == "labels":
-            return edits.start_run(page, start, len(results.data.classes), None)
-        current = results.model if start == "parameters" or low != high else None
-        return edits.start_run(page, start, len(current.names) if current else low, current)
+            return edits.start_run(page, start, len(results.data.classes))
+        count = len(results.model.names) if start is None or low != high else low
+        return edits.start_run(page, start or results.model, count)
 
     def _ensure_run(self) -> bool:
         page = self._store.page
-        if page.run is None:
-            self.start("parameters" if page.parameters else "random rows")
-        return self._store.page.run is not None
+        if page.stepping is None:
+            self.start(None if page.parameters else "random rows")
+        return self._store.page.stepping is not None
 
     def _tick(self) -> None:
         """Slowly at first, while much changes, and then ever faster."""
         store, index = self._store, self.position
         if store.in_gesture:
             return
-        if store.results.attempt(lambda: store.results.step) and not self.has_ended:
+        if store.results.available(lambda: store.results.step) and not self.has_ended:
             pause = max(round(420 * 0.9**index), 25)
             moves = 1 if index < 20 or index % 2 else 2 * (1 + index // 100)
             self._clock.setInterval(pause)
             self.go(index + moves, round(0.9 * pause) if index % 2 and pause > 60 else 0)
-        elif self.has_ended or store.page.run is None or store.is_idle:
+        elif self.has_ended or store.page.stepping is None or store.is_idle:
             self._clock.stop()
             store.refresh()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.files.stored.project_file import SUFFIX, read_project, write_project
-from engine.project.page import Page
+from engine.project.page import Project
 from gui.layout import message_box, open_dialog
 from gui.session import Session
 from gui.store import Store
@@ -50,10 +50,10 @@ class Recovery(QObject):
         else:
             self._forget(self._path)
 
-    def _keep(self, page: Page) -> None:
+    def _keep(self, project: Project) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # The data may be private.
         if self._lock.isLocked() or self._lock.tryLock(0):
-            write_project(self._path, page)
+            write_project(self._path, project)
 
     def _written(self, problem: object) -> None:
         if problem:
@@ -86,14 +86,14 @@ class Recovery(QObject):
         box.addButton("Not now", QMessageBox.ButtonRole.RejectRole)
         box.setDefaultButton(recover)
 
-        def adopt(page: Page) -> None:
+        def adopt(project: Project) -> None:
             self.close()
             self._path, self._lock = path, lock
-            self._session.recover(page)
+            self._session.recover(project)
 
         def answer() -> None:
             if box.clickedButton() is recover:
-                use = lambda page: self._session.after_asking(partial(adopt, page))  # noqa: E731
+                use = lambda project: self._session.after_asking(partial(adopt, project))  # noqa: E731
                 self._store.run("Recovering", partial(read_project, path), use)
                 return
             if box.clickedButton() is discard:

@@ -1,7 +1,7 @@
 """Opening and saving: which file the work belongs to, and never losing it unasked."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -17,11 +17,11 @@ from engine.files.reading.origins import Pasted, TableOrigin
 from engine.files.reading.readers import READERS
 from engine.files.reading.tables import read_table
 from engine.files.stored.examples import FIRST, examples
-from engine.files.stored.project_file import SUFFIX, write_project
+from engine.files.stored.project_file import SUFFIX, read_project, write_project
 from engine.messages import InputError, quoted
 from engine.models.settings import Settings
 from engine.project import edits
-from engine.project.page import Page
+from engine.project.page import Page, Project
 from gui.dialogs.preview import Preview
 from gui.layout import message_box, open_dialog
 from gui.store import Store
@@ -37,17 +37,17 @@ UseTable = Callable[[Table, Settings | None], Callable[[], object]]
 
 
 @dataclass
-class Project:
+class ProjectFile:
     """A project's file, and its stamp when this window last read or wrote it."""
 
     path: Path
     stamp: Stamp | None = None
 
-    def write(self, page: Page, regardless: bool) -> bool:
+    def write(self, project: Project, regardless: bool) -> bool:
         """False, with nothing written, if something else has changed the file since."""
         if not regardless and stamp_of(self.path) not in (None, self.stamp):
             return False
-        write_project(self.path, page)
+        write_project(self.path, project)
         self.stamp = stamp_of(self.path)
         return True
 
@@ -57,19 +57,19 @@ class Session(QObject):
 
     moved = Signal()  # The file, or whether the work is saved, has changed.
 
-    def __init__(self, window: QWidget, store: Store, snapshot: Callable[[], Page]) -> None:
+    def __init__(self, window: QWidget, store: Store, snapshot: Callable[[], Project]) -> None:
         super().__init__(window)
         self._window, self._store, self.snapshot = window, store, snapshot
-        self._project: Project | None = None
+        self._file: ProjectFile | None = None
         self._inputs: set[Path] = set()  # The tables and models that the work was read from.
         self._is_example = True
-        self._saved: Page | None = store.page
+        self._saved: Project | None = store.history.current
         self.source: TableOrigin | None = None  # Of the table that is open.
         store.recorded.connect(self.moved)
 
     @property
     def path(self) -> Path | None:
-        return self._project.path if self._project else None
+        return self._file.path if self._file else None
 
     @property
     def is_modified(self) -> bool:
@@ -77,8 +77,8 @@ class Session(QObject):
 
     @property
     def example(self) -> str | None:
-        """The one that is open. Undo can bring an earlier one back, so the page tells."""
-        return self._store.page.example if self._is_example else None
+        """The one that is open. Undo can bring an earlier one back, so the project tells."""
+        return self._store.history.current.example if self._is_example else None
 
     @property
     def name(self) -> str:
@@ -138,33 +138,35 @@ class Session(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        if opening.is_table(path):
+        title = f"Opening {path.name}"
+        if opening.is_project(path):
+            use = partial(self._use_project, ProjectFile(path, stamp_of(path)))
+            self._store.run(title, partial(read_project, path), use, "open")
+        elif opening.is_model(path):
+            read = partial(opening.open_model, path, self._store.page)
+            self._store.run(title, read, partial(self._use_model, path), "open")
+        else:
             self.open_table(path)
-            return
-        beside, stamp = self._store.page, stamp_of(path)
 
-        def use(page: Page) -> None:
-            self._remember(path)
-            if page.table is not None and page.table is self._store.page.table:
-                self._inputs.add(path)
-                loaded = replace(page, example=beside.example)
-                self._store.open(loaded, undoable_as="Load a model")
-            elif path.suffix.lower() == SUFFIX:
-                self.replace(page, Project(path, stamp))
-            else:
-                self.replace(page, inputs=[path])
+    def _use_project(self, file: ProjectFile, project: Project) -> None:
+        self._remember(file.path)
+        self.replace(project, file)
 
-        self._store.run(
-            f"Opening {path.name}", partial(opening.open_saved, path, beside), use, "open"
-        )
+    def _use_model(self, path: Path, page: Page) -> None:
+        self._remember(path)
+        if page.table is not None and page.table is self._store.page.table:
+            self._inputs.add(path)
+            self._store.open(self._store.history.current.with_page(page), "Load a model")
+        else:
+            self.replace(Project.of(page), inputs=[path])
 
     def paste(self) -> None:
         self.open_table(Pasted(QApplication.clipboard().text()))
 
     def open_table(self, source: TableOrigin, preview: bool = False) -> None:
         def prepare(table: Table, roles: Settings | None) -> Callable[[], object]:
-            page = opening.open_table(table, roles)
-            return partial(self.replace, page, source=source)
+            page = edits.with_roles(table, roles) if roles else edits.from_table(table)
+            return partial(self.replace, Project.of(page), source=source)
 
         self.read(source, prepare, preview)
 
@@ -237,50 +239,50 @@ class Session(QObject):
         def prepare(table: Table, _: object) -> Callable[[], None]:
             read_for(model, table)
             scoring = edits.applied_elsewhere(page, model, table)
-            return partial(self.replace, scoring, inputs=inputs)
+            return partial(self.replace, Project.of(scoring), inputs=inputs)
 
         self.read(path, prepare, to_score=model.columns)
 
     def draw_from_model(self) -> None:
-        self.replace(edits.drawn_from(self._store.results.model, self._store.page.view))
+        self.replace(Project.of(edits.drawn_from(self._store.results.model, self._store.page.view)))
 
     def open_example(self, key: str) -> None:
         """After mere play with another example, this is a step to undo, and nothing is asked."""
-        page = examples()[key].load()
-        if self.example and self._saved and self._store.page.table is self._saved.table:
-            self._saved = page
-            self._store.open(page, undoable_as="Open an example")
+        project = examples()[key].load()
+        if self.example and self._saved and self._store.page.table is self._saved.page.table:
+            self._saved = project
+            self._store.open(project, undoable_as="Open an example")
         else:
-            self.replace(page, is_example=True)
+            self.replace(project, is_example=True)
 
     def step_example(self, by: int) -> None:
         keys = list(examples())
         self.open_example(keys[(keys.index(self.example) + by) % len(keys) if self.example else 0])
 
     def new(self, columns: tuple[str, ...]) -> None:
-        self.replace(edits.blank(columns))
+        self.replace(Project.of(edits.blank(columns)))
 
     def replace(
         self,
-        page: Page,
-        project: Project | None = None,
+        project: Project,
+        file: ProjectFile | None = None,
         is_example: bool = False,
         source: TableOrigin | None = None,
         inputs: Iterable[Path] = (),
     ) -> None:
         def proceed() -> None:
-            self._project, self.source, self._is_example = project, source, is_example
+            self._file, self.source, self._is_example = file, source, is_example
             self._inputs = {source} if isinstance(source, Path) else set(inputs)
-            self._saved = None if isinstance(source, Pasted) else page  # No file holds it.
-            self._store.open(page)
+            self._saved = None if isinstance(source, Pasted) else project  # No file holds it.
+            self._store.open(project)
 
         only_rereads = source is not None and source is self.source and not self._store.history.past
         proceed() if only_rereads else self.after_asking(proceed)
 
-    def recover(self, page: Page) -> None:
-        self._project, self.source, self._saved, self._is_example = None, None, None, False
+    def recover(self, project: Project) -> None:
+        self._file, self.source, self._saved, self._is_example = None, None, None, False
         self._inputs = set()
-        self._store.open(page)
+        self._store.open(project)
 
     def after_asking(self, proceed: Callable[[], object]) -> None:
         """Go on once unsaved work has been saved or given up."""
@@ -302,38 +304,38 @@ class Session(QObject):
         open_dialog(box, answer)
 
     def save(self, then: Callable[[], object] | None = None, elsewhere: bool = False) -> None:
-        if self._project and not elsewhere:
-            self._write(self._project, then)
+        if self._file and not elsewhere:
+            self._write(self._file, then)
         elif path := self.choose_target("Save the project", "", {SUFFIX: "Covary project"}):
-            self._write(Project(path), then, regardless=True)  # The file dialog has asked.
+            self._write(ProjectFile(path), then, regardless=True)  # The file dialog has asked.
 
     def _write(
-        self, project: Project, then: Callable[[], object] | None, regardless: bool = False
+        self, file: ProjectFile, then: Callable[[], object] | None, regardless: bool = False
     ) -> None:
-        saving, history, name = self._store.history.current, self._store.history, project.path.name
+        saving, history, name = self._store.history.current, self._store.history, file.path.name
 
         def finish(written: bool) -> None:
             is_open = self._store.history is history
             if not written:
                 if is_open:
-                    self._ask_to_replace(project, then)
+                    self._ask_to_replace(file, then)
                 else:
                     self._store.failed.emit(f"{quoted(name)} has changed, and was not saved over.")
                 return
-            self._remember(project.path)
+            self._remember(file.path)
             if is_open:
-                self._project, self._is_example, self._saved = project, False, saving
+                self._file, self._is_example, self._saved = file, False, saving
                 self.moved.emit()
             self._store.hinted.emit(f"Saved {name}.")
             if then:
                 self.after_asking(then)
 
-        work = partial(project.write, self.snapshot(), regardless)
+        work = partial(file.write, self.snapshot(), regardless)
         self._store.run(f"Saving {name}", work, finish, writes=True)
 
-    def _ask_to_replace(self, project: Project, then: Callable[[], object] | None) -> None:
+    def _ask_to_replace(self, file: ProjectFile, then: Callable[[], object] | None) -> None:
         text = (
-            f"{quoted(project.path.name)} has changed on disk since this window opened or saved "
+            f"{quoted(file.path.name)} has changed on disk since this window opened or saved "
             "it. Replacing it loses those changes."
         )
         box = message_box(self._window, "Changed on disk", text, QMessageBox.Icon.Warning)
@@ -346,6 +348,6 @@ class Session(QObject):
             if box.clickedButton() is elsewhere:
                 self.save(then, elsewhere=True)
             elif box.clickedButton() is overwrite:
-                self._write(project, then, regardless=True)
+                self._write(file, then, regardless=True)
 
         open_dialog(box, answer)

@@ -7,15 +7,16 @@ from typing import Any
 from PySide6.QtCore import QEasingCurve, QEvent, QObject, QTimer, QVariantAnimation, Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.cache import Cache, Call
+from engine.jobs import LONG
 from engine.messages import InputError
 from engine.progress import Cancelled
-from engine.project.assessment import Assessment
-from engine.project.cache import Cache, Job, Pending
 from engine.project.explanation import Explanation
 from engine.project.history import History
-from engine.project.page import Page
+from engine.project.page import Page, Project
 from engine.project.results import Results
 from engine.project.scene import NO_ROWS, Scene
+from engine.scheduler import Pending, Scheduler
 from engine.stats.arrays import Ints
 from gui.layout import reason
 from gui.plot.state import Tool
@@ -28,6 +29,8 @@ REST_MS = 90  # In a gesture, slow work starts once the pointer has been still t
 
 
 class Store(QObject):
+    """Holds the project, derives its open page's results, and tells the views."""
+
     changed = Signal()
     recorded = Signal()  # The history has moved.
     hinted = Signal(str)  # About what is under the pointer; empty for nothing.
@@ -36,14 +39,14 @@ class Store(QObject):
 
     def __init__(self, page: Page, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.history, self.worker, self.theme = History(page), Worker(self), Theme()
+        self.history, self.worker, self.theme = History(Project.of(page)), Worker(self), Theme()
         self.selection = NO_ROWS
         self.tool: Tool = "handles"
         self.brush = "A"  # The class that painted points get.
         self.tab = ""
         self.opened = 0  # Counts pages, so that views know when to start afresh.
         self._cache = Cache()
-        self._wanted: dict[Job, None] = {}
+        self._wanted: dict[Call, None] = {}
         self._gesture: tuple[str, Page] | None = None
         self._launch = QTimer(self, singleShot=True)
         self._launch.timeout.connect(self._start_wanted)
@@ -59,7 +62,7 @@ class Store(QObject):
 
     @property
     def page(self) -> Page:
-        return self._gesture[1] if self._gesture else self.history.current
+        return self._gesture[1] if self._gesture else self.history.current.page
 
     @property
     def in_gesture(self) -> bool:
@@ -74,36 +77,43 @@ class Store(QObject):
         """Derive everything anew, and stop any work that no view asks for any more."""
         earlier, self._wanted = self.results, {}
         glide = self._glide.currentValue() if self._is_gliding else 1.0
-        self.results = Results(self.page, self._cache, self._want, earlier, glide)
-        if self.results.size != earlier.size:
-            self.selection = NO_ROWS
+        self.results = Results(self.page, Scheduler(self._cache, self._want), earlier, glide)
+        self._follow_selection(earlier)
         self.scene = Scene(self.results)
-        self.assessment = Assessment(self.scene)
         lone = int(self.selection[0]) if len(self.selection) == 1 else None
         self.explanation = Explanation(self.scene, lone)
+        self.assessment = self.explanation.assessment
         self._cache.next_round()
         self.changed.emit()
         for key in list(self.worker.tasks):
-            if isinstance(key, Job) and key not in self._wanted:
+            if isinstance(key, Call) and key not in self._wanted:
                 self.worker.cancel(key)
 
     def frozen(self, page: Page | None = None) -> Results:
         """The results as they stand, or those of `page`, for a figure or a thread to finish."""
-        return Results(page or self.page, self._cache.copy())
+        return Results(page or self.page, Scheduler(self._cache.copy()))
 
-    def open(self, page: Page, undoable_as: str | None = None) -> None:
-        self._gesture, self.selection = None, NO_ROWS
+    def _follow_selection(self, earlier: Results) -> None:
+        """The same rows stay selected as others come and go."""
+        old, new = earlier.page.table, self.page.table
+        if old is not None and new is not None and old is not new and len(self.selection):
+            self.selection = new.rows_with(old.row_ids[self.selection])
+        elif self.results.size != earlier.size:
+            self.selection = NO_ROWS
+
+    def open(self, project: Project, undoable_as: str | None = None) -> None:
+        self._gesture, self.selection, page = None, NO_ROWS, project.page
         self.tool = "add" if page.table is not None and not len(page.table) else "handles"
         self.opened += 1
         if undoable_as:
-            self.history.record(undoable_as, page)
+            self.history.record(undoable_as, project)
         else:
-            self.history = History(page)
+            self.history = History(project)
         self._settle()
 
     def apply(self, name: str, page: Page, merge: bool = False, glide_ms: int = 0) -> None:
         self._gesture = None
-        self.history.record(name, page, merge)
+        self.history.record(name, self.history.current.with_page(page), merge)
         self._settle(glide_ms)
 
     def edit(self, name: str, change: Edit, merge: bool = False) -> None:
@@ -175,7 +185,7 @@ class Store(QObject):
         shown = [key for key, task in self.worker.tasks.items() if task.title]
         for key in [*shown, *self._wanted]:
             self.worker.cancel(key)
-            if isinstance(key, Job):
+            if isinstance(key, Call):
                 self._cache.put(key, Stopped("Cancelled. Press Fit to start again."))
         self.refresh()
 
@@ -199,19 +209,21 @@ class Store(QObject):
         self.refresh()
         self.recorded.emit()
 
-    def _want(self, job: Job) -> None:
-        self._wanted[job] = None
+    def _want(self, call: Call) -> None:
+        self._wanted[call] = None
         self._launch.start(REST_MS if self._gesture else 0)
 
     def _start_wanted(self) -> None:
-        for job in self._wanted:
-            if job not in self.worker.tasks:
-                self.worker.start(Task(job, job.title, job, partial(self._store, job)), job.is_long)
+        for call in self._wanted:
+            if call not in self.worker.tasks:
+                self.worker.start(
+                    Task(call, call.title, call, partial(self._store, call)), call.size == LONG
+                )
 
-    def _store(self, job: Job, answer: Any) -> None:
+    def _store(self, call: Call, answer: Any) -> None:
         broken = isinstance(answer, BaseException) and not isinstance(answer, InputError)
-        self._cache.put(job, Stopped("This could not be computed.") if broken else answer)
-        self._wanted.pop(job, None)
+        self._cache.put(call, Stopped("This could not be computed.") if broken else answer)
+        self._wanted.pop(call, None)
         if not self._arrived.isActive():
             self._arrived.start(
                 40 if len(self.worker.tasks) > 3 else 0

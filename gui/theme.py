@@ -78,6 +78,8 @@ QToolTip { background: $paper; color: $ink; border: 1px solid $muted; padding: 3
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours and sizes of everything that is drawn."""
+
     dark: bool = False
     scale: float = 1.0  # Of type and lines on the canvas.
 

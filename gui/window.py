@@ -7,7 +7,8 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QToolBar, QWidget
 
 from engine.files.stored.examples import FIRST, examples
-from engine.models.settings import TITLES
+from engine.kinds import KINDS
+from engine.project.page import Page, Project
 from gui.appearance import Appearance
 from gui.commands import Commands
 from gui.controls import finish_typing
@@ -36,13 +37,16 @@ from gui.store import Store
 
 
 class Window(QMainWindow):
+    """The canvas between the data and the parameters, above the tabs."""
+
     def __init__(self) -> None:
         super().__init__()
-        store = self.store = Store(examples()[FIRST].load(), self)
+        store = self.store = Store(Page(), self)
+        store.open(examples()[FIRST].load())
         self.appearance = Appearance(self, store)
         self.canvas = Canvas(store)
         views = self.canvas.views
-        self.session = Session(self, store, lambda: views.with_zoom(store.history.current))
+        self.session = Session(self, store, self._snapshot)
         self.player = Player(store)
         self.recovery = Recovery(self, store, self.session)
         exports = Exports(self, store, self.session, views)
@@ -58,6 +62,11 @@ class Window(QMainWindow):
         store.failed.connect(self.show_error)
         self.session.moved.connect(self._show_title)
         self._show_title()
+
+    def _snapshot(self) -> Project:
+        """The project, set to open as it looks now."""
+        project = self.store.history.current
+        return project.with_page(self.canvas.views.with_zoom(project.page))
 
     def _arrange(self) -> None:
         data = SidePanel("Data", 240)
@@ -96,7 +105,7 @@ class Window(QMainWindow):
             action_button(actions["gallery"]),
             action_button(actions["open"]),
             None,
-            *(action_button(actions[kind], role="") for kind in TITLES),
+            *(action_button(actions[kind], role="") for kind in KINDS),
             action_button(actions["fit"]),
             None,
             menu_button("Layers", "Choose what the canvas shows", self.menus["View/Layers"]),

@@ -21,6 +21,8 @@ class Stopped(InputError):
 
 @dataclass(eq=False)
 class Task:
+    """A piece of background work, and what is done with its answer."""
+
     key: Hashable
     title: str
     work: Callable[[], Any]

@@ -56,7 +56,7 @@ def main(arguments: list[str]) -> int:
         sys.exit("Covary needs Python 3.11 or later.")
     task = arguments[0] if arguments else ""
     extra, commands = TASKS.get(task, ("", []))
-    if sys.platform == "linux" and task not in ("fit", "predict"):
+    if sys.platform == "linux" and task not in ("fit", "predict", "export"):
         install_system_libraries()
     install_packages(extra)
     if not commands:

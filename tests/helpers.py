@@ -12,8 +12,10 @@ from engine.analysis.scoring import read_for
 from engine.data.table import Table
 from engine.files.reading.tables import read_table
 from engine.files.stored.examples import RESOURCES, examples
-from engine.models.fitting import fit_table
-from engine.models.settings import FitOptions, MixtureSettings, default_settings
+from engine.kinds import KINDS
+from engine.kinds.defaults import default_settings
+from engine.models.settings import FitOptions, MixtureSettings
+from engine.project.page import Page, TableSource
 from engine.project.results import Results
 from engine.stats.gaussians import Gaussians
 
@@ -26,7 +28,7 @@ def load(path):
 
 
 def example(key):
-    return Results(examples()[key].load())
+    return Results(examples()[key].load().page)
 
 
 def table_of(x, y=None):
@@ -38,8 +40,13 @@ def table_of(x, y=None):
 
 def fit(table, kind, label=None, columns=None, mixture=MixtureSettings(), **options):
     label = label or ("y" if "y" in table and kind != "mixture" else None)
-    settings, _ = default_settings(table, kind, label, columns)
+    settings, _ = default_settings(table, KINDS[kind], label, columns)
     return fit_table(table, replace(settings, options=FitOptions(**options), mixture=mixture))
+
+
+def fit_table(table, settings):
+    results = Results(Page(TableSource(table), settings))
+    return replace(results.fit, notes=results.data.notes + results.fit.notes)
 
 
 def posteriors(model, table):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.stats.arrays import Flags, Floats, Ints, outer, ratio
-from engine.stats.gaussians import Gaussians
-from engine.stats.quadratics import coefficients, roots, terms
+from ..stats.arrays import Flags, Floats, Ints, outer, ratio
+from ..stats.gaussians import Gaussians
+from ..stats.quadratics import coefficients, roots, terms
 
 
 def trace(gaussians: Gaussians) -> list[Floats]:

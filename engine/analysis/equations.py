@@ -5,15 +5,15 @@ from itertools import combinations, islice, pairwise
 
 import numpy as np
 
-from engine.analysis.error import regions
-from engine.data.roles import Feature
-from engine.messages import listed
-from engine.models.decision import Decision
-from engine.models.model import Model
-from engine.sheets import Cell, Sheet, formatted, percent
-from engine.stats.arrays import Floats
-from engine.stats.gaussians import Gaussians
-from engine.stats.quadratics import coefficients, coefficients_along
+from ..data.roles import Feature
+from ..messages import listed
+from ..models.decision import Decision
+from ..models.model import Model
+from ..sheets import Cell, Sheet, formatted, percent
+from ..stats.arrays import Floats
+from ..stats.gaussians import Gaussians
+from ..stats.quadratics import coefficients, coefficients_along
+from .error import regions
 
 MOST_PAIRS = 66
 NEGLIGIBLE = 1e-10

@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 
-from engine.stats.arrays import Floats, Ints
-from engine.stats.gaussians import Gaussians
-from engine.stats.quadratics import coefficients_along, roots, terms
+from ..stats.arrays import Floats, Ints
+from ..stats.gaussians import Gaussians
+from ..stats.quadratics import coefficients_along, roots, terms
 
 FAR = 12.0  # Standard deviations, beyond which nothing counts.
 

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.data.dataset import Dataset
-from engine.data.table import Table
-from engine.data.words import Messages, words_of
-from engine.messages import InputError, counted, listed, quoted
-from engine.models.discrete import LevelProbabilities, answers_for
-from engine.models.model import Model
-from engine.models.sufficient_stats import SufficientStats
-from engine.sheets import Cell, Sheet, formatted
-from engine.stats.arrays import Floats, Ints, log, ratio
-from engine.stats.bayes import to_posteriors
+from ..data.dataset import Dataset
+from ..data.table import Table
+from ..data.words import Messages, words_of
+from ..messages import InputError, counted, listed, quoted
+from ..models.discrete import LevelProbabilities, answers_for
+from ..models.model import Model
+from ..models.sufficient_stats import SufficientStats
+from ..sheets import Cell, Sheet, formatted
+from ..stats.arrays import Floats, Ints, log, ratio
+from ..stats.bayes import to_posteriors
 
 Place = tuple[int, int]  # A column of `Model.discrete`, and one of its levels or words.
 MOST_WORKED = 60
@@ -21,6 +21,8 @@ MOST_WORKED = 60
 
 @dataclass(frozen=True, eq=False)
 class Clue:
+    """What one cell or word of a case says about each class."""
+
     title: str
     log_probabilities: Floats  # Per class.
     place: Place | None = None
@@ -28,6 +30,8 @@ class Clue:
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """One row that naive Bayes is tried on, with all its evidence."""
+
     clues: tuple[Clue, ...]
     others: Floats  # Per class, the log chance of all that is not a number.
     posteriors: Floats

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cached import cached_property
-from engine.stats.arrays import Floats, Ints, ratio
-from engine.stats.bayes import apply_bayes, to_posteriors
-from engine.stats.blocks import sum_blocks
-from engine.stats.family import Family, estimate
-from engine.stats.gaussians import Gaussians
-from engine.stats.moments import Moments
-from engine.stats.quadratics import coefficients, terms
+from ..cached import cached_property
+from ..jobs import job
+from ..stats.arrays import Floats, Ints, ratio
+from ..stats.bayes import apply_bayes, to_posteriors
+from ..stats.blocks import sum_blocks
+from ..stats.families import VVV
+from ..stats.gaussians import Gaussians
+from ..stats.moments import Moments
+from ..stats.quadratics import coefficients, terms
 
 Box = tuple[tuple[float, float], ...]  # The lowest and highest value of each coordinate.
 
@@ -46,6 +47,7 @@ def grid_terms(xs: Floats, ys: Floats) -> Floats:
     return terms(grid(xs, ys))
 
 
+@job("Drawing", lambda points, *_: 12 * len(points.classes))
 def count_cells(points: Points, box: Box, shape: tuple[int, ...]) -> Floats:
     """A histogram, (classes + 1, *shape), whose first layer holds the rows without a class.
 
@@ -93,7 +95,7 @@ def normals(means: Floats, deviations: Floats) -> Gaussians:
 
 def best_normal(moments: Moments) -> Floats:
     """The μ and σ of the maximum, for one column in one class."""
-    best = estimate(moments, Family())
+    best = VVV.estimate(moments)
     return np.array([best.means[0, 0], best.deviations[0, 0]])
 
 
@@ -105,7 +107,7 @@ def likelihood_surface(
 
     xs, ys = np.linspace(*means, 64), np.linspace(*deviations, 64)
     values = moments.log_densities(normals(*grid(xs, ys))).reshape(len(ys), len(xs))
-    best = moments.log_densities(estimate(moments, Family()))[0]
+    best = moments.log_densities(VVV.estimate(moments))[0]
     shortfall = np.sqrt(np.maximum(best - values, 0) / moments.counts[0])
     tracer = contour_generator(xs, ys, shortfall)
     levels = 0.1, 0.2, 0.35, 0.5, 0.75, 1

@@ -6,29 +6,28 @@ Rows for which that does not hold are refitted.
 
 import numpy as np
 
-from engine import progress
-from engine.analysis.validation import held_out_posteriors
-from engine.data.dataset import Dataset
-from engine.data.words import Messages
-from engine.messages import InputError
-from engine.models.model import Model
-from engine.models.settings import FitOptions, Kind
-from engine.models.sufficient_stats import SufficientStats, class_stats
-from engine.models.supervised import estimate_model
-from engine.stats.arrays import Floats, Ints, log
-from engine.stats.bayes import to_posteriors
-from engine.stats.family import Divisor, divisors
-from engine.stats.gaussians import Gaussians, is_positive_definite
-from engine.stats.moments import Moments
+from .. import progress
+from ..data.dataset import Dataset
+from ..messages import InputError
+from ..models.kind import Kind
+from ..models.model import Model
+from ..models.settings import FitOptions
+from ..models.sufficient_stats import SufficientStats, class_stats
+from ..stats.arrays import Floats, Ints, log
+from ..stats.bayes import to_posteriors
+from ..stats.family import Divisor, divisors
+from ..stats.gaussians import Gaussians, is_positive_definite
+from ..stats.moments import Moments
+from .validation import held_out_posteriors
 
 MOST_REFITTED_ROWS = 25_000_000  # Refits × rows.
 
 
 def leave_one_out(data: Dataset, kind: Kind, options: FitOptions) -> Floats:
     stats = class_stats(data)
-    model = estimate_model(stats, kind, options)[0]
+    model = kind.estimate(stats, options)[0]
     posteriors = model.posteriors(data)[0]  # Right already for rows that were never trained on.
-    trained = np.flatnonzero((data.y >= 0) & (data.complete | (kind == "nb")))
+    trained = np.flatnonzero((data.y >= 0) & (data.complete | kind.takes_categories))
     with np.errstate(all="ignore"):  # NaN marks a row that has no closed form.
         scores = _closed_form(data.rows(trained), stats, model, options)
     solved = np.isfinite(scores.max(axis=0))
@@ -51,30 +50,16 @@ def _closed_form(
     data: Dataset, stats: SufficientStats, model: Model, options: FitOptions
 ) -> Floats:
     own = np.arange(len(model.names))[:, None] == data.y
-    counts = stats.used(model.kind)
-    priors = (
-        counts[:, None] - own if options.priors == "shares" else model.gaussians.priors[:, None]
-    )
-    scores = log(priors) + np.where(counts[data.y] > 1, 0, np.nan)
-    x, columns = data.numbers(model.numeric), stats.positions(model.numeric)
-    if model.kind == "lda":
-        return scores + _shared(x, data.y, stats.complete.marginal(columns), options.divisor)
-    if model.kind == "qda":
-        separate = _separate(x, data.y, stats.complete.marginal(columns), options.divisor)
-        return scores + (np.nan if options.shrinkage else separate)
-    for cells, column in zip(x, columns, strict=True):
-        part = _separate(cells[None], data.y, stats.by_column[column], options.divisor)
-        scores += np.where(np.isnan(cells), 0, part)
-    for sums, answers in zip(stats.counts, data.answers, strict=True):
-        if isinstance(answers, Messages) or sums.seen() is not sums:
-            return scores + np.nan  # Taking a row out changes the vocabulary.
-        hits, totals = sums.hits[:, answers] - own, sums.totals[:, None] - own
-        part = log((hits + options.smoothing) / (totals + sums.outcomes * options.smoothing))
-        scores += np.where(answers < 0, 0, np.where(hits.any(axis=0), part, np.nan))
-    return scores
+    counts = model.kind.rows_used(stats)
+    priors = counts[:, None] - own if options.priors == "shares" else model.priors[:, None]
+    densities = model.kind.held_out_densities(data, stats, model, options)
+    if densities is None:
+        return np.full(own.shape, np.nan)
+    return log(priors) + densities + np.where(counts[data.y] > 1, 0, np.nan)
 
 
-def _separate(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:
+def under_separate_covariances(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:
+    """Log densities, (classes, rows), up to a constant for each row."""
     if (moments.counts <= len(x)).any() or not is_positive_definite(moments.scatter).all():
         return np.full((len(moments.counts), len(y)), np.nan)
     scatter = Gaussians(moments.counts, moments.means, moments.scatter)
@@ -87,7 +72,7 @@ def _separate(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:
     return np.asarray(-(log_determinants + by * growth**2 * distances / left) / 2)
 
 
-def _shared(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:
+def under_shared_covariance(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:
     pooled = np.broadcast_to(moments.scatter.sum(axis=0), moments.scatter.shape)
     if moments.counts.sum() <= len(x) + len(pooled) or not is_positive_definite(pooled[0]):
         return np.full((len(pooled), len(y)), np.nan)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.dataset import Dataset
-from engine.messages import InputError
-from engine.models.decision import Decision, likeliest
-from engine.models.model import Model
-from engine.stats.arrays import Floats, Ints, spread_out
-from engine.stats.blocks import sum_blocks
+from ..data.dataset import Dataset
+from ..jobs import job
+from ..messages import InputError
+from ..models.decision import Decision, likeliest
+from ..models.model import Model
+from ..stats.arrays import Floats, Ints, spread_out
+from ..stats.blocks import sum_blocks
 
 ROWS_AT_A_TIME = 500_000
 
@@ -51,6 +52,8 @@ class Predictions:
 
 @dataclass(frozen=True, eq=False)
 class Performance:
+    """How often each class was predicted as each."""
+
     confusion: Ints  # (true class, predicted class)
     log_loss: float
 
@@ -77,11 +80,13 @@ class Roc:
     area: float
 
 
+@job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
 def try_model(model: Model, data: Dataset) -> Predictions:
     parts = (slice(start, start + ROWS_AT_A_TIME) for start in range(0, len(data), ROWS_AT_A_TIME))
     return Predictions.of(data, ((rows, model.posteriors(data.rows(rows))[0]) for rows in parts))
 
 
+@job("Scoring", lambda predictions, *_: 8 * len(predictions.y))
 def report(predictions: Predictions, decision: Decision = Decision()) -> Performance:
     size = len(predictions.classes)
     return Performance(
@@ -90,10 +95,12 @@ def report(predictions: Predictions, decision: Decision = Decision()) -> Perform
     )
 
 
+@job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
 def accuracy(model: Model, data: Dataset, decision: Decision) -> float:
     return report(try_model(model, data), decision).accuracy
 
 
+@job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
 def mixture_log_likelihood(model: Model, data: Dataset) -> float:
     """Over the rows that have all their numbers, as in a fit."""
     x = data.numbers(model.numeric)
@@ -126,6 +133,7 @@ def adjusted_rand_index(table: Ints) -> float:
     return (pairs(table) - expected) / room if room else 1.0
 
 
+@job("Scoring", lambda predictions, *_: 60 * len(predictions.y))
 def roc(predictions: Predictions, positive: str | None = None) -> Roc:
     order = Decision(positive=positive).order(predictions.classes)
     posteriors = predictions.posteriors[order[1]]

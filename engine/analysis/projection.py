@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from engine.data.dataset import Dataset
-from engine.data.roles import Feature
-from engine.messages import InputError, listed
-from engine.models.model import Model
-from engine.stats.arrays import Floats, outer, symmetric
-from engine.stats.family import Shape
-from engine.stats.gaussians import Gaussians, is_positive_definite
+from ..data.dataset import Dataset
+from ..data.roles import Feature
+from ..messages import InputError, listed
+from ..models.model import Model
+from ..stats.arrays import Floats, outer, symmetric
+from ..stats.family import Shape
+from ..stats.gaussians import Gaussians, is_positive_definite
 
 AxesChoice = Literal["columns", "discriminant", "principal"]
 
@@ -92,9 +92,7 @@ class Projection:
         # A width along an oblique axis is a difference of entries, so it needs digits to spare.
         if not is_positive_definite(new, margin=1e-12 if self.is_oblique else 0):
             raise InputError("That makes the covariance too thin to compute with.")
-        covariances = model.gaussians.covariances.copy()
-        covariances[slice(None) if model.family.shared else index] = new
-        return model.with_gaussians(replace(model.gaussians, covariances=covariances))
+        return model.with_gaussians(model.family.with_covariance(model.gaussians, index, new))
 
     def with_entry(self, model: Model, index: int, place: tuple[int, int], value: float) -> Model:
         covariance = self.gaussians(model).covariances[index].copy()

@@ -4,20 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.cached import cached_property
-from engine.data.dataset import Dataset, encode
-from engine.data.table import Table
-from engine.messages import Notes, counted, quoted
-from engine.models.decision import Decision
-from engine.models.model import Model
-from engine.sheets import formatted
-from engine.stats.arrays import Flags, Floats, Ints
+from ..cached import cached_property
+from ..data.dataset import Dataset, encode
+from ..data.table import Table
+from ..jobs import job
+from ..messages import Notes, counted, quoted
+from ..models.decision import Decision
+from ..models.model import Model
+from ..sheets import formatted
+from ..stats.arrays import Flags, Floats, Ints
 
 ATYPICAL = 0.001  # A row is flagged if every class puts less than this chance farther out.
 
 
 @dataclass(frozen=True, eq=False)
 class Scored:
+    """Each row's posteriors and predicted class, and whether any class fits it."""
+
     posteriors: Floats  # (classes, rows)
     predicted: Ints
     atypical: Flags
@@ -35,6 +38,7 @@ def read_for(model: Model, table: Table, label: str | None = None) -> Dataset:
     return encode(table, model.features, label, model.names)
 
 
+@job("Scoring", lambda model, data, *_: 2 * model.scoring_size(len(data)))
 def score(model: Model, data: Dataset, decision: Decision = Decision()) -> Scored:
     posteriors, impossible = model.posteriors(data)
     atypical = find_atypical(model, data)
@@ -62,6 +66,7 @@ def find_atypical(model: Model, data: Dataset) -> Flags:
     return far
 
 
+@job("Scoring", lambda model, _: 2e5 * len(model.numeric))
 def strange_columns(model: Model, data: Dataset) -> Notes:
     """Name each column whose values, on the whole, are unlike those of every class."""
     notes, gaussians = [], model.gaussians

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import progress
-from engine.analysis.metrics import Predictions
-from engine.data.dataset import Dataset
-from engine.messages import InputError
-from engine.models.settings import FitOptions, Kind
-from engine.models.sufficient_stats import SufficientStats, class_stats, combine
-from engine.models.supervised import estimate_model
-from engine.stats.arrays import Floats, Ints
+from .. import progress
+from ..data.dataset import Dataset
+from ..jobs import job
+from ..messages import InputError
+from ..models.kind import Kind
+from ..models.settings import FitOptions
+from ..models.sufficient_stats import SufficientStats, class_stats, combine
+from ..stats.arrays import Floats, Ints
+from .metrics import Predictions
 
 FOLDS = 10
 SHRINKAGES = np.round(np.arange(0, 2.01, 0.05), 2)
@@ -27,6 +28,7 @@ class Folds:
     training: tuple[SufficientStats, ...]
 
 
+@job("Validating")
 def split(data: Dataset, seed: int = 0) -> Folds:
     count = min(FOLDS, int(np.count_nonzero(data.y >= 0)))
     if count < 3:
@@ -50,6 +52,7 @@ def held_out(folds: Folds, kind: Kind, options: FitOptions) -> Iterator[tuple[In
         yield rows, held_out_posteriors(stats, folds.data.rows(rows), kind, options)
 
 
+@job("Validating")
 def cross_validate(folds: Folds, kind: Kind, options: FitOptions) -> Predictions:
     return Predictions.of(folds.data, held_out(folds, kind, options))
 
@@ -58,9 +61,9 @@ def held_out_posteriors(
     training: SufficientStats, rows: Dataset, kind: Kind, options: FitOptions
 ) -> Floats:
     """A class whose rows are all held out cannot be predicted."""
-    known = training.used(kind) > 0
+    known = kind.rows_used(training) > 0
     if known.all():
-        return estimate_model(training, kind, options)[0].posteriors(rows)[0]
+        return kind.estimate(training, options)[0].posteriors(rows)[0]
     training = training.only(known)
     if not isinstance(options.priors, str):
         given = [
@@ -73,9 +76,9 @@ def held_out_posteriors(
     return posteriors
 
 
-def best_shrinkage(data: Dataset, options: FitOptions) -> float:
-    """The shrinkage of QDA with the lowest cross-validated log loss."""
+def best_shrinkage(data: Dataset, kind: Kind, options: FitOptions) -> float:
+    """The shrinkage with the lowest cross-validated log loss."""
     folds = split(data)
     candidates = (replace(options, shrinkage=value) for value in SHRINKAGES.tolist())
-    losses = [cross_validate(folds, "qda", candidate).log_loss for candidate in candidates]
+    losses = [cross_validate(folds, kind, candidate).log_loss for candidate in candidates]
     return float(SHRINKAGES[np.argmin(losses)])

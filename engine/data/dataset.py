@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from engine import progress
-from engine.cached import cached_property
-from engine.data.labels import MOST_CLASSES
-from engine.data.levels import ERRORS, Levels, answer, spelling_key
-from engine.data.roles import Feature, guess_kind, positions, two_values
-from engine.data.table import MISSING_NUMBERS, MOST_LEVELS, NOT_GIVEN, Column, Table
-from engine.data.words import Messages, read_messages
-from engine.messages import InputError, Notes, counted, listed, quoted
-from engine.stats.arrays import Flags, Floats, Ints, spread_out
+from .. import progress
+from ..cached import cached_property
+from ..jobs import job
+from ..messages import InputError, Notes, counted, listed, quoted
+from ..stats.arrays import Flags, Floats, Ints, spread_out
+from .labels import MOST_CLASSES
+from .levels import ERRORS, Levels, answer, spelling_key
+from .roles import Feature, guess_kind, positions, two_values
+from .table import MISSING_NUMBERS, MOST_LEVELS, NOT_GIVEN, Column, Table
+from .words import Messages, read_messages
 
 MOST_NUMBER_COLUMNS = 2_000
 
@@ -24,6 +25,8 @@ Answers = Ints | Messages  # A discrete column: the level of each row (−1 if n
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A table's rows, in the table's order, as a model reads them."""
+
     numeric: tuple[Feature, ...]
     x: Floats  # (numeric columns, rows), after any transform. NaN is missing.
     classes: tuple[str, ...]
@@ -54,6 +57,22 @@ class Dataset:
         return self.x if places == list(range(len(self.x))) else self.x[places]
 
 
+def _reading_size(table: Table, features: Sequence[Feature], *_: object) -> float:
+    return sum(1e5 + (5e3 if f.kind == "text" else 60) * len(table) for f in features)
+
+
+@job("Reading the columns", lambda table, _: len(table.columns) * (1e5 + 50 * len(table)))
+def column_kinds(table: Table, any_kind: bool) -> dict[str, str]:
+    """How each column would be read."""
+
+    def kind(column: Column) -> str:
+        is_number = not column.holds_text and not (any_kind and len(table))
+        return "number" if is_number else guess_kind(column) or "ID"
+
+    return {column.name: kind(column) for column in table.columns}
+
+
+@job("Reading the columns", _reading_size)
 def resolve(table: Table, chosen: Sequence[Feature], any_kind: bool) -> tuple[Feature, ...]:
     """Settle the kind and levels of each chosen column, as numbers unless `any_kind`."""
     table.require([feature.name for feature in chosen])
@@ -84,6 +103,7 @@ def _resolve(column: Column, feature: Feature, any_kind: bool) -> Feature:
     )
 
 
+@job("Reading the columns", _reading_size)
 def encode(
     table: Table,
     features: Sequence[Feature],
@@ -126,6 +146,7 @@ def require_few_columns(columns: int) -> None:
         )
 
 
+@job("Reading the columns", _reading_size)
 def with_optional_label(table: Table, features: Sequence[Feature], label: str | None) -> Dataset:
     """For a model that only compares itself with the label, and can do without one."""
     data = encode(table, features, None)

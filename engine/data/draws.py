@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import progress
-from engine.stats.arrays import Floats, Ints, spread_out, symmetric
-from engine.stats.gaussians import Gaussians
-from engine.stats.moments import Moments
-from engine.stats.quadratics import terms
+from .. import progress
+from ..jobs import job
+from ..stats.arrays import Floats, Ints, spread_out, symmetric
+from ..stats.gaussians import Gaussians
+from ..stats.moments import Moments
+from ..stats.quadratics import terms
 
 FEWEST_ROWS, MOST_ROWS = 2, 10_000_000
 STRIDE = 2048
@@ -52,6 +53,7 @@ class Draws:
         return self if len(self) <= most else _summed(self.noise[:, spread_out(len(self), most)])
 
 
+@job("Drawing the sample", lambda rows, columns, _: 15 * rows * columns)
 def draw(rows: int, columns: int, seed: int) -> Draws:
     random = np.random.default_rng(seed)
     noise = np.empty((columns, rows))

@@ -7,9 +7,9 @@ import re
 
 import numpy as np
 
-from engine.data.labels import in_words
-from engine.data.table import GLANCE, Column, Table
-from engine.stats.arrays import Floats
+from ..stats.arrays import Floats
+from .labels import in_words
+from .table import GLANCE, Column, Table
 
 ROWS_TO_STUDY = 100_000
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from engine.data.table import Column, Table
+from .table import Column, Table
 
 MOST_CLASSES = 100
 MOST_GUESSED_CLASSES = 20  # In a column whose name does not say that it is the label.

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from engine.stats.arrays import Ints
+from ..stats.arrays import Ints
 
 # What a spreadsheet shows for a formula that failed, in English and German.
 ERRORS = (
@@ -29,6 +29,8 @@ _REPEATED_LETTERS = re.compile(r"(?:(.)\1++)+")  # Genotypes and ratings: AaBb, 
 
 @dataclass(frozen=True, eq=False)
 class Levels:
+    """A column's distinct values, and which of them each row has."""
+
     names: tuple[str, ...]  # Each under its commonest spelling, in natural order.
     codes: Ints  # For each row an index into `names`, or −1 if the cell is empty.
     merged: tuple[tuple[str, str], ...]  # Each rarer spelling, with the name that it joined.

@@ -8,11 +8,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import polars as pl
 
-from engine.data.labels import MOST_GUESSED_CLASSES
-from engine.data.levels import answer
-from engine.data.table import GLANCE, NOT_GIVEN, Column
-from engine.data.words import split_words
-from engine.stats.arrays import Floats
+from ..stats.arrays import Floats
+from .labels import MOST_GUESSED_CLASSES
+from .levels import answer
+from .table import GLANCE, NOT_GIVEN, Column
+from .words import split_words
 
 ColumnKind = Literal["number", "yes/no", "category", "text"]
 Transform = Literal["log", "asinh"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
-from engine.stats.arrays import Flags
+from ..stats.arrays import Flags
 
 EXCEPTIONS = pl.Schema({"row": pl.UInt32(), "text": pl.String()})
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from engine.cached import cached_property
-from engine.data.levels import ERRORS, MISSING, Levels, find_levels
-from engine.data.spelling import AS_READ, Spelling
-from engine.messages import InputError, Notes, listed, quoted
-from engine.stats.arrays import Flags, Floats, Ints, spread_out
+from ..cached import cached_property
+from ..messages import InputError, Notes, listed, quoted
+from ..stats.arrays import Flags, Floats, Ints, spread_out
+from .levels import ERRORS, MISSING, Levels, find_levels
+from .spelling import AS_READ, Spelling
 
 LARGEST_NUMBER = 1e100  # Its square, summed over any table, still fits a float64.
 MOST_LEVELS = 10_000
@@ -120,9 +120,12 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Named columns of equal length."""
+
     name: str
     columns: tuple[Column, ...]
     notes: Notes = ()
+    ids: Ints | None = None  # Ascending, and kept through edits. None counts from 0.
 
     @staticmethod
     def of(name: str, cells: Mapping[str, Sequence[str | None] | pl.Series]) -> "Table":
@@ -146,6 +149,16 @@ class Table:
     @cached_property
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    @property
+    def row_ids(self) -> Ints:
+        return np.arange(len(self)) if self.ids is None else self.ids
+
+    def rows_with(self, ids: Ints) -> Ints:
+        """Where those of these rows stand that the table still has."""
+        if self.ids is None:
+            return ids[ids < len(self)]
+        return np.flatnonzero(np.isin(self.ids, ids, kind="table"))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -190,11 +203,14 @@ class Table:
                 series = series.rechunk().scatter(list(rows), fitting)
             return Column(column.name, series, spelling)
 
-        return replace(self, columns=tuple(map(written, self.columns)))
+        ids = self.ids
+        if ids is not None and added:
+            ids = np.append(ids, ids.max(initial=-1) + 1 + np.arange(added))
+        return replace(self, columns=tuple(map(written, self.columns)), ids=ids)
 
     def keeping(self, rows: Flags) -> "Table":
         kept = (
             Column(column.name, column.cells.filter(pl.Series(rows)), column.spelling.keeping(rows))
             for column in self.columns
         )
-        return replace(self, columns=tuple(kept))
+        return replace(self, columns=tuple(kept), ids=self.row_ids[rows])

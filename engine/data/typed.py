@@ -2,8 +2,8 @@
 
 import re
 
-from engine.data.table import LARGEST_NUMBER
-from engine.messages import InputError, quoted
+from ..messages import InputError, quoted
+from .table import LARGEST_NUMBER
 
 
 def parse_number(text: str, whole: bool = False) -> float:

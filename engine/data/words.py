@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from engine import progress
-from engine.data.levels import MISSING
-from engine.stats.arrays import Flags
+from .. import progress
+from ..stats.arrays import Flags
+from .levels import MISSING
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -21,6 +21,8 @@ MESSAGES_AT_A_TIME = 100_000
 
 @dataclass(frozen=True, eq=False)
 class Messages:
+    """A column of free text, as the words that each row has."""
+
     words: "csr_array[Any]"  # (rows, vocabulary): one where the row has the word.
     present: Flags  # A missing message is skipped; one without known words is still evidence.
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from secrets import token_hex
 from typing import BinaryIO
 
-from engine import progress
-from engine.messages import InputError, quoted
+from .. import progress
+from ..messages import InputError, quoted
 
 Stamp = tuple[int, int, int]
 

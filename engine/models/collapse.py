@@ -4,17 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.messages import counted, quoted
-from engine.models.em import EMProblem
-from engine.models.mixture_data import MixtureData
-from engine.stats.arrays import diagonals, spread_out
-from engine.stats.gaussians import Gaussians
+from ..messages import counted, quoted
+from ..stats.arrays import diagonals, spread_out
+from ..stats.gaussians import Gaussians
+from .em import EMProblem
+from .mixture_data import MixtureData
 
 FEWEST_IN_A_PILE = 3
 ROWS_TO_LOOK_AT = 20_000
 
 
 class Hazard(NamedTuple):
+    """Something in the data that a component can collapse onto."""
+
     rows: int
     description: str
 
@@ -24,7 +26,7 @@ def cause_in_the_data(data: MixtureData, problem: EMProblem, run: Gaussians) -> 
     whitened = problem.whitened
     sample = whitened.rows(spread_out(len(whitened), ROWS_TO_LOOK_AT))
     for _ in range(3):
-        run = problem.maximise(sample.expect(run)[1])
+        run = problem.maximise(sample.expect(run)[1], run)
         if (thin := problem.thin(run)[0]).any():
             break
     else:

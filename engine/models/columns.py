@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.data.roles import Feature
-from engine.messages import Notes, listed, quoted
-from engine.stats.arrays import Floats, diagonals
-from engine.stats.gaussians import is_positive_definite
-from engine.stats.moments import Moments
+from ..data.roles import Feature
+from ..messages import Notes, listed, quoted
+from ..stats.arrays import Floats, diagonals
+from ..stats.gaussians import is_positive_definite
+from ..stats.moments import Moments
 
 # What float64 can resolve: a cell to about 1e-15 of its size, and a direction of a covariance
 # matrix to about the square root of that.

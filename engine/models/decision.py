@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.messages import InputError, listed, quoted
-from engine.stats.arrays import Floats, Ints
-from engine.stats.gaussians import Gaussians
+from ..messages import InputError, listed, quoted
+from ..stats.arrays import Floats, Ints
+from ..stats.gaussians import Gaussians
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from itertools import compress
 
 import numpy as np
 
-from engine.data.dataset import Answers, Dataset
-from engine.data.roles import Feature
-from engine.data.words import Messages
-from engine.stats.arrays import Floats, Ints, log
-from engine.stats.moments import count_log_likelihood
+from ..data.dataset import Answers, Dataset
+from ..data.roles import Feature
+from ..data.words import Messages
+from ..stats.arrays import Floats, Ints, log
+from ..stats.moments import count_log_likelihood
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +41,8 @@ class LevelProbabilities:
 
 @dataclass(frozen=True, eq=False)
 class LevelCounts:
+    """How often each class has each level or word of one column."""
+
     feature: Feature
     hits: Floats  # (classes, levels or words)
     totals: Floats  # (classes,): the rows where the cell is not missing.

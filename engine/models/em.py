@@ -1,16 +1,16 @@
 """The M-step, the test for collapse, and EM run to a tolerance on a batch of starts."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.models.locks import LockedValues
-from engine.models.whitened import WhitenedData
-from engine.stats.arrays import Flags, Floats
-from engine.stats.family import Family, estimate
-from engine.stats.gaussians import Gaussians
-from engine.stats.moments import Moments
+from ..stats.arrays import Flags, Floats
+from ..stats.family import Family
+from ..stats.gaussians import Gaussians
+from ..stats.moments import Moments
+from .locks import LockedValues
+from .whitened import EMPTY, WhitenedData
 
 TOLERANCE = 1e-8  # The gain in log-likelihood per row at which EM has converged.
 LONGEST_LEAP = 64.0
@@ -21,19 +21,23 @@ class EMProblem:
     """What is being maximised. Parameters are in the whitened coordinates."""
 
     whitened: WhitenedData
-    shared: bool
+    family: Family
     held: LockedValues | None = None
 
-    @property
-    def family(self) -> Family:
-        return Family(self.whitened.shape, self.shared)
-
-    def maximise(self, moments: Moments) -> Gaussians:
-        if self.held is None:
-            return estimate(moments, self.family)
-        means = self.held.centres(moments.means)
-        about_means = Moments(moments.counts, means, moments.about(means))
-        return self.held.impose(estimate(about_means, self.family))
+    def maximise(self, moments: Moments, here: Gaussians) -> Gaussians:
+        """The M-step. An emptied component has nothing to go by, and stays where it is."""
+        if self.held is not None:
+            means = self.held.centres(moments.means)
+            moments = Moments(moments.counts, means, moments.about(means))
+        there = self.family.estimate(moments, previous=here.covariances)
+        if (emptied := moments.counts < EMPTY).any():
+            stays = emptied[..., None, None] & (not self.family.shared)
+            there = Gaussians(
+                np.where(emptied, 0, there.priors),
+                np.where(emptied[..., None], here.means, there.means),
+                np.where(stays, here.covariances, there.covariances),
+            )
+        return there if self.held is None else self.held.impose(there)
 
     def thin(self, gaussians: Gaussians) -> Flags:
         """The components that are narrower than the data can show."""
@@ -41,13 +45,32 @@ class EMProblem:
 
     def starved(self, counts: Floats) -> Flags:
         """The components with too few rows to estimate."""
-        fewest = len(self.whitened.x) + 1 if self.family == Family() else 1e-3
+        fewest = self.family.fewest_rows(len(self.whitened.x))
         return self._unless_exempt(counts < fewest - 1e-6)
 
     def _unless_exempt(self, flags: Flags) -> Flags:
         if flags.shape[-1] == 1:
             return np.zeros_like(flags)
         return flags if self.held is None else flags & ~self.held.covariances
+
+
+class EMStep(NamedTuple):
+    """One iteration of EM on a batch of models."""
+
+    log_likelihoods: Floats  # (models,), before the step.
+    moments: Moments  # Under the E-step's responsibilities.
+    there: Gaussians  # After the M-step; a model that would collapse stays where it was.
+    thin: Flags  # (models, components): those that would collapse.
+    is_thin: Flags  # (models,)
+
+
+def em_step(problem: EMProblem, here: Gaussians) -> EMStep:
+    """The search accelerates this step, and the timeline records it."""
+    log_likelihoods, moments = problem.whitened.expect(here)
+    there = problem.maximise(moments, here)
+    is_thin = np.asarray((thin := problem.thin(there)).any(axis=-1))
+    there = there.put(is_thin, here[is_thin]) if is_thin.any() else there
+    return EMStep(log_likelihoods, moments, there, thin, is_thin)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,12 +118,14 @@ def run_em(
     reached, collapsed, converged = np.zeros(count), np.zeros(count, bool), np.zeros(count, bool)
     active, here, reach = np.arange(count), starts, np.full(count, 4.0)
     for cycle in range(cycles):
-        before, once, thin, _ = _step(problem, here)
-        after, twice, thin_later, starved = _step(problem, once)
+        first = em_step(problem, here)
+        second = em_step(problem, once := first.there)
+        before, after, twice = first.log_likelihoods, second.log_likelihoods, second.there
+        thin, thin_later = first.is_thin, second.is_thin
         result = result.put(active, once)
         reached[active] = after
         converged[active] = (after - before <= tolerance * len(problem.whitened)) & ~thin
-        collapsed[active] = thin | thin_later | starved
+        collapsed[active] = thin | thin_later | problem.starved(second.moments.counts).any(axis=-1)
         going = ~(converged[active] | thin | thin_later)
         if cycle == cycles - 1 or not going.any():
             break
@@ -108,20 +133,12 @@ def run_em(
             active, after, reach = active[going], after[going], reach[going]
             here, once, twice = here[going], once[going], twice[going]
         leap, length = _leap(problem, here, once, twice, reach)
-        landed, settled, thin, _ = _step(problem, leap)
-        kept = (landed >= after) & ~thin
+        landing = em_step(problem, leap)
+        settled, kept = landing.there, (landing.log_likelihoods >= after) & ~landing.is_thin
         here = settled if kept.all() else twice.put(kept, settled[kept])
         reach = np.where(kept, np.where(length < reach, reach, 2 * reach), length / 2)
         reach = np.clip(reach, 2, LONGEST_LEAP)
     return Runs(result, reached, collapsed, converged)
-
-
-def _step(problem: EMProblem, here: Gaussians) -> tuple[Floats, Gaussians, Flags, Flags]:
-    """The likelihood here, where EM goes next, and whether that is thin or starved."""
-    log_likelihoods, moments = problem.whitened.expect(here)
-    there = problem.maximise(moments)
-    thin, starved = np.array([problem.thin(there), problem.starved(moments.counts)]).sum(axis=2) > 0
-    return log_likelihoods, there.put(thin, here[thin]) if thin.any() else there, thin, starved
 
 
 def _leap(

@@ -5,15 +5,17 @@ from typing import Literal
 
 import numpy as np
 
-from engine.messages import InputError
-from engine.stats.arrays import Flags, Floats, ratio
-from engine.stats.gaussians import Gaussians
+from ..messages import InputError
+from ..stats.arrays import Flags, Floats, ratio
+from ..stats.gaussians import Gaussians
 
 Parameter = Literal["priors", "means", "covariances"]
 
 
 @dataclass(frozen=True)
 class Lock:
+    """One parameter of one component, held at a value."""
+
     component: int
     part: Parameter
     values: tuple[float, ...]  # Flattened.

@@ -5,23 +5,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.data.dataset import Dataset
-from engine.messages import Notes, counted
-from engine.models import collapse
-from engine.models.em import EMProblem, Runs, run_em
-from engine.models.locks import Lock
-from engine.models.mixture_data import MixtureData, prepare
-from engine.models.model import Fit, Model
-from engine.models.search import MOST_CYCLES, distinct, search
-from engine.stats.arrays import spread_out
-from engine.stats.family import Family
-from engine.stats.gaussians import Gaussians
+from ..data.dataset import Dataset
+from ..jobs import job
+from ..messages import Notes, counted
+from ..stats.arrays import spread_out
+from ..stats.family import Family
+from ..stats.gaussians import Gaussians
+from . import collapse
+from .em import EMProblem, Runs, run_em
+from .locks import Lock
+from .mixture_data import MixtureData, prepare
+from .model import Fit, Model
+from .search import MOST_CYCLES, distinct, search
 
 MOST_OPTIMA = 8
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MixtureFit(Fit):
+    """The best run of a search, and how it ended."""
+
     collapsed: bool
     converged: bool
     problem: EMProblem
@@ -38,13 +41,14 @@ def as_model(data: MixtureData, problem: EMProblem, inner: Gaussians) -> Model:
     gaussians = problem.whitened.outward(inner)
     if problem.held is None:
         gaussians = gaussians[np.argsort(gaussians.means[:, 0], kind="stable")]
-    return Model("mixture", component_names(len(inner)), data.numeric, gaussians, problem.family)
+    return Model(data.kind, component_names(len(inner)), data.numeric, gaussians, problem.family)
 
 
+@job("Searching with EM")
 def fit_mixture(
-    data: MixtureData, components: int, shared: bool, seed: int, locks: tuple[Lock, ...] = ()
+    data: MixtureData, components: int, family: Family, seed: int, locks: tuple[Lock, ...] = ()
 ) -> MixtureFit:
-    problem = data.problem(components, shared, locks)
+    problem = data.problem(components, family, locks)
     found = search(problem, components, seed)
     fit = _as_fit(data, problem, found.best, found.met)
     lost = found.met[found.met.collapsed]
@@ -82,15 +86,16 @@ def warm_start(
     data: Dataset, earlier: Model, family: Family, components: tuple[int, int]
 ) -> Model | None:
     """A few steps from an earlier fit, if it suits, to follow the data until a search is done."""
-    rows, count = prepare(data, family.shape), len(earlier.names)
+    rows, count = prepare(data, family.shape, earlier.kind), len(earlier.names)
     suits = earlier.numeric == rows.numeric and earlier.family == family
     if not suits or not components[0] <= count <= components[1]:
         return None
-    problem = rows.problem(count, family.shared)
+    problem = rows.problem(count, family)
     run = run_em(problem, problem.whitened.inward(earlier.gaussians)[None], 2)
     return earlier.with_gaussians(problem.whitened.outward(run.gaussians[0]))
 
 
+@job("Listing the optima")
 def optima(data: MixtureData, fit: MixtureFit) -> tuple[MixtureFit, ...]:
     """The fit, then the other sound optima that the runs of its search lead to."""
     problem, rows = fit.problem, fit.rows

@@ -4,31 +4,36 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine import progress
-from engine.data.dataset import Dataset
-from engine.data.roles import Feature
-from engine.messages import InputError, Notes, counted
-from engine.models.columns import CELL_ROUNDING, informative
-from engine.models.em import EMProblem
-from engine.models.locks import Lock, LockedValues
-from engine.models.settings import MOST_COMPONENTS
-from engine.models.sufficient_stats import pooled_stats
-from engine.models.supervised import gaps_note, nothing_varies
-from engine.models.whitened import WhitenedData
-from engine.stats.arrays import Floats, Ints
-from engine.stats.family import Shape
-from engine.stats.gaussians import is_positive_definite
+from .. import progress
+from ..data.dataset import Dataset
+from ..data.roles import Feature
+from ..jobs import job
+from ..messages import InputError, Notes, counted
+from ..stats.arrays import Floats, Ints
+from ..stats.family import Family, Shape
+from ..stats.gaussians import is_positive_definite
+from .columns import CELL_ROUNDING, informative
+from .em import EMProblem
+from .kind import Kind
+from .locks import Lock, LockedValues
+from .settings import MOST_COMPONENTS
+from .sufficient_stats import pooled_stats
+from .supervised import gaps_note, nothing_varies
+from .whitened import WhitenedData
 
 
 @dataclass(frozen=True, eq=False)
 class MixtureData:
+    """The rows and columns of a mixture, ready for EM."""
+
+    kind: Kind  # Of the models that are fitted to them.
     numeric: tuple[Feature, ...]
     whitened: WhitenedData
     y: Ints  # The labels of the whitened rows, which only a start may use.
     distinct_rows: int  # Exact up to MOST_COMPONENTS.
     notes: Notes
 
-    def problem(self, components: int, shared: bool, locks: tuple[Lock, ...] = ()) -> EMProblem:
+    def problem(self, components: int, family: Family, locks: tuple[Lock, ...] = ()) -> EMProblem:
         if components > self.distinct_rows:
             raise InputError(
                 f"{counted(components, 'component')} cannot be fitted to "
@@ -36,12 +41,13 @@ class MixtureData:
             )
         if components > MOST_COMPONENTS:
             raise InputError(f"A mixture can have at most {MOST_COMPONENTS} components.")
-        held = LockedValues.of(locks, components, len(self.numeric), shared)
+        held = LockedValues.of(locks, components, len(self.numeric), family.shared)
         whitened = self.whitened
-        return EMProblem(whitened, shared, held and held.mapped(whitened.to_unit, whitened.centre))
+        return EMProblem(whitened, family, held and held.mapped(whitened.to_unit, whitened.centre))
 
 
-def prepare(data: Dataset, shape: Shape) -> MixtureData:
+@job("Preparing the rows", lambda data, *_: 40 * len(data.x) * (len(data) + 200))
+def prepare(data: Dataset, shape: Shape, kind: Kind) -> MixtureData:
     stats = pooled_stats(data)
     x, y = data.x, data.y
     if stats.complete.counts[0] < len(data):
@@ -63,7 +69,7 @@ def prepare(data: Dataset, shape: Shape) -> MixtureData:
     x, most = x[kept] if len(kept) < len(x) else x, int(values[kept].max())
     distinct = most if most > MOST_COMPONENTS else _count_distinct(x)
     whitened = WhitenedData.of(x, whole, steps[kept], shape)
-    return MixtureData(features, whitened, y, distinct, gaps_note(stats) + notes)
+    return MixtureData(kind, features, whitened, y, distinct, gaps_note(stats) + notes)
 
 
 def _step_and_values(column: Floats) -> tuple[float, int]:

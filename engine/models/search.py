@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import progress
-from engine.models.em import EMProblem, Runs, run_em
-from engine.models.starts import Random, random_rows, seeded, with_newcomer, with_split
-from engine.stats.gaussians import Gaussians
+from .. import progress
+from ..stats.gaussians import Gaussians
+from .em import EMProblem, Runs, run_em
+from .starts import Random, random_rows, seeded, with_newcomer, with_split
 
 MOST_CYCLES = 2_000
 # The sizes of the samples, for a model with few parameters. The last is large enough to hold
@@ -25,6 +25,8 @@ SAME_OPTIMUM = 2e-4  # Per row.
 
 @dataclass(frozen=True, eq=False)
 class Search:
+    """The winner of a search, and the runs that it beat."""
+
     best: Runs  # One run, on all the rows.
     met: Runs  # Every other run, as far as it got.
 

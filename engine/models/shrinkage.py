@@ -5,13 +5,14 @@ from itertools import compress
 
 import numpy as np
 
-from engine.data.roles import Feature
-from engine.messages import Notes, counted, listed, quoted
-from engine.models.columns import CELL_ROUNDING
-from engine.stats.arrays import Flags, Floats, diagonals, outer, ratio
-from engine.stats.family import Divisor, Family, divisors, estimate
-from engine.stats.gaussians import is_positive_definite
-from engine.stats.moments import Moments
+from ..data.roles import Feature
+from ..messages import Notes, counted, listed, quoted
+from ..stats.arrays import Flags, Floats, diagonals, outer, ratio
+from ..stats.families import EEE, VVV
+from ..stats.family import Divisor, divisors
+from ..stats.gaussians import is_positive_definite
+from ..stats.moments import Moments
+from .columns import CELL_ROUNDING
 
 
 def full_covariances(
@@ -24,12 +25,12 @@ def full_covariances(
 ) -> tuple[Floats, Notes]:
     """The textbook estimate wherever it exists, and a stated substitute where it does not."""
     columns = len(features)
-    pooled = estimate(moments, Family(shared=True), divisor).covariances[0]
+    pooled = EEE.estimate(moments, divisor).covariances[0]
     pooled = _towards(pooled, np.diag(np.diag(pooled)), max(shrinkage - 1, 0))
     pooled, notes = _mend_pooled(pooled, moments, shrinkage <= 1, features)
     if shared or shrinkage >= 1 or len(classes) == 1:
         return np.tile(pooled, (len(classes), 1, 1)), notes
-    own = _towards(estimate(moments, Family(), divisor).covariances, pooled, shrinkage)
+    own = _towards(VVV.estimate(moments, divisor).covariances, pooled, shrinkage)
     flat = _is_flat(diagonals(own), moments.means)
     too_few = (moments.counts <= columns) & (shrinkage == 0)
     for index in np.flatnonzero(too_few | flat.any(axis=1) | ~is_positive_definite(own)).tolist():
@@ -56,11 +57,11 @@ def separate_variances(
     counts, whole = by_column.counts.T, by_column.merged()
     overall = ratio(whole.scatter[:, 0, 0, 0], whole.counts[:, 0])
     means = np.where(counts > 0, by_column.means[..., 0].T, whole.means[:, 0, 0])
-    variances = estimate(by_column, Family(), divisor).covariances[..., 0, 0].T
+    variances = VVV.estimate(by_column, divisor).covariances[..., 0, 0].T
     flat = _is_flat(variances, means)
     if not flat.any():
         return means, variances, ()
-    pooled = estimate(by_column, Family(shared=True), divisor).covariances[:, 0, 0, 0]
+    pooled = EEE.estimate(by_column, divisor).covariances[:, 0, 0, 0]
     borrowed = np.where(flat.all(axis=0) | (counts == 0), overall, pooled) / (counts + 1)
     notes = tuple(
         f"Class {quoted(name)} ({counted(rows.max(), 'row')}) has fewer than two different values "

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.models.em import EMProblem
-from engine.stats.arrays import Floats, Ints, outer
-from engine.stats.family import Family, estimate
-from engine.stats.gaussians import Gaussians
-from engine.stats.moments import Moments, class_moments
+from ..stats.arrays import Floats, Ints, outer
+from ..stats.families import VVV
+from ..stats.gaussians import Gaussians
+from ..stats.moments import Moments, class_moments
+from .em import EMProblem
 
 Random = np.random.Generator
 
@@ -59,7 +59,7 @@ def usable(problem: EMProblem, batch: Gaussians) -> Gaussians:
     extra = 2 * problem.whitened.thinnest + 1e-9 * np.eye(columns)
     sizes = batch.priors / batch.priors.sum(axis=-1, keepdims=True)
     scatter = sizes[..., None, None] * (batch.covariances + extra)
-    start = estimate(Moments(sizes, batch.means, scatter), problem.family)
+    start = problem.family.estimate(Moments(sizes, batch.means, scatter))
     return start if problem.held is None else problem.held.impose(start)
 
 
@@ -121,4 +121,4 @@ def _newcomers(problem: EMProblem, fit: Gaussians, count: int, random: Random) -
 
 def from_classes(problem: EMProblem, y: Ints, classes: int) -> Gaussians:
     """The supervised estimate, as a batch of one."""
-    return usable(problem, estimate(class_moments(problem.whitened.x, y, classes), Family())[None])
+    return usable(problem, VVV.estimate(class_moments(problem.whitened.x, y, classes))[None])

@@ -8,20 +8,22 @@ from operator import add
 
 import numpy as np
 
-from engine.data.dataset import Dataset
-from engine.data.roles import Feature, positions
-from engine.models.discrete import LevelCounts
-from engine.models.model import Model
-from engine.models.settings import Kind
-from engine.stats.arrays import Flags, Floats, Ints, diagonals
-from engine.stats.gaussians import Gaussians
-from engine.stats.moments import Moments, class_moments, count_log_likelihood
+from ..data.dataset import Dataset
+from ..data.roles import Feature, positions
+from ..jobs import job
+from ..stats.arrays import Flags, Floats, Ints, diagonals
+from ..stats.gaussians import Gaussians
+from ..stats.moments import Moments, class_moments, count_log_likelihood
+from .discrete import LevelCounts
+from .model import Model
 
 EVERYTHING = "All"
 
 
 @dataclass(frozen=True, eq=False)
 class SufficientStats:
+    """All that a fit needs to know about each class's rows."""
+
     classes: tuple[str, ...]
     numeric: tuple[Feature, ...]
     rows: Floats  # Per class.
@@ -35,9 +37,9 @@ class SufficientStats:
     ) -> "SufficientStats":
         return SufficientStats(classes, numeric, moments.counts, moments, moments.per_column())
 
-    def used(self, kind: Kind) -> Floats:
-        """The rows of each class that a model of this kind is fitted to."""
-        return self.rows if kind == "nb" else self.complete.counts
+    @property
+    def fitting_size(self) -> float:
+        return float(20 * len(self.classes) * len(self.numeric) ** 2.5 + 3e4 * len(self.counts))
 
     def positions(self, features: Sequence[Feature]) -> list[int]:
         return positions(features, self.numeric)
@@ -59,7 +61,7 @@ class SufficientStats:
     def log_likelihood(self, model: Model) -> float:
         """Of the rows and their labels together, under any model of these classes."""
         gaussians, columns = model.gaussians, self.positions(model.numeric)
-        if model.kind != "nb":
+        if not model.kind.takes_categories:
             return self.complete.marginal(columns).log_likelihood(gaussians)
         variances = diagonals(gaussians.covariances).T[..., None, None]
         apart = Gaussians(gaussians.priors, gaussians.means.T[..., None], variances)
@@ -70,10 +72,18 @@ class SufficientStats:
         )
 
 
+def _summing_size(data: Dataset) -> float:
+    texts = sum(feature.kind == "text" for feature in data.discrete)
+    per_row = len(data.x) * (8 + len(data.x) / 8) + 8 * len(data.discrete) + 250 * texts
+    return per_row * (len(data) + 200)
+
+
+@job("Summing", _summing_size)
 def class_stats(data: Dataset) -> SufficientStats:
     return _stats(data, data.classes, data.y)
 
 
+@job("Summing", _summing_size)
 def pooled_stats(data: Dataset) -> SufficientStats:
     """Every row in one class, whatever its label."""
     return _stats(data, (EVERYTHING,), np.zeros(len(data), np.int16))

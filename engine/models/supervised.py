@@ -1,64 +1,44 @@
-"""The normal, LDA, QDA and naive Bayes, each estimated from a tally."""
+"""Estimates from sufficient statistics: what the normal and the classifiers share."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from engine.messages import InputError, Notes, counted, listed, quoted
-from engine.models.columns import informative, varying
-from engine.models.model import Fit, Model
-from engine.models.settings import CLASSIFIERS, TITLES, FitOptions, Kind
-from engine.models.shrinkage import full_covariances, separate_variances
-from engine.models.sufficient_stats import SufficientStats
-from engine.stats.arrays import Floats
-from engine.stats.family import Family
-from engine.stats.gaussians import Gaussians
+from ..jobs import job
+from ..messages import InputError, Notes, counted, listed, quoted
+from ..stats.arrays import Floats
+from ..stats.gaussians import Gaussians
+from .columns import informative
+from .kind import Kind
+from .model import Fit, Model
+from .settings import FitOptions
+from .shrinkage import full_covariances
+from .sufficient_stats import SufficientStats
 
 
+@job("Fitting", lambda stats, *_: stats.fitting_size)
 def fit_stats(stats: SufficientStats, kind: Kind, options: FitOptions) -> Fit:
-    model, notes = estimate_model(stats, kind, options)
-    return Fit(model, int(stats.used(kind).sum()), stats.log_likelihood(model), notes)
+    model, notes = kind.estimate(stats, options)
+    return Fit(model, int(kind.rows_used(stats).sum()), stats.log_likelihood(model), notes)
 
 
-def estimate_model(stats: SufficientStats, kind: Kind, options: FitOptions) -> tuple[Model, Notes]:
-    if kind != "normal" and len(stats.classes) < 2:
-        found = f"all are {quoted(stats.classes[0])}" if stats.classes else "none has a label"
-        raise InputError(f"{TITLES[kind]} needs rows from at least two classes, but {found}.")
-    if kind == "nb":
-        return _naive_bayes(stats, options)
-    moments = stats.complete
-    _require_rows(stats, moments.counts)
-    kept, notes = informative(stats.numeric, moments, full=True)
+def full_covariance_model(
+    stats: SufficientStats, kind: Kind, options: FitOptions
+) -> tuple[Model, Notes]:
+    require_rows(stats, kind)
+    kept, notes = informative(stats.numeric, stats.complete, full=True)
     features = tuple(stats.numeric[position] for position in kept)
     if not features:
         raise nothing_varies(stats)
-    notes = gaps_note(stats) + notes
-    moments = moments.marginal(kept)
-    family = CLASSIFIERS.get(kind, Family())
-    shrinkage = options.shrinkage if kind == "qda" else 0
+    moments = stats.complete.marginal(kept)
+    shrinkage = options.shrinkage if "shrinkage" in kind.options else 0
     covariances, mended = full_covariances(
-        moments, family.shared, options.divisor, shrinkage, stats.classes, features
+        moments, kind.family.shared, options.divisor, shrinkage, stats.classes, features
     )
-    priors = np.ones(1) if kind == "normal" else _priors(options, stats.classes, moments.counts)
+    priors = class_priors(options, stats.classes, moments.counts) if kind.classifies else np.ones(1)
     gaussians = Gaussians(priors, moments.means, covariances)
-    return Model(kind, stats.classes, features, gaussians, family), notes + mended
-
-
-def _naive_bayes(stats: SufficientStats, options: FitOptions) -> tuple[Model, Notes]:
-    _require_rows(stats, stats.rows)
-    kept, notes = varying(stats.numeric, stats.by_column)
-    features = tuple(stats.numeric[position] for position in kept)
-    if not features and not stats.counts:
-        raise nothing_varies(stats)
-    means, variances, mended = separate_variances(
-        stats.by_column[kept], options.divisor, stats.classes, features
-    )
-    priors = _priors(options, stats.classes, stats.rows)
-    gaussians = Gaussians(priors, means, variances[..., None] * np.eye(len(features)))
-    discrete = tuple(counts.seen().smoothed(options.smoothing) for counts in stats.counts)
-    return Model(
-        "nb", stats.classes, features, gaussians, CLASSIFIERS["nb"], discrete
-    ), notes + mended
+    model = Model(kind, stats.classes, features, gaussians, kind.family)
+    return model, gaps_note(stats) + notes + mended
 
 
 def gaps_note(stats: SufficientStats) -> Notes:
@@ -76,8 +56,11 @@ def nothing_varies(stats: SufficientStats) -> InputError:
     )
 
 
-def _require_rows(stats: SufficientStats, usable: Floats) -> None:
-    for index in np.flatnonzero(usable == 0):
+def require_rows(stats: SufficientStats, kind: Kind) -> None:
+    if kind.classifies and len(stats.classes) < 2:
+        found = f"all are {quoted(stats.classes[0])}" if stats.classes else "none has a label"
+        raise InputError(f"{kind.title} needs rows from at least two classes, but {found}.")
+    for index in np.flatnonzero(kind.rows_used(stats) == 0):
         who = f"Class {quoted(stats.classes[index])}" if len(stats.classes) > 1 else "The table"
         if not stats.rows[index]:
             raise InputError(f"{who} has no rows yet.")
@@ -88,7 +71,7 @@ def _require_rows(stats: SufficientStats, usable: Floats) -> None:
         )
 
 
-def _priors(options: FitOptions, classes: Sequence[str], counts: Floats) -> Floats:
+def class_priors(options: FitOptions, classes: Sequence[str], counts: Floats) -> Floats:
     if options.priors == "shares":
         return np.asarray(counts / counts.sum())
     if options.priors == "equal":

@@ -7,26 +7,28 @@ from typing import Literal
 
 import numpy as np
 
-from engine.messages import InputError, listed
-from engine.models import collapse, starts
-from engine.models.em import TOLERANCE, EMProblem
-from engine.models.locks import Lock
-from engine.models.mixture import as_model
-from engine.models.mixture_data import MixtureData
-from engine.models.model import Model
-from engine.models.whitened import EMPTY
-from engine.stats.arrays import Flags, spread_out
-from engine.stats.gaussians import Gaussians
-from engine.stats.moments import Moments
+from ..jobs import job
+from ..messages import InputError, listed
+from ..stats.arrays import Flags, spread_out
+from ..stats.family import Family
+from ..stats.gaussians import Gaussians
+from ..stats.moments import Moments
+from . import collapse, starts
+from .em import TOLERANCE, EMProblem, em_step
+from .locks import Lock
+from .mixture import as_model
+from .mixture_data import MixtureData
+from .model import Model
+from .whitened import EMPTY
 
-Start = Literal["k-means++", "random rows", "labels", "parameters"]
+Start = Literal["k-means++", "random rows", "labels"]
 
 MOST_ITERATIONS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Nothing here grows with the rows: responsibilities follow from `e_step_model` when needed."""
+    """A half-step of EM. It holds no responsibilities, so it does not grow with the rows."""
 
     phase: Literal["start", "E", "M"]
     iteration: int  # `model` is θ with this number.
@@ -39,15 +41,16 @@ class Step:
     is_last: bool = False
 
 
+@job("Starting EM", lambda data, *_: 60 * data.whitened.x.size)
 def starting_model(
     data: MixtureData,
     start: Start,
     components: int,
-    shared: bool,
+    family: Family,
     locks: tuple[Lock, ...],
     seed: int,
 ) -> Model:
-    problem = data.problem(components, shared, locks)
+    problem = data.problem(components, family, locks)
     random = np.random.default_rng(seed)
     sample = replace(
         problem, whitened=problem.whitened.rows(spread_out(len(problem.whitened), 20_000))
@@ -70,48 +73,33 @@ def steps(data: MixtureData, problem: EMProblem, last: Step | Model) -> Iterator
     here = whitened.inward(model.gaussians)[None]
     if not isinstance(last, Step):
         here = whitened.inward(problem.family.nearest(model.gaussians))[None]
-    likelihoods, moments = whitened.expect(here)
+    step = em_step(problem, here)
     if not isinstance(last, Step):
-        last = Step("start", 0, model, whitened.in_own_units(float(likelihoods[0])))
+        last = Step("start", 0, model, whitened.in_own_units(float(step.log_likelihoods[0])))
         yield last
     while not last.is_last:
-        emptied = moments.counts < EMPTY
-        moments = replace(moments, counts=np.where(emptied, 0, moments.counts))
-        own = whitened.outward(Gaussians(moments.counts[0], moments.means[0], moments.scatter[0]))
+        emptied = step.moments.counts[0] < EMPTY
+        moments = replace(step.moments[0], counts=np.where(emptied, 0, step.moments.counts[0]))
+        own = whitened.outward(Gaussians(moments.counts, moments.means, moments.scatter))
         sums = Moments(own.priors, own.means, own.covariances)
         before = last.log_likelihood
         e_step = Step("E", last.iteration, model, before, before, model, sums)
-        there = _maximise(problem, moments, here)
-        if (thin := problem.thin(there)[0]).any():
+        if step.is_thin[0]:
             cause = collapse.describe(data, problem, here)
-            remark = f"{_names(model, thin)} would collapse onto {cause}, so EM stops here."
+            remark = f"{_names(model, step.thin[0])} would collapse onto {cause}, so EM stops here."
             yield replace(e_step, remark=remark, is_last=True)
             return
-        bound = before + moments[0].log_likelihood(there[0]) - moments[0].log_likelihood(here[0])
-        starved = problem.starved(moments.counts)[0]
-        likelihoods, moments = whitened.expect(here := there)
-        after = whitened.in_own_units(float(likelihoods[0]))
-        remark, is_last = _verdict(
-            model, (after - before) / len(whitened), last.iteration + 1, emptied[0], starved
-        )
-        fitted = model.with_gaussians(
-            _keep_locked(problem, whitened.outward(here[0]), model.gaussians)
-        )
+        bound = before + moments.log_likelihood(step.there[0]) - moments.log_likelihood(here[0])
+        step = em_step(problem, here := step.there)
+        after = whitened.in_own_units(float(step.log_likelihoods[0]))
+        gain, starved = (after - before) / len(whitened), problem.starved(moments.counts)
+        remark, is_last = _verdict(model, gain, last.iteration + 1, emptied, starved)
+        new = _keep_locked(problem, whitened.outward(here[0]), model.gaussians)
+        fitted = model.with_gaussians(new)
         last = Step("M", last.iteration + 1, fitted, after, bound, model, sums, remark, is_last)
         model = fitted
         yield e_step
         yield last
-
-
-def _maximise(problem: EMProblem, moments: Moments, here: Gaussians) -> Gaussians:
-    """An emptied component has nothing to go by, and stays where it is."""
-    there, emptied = problem.maximise(moments), moments.counts == 0
-    stays = emptied[..., None, None] & (not problem.shared)
-    return Gaussians(
-        there.priors,
-        np.where(emptied[..., None], here.means, there.means),
-        np.where(stays, here.covariances, there.covariances),
-    )
 
 
 def _keep_locked(problem: EMProblem, new: Gaussians, old: Gaussians) -> Gaussians:
@@ -146,21 +134,27 @@ class Timeline:
     """The steps taken so far from one start. Rewinding is an index; going on computes more."""
 
     def __init__(
-        self, data: MixtureData, start: Model, shared: bool, locks: tuple[Lock, ...]
+        self, data: MixtureData, start: Model, family: Family, locks: tuple[Lock, ...]
     ) -> None:
         if [feature.name for feature in start.numeric] != [
             feature.name for feature in data.numeric
         ]:
             raise InputError("EM cannot start from a model of other columns. Choose another start.")
         self._data, self._start = data, start
-        self._problem = data.problem(len(start.names), shared, locks)
+        self._problem = data.problem(len(start.names), family, locks)
         self._source: Iterator[Step] | None = None
         self._mutex = Mutex()
         self.steps: list[Step] = []
 
+    def size_of(self, index: int) -> float:
+        """The work of going on to that step."""
+        iterations = (index - len(self.steps)) // 2 + 1
+        return iterations * (3e5 + 3 * len(self._start.names) * self._data.whitened.x.size)
+
     def has(self, index: int) -> bool:
         return index < len(self.steps) or (bool(self.steps) and self.steps[-1].is_last)
 
+    @job("Stepping EM", lambda timeline, index: timeline.size_of(index))
     def at(self, index: int) -> Step:
         """That step, or the last one if EM ends before it."""
         while not self.has(index):

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.cached import cached_property
-from engine.stats.arrays import Flags, Floats, Ints, diagonals
-from engine.stats.bayes import apply_bayes
-from engine.stats.blocks import each_block, sum_blocks
-from engine.stats.family import Family, Shape, estimate
-from engine.stats.gaussians import Gaussians, is_positive_definite
-from engine.stats.moments import Moments, weighted_products
-from engine.stats.quadratics import coefficients, pairs, terms
+from ..cached import cached_property
+from ..stats.arrays import Flags, Floats, Ints, diagonals
+from ..stats.bayes import apply_bayes
+from ..stats.blocks import each_block, sum_blocks
+from ..stats.families import plain_family
+from ..stats.family import Shape
+from ..stats.gaussians import Gaussians, is_positive_definite
+from ..stats.moments import Moments, weighted_products
+from ..stats.quadratics import coefficients, pairs, terms
 
 LOG_FLOOR = -150.0  # No responsibility falls below e to this power.
 EMPTY = 1e-50  # A count this small is made of that floor alone.
@@ -33,7 +34,7 @@ class WhitenedData:
 
     @staticmethod
     def of(x: Floats, whole: Moments, steps: Floats, shape: Shape) -> "WhitenedData":
-        spread = estimate(whole, Family(shape))
+        spread = plain_family(shape, shared=False).estimate(whole)
         centre, to_unit = spread.means[0], spread.whiteners[0]
         unit = np.empty_like(x, order="C")
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from engine.analysis.evidence import Place
-from engine.data.dataset import match_levels
-from engine.data.table import Table
-from engine.data.words import words_of
-from engine.models.model import Model
-from engine.project.page import Page
+from ..analysis.evidence import Place
+from ..data.dataset import match_levels
+from ..data.table import Table
+from ..data.words import words_of
+from ..models.model import Model
+from .page import Page
 
 
 def with_cell(page: Page, cells: Table, name: str, text: str) -> Page:

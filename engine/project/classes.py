@@ -6,18 +6,18 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from engine.data.labels import MOST_CLASSES
-from engine.data.levels import natural_order, spelling_key
-from engine.data.roles import Feature
-from engine.messages import InputError, quoted
-from engine.models.decision import Decision
-from engine.models.discrete import LevelProbabilities
-from engine.models.model import Model
-from engine.models.settings import MOST_COMPONENTS, Priors
-from engine.project import edits, rows
-from engine.project.page import Page, Style
-from engine.stats.arrays import Floats, Ints
-from engine.stats.gaussians import Gaussians
+from ..data.labels import MOST_CLASSES
+from ..data.levels import natural_order, spelling_key
+from ..data.roles import Feature
+from ..messages import InputError, quoted
+from ..models.decision import Decision
+from ..models.discrete import LevelProbabilities
+from ..models.model import Model
+from ..models.settings import MOST_COMPONENTS, Priors
+from ..stats.arrays import Floats, Ints
+from ..stats.gaussians import Gaussians
+from . import edits, rows
+from .page import Page, Style
 
 
 def with_priors(model: Model, priors: Floats) -> Model:
@@ -36,7 +36,7 @@ def with_prior(model: Model, index: int, prior: float) -> Model:
 
 def are_free(page: Page, model: Model) -> bool:
     """Whether classes can come and go. Those of a labelled table follow from its rows."""
-    return page.table is None or model.kind == "mixture"
+    return page.table is None or model.kind.finds_components
 
 
 def unused_name(names: tuple[str, ...], stem: str = "Class") -> str:
@@ -59,7 +59,7 @@ def with_new_style(page: Page, names: tuple[str, ...], new: str) -> Page:
 
 def add(page: Page, model: Model) -> Page:
     size, gaussians = len(model.names), model.gaussians
-    is_mixture = model.kind == "mixture" and not page.is_drawn
+    is_mixture = model.kind.finds_components and not page.is_drawn
     if size >= (most := MOST_COMPONENTS if is_mixture else MOST_CLASSES):
         raise InputError(f"There can be at most {most}.")
     name = unused_name(model.names, "Component" if is_mixture else "Class")
@@ -100,17 +100,19 @@ def rename(page: Page, model: Model, index: int, text: str) -> Page:
     renamed = replace(model, names=tuple(name if other == old else other for other in model.names))
     if page.table is None:
         return edits.with_parameters(_with_prior_renamed(page, old, name), renamed)
-    if model.kind == "mixture":
-        mixture = page.settings.mixture.with_names(renamed.names, model.numeric)
+    if model.kind.finds_components:
+        mixture = page.settings.mixture.with_names(renamed.names, page.settings.columns)
         named = replace(page, settings=replace(page.settings, mixture=mixture))
-        return edits.with_parameters(named, renamed) if named.parameters or named.run else named
-    if model.kind == "normal" or page.imported:
+        return (
+            edits.with_parameters(named, renamed) if named.parameters or named.stepping else named
+        )
+    if model.kind.has_one_class or page.is_imported:
         raise InputError("This name does not come from the table, and cannot be changed.")
     page = rows.rename_label(_with_prior_renamed(page, old, name), old, name)
     # A table's classes stand in the order of their names, which may now be another.
     order = np.array(sorted(range(len(model.names)), key=lambda i: natural_order(renamed.names[i])))
     reordered = _keeping(model, order, tuple(renamed.names[i] for i in order))
-    return replace(page, parameters=page.parameters and reordered)
+    return edits.with_parameters(page, reordered) if page.parameters else page
 
 
 def recolour(page: Page, model: Model, index: int, colour: str) -> Page:
@@ -160,7 +162,7 @@ def _resized(page: Page, model: Model) -> Page:
     if not isinstance(page.settings.options.priors, str):  # They were for other classes.
         page = _with_given(page, "shares")
     page = edits.with_decision(page, Decision())
-    if model.kind == "mixture" and not page.is_drawn:
+    if model.kind.finds_components and not page.is_drawn:
         page = edits.with_component_count(page, model, locks=())
     return edits.with_parameters(page, model)
 

@@ -6,81 +6,99 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from engine.analysis.projection import AxesChoice
-from engine.data.dataset import Dataset
-from engine.data.roles import Feature, Transform, guess_kind
-from engine.data.table import Table
-from engine.messages import InputError
-from engine.models.decision import Decision
-from engine.models.locks import Lock, Parameter
-from engine.models.model import Model
-from engine.models.settings import (
-    CLASSIFIERS,
-    MOST_SMOOTHING,
-    Kind,
-    MixtureSettings,
-    Settings,
-    default_settings,
-    require_fittable,
+from ..analysis.projection import AxesChoice
+from ..data.dataset import Dataset
+from ..data.roles import Feature, Transform, guess_kind
+from ..data.table import Table
+from ..jobs import job
+from ..kinds.defaults import default_settings, suitable_kind
+from ..kinds.lda import LDA
+from ..messages import InputError
+from ..models.decision import Decision
+from ..models.kind import Kind
+from ..models.locks import Lock, Parameter
+from ..models.model import Model
+from ..models.settings import MOST_SMOOTHING, MixtureSettings, Settings, require_fittable
+from ..models.timeline import Start
+from ..stats.family import Family
+from .page import (
+    DrawnSample,
+    Edited,
+    Fitted,
+    Imported,
+    Layer,
+    NoData,
+    Page,
+    Stepping,
+    TableSource,
+    View,
 )
-from engine.models.timeline import Start
-from engine.project.page import Layer, Page, Run, View
-from engine.stats.family import Family
 
 LABEL = "class"
-TABLE_HINT = "Drag a fitted class to see what the fit would lose. Fit restores it."
+TABLE_CAPTION = "Drag a fitted class to see what the fit would lose. Fit restores it."
 
 
 def from_table(table: Table) -> Page:
     settings, notes = default_settings(table)
-    return Page(settings, table, notes=notes, hint=TABLE_HINT)
+    return Page(TableSource(table), settings, caption=TABLE_CAPTION, notes=notes)
+
+
+def with_roles(table: Table, roles: Settings) -> Page:
+    """A table with the label and columns that the user chose, and a model that suits those."""
+    table.require([feature.name for feature in roles.columns])
+    settings = replace(roles, kind=suitable_kind(table, roles.label, roles.columns))
+    return Page(TableSource(table), settings, caption=TABLE_CAPTION)
 
 
 def blank(columns: tuple[str, ...]) -> Page:
     table = Table.of("My points", {name: [] for name in (*columns, LABEL)})
-    settings = Settings("lda", LABEL, tuple(Feature(name, "number") for name in columns))
-    hint = "Click to add points, or type them in the Rows tab."
-    return Page(settings, table, unlocked=True, view=View(tab="Rows"), hint=hint)
+    settings = Settings(LDA, LABEL, tuple(Feature(name, "number") for name in columns))
+    caption = "Click to add points, or type them in the Rows tab."
+    return Page(TableSource(table, unlocked=True), settings, view=View(tab="Rows"), caption=caption)
 
 
 def from_model(model: Model, decision: Decision, label: str | None, edited: bool) -> Page:
-    count = len(model.names)
-    mixture = (
-        MixtureSettings((count, count), model.family)
-        if model.kind == "mixture"
-        else MixtureSettings()
-    )
+    count, mixture = len(model.names), MixtureSettings()
+    if model.kind.finds_components:
+        mixture = MixtureSettings((count, count), model.family)
     columns = tuple(replace(feature, levels=()) for feature in model.features)
-    settings = Settings(model.kind, label, columns, mixture=mixture)
-    loaded = Page(settings, parameters=model, imported="edited" if edited else "fitted")
-    return with_decision(loaded, decision)
+    settings = Settings(model.kind, label, columns, mixture=mixture, decision=decision)
+    return Page(NoData(), settings, Imported(model, model, edited))
 
 
-def applied(page: Page, table: Table) -> Page:
+def applied(page: Page, source: TableSource) -> Page:
     """A table seen through a page `from_model`, which was not fitted to it."""
     label, names = page.settings.label, [feature.name for feature in page.settings.columns]
-    table.require(names)
-    usable = label in table and label not in names
+    source.table.require(names)
+    usable = label in source.table and label not in names
     settings = replace(page.settings, label=label if usable else None)
-    hint = "This model was made elsewhere. Export the scored rows, or press Fit to refit it here."
-    return replace(page, table=table, settings=settings, hint=hint)
+    caption = (
+        "This model was made elsewhere. Export the scored rows, or press Fit to refit it here."
+    )
+    return replace(page, source=source, settings=settings, caption=caption)
 
 
 def applied_elsewhere(page: Page, model: Model, table: Table) -> Page:
     """The `model` that a page is using, over another table."""
-    settings = page.settings
-    was_edited = page.imported == "edited" if page.imported else bool(page.parameters)
-    scoring = applied(from_model(model, settings.decision, settings.label, was_edited), table)
-    return replace(scoring, view=replace(page.view, box=None, tab="Rows"))
+    settings, state = page.settings, page.state
+    was_edited = state.is_edited if isinstance(state, Imported) else bool(page.parameters)
+    alone = from_model(model, settings.decision, settings.label, was_edited)
+    return replace(
+        applied(alone, TableSource(table)), view=replace(page.view, box=None, tab="Rows")
+    )
+
+
+def with_source(page: Page, **changes: Any) -> Page:
+    return replace(page, source=replace(page.source, **changes))
 
 
 def with_test(page: Page, table: Table) -> Page:
-    return replace(page, test=table, validation="test")
+    return with_source(page, test=table, validation="test")
 
 
 def with_optimum(page: Page, model: Model | None) -> Page:
     """Show another optimum of the search; None is the fit itself."""
-    return replace(refitted(page), parameters=model)
+    return replace(page, state=Edited(model) if model else Fitted())
 
 
 def can_draw_from(model: Model) -> bool:
@@ -91,9 +109,10 @@ def drawn_from(truth: Model, view: View) -> Page:
     if not can_draw_from(truth):
         raise InputError("A sample can be drawn from a model of one or two numeric columns.")
     plain = replace(truth, numeric=tuple(Feature(f.title, "number") for f in truth.numeric))
-    return Page(Settings(truth.kind), truth=plain, view=replace(view, columns=(), box=None))
+    return Page(DrawnSample(plain), Settings(truth.kind), view=replace(view, columns=(), box=None))
 
 
+@job("Listing", lambda sample: 10 * sample.x.size)
 def as_table(sample: Dataset) -> Table:
     """Its last column holds the classes."""
     cells = {f.name: pl.Series(values) for f, values in zip(sample.numeric, sample.x, strict=True)}
@@ -104,7 +123,8 @@ def as_table(sample: Dataset) -> Table:
 def keep_sample(page: Page, sample: Dataset) -> Page:
     table = as_table(sample)
     settings = replace(page.settings, label=table.names[-1], columns=sample.numeric)
-    kept = replace(refitted(page), table=table, unlocked=True, settings=settings, hint=TABLE_HINT)
+    source = TableSource(table, unlocked=True, truth=page.truth)
+    kept = replace(page, source=source, settings=settings, state=Fitted(), caption=TABLE_CAPTION)
     return with_styles_fixed(kept, sample.classes)
 
 
@@ -122,9 +142,11 @@ def with_axes(page: Page, axes: AxesChoice, columns: tuple[str, ...]) -> Page:
     return replace(with_view(page, axes=axes, columns=columns), probe=None)
 
 
-def resampled(page: Page, size: int | None = None, seed: int | None = None) -> Page:
-    size, seed = size or page.sample_size, page.sample_seed if seed is None else seed
-    return replace(refitted(page), sample_size=size, sample_seed=seed)
+def resampled(page: Page, **changes: int) -> Page:
+    """With another `size` or `seed`; with neither, the next seed."""
+    if not isinstance(page.source, DrawnSample):
+        return page
+    return with_source(refitted(page), **(changes or {"seed": page.source.seed + 1}))
 
 
 def toggle_layer(page: Page, layer: Layer) -> Page:
@@ -133,14 +155,12 @@ def toggle_layer(page: Page, layer: Layer) -> Page:
 
 def refitted(page: Page) -> Page:
     """Give up the user's own parameters, apart from those that are locked."""
-    if not page.has_rows:
-        return page
-    return replace(page, parameters=None, imported=None, run=None)
+    return replace(page, state=Fitted()) if page.has_rows else page
 
 
 def fit(page: Page) -> Page:
     """A loaded model is given up only if there can be a fit to take its place."""
-    if page.imported:
+    if page.is_imported:
         require_fittable(page.settings)
     return refitted(page)
 
@@ -172,8 +192,7 @@ def _unlocked(mixture: MixtureSettings) -> MixtureSettings:
 
 
 def with_decision(page: Page, decision: Decision) -> Page:
-    changes = {"threshold": decision.threshold, "positive": decision.positive}
-    return replace(page, settings=replace(page.settings, **changes))  # type: ignore[arg-type]
+    return replace(page, settings=replace(page.settings, decision=decision))
 
 
 def with_threshold(page: Page, threshold: float) -> Page:
@@ -193,9 +212,10 @@ def with_kind(page: Page, kind: Kind) -> Page:
         raise InputError("There is no data to fit another model to. Open a table or draw a sample.")
     if kind == page.settings.kind:
         return page
-    both_classify = kind in CLASSIFIERS and page.settings.kind in CLASSIFIERS
-    threshold = page.settings.threshold if both_classify else 0.5
-    return with_settings(page, kind=kind, threshold=threshold)
+    both_classify = kind.classifies and page.settings.kind.classifies
+    return with_settings(
+        page, kind=kind, decision=page.settings.decision if both_classify else Decision()
+    )
 
 
 def with_columns(page: Page, columns: tuple[Feature, ...]) -> Page:
@@ -222,11 +242,11 @@ def without_column(page: Page, name: str) -> Page:
 def with_label(page: Page, label: str | None) -> Page:
     if label is not None and any(feature.name == label for feature in page.settings.columns):
         page = without_column(page, label)
-    if page.imported or label == page.settings.label:  # There is nothing to refit.
+    if page.is_imported or label == page.settings.label:  # There is nothing to refit.
         return replace(page, settings=replace(page.settings, label=label))
     given = not isinstance(page.settings.options.priors, str)
     page = with_options(page, priors="shares") if given else page
-    return replace(with_settings(page, label=label, threshold=0.5, positive=None), notes=())
+    return replace(with_settings(page, label=label, decision=Decision()), notes=())
 
 
 def with_transform(page: Page, transform: Transform | None) -> Page:
@@ -240,7 +260,7 @@ def with_all_columns(page: Page) -> Page:
     if (table := page.table) is None:
         return page
     any_kind, chosen = (
-        page.settings.kind == "nb",
+        page.settings.kind.takes_categories,
         {f.name: f for f in page.settings.columns},
     )
     usable = (c for c in table.columns if c.is_numeric or (any_kind and guess_kind(c)))
@@ -251,14 +271,20 @@ def with_all_columns(page: Page) -> Page:
 def with_parameters(page: Page, model: Model) -> Page:
     """Set what the handles hold: the truth of drawn data, or else the model itself."""
     if page.is_drawn:
-        return replace(page, truth=model, parameters=None, run=None)
+        return with_source(refitted(page), truth=model)
     mixture = page.settings.mixture
-    locks = mixture.locks if model.kind == "mixture" else ()
+    locks = mixture.locks if model.kind.finds_components else ()
     moved = tuple(Lock.on(model.gaussians, lock.component, lock.part) for lock in locks)
-    settings = replace(page.settings, mixture=replace(mixture, locks=moved or mixture.locks))
-    run = page.run and Run("parameters")
-    imported = page.imported and "edited"
-    return replace(page, parameters=model, imported=imported, run=run, settings=settings)
+    page = replace(
+        page,
+        settings=replace(page.settings, mixture=replace(mixture, locks=moved or mixture.locks)),
+    )
+    match page.state:
+        case Imported(loaded=loaded):
+            return replace(page, state=Imported(model, loaded, is_edited=True))
+        case Stepping():
+            return replace(page, state=Stepping(model))
+    return replace(page, state=Edited(model))
 
 
 def with_truth_family(page: Page, truth: Model, family: Family) -> Page:
@@ -269,7 +295,7 @@ def with_truth_family(page: Page, truth: Model, family: Family) -> Page:
 def with_component_count(page: Page, model: Model, **changes: Any) -> Page:
     """Hold the number of components, and their names, at those of `model`."""
     count = len(model.names)
-    named = page.settings.mixture.with_names(model.names, model.numeric)
+    named = page.settings.mixture.with_names(model.names, page.settings.columns)
     mixture = replace(named, components=(count, count), **changes)
     return replace(page, settings=replace(page.settings, mixture=mixture))
 
@@ -292,23 +318,19 @@ def toggle_lock(page: Page, model: Model, component: int, part: Parameter) -> Pa
     return with_parameters(with_component_count(page, model, locks=locks), model)
 
 
-def start_run(page: Page, start: Start, count: int, current: Model | None) -> Page:
+def start_run(page: Page, start: Start | Model, count: int) -> Page:
     """Starting in the same way again tries other random rows."""
     mixture = page.settings.mixture
     if mixture.components != (count, count):
         mixture = replace(mixture, components=(count, count), locks=())
-    seed = page.run.seed + 1 if page.run else mixture.seed
+    seed = page.stepping.seed + 1 if page.stepping else mixture.seed
     return replace(
-        page,
-        settings=replace(page.settings, mixture=mixture),
-        parameters=current if start == "parameters" else None,
-        imported=None,
-        run=Run(start, seed),
+        page, settings=replace(page.settings, mixture=mixture), state=Stepping(start, seed)
     )
 
 
 def at_step(page: Page, step: int) -> Page:
-    return replace(page, run=page.run and replace(page.run, step=max(step, 0)))
+    return replace(page, state=replace(page.stepping, step=max(step, 0))) if page.stepping else page
 
 
 def pin(page: Page, model: Model) -> Page:

@@ -4,20 +4,24 @@ from typing import Literal
 
 import numpy as np
 
-from engine.analysis.scoring import Scored
-from engine.cached import cached_property
-from engine.data.table import Column, Table
-from engine.messages import InputError
-from engine.project import edits
-from engine.project.scene import Scene
-from engine.sheets import Cell
-from engine.stats.arrays import Ints
+from ..analysis.scoring import Scored
+from ..cached import cached_property
+from ..data.table import Column, Table
+from ..jobs import job
+from ..messages import InputError
+from ..scheduler import Outcome, attempt
+from ..sheets import Cell
+from ..stats.arrays import Ints
+from . import edits
+from .scene import Scene
 
 Verdict = Literal["predicted", "doubt", "atypical"] | int  # A number is that class's posterior.
 VERDICTS: tuple[Verdict, ...] = ("predicted", "doubt", "atypical")
 
 
 class Listing:
+    """The table's columns beside the model's verdicts, read one cell at a time."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene, self._results = scene, scene.results
 
@@ -26,15 +30,15 @@ class Listing:
         results, table = self._results, self._scene.page.table
         if table is not None:
             return table
-        return results.get("Listing", results.cost(10), edits.as_table, results.data, keep=1)
+        return results.get(edits.as_table, results.data)
 
     @cached_property
-    def scored(self) -> Scored | None:
-        return self._results.attempt(lambda: self._scene.scored)
+    def scored(self) -> Outcome[Scored]:
+        return attempt(lambda: self._scene.scored)
 
     @cached_property
     def _classes(self) -> tuple[str, ...]:
-        model = self._results.attempt(lambda: self._results.displayed)
+        model = self._results.available(lambda: self._results.displayed)
         return model.names if model else ()
 
     @cached_property
@@ -57,8 +61,8 @@ class Listing:
         if isinstance(column, Column):
             value: Cell | None = column.cells[row]
             return "" if value is None else value
-        if (scored := self.scored) is None:
-            return "…" if self._classes else ""
+        if (scored := self.scored.value) is None:
+            return "…" if self.scored.is_pending else ""
         if column == "predicted":
             return self._classes[int(scored.predicted[row])]
         if column == "atypical":
@@ -70,12 +74,13 @@ class Listing:
         """The rows, sorted by a column from the lowest value up."""
         if place >= len(self.columns):
             raise InputError("That column is gone.")
-        column, cost = self.columns[place], 60 * len(self.table)
+        column = self.columns[place]
         if isinstance(column, Column):
-            return self._results.get("Sorting", cost, _by_cells, column)
-        return self._results.get("Sorting", cost, _by_verdict, self._scene.scored, column)
+            return self._results.get(_by_cells, column)
+        return self._results.get(_by_verdict, self._scene.scored, column)
 
 
+@job("Sorting", lambda column: 60 * len(column.cells))
 def _by_cells(column: Column) -> Ints:
     if column.is_numeric:
         return np.argsort(column.numbers, kind="stable")
@@ -83,6 +88,7 @@ def _by_cells(column: Column) -> Ints:
     return order
 
 
+@job("Sorting", lambda scored, _: 60 * len(scored.predicted))
 def _by_verdict(scored: Scored, verdict: Verdict) -> Ints:
     values = scored.posteriors[verdict] if isinstance(verdict, int) else getattr(scored, verdict)
     return np.argsort(values, kind=None if values.dtype.kind == "f" else "stable")

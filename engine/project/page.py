@@ -1,17 +1,79 @@
-"""The page: everything that the user has given or chosen. All else is derived from it."""
+"""A project and its pages: all that the user has given or chosen. The rest is derived."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from engine.analysis.projection import AxesChoice
-from engine.data.table import Table
-from engine.messages import Notes
-from engine.models.model import Model
-from engine.models.settings import Settings
-from engine.models.timeline import Start
+from ..analysis.projection import AxesChoice
+from ..data.table import Table
+from ..kinds.qda import QDA
+from ..messages import Notes
+from ..models.model import Model
+from ..models.settings import Settings
+from ..models.timeline import Start
 
 Validation = Literal["folds", "leave-one-out", "training", "test"]
 Layer = Literal["shading", "boundary", "ellipses", "points", "densities", "weighted", "legend"]
+
+
+@dataclass(frozen=True)
+class NoData:
+    """The source of a model that stands alone."""
+
+
+@dataclass(frozen=True)
+class DrawnSample:
+    """Rows drawn from true classes, which the handles hold."""
+
+    truth: Model
+    size: int = 200
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class TableSource:
+    """Rows that were read, typed or kept from a drawn sample."""
+
+    table: Table
+    unlocked: bool = False  # Whether the rows may be edited.
+    truth: Model | None = None  # What a kept sample was drawn from. It is shown, but not used.
+    validation: Validation = "folds"
+    test: Table | None = None
+
+
+Source = NoData | DrawnSample | TableSource
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """The model is the fit to the page's rows."""
+
+
+@dataclass(frozen=True)
+class Edited:
+    """The user's own parameters stand in place of the fit."""
+
+    model: Model
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A model that was made elsewhere, and is not refitted when the rows change."""
+
+    model: Model
+    loaded: Model  # As it arrived. Derived axes come from this, so they hold still in a drag.
+    is_edited: bool = False
+
+
+@dataclass(frozen=True)
+class Stepping:
+    """EM is being stepped through by hand."""
+
+    start: Start | Model
+    seed: int = 0
+    step: int = 0  # In half-steps: odd ones are E, even ones M.
+
+
+State = Fitted | Edited | Imported | Stepping
 
 
 @dataclass(frozen=True)
@@ -25,6 +87,8 @@ class Style:
 
 @dataclass(frozen=True)
 class View:
+    """How a page is shown. Nothing here changes a result."""
+
     axes: AxesChoice = "columns"
     columns: tuple[str, ...] = ()  # The x and y, if chosen.
     hidden: frozenset[Layer] = frozenset({"densities"})
@@ -34,42 +98,81 @@ class View:
 
 
 @dataclass(frozen=True)
-class Run:
-    """EM being stepped through by hand."""
-
-    start: Start
-    seed: int = 0
-    step: int = 0  # In half-steps: odd ones are E, even ones M.
-
-
-@dataclass(frozen=True)
 class Page:
-    settings: Settings = Settings()
-    table: Table | None = None
-    unlocked: bool = False  # Whether the table's rows may be edited.
-    truth: Model | None = None  # The source of drawn data; beside a table, only a ghost.
-    sample_size: int = 200
-    sample_seed: int = 0
-    parameters: Model | None = None  # Set by the user, in place of the fit.
-    imported: Literal["fitted", "edited"] | None = None  # If they were made elsewhere, how.
-    run: Run | None = None
-    validation: Validation = "folds"
-    test: Table | None = None
+    """Data, a model of it, and a view of both."""
+
+    source: Source = NoData()
+    settings: Settings = Settings(QDA)
+    state: State = Fitted()
     probe: tuple[float, ...] | None = None  # In drawn coordinates.
     case: tuple[tuple[str, str], ...] = ()  # The cells of a row to try naive Bayes on.
     pinned: tuple[tuple[float, float], ...] = ()  # Candidate normals, as (μ, σ).
     view: View = View()
-    hint: str = ""
-    example: str | None = None  # The key of the example that this began as.
-    notes: Notes = ()
+    title: str = ""
+    caption: str = ""
+    notes: Notes = ()  # What was guessed when the table was opened.
+
+    @property
+    def table(self) -> Table | None:
+        return self.source.table if isinstance(self.source, TableSource) else None
+
+    @property
+    def test(self) -> Table | None:
+        return self.source.test if isinstance(self.source, TableSource) else None
+
+    @property
+    def unlocked(self) -> bool:
+        return isinstance(self.source, TableSource) and self.source.unlocked
+
+    @property
+    def truth(self) -> Model | None:
+        return None if isinstance(self.source, NoData) else self.source.truth
 
     @property
     def is_drawn(self) -> bool:
-        return self.table is None and self.truth is not None
+        return isinstance(self.source, DrawnSample)
 
     @property
     def has_rows(self) -> bool:
-        return self.table is not None or self.truth is not None
+        return not isinstance(self.source, NoData)
+
+    @property
+    def is_imported(self) -> bool:
+        return isinstance(self.state, Imported)
+
+    @property
+    def stepping(self) -> Stepping | None:
+        return self.state if isinstance(self.state, Stepping) else None
+
+    @property
+    def parameters(self) -> Model | None:
+        """Those that the user set or loaded."""
+        match self.state:
+            case Edited(model) | Imported(model) | Stepping(Model() as model):
+                return model
+        return None
 
     def style(self, name: str, index: int) -> Style:
         return next((s for s in self.view.styles if s.name == name), Style(name, index))
+
+
+@dataclass(frozen=True)
+class Project:
+    """Pages in order, one of which is open. They may share a table."""
+
+    pages: tuple[Page, ...]
+    current: int = 0
+    example: str | None = None  # The key of the built-in example that this began as.
+
+    @staticmethod
+    def of(page: Page) -> "Project":
+        return Project((page,))
+
+    @property
+    def page(self) -> Page:
+        return self.pages[self.current]
+
+    def with_page(self, page: Page) -> "Project":
+        """With `page` in place of the open one."""
+        pages = (*self.pages[: self.current], page, *self.pages[self.current + 1 :])
+        return replace(self, pages=pages)

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from engine.data.roles import Feature
-from engine.data.table import MISSING_NUMBERS, Column, Table
-from engine.data.typed import parse_number
-from engine.messages import InputError, listed
-from engine.project import edits
-from engine.project.page import Page
-from engine.stats.arrays import Floats, Ints
+from ..data.roles import Feature
+from ..data.table import MISSING_NUMBERS, Column, Table
+from ..data.typed import parse_number
+from ..messages import InputError, listed
+from ..stats.arrays import Floats, Ints
+from . import edits
+from .page import Page
 
 
 def editable(page: Page) -> Table:
@@ -95,11 +95,11 @@ def rename_label(page: Page, old: str, new: str) -> Page:
         columns = (Column(label, cells) if c.name == label else c for c in table.columns)
         return replace(table, columns=tuple(columns))
 
-    return replace(page, table=renamed(page.table), test=renamed(page.test))
+    return edits.with_source(page, table=renamed(page.table), test=renamed(page.test))
 
 
 def _with_table(page: Page, table: Table) -> Page:
-    return replace(page if page.imported else edits.refitted(page), table=table)
+    return edits.with_source(page if page.is_imported else edits.refitted(page), table=table)
 
 
 def _cells(features: Sequence[Feature], at: Floats, unit: Floats) -> dict[str, list[str]]:

@@ -4,20 +4,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.analysis.fields import Box, Points, count_cells
-from engine.analysis.projection import AxesChoice, Projection, onto_axes, onto_columns
-from engine.analysis.scoring import Scored, score
-from engine.cached import cached_property
-from engine.data.dataset import Dataset
-from engine.data.roles import Feature
-from engine.messages import InputError
-from engine.models.decision import Decision, likeliest
-from engine.models.model import Model
-from engine.models.settings import CLASSIFIERS
-from engine.project.page import Style
-from engine.project.results import Results
-from engine.stats.arrays import Flags, Floats, Ints, spread_out
-from engine.stats.gaussians import Gaussians
+from ..analysis.fields import Box, Points, count_cells
+from ..analysis.projection import Projection, onto_axes, onto_columns
+from ..analysis.scoring import Scored, score
+from ..cached import cached_property
+from ..data.dataset import Dataset
+from ..data.roles import Feature
+from ..jobs import job
+from ..messages import InputError
+from ..models.decision import Decision, likeliest
+from ..models.model import Model
+from ..stats.arrays import Flags, Floats, Ints, spread_out
+from ..stats.gaussians import Gaussians
+from .page import Imported, Style
+from .results import Results
 
 MOST_MARKERS = 1_500  # Above this, rows are drawn as a density image.
 QUICK_ROWS = 30_000  # What that image shows until all the rows have been counted.
@@ -34,6 +34,8 @@ class ProjectedModel:
 
 
 class Scene:
+    """A page's rows and models on the axes of its view."""
+
     def __init__(self, results: Results) -> None:
         self.results, self.page = results, results.page
 
@@ -47,11 +49,11 @@ class Scene:
     @property
     def dimension(self) -> int:
         """How many coordinates the canvas has. With none, it shows bars of evidence."""
-        features = self.results.attempt(lambda: self.features)
+        features = self.results.available(lambda: self.features)
         columns = self.page.settings.columns
         if features is None:
             return 1 if len(columns) == 1 else 2
-        has_bars = self.page.settings.kind == "nb" and (columns or not self.page.has_rows)
+        has_bars = self.page.settings.kind.takes_categories and (columns or not self.page.has_rows)
         return min(len(features), 2) or (0 if has_bars else 2)
 
     @cached_property
@@ -60,24 +62,23 @@ class Scene:
         if not features:
             raise InputError("Tick a column of numbers to see it here.")
         if view.axes != "columns" and len(features) > 2:
-            own = self.page.imported or not self.page.has_rows
-            reference = results.model if own else results.fit.model
+            # Axes that followed the handles would slide away from under them.
+            state = self.page.state
+            reference = state.loaded if isinstance(state, Imported) else results.fit.model
             if len(reference.numeric) > 1:
-                # Axes that followed the handles would slide away from under them.
-                key = _Fixed(reference) if own else reference
-                return results.get("Finding axes", 0, _axes, key, view.axes)
+                return results.get(onto_axes, reference, view.axes)
         by_name = {feature.name: feature for feature in features}
         chosen = [by_name[name] for name in view.columns if name in by_name]
-        model = results.attempt(lambda: results.draggable) if len(features) > 2 else None
+        model = results.available(lambda: results.draggable) if len(features) > 2 else None
         preferred = (
             [by_name[f.name] for f in model.numeric[:2] if f.name in by_name] if model else []
         )
         pair = tuple(dict.fromkeys([*chosen, *preferred, *features[:2]]))[:2]
-        return results.get("Finding axes", 0, onto_columns, pair)
+        return results.get(onto_columns, pair)
 
     @property
     def caption(self) -> str:
-        model = self.results.attempt(lambda: self.results.draggable)
+        model = self.results.available(lambda: self.results.draggable)
         if model is None or len(model.features) <= len(self.projection):
             return ""
         if self.projection.is_oblique:
@@ -92,7 +93,7 @@ class Scene:
     def displayed(self) -> ProjectedModel:
         """The model in use. A component fitted to drawn data takes the look of its class."""
         drawn = self._drawn(self.results.displayed)
-        if self.page.is_drawn and drawn.model.kind == "mixture":
+        if self.page.is_drawn and drawn.model.kind.finds_components:
             return replace(drawn, styles=_matched(self.draggable, drawn))
         return drawn
 
@@ -126,24 +127,24 @@ class Scene:
     def e_step_model(self) -> Model | None:
         """The mixture whose responsibilities colour the rows. Before an E-step there is none."""
         results = self.results
-        if self.page.run:
-            step = results.attempt(lambda: results.step)
-            if step or not results.attempt(lambda: results.timeline.steps):
+        if self.page.stepping:
+            step = results.available(lambda: results.step)
+            if step or not results.available(lambda: results.timeline.steps):
                 return step.e_step_model if step else None
-        return results.attempt(lambda: results.displayed)
+        return results.available(lambda: results.displayed)
 
     @cached_property
     def point_styles(self) -> tuple[Style, ...]:
         if self._uses_labels:
             return self.styles(self.sample.classes)
-        shown = self.results.attempt(lambda: self.displayed)
+        shown = self.results.available(lambda: self.displayed)
         return shown.styles if shown else ()
 
     @property
     def _uses_labels(self) -> bool:
-        kind = self.page.settings.kind
-        labelled = self.page.settings.label is not None and kind in CLASSIFIERS
-        return labelled or (self.page.is_drawn and kind != "mixture")
+        settings = self.page.settings
+        is_drawn = self.page.is_drawn and not settings.kind.finds_components
+        return settings.class_label is not None or is_drawn
 
     @cached_property
     def points(self) -> Points:
@@ -152,23 +153,19 @@ class Scene:
 
     def _points(self, data: Dataset) -> Points:
         e_step_model = None if self._uses_labels or not self.point_styles else self.e_step_model
-        cost = 0 if data is self.sample else self.results.cost(20 if e_step_model else 4)
-        return self.results.get(
-            "Drawing", cost, _points, data, self.projection, self._uses_labels, e_step_model, keep=3
-        )
+        get = self.results.scheduler.now if data is self.sample else self.results.get
+        return get(_points, data, self.projection, self._uses_labels, e_step_model)
 
     def cells(self, box: Box, shape: tuple[int, ...], quick: bool = False) -> Floats:
         """Rows counted on a grid: all of them when that is ready, and a selection until then."""
         results = self.results
-
-        def count(points: Points, cost: float) -> Floats:
-            return results.get("Drawing", cost, count_cells, points, box, shape, keep=3)
-
         if results.size > QUICK_ROWS and not quick:
-            exact = results.attempt(lambda: count(self._points(results.data), 12 * results.size))
+            exact = results.available(
+                lambda: results.get(count_cells, self._points(results.data), box, shape)
+            )
             if exact is not None:
                 return exact
-        return count(self.points, 0)
+        return results.get(count_cells, self.points, box, shape)
 
     @cached_property
     def shares(self) -> Floats | None:
@@ -181,25 +178,22 @@ class Scene:
 
     @cached_property
     def scored(self) -> Scored:
-        results = self.results
-        model = results.model
-        cost = 2 * results.scoring_cost(model)
-        return results.get("Scoring", cost, score, model, results.data, self.decision, keep=1)
+        return self.results.get(score, self.results.model, self.results.data, self.decision)
 
     @cached_property
     def wrong(self) -> Flags | None:
         """The rows that the whole model misclassifies."""
-        if self.page.settings.kind not in CLASSIFIERS:
+        if not self.page.settings.kind.classifies:
             return None
-        if (scored := self.results.attempt(lambda: self.scored)) is None:
+        if (scored := self.results.available(lambda: self.scored)) is None:
             return None
         return np.asarray((scored.predicted != self.sample.y) & (self.sample.y >= 0))
 
     def trails(self) -> Floats | None:
         """(steps, components, coordinates): where the means have been in this run of EM."""
-        if self.page.run is None:
+        if self.page.stepping is None:
             return None
-        past = self.results.timeline.steps[: self.page.run.step : 2]
+        past = self.results.timeline.steps[: self.page.stepping.step : 2]
         early_and_sparse = past[:60] + past[60 :: max(len(past) // 100, 1)]
         return self.projection.means(
             [*(step.model for step in early_and_sparse), self.displayed.model]
@@ -230,9 +224,9 @@ class Scene:
     def extent(self, reach: float) -> Floats | None:
         """(2, coordinates): a box around the rows, and this many deviations around the means."""
         corners = []
-        if (points := self.results.attempt(lambda: self.points)) is not None:
+        if (points := self.results.available(lambda: self.points)) is not None:
             corners.append(points.at[:, ~np.isnan(points.at).any(axis=0)].T)
-        if drawn := self.results.attempt(lambda: self.draggable):
+        if drawn := self.results.available(lambda: self.draggable):
             means, spread = drawn.gaussians.means, reach * drawn.gaussians.deviations
             corners += [means - spread, means + spread]
         everything = np.concatenate([np.empty((0, len(self.projection))), *corners])
@@ -241,23 +235,7 @@ class Scene:
         )
 
 
-class _Fixed:
-    """A model that counts as unchanged through edits that keep its columns and classes."""
-
-    def __init__(self, model: Model) -> None:
-        self.model, self._key = model, (model.numeric, model.names, model.lineage)
-
-    def __hash__(self) -> int:
-        return hash(self._key)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Fixed) and self._key == other._key
-
-
-def _axes(reference: "Model | _Fixed", axes: AxesChoice) -> Projection:
-    return onto_axes(reference.model if isinstance(reference, _Fixed) else reference, axes)
-
-
+@job("Drawing", lambda data, _, __, mixture: (20 if mixture else 4) * data.x.size)
 def _points(
     data: Dataset, projection: Projection, labelled: bool, e_step_model: Model | None
 ) -> Points:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.stats.arrays import Floats
-from engine.stats.blocks import each_block
+from .arrays import Floats
+from .blocks import each_block
 
 
 def apply_bayes(scores: Floats, floor: float | None = None) -> Floats:

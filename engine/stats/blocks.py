@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from threading import current_thread
 from typing import TypeVar
 
-from engine import progress
-from engine.stats.arrays import Floats
+from .. import progress
+from .arrays import Floats
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -18,12 +19,13 @@ FEWEST_BLOCK_ROWS = 1024
 BLOCKS_PER_LANE = 2
 MOST_LANES = 16  # Fixed, so that sums are added in the same order on any number of cores.
 
-_pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix="rows")
+_POOL_NAME = "covary-rows"
+_pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8), thread_name_prefix=_POOL_NAME)
 
 
 def in_parallel(work: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
-    """`work` must not call this again: it would wait for the threads that it occupies."""
-    if len(items) < 2:
+    """Called from within `work`, it runs on the spot, since the threads are already taken."""
+    if len(items) < 2 or current_thread().name.startswith(_POOL_NAME):
         return [work(item) for item in items]
     futures = [_pool.submit(copy_context().run, work, item) for item in items]
     return [future.result() for future in futures]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from engine.stats.arrays import Floats
+from .arrays import Floats
 
 
 def radius_holding(probability: float) -> float:

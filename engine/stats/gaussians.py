@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.cached import cached_property
-from engine.messages import InputError
-from engine.stats.arrays import Flags, Floats, Ints, diagonals, log, symmetric
-from engine.stats.bayes import apply_bayes
-from engine.stats.blocks import each_block
+from ..cached import cached_property
+from ..messages import InputError
+from .arrays import Flags, Floats, Ints, diagonals, log, symmetric
+from .bayes import apply_bayes
+from .blocks import each_block
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
 

@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from engine.stats.arrays import Flags, Floats, Ints, diagonals, log, outer, ratio, symmetric
-from engine.stats.blocks import sum_blocks
-from engine.stats.gaussians import Gaussians
-from engine.stats.quadratics import pairs
+from .arrays import Flags, Floats, Ints, diagonals, log, outer, ratio, symmetric
+from .blocks import sum_blocks
+from .gaussians import Gaussians
+from .quadratics import pairs
 
 
 @dataclass(frozen=True, eq=False)
 class Moments:
+    """The count, mean and scatter of each class. Leading axes, if any, hold a batch."""
+
     counts: Floats  # (..., classes); fractions under soft membership
     means: Floats  # (..., classes, columns)
     scatter: Floats  # (..., classes, columns, columns): Σ (x − mean)(x − mean)ᵀ

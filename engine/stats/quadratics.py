@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from engine.stats.arrays import Floats, Ints, log
-from engine.stats.gaussians import Gaussians
+from .arrays import Floats, Ints, log
+from .gaussians import Gaussians
 
 
 @cache

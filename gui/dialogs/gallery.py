@@ -57,4 +57,4 @@ class Gallery(QDialog):
 
     def _describe(self, index: int) -> None:
         example = self._examples[index]
-        self._about.setText(f"{example.topic}. {example.hint}")
+        self._about.setText(f"{example.topic}. {example.page.caption}")

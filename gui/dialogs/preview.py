@@ -22,7 +22,7 @@ from engine.files.reading.readers import reader_for, sheet_names
 from engine.files.reading.tables import ParsedTable, read_table
 from engine.models.settings import Settings
 from engine.project import edits
-from engine.project.page import Page
+from engine.project.page import Page, Project
 from gui.layout import column, holding, label, named, row, set_role
 from gui.panels.columns import Columns
 from gui.store import Store
@@ -157,12 +157,12 @@ class Preview(QDialog):
         self._guessed = page.settings
         self.columns.show()
         self.open_button.setEnabled(True)
-        self._store.open(page)
+        self._store.open(Project.of(page))
 
     def _show_notes(self) -> None:
         page, results = self._store.page, self._store.results
         if page.table is not None and self.open_button.isEnabled():
-            read = results.attempt(lambda: results.data.notes) or ()
+            read = results.available(lambda: results.data.notes) or ()
             set_role(self.message, "muted")
             self.message.setText("\n".join([*page.table.notes, *page.notes, *read][:6]))
 

@@ -117,8 +117,8 @@ class Canvas(QWidget):
         for line in (self.headline, self._keys):
             line.setVisible(store.theme.is_large)
         if store.theme.is_large:
-            move = store.results.attempt(store.explanation.latest_move) if page.run else None
-            figures = store.results.attempt(store.assessment.headline) or ""
+            move = store.results.available(store.explanation.latest_move) if page.stepping else None
+            figures = store.results.available(store.assessment.headline) or ""
             self.headline.setText("  ".join(move[-2:]) if move else figures)
         if store.in_gesture:
             return
@@ -126,15 +126,15 @@ class Canvas(QWidget):
         paintable = page.table is not None and page.unlocked and dimension > 0
         if not paintable:
             store.tool = "handles"
-        self.hint.setText(page.hint)
-        self.hint.setVisible(bool(page.hint))
+        self.hint.setText(page.caption)
+        self.hint.setVisible(bool(page.caption))
         set_role(self.hint, "large" if store.theme.is_large else "muted")
         self._tool_row.setVisible(paintable)
         for tool, widget in self.tools.items():
             widget.setChecked(tool == store.tool)
-        self.pin.setVisible(page.settings.kind == "normal" and dimension == 1)
+        self.pin.setVisible(page.settings.kind.has_one_class and dimension == 1)
         self.unpin.setVisible(not self.pin.isHidden() and bool(page.pinned))
-        if paintable and (data := store.results.attempt(lambda: store.results.data)) is not None:
+        if paintable and (data := store.results.available(lambda: store.results.data)) is not None:
             # While painting, the brush may be a class that has no points yet.
             painting = store.tool != "handles" or not data.classes
             known = tuple(dict.fromkeys([*data.classes, *[store.brush] * painting]))

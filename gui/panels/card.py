@@ -21,6 +21,8 @@ LOCKABLE: dict[Parameter, str] = {"priors": "weight", "means": "mean", "covarian
 
 
 class Card(QFrame):
+    """The fields, locks and colour of one class."""
+
     def __init__(self, store: Store, index: int, dimension: int) -> None:
         super().__init__()
         self._store, self._index = store, index
@@ -101,7 +103,7 @@ class Card(QFrame):
         store, index, page = self._store, self._index, self._store.page
         name, theme = model.names[index], store.theme
         style = page.style(name, index)
-        lockable = model.kind == "mixture" and page.table is not None
+        lockable = model.kind.finds_components and page.table is not None
         locked = [edits.is_locked(page, model, index, part) for part in self.locks]
         turns = drawn is not None and store.scene.projection.freedom(model) == "full"
         removable = classes.are_free(page, model) and len(model.names) > 1

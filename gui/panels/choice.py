@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from engine.messages import counted
-from engine.stats.family import FAMILIES
 from gui.binding import bound
 from gui.layout import button, column, label, named, row
 from gui.plot.criteria import Criteria
@@ -11,6 +10,8 @@ from gui.store import Store, StoreObserver
 
 
 class ModelChoice(QWidget):
+    """The chart of BIC or AIC, with its controls and its verdict."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
@@ -37,15 +38,15 @@ class ModelChoice(QWidget):
         if plot.best:
             family, count = plot.best
             lines.append(f"Best: {counted(count, 'component')}; {str(family).lower()}.")
-            if len(plot.fits) < (total := plot.most * len(FAMILIES)):
-                lines.append(f"{len(plot.fits)} of {total} fitted.")
+            if plot.pending:
+                lines.append(f"{len(plot.fits)} of {len(plot.fits) + plot.pending} fitted.")
         if collapsed := sum(fit.collapsed for fit in plot.fits.values()):
             lines.append(f"{collapsed} collapsed, and are not shown.")
         self.verdict.setText("\n".join(lines))
 
     def _compare(self) -> None:
         store = self._store
-        self.plot.asked_of = store.results.attempt(lambda: store.results.data)
+        self.plot.asked_of = store.results.available(lambda: store.results.data)
         store.retry_cancelled()
         store.refresh()
 

@@ -17,6 +17,8 @@ MOST_VISIBLE = 8
 
 
 class Columns(QWidget):
+    """The choice of the label, above a list of columns to tick."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
@@ -56,7 +58,7 @@ class Columns(QWidget):
         )
         if table is None or store.in_gesture:
             return
-        kinds = store.results.attempt(lambda: store.results.column_kinds) or {}
+        kinds = store.results.available(lambda: store.results.column_kinds) or {}
         self.label.offer({None: "(none)"} | {name: name for name in table.names})
         self.label.show_value(settings.label)
         state = table.names, settings.label, settings.columns, kinds, store.theme

@@ -8,8 +8,9 @@ from PySide6.QtGui import QAction
 from engine.data.draws import FEWEST_ROWS, MOST_ROWS
 from engine.messages import counted
 from engine.project import edits
-from engine.project.page import Page
-from engine.stats.family import FAMILIES, Family
+from engine.project.page import DrawnSample, Page
+from engine.stats.families import FAMILIES
+from engine.stats.family import Family
 from gui.controls import Choice, NumberField
 from gui.layout import action_button, label, row
 from gui.panels.columns import Columns
@@ -25,6 +26,8 @@ AXES = {
 
 
 class DataPanel(Form):
+    """The controls of a drawn sample or a table, and of the axes."""
+
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__(store)
         self.title, self.extent = label(role="strong"), label(role="muted")
@@ -58,7 +61,7 @@ class DataPanel(Form):
             return plane(page) and (page.view.axes == "columns" or not wide(page))
 
         def wide(_: Page) -> bool:
-            return len(store.results.attempt(lambda: store.scene.features) or ()) > 2
+            return len(store.results.available(lambda: store.scene.features) or ()) > 2
 
         self.add_heading("DATA", bool)
         self.add("", self.title, bool)
@@ -90,11 +93,12 @@ class DataPanel(Form):
             self.extent.setText(
                 f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
             )
-        self.rows.show_number(page.sample_size)
-        self.seed.show_number(page.sample_seed)
+        if isinstance(page.source, DrawnSample):
+            self.rows.show_number(page.source.size)
+            self.seed.show_number(page.source.seed)
         self.family.show_value(page.truth and page.truth.family)
         self.axes.show_value(page.view.axes)
-        projection = store.results.attempt(lambda: store.scene.projection)
+        projection = store.results.available(lambda: store.scene.projection)
         if projection and not projection.is_oblique:
             for choice, feature in zip((self.across, self.up), projection.features, strict=False):
                 choice.offer({option.name: option.title for option in store.scene.features})

@@ -8,7 +8,7 @@ from engine.messages import InputError
 from engine.models.mixture import MixtureFit
 from engine.models.timeline import Start
 from engine.project import edits
-from engine.project.cache import Pending
+from engine.scheduler import Pending
 from engine.sheets import formatted
 from gui.binding import bound
 from gui.controls import Slider
@@ -17,15 +17,17 @@ from gui.player import Player
 from gui.plot.likelihood_trace import LikelihoodTrace
 from gui.store import Store, StoreObserver
 
-STARTS: dict[Start, str] = {
+STARTS: dict[Start | None, str] = {
     "k-means++": "From k-means++",
     "random rows": "From random rows",
     "labels": "From the labels",
-    "parameters": "From where the components are",
+    None: "From where the components are",
 }
 
 
 class EmControls(QWidget):
+    """The buttons and the slider that start, step and play EM."""
+
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store, self._player = store, player
@@ -47,7 +49,7 @@ class EmControls(QWidget):
 
     def _refresh(self) -> None:
         store, player, theme = self._store, self._player, self._store.theme
-        index, timeline = player.position, store.results.attempt(lambda: store.results.timeline)
+        index, timeline = player.position, store.results.available(lambda: store.results.timeline)
         self.slider.show_position(index, max(len(timeline.steps) - 1, index) if timeline else 0)
         self.e_step.setEnabled(not player.has_ended and index % 2 == 0)
         self.m_step.setEnabled(not player.has_ended and index % 2 == 1)
@@ -60,6 +62,8 @@ class EmControls(QWidget):
 
 
 class Em(QWidget):
+    """The likelihood of a run of EM or, when there is none, the optima that were found."""
+
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store = store
@@ -86,7 +90,7 @@ class Em(QWidget):
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
-        store, running = self._store, self._store.page.run is not None
+        store, running = self._store, self._store.page.stepping is not None
         self._run.setVisible(running)
         self._side.setVisible(not running)
         if running:
@@ -99,7 +103,7 @@ class Em(QWidget):
 
     def _list_optima(self) -> None:
         store = self._store
-        found = store.results.attempt(store.assessment.optima) or ()
+        found = store.results.available(store.assessment.optima) or ()
         if found is not self._found:
             self._found = found
             self.optima.clear()

@@ -21,6 +21,8 @@ MOST_FIELDS = 4
 
 
 class EvidenceView(QWidget):
+    """Each feature's probabilities as bars, beside the evidence in one case."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
@@ -58,7 +60,7 @@ class EvidenceView(QWidget):
         store = self._store
         for widget in (self.add, self.remove):
             widget.setVisible(not store.page.has_rows)
-        if (case := store.results.attempt(lambda: store.explanation.case)) is None:
+        if (case := store.results.available(lambda: store.explanation.case)) is None:
             self.verdict.clear()
             self.remarks.hide()
             return

@@ -12,6 +12,8 @@ Applies = Callable[[Page], object]
 
 
 class Form(QWidget):
+    """Labelled controls, each with a test of whether it applies to the page."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store = store

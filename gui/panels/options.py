@@ -3,10 +3,10 @@
 from functools import partial
 
 from engine.analysis.validation import best_shrinkage
-from engine.models.settings import CLASSIFIERS, MOST_COMPONENTS, parse_components
+from engine.models.settings import MOST_COMPONENTS, parse_components
 from engine.project import edits
 from engine.project.page import Page
-from engine.stats.family import FAMILIES
+from engine.stats.families import FAMILIES
 from gui.controls import Choice, Field, NumberField, Slider
 from gui.layout import button, label, row
 from gui.panels.data import MOST_SEED
@@ -19,6 +19,8 @@ TICKS = 20  # Slider positions for each unit.
 
 
 class Options(Form):
+    """The controls of the options that the chosen kind of model has."""
+
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.divisor = Choice(
@@ -55,15 +57,15 @@ class Options(Form):
         self.more = button("More ▸", "Show the options that are rarely needed", store.refresh, "")
         self.more.setCheckable(True)
 
-        def kind(*kinds: str) -> partial[bool]:
-            return partial(_fits, kinds)
+        def has(*options: str) -> partial[bool]:
+            return partial(_has_option, options)
 
         def counts(page: Page) -> bool:
-            data = store.results.attempt(lambda: store.results.data) if page.table else None
-            return kind("nb")(page) and bool(data and data.discrete)
+            data = store.results.available(lambda: store.results.data) if page.table else None
+            return has("smoothing")(page) and bool(data and data.discrete)
 
         def shrinks(page: Page) -> bool:
-            return kind("qda")(page) and (
+            return has("shrinkage")(page) and (
                 self.more.isChecked() or page.settings.options.shrinkage > 0
             )
 
@@ -71,16 +73,16 @@ class Options(Form):
         self.add(
             "Divisor",
             self.divisor,
-            lambda d: kind("normal", *CLASSIFIERS)(d) and store.scene.dimension,
+            lambda d: has("divisor")(d) and store.scene.dimension,
             "What the scatter is divided by",
         )
-        self.add("Priors π", self.priors, kind(*CLASSIFIERS), "The priors that Fit uses")
+        self.add("Priors π", self.priors, has("priors"), "The priors that Fit uses")
         self.add("Smoothing α", self.alpha, counts, "Added to every count; 1 is Laplace smoothing")
         self.add("", self.smoothing, counts)
         tip = f"A number up to {MOST_COMPONENTS}, or a range such as 1-9 for BIC to choose from"
-        self.add("Components", self.components, kind("mixture"), tip)
-        self.add("Covariance", self.family, kind("mixture"))
-        self.add("", row(self.more, None), kind("qda", "mixture"))
+        self.add("Components", self.components, has("components"), tip)
+        self.add("Covariance", self.family, has("covariance"))
+        self.add("", row(self.more, None), has("shrinkage", "seed"))
         self.add("", row(self.shrunk, None, self.tune), shrinks)
         self.add("", self.shrinkage, shrinks, "From QDA through LDA to one diagonal covariance")
         stops = (label(text, "muted") for text in ("QDA", "LDA", "Diag."))
@@ -88,14 +90,14 @@ class Options(Form):
         self.add(
             "Seed",
             self.seed,
-            lambda d: kind("mixture")(d) and self.more.isChecked(),
+            lambda d: has("seed")(d) and self.more.isChecked(),
             "Of the random starts",
         )
 
     def show_values(self, page: Page) -> None:
         settings, options = page.settings, page.settings.options
         self.divisor.offer(
-            DIVISORS | ({"unbiased": "n − K (unbiased)"} if settings.kind == "lda" else {})
+            DIVISORS | ({"unbiased": "n − K (unbiased)"} if settings.kind.family.shared else {})
         )
         self.divisor.show_value(options.divisor)
         self.priors.show_value(options.priors if isinstance(options.priors, str) else "given")
@@ -120,7 +122,7 @@ class Options(Form):
 
     def _tune(self) -> None:
         store, asked = self.store, self.store.page
-        if (data := store.results.attempt(lambda: store.results.data)) is None:
+        if (data := store.results.available(lambda: store.results.data)) is None:
             return
 
         def use(shrinkage: float) -> None:
@@ -129,11 +131,11 @@ class Options(Form):
 
         store.run(
             "Choosing the shrinkage",
-            partial(best_shrinkage, data, asked.settings.options),
+            partial(best_shrinkage, data, asked.settings.kind, asked.settings.options),
             use,
             "tune",
         )
 
 
-def _fits(kinds: tuple[str, ...], page: Page) -> bool:
-    return page.has_rows and page.settings.kind in kinds
+def _has_option(options: tuple[str, ...], page: Page) -> bool:
+    return page.has_rows and any(option in page.settings.kind.options for option in options)

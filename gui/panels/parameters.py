@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 
 from engine.messages import InputError
 from engine.project import classes
-from engine.project.cache import Pending
+from engine.scheduler import Pending
 from gui.binding import bound
 from gui.layout import SidePanel, action_button, column, holding, label, row, set_role
 from gui.panels.card import Card
@@ -16,6 +16,8 @@ from gui.store import Store, StoreObserver
 
 
 class Parameters(SidePanel):
+    """The priors bar, and a card for each class."""
+
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__("Parameters", 288)
         self._store, self._dimension = store, 0
@@ -35,7 +37,7 @@ class Parameters(SidePanel):
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
-        store, attempt = self._store, self._store.results.attempt
+        store, available = self._store, self._store.results.available
         try:
             standing, figures = store.assessment.standing()
         except (Pending, InputError) as problem:
@@ -43,11 +45,11 @@ class Parameters(SidePanel):
         self.standing.setText(standing)
         set_role(self.standing, "warning" if standing == "Edited" else "strong")
         self.figures.setText(figures)
-        model = attempt(lambda: store.results.draggable)
+        model = available(lambda: store.results.draggable)
         self._body.setVisible(model is not None)
         if model is None:
             return
-        drawn = attempt(lambda: store.scene.draggable)
+        drawn = available(lambda: store.scene.draggable)
         self._make_cards(len(model.names), drawn.gaussians.dimension if drawn else 0)
         for card in self.cards:
             card.show_class(model, drawn)

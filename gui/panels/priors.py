@@ -33,7 +33,7 @@ class PriorsBar(Plot):
 
     def prepare(self) -> None:
         self.show_range((0, 1), (0, 1))
-        self._model = self.state.results.attempt(lambda: self.state.results.draggable)
+        self._model = self.state.results.available(lambda: self.state.results.draggable)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (model := self._model) is None:

@@ -23,6 +23,8 @@ TIPS = {
 
 
 class RowModel(QAbstractTableModel):
+    """A listing in the order that it is sorted and filtered to, for Qt's table view."""
+
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._store = store

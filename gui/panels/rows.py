@@ -31,6 +31,8 @@ Keys = QKeySequence.StandardKey
 
 
 class Grid(QTableView):
+    """The table view, with typing, copying, pasting and deleting as in a spreadsheet."""
+
     def __init__(self, store: Store, model: RowModel) -> None:
         super().__init__()
         self._store, self._model = store, model
@@ -114,6 +116,8 @@ class Grid(QTableView):
 
 
 class RowsTab(QWidget):
+    """The grid of rows under its buttons, kept in step with the selection."""
+
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._store, self._known = store, NO_ROWS
@@ -171,11 +175,11 @@ class RowsTab(QWidget):
 
     def _show(self, listing: Listing) -> None:
         store, header = self._store, self.grid.horizontalHeader()
-        if store.results.attempt(lambda: listing.table) is None:
+        if store.results.available(lambda: listing.table) is None:
             self.model.show_rows(None, None)
             return
         by, order = header.sortIndicatorSection(), None
-        if by >= 0 and (order := store.results.attempt(lambda: listing.order(by))) is not None:
+        if by >= 0 and (order := store.results.available(lambda: listing.order(by))) is not None:
             order = (
                 order[::-1]
                 if header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
@@ -196,7 +200,7 @@ class RowsTab(QWidget):
         header, width = self.grid.horizontalHeader(), self.fontMetrics().horizontalAdvance
         for place, title in enumerate(listing.titles):
             header.resizeSection(place, min(max(width(title) + 30, 84), 240))
-        if model := self._store.results.attempt(lambda: self._store.results.displayed):
+        if model := self._store.results.available(lambda: self._store.results.displayed):
             place, wanted = self.model.place_of("predicted"), max(map(width, model.names)) + 16
             header.resizeSection(place, max(header.sectionSize(place), min(wanted, 480)))
 

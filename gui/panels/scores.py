@@ -1,17 +1,13 @@
 """The Scores tab: true errors for drawn data, and validation for a table."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from engine.messages import InputError
-from engine.models.settings import CLASSIFIERS
 from engine.project import edits
 from engine.project.assessment import METHODS
-from engine.project.cache import Pending
-from engine.sheets import Sheet
+from engine.project.sections import SCORES, sheets_of
 from gui.binding import bound
 from gui.controls import Choice, NumberField
 from gui.layout import action_button, column, holding, label, row
@@ -21,14 +17,16 @@ from gui.store import Store, StoreObserver
 
 
 class Scores(QWidget):
+    """The sheets of scores, with the choice of validation and of the threshold."""
+
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self._store = store
-        self._clickable: Sheet | None = None
         StoreObserver(store, self, self._refresh)
-        self.sheets = SheetView(store, "Scores", self._sheets)
-        self.sheets.clicked.connect(self._select)
-        self.method = Choice(store, "the validation", lambda d, way: replace(d, validation=way))
+        self.sheets = SheetView(store, "Scores", lambda: sheets_of(SCORES, store.explanation))
+        self.method = Choice(
+            store, "the validation", lambda d, way: edits.with_source(d, validation=way)
+        )
         self.method.setMinimumContentsLength(16)
         self.threshold = NumberField(store, "the threshold", edits.with_threshold)
         self.threshold.setFixedWidth(64)
@@ -52,11 +50,11 @@ class Scores(QWidget):
 
     def _refresh(self) -> None:
         store, page = self._store, self._store.page
-        self.threshold.show_number(page.settings.threshold)
+        self.threshold.show_number(page.settings.decision.threshold)
         if store.in_gesture:
             return
-        classifies = page.settings.kind in CLASSIFIERS
-        model = store.results.attempt(lambda: store.results.model)
+        classifies = page.settings.kind.classifies
+        model = store.results.available(lambda: store.results.model)
         is_pair = (
             page.table is not None and classifies and model is not None and len(model.names) == 2
         )
@@ -64,7 +62,7 @@ class Scores(QWidget):
         self.method.setVisible(classifies)
         offered = (
             {"training": "The rows of this table", "test": METHODS["test"]}
-            if page.imported
+            if page.is_imported
             else METHODS
         )
         self.method.offer(
@@ -76,25 +74,3 @@ class Scores(QWidget):
         if model and is_pair:
             self.positive.offer({name: name for name in model.names})
             self.positive.show_value(model.names[page.settings.decision.order(model.names)[1]])
-
-    def _sheets(self) -> Iterator[Sheet]:
-        assessment, page = self._store.assessment, self._store.page
-        self._clickable = None
-        if page.settings.kind == "mixture":
-            for index, sheet in enumerate(assessment.clusters()):
-                if index == 0 and self._store.results.data.classes:
-                    self._clickable = sheet
-                yield sheet
-        elif page.is_drawn:
-            yield assessment.true_errors()
-        elif page.settings.kind in CLASSIFIERS:
-            yield assessment.comparison()
-            self._clickable = assessment.confusion()
-            yield self._clickable
-
-    def _select(self, sheet: Sheet, true: int, predicted: int) -> None:
-        if sheet is self._clickable:
-            try:
-                self._store.select(self._store.assessment.rows_in(true, predicted))
-            except (Pending, InputError) as problem:
-                self._store.refuse(problem)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import accumulate, islice
 
-from PySide6.QtCore import QPoint, QRect, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFont,
@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
 
 from engine.messages import InputError
-from engine.project.cache import Pending
+from engine.scheduler import Pending
 from engine.sheets import Sheet, as_latex, as_text, formatted
 from gui.layout import reason
 from gui.store import Store, StoreObserver
@@ -33,6 +33,8 @@ FORMS = {"Copy for a spreadsheet": as_text, "Copy as LaTeX": as_latex}
 
 @dataclass(frozen=True)
 class _Placed:
+    """A sheet laid out in pixels."""
+
     sheet: Sheet
     lines: list[list[str]]  # The header, then the rows.
     edges: list[int]  # Of the columns, from the sheet's left.
@@ -40,7 +42,7 @@ class _Placed:
 
 
 class SheetView(QAbstractScrollArea):
-    clicked = Signal(object, int, int)  # The sheet, a row, and a column after the first.
+    """Shows the sheets that `source` gives. A click on a count selects the rows behind it."""
 
     def __init__(self, store: Store, name: str, source: Callable[[], Iterable[Sheet]]) -> None:
         super().__init__()
@@ -174,8 +176,11 @@ class SheetView(QAbstractScrollArea):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         cell = self.cell_at(event.position().toPoint())
-        if cell and event.button() == Qt.MouseButton.LeftButton:
-            self.clicked.emit(*cell)
+        if cell and cell[0].rows_behind and event.button() == Qt.MouseButton.LeftButton:
+            try:
+                self._store.select(cell[0].rows_behind(*cell[1:]))
+            except (Pending, InputError) as problem:
+                self._store.refuse(problem)
 
     def copy(self, form: Callable[[Iterable[Sheet]], str], only: Sheet | None = None) -> None:
         QApplication.clipboard().setText(form([only] if only else self.sheets))

@@ -9,6 +9,8 @@ from gui.store import Store, StoreObserver
 
 
 class Status(QStatusBar):
+    """The line at the foot of the window."""
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store

@@ -1,11 +1,13 @@
-"""The tabs under the canvas. Only those that apply show, and each is made when first opened."""
+"""The tabs under the canvas."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QTabWidget, QWidget
 
+from engine.project.sections import BOUNDARY, sheets_of
 from engine.sheets import Sheet
 from gui.layout import column, holding, menu_button
 from gui.panels.choice import ModelChoice
@@ -19,25 +21,63 @@ from gui.player import Player
 from gui.store import Store, StoreObserver
 
 
+@dataclass(frozen=True)
+class Tab:
+    """One tab: how it is made, and when it has anything to show."""
+
+    name: str
+    make: Callable[[Store, Mapping[str, QAction], Player], QWidget]
+    applies: Callable[[Store], object]
+    least_height: int = 140
+
+
+def _has_boundary(store: Store) -> bool:
+    page = store.page
+    has_true_one = page.is_drawn and len(store.results.truth.names) > 1
+    return store.scene.dimension > 0 and (has_true_one or not page.settings.kind.has_one_class)
+
+
+def _has_scores(store: Store) -> bool:
+    return store.page.has_rows and not store.page.settings.kind.has_one_class
+
+
+def _has_bars_off_the_canvas(store: Store) -> bool:
+    data = None if store.page.table is None else store.results.available(lambda: store.results.data)
+    model = store.page.parameters
+    has_bars = model and model.discrete if data is None else data.discrete
+    return bool(has_bars) and store.scene.dimension > 0
+
+
+def _runs_em(store: Store) -> bool:
+    return store.page.settings.kind.finds_components and store.page.has_rows
+
+
+def _boundary(store: Store, *_: object) -> QWidget:
+    return SheetView(store, "Boundary", lambda: sheets_of(BOUNDARY, store.explanation))
+
+
+TABS = (
+    Tab("Working", lambda store, _, player: Working(store, player), bool),
+    Tab("Boundary", _boundary, _has_boundary),
+    Tab("Scores", lambda store, actions, _: Scores(store, actions), _has_scores),
+    Tab("Evidence", lambda store, *_: EvidenceView(store), _has_bars_off_the_canvas, 290),
+    Tab("EM", lambda store, _, player: Em(store, player), _runs_em),
+    Tab("BIC", lambda store, *_: ModelChoice(store), _runs_em),
+    Tab("Rows", lambda store, actions, _: RowsTab(store, actions), lambda s: s.page.has_rows),
+)
+
+
 class Tabs(QTabWidget):
+    """Shows the tabs that apply, and makes each when it is first opened."""
+
     def __init__(self, store: Store, actions: Mapping[str, QAction], player: Player) -> None:
         super().__init__()
-        self._store, self._opened, self._kind = store, -1, ""
-        self._makers: dict[str, Callable[[], QWidget]] = {
-            "Working": partial(Working, store, player),
-            "Boundary": partial(
-                SheetView, store, "Boundary", lambda: store.explanation.boundaries()
-            ),
-            "Scores": partial(Scores, store, actions),
-            "Evidence": partial(EvidenceView, store),
-            "EM": partial(Em, store, player),
-            "BIC": partial(ModelChoice, store),
-            "Rows": partial(RowsTab, store, actions),
-        }
-        self.pages: dict[str, QWidget] = {}
+        self._store, self._actions, self._player = store, actions, player
+        self._opened, self._ran_em = -1, False
+        self.made: dict[str, QWidget] = {}
         self.setAccessibleName("Details")
-        for name in self._makers:
-            self.addTab(holding(column()), name)
+        for tab in TABS:
+            self.addTab(holding(column()), tab.name)
         menu = QMenu(self)
         for text, form in FORMS.items():
             menu.addAction(text, partial(self._copy, form))
@@ -46,38 +86,20 @@ class Tabs(QTabWidget):
         self.currentChanged.connect(self._on_switch)
         StoreObserver(store, self, self._refresh)
 
-    def _applicable(self) -> dict[str, bool]:
-        store, page = self._store, self._store.page
-        kind, dimension = page.settings.kind, store.scene.dimension
-        data = store.results.attempt(lambda: store.results.data) if page.table is not None else None
-        model = page.parameters
-        has_bars = bool(data.discrete if data is not None else model and model.discrete)
-        is_mixture = kind == "mixture" and page.has_rows
-        return {
-            "Working": True,
-            "Boundary": dimension > 0
-            and (kind != "normal" or (page.is_drawn and len(store.results.truth.names) > 1)),
-            "Scores": page.has_rows and kind != "normal",
-            "Evidence": has_bars and dimension > 0,
-            "EM": is_mixture,
-            "BIC": is_mixture,
-            "Rows": page.has_rows,
-        }
-
     def _refresh(self) -> None:
-        store, kind = self._store, self._store.page.settings.kind
+        store, runs_em = self._store, self._store.page.settings.kind.finds_components
         if store.in_gesture:
             return
-        applicable, wanted = self._applicable(), store.tab
+        applicable, wanted = {tab.name: bool(tab.applies(store)) for tab in TABS}, store.tab
         if self._opened != store.opened:
-            wanted = store.page.view.tab or ("EM" if kind == "mixture" else "Scores")
-        elif kind == "mixture" != self._kind and wanted == "Scores":
+            wanted = store.page.view.tab or ("EM" if runs_em else "Scores")
+        elif runs_em and not self._ran_em and wanted == "Scores":
             wanted = "EM"
-        self._opened, self._kind = store.opened, kind
+        self._opened, self._ran_em = store.opened, runs_em
         wanted = next(name for name in (wanted, "Scores", "Working") if applicable.get(name))
         self.blockSignals(True)
         # The wanted one first: hiding the current tab would show its neighbour on the way.
-        self.setTabVisible(place := list(self._makers).index(wanted), True)
+        self.setTabVisible(place := list(applicable).index(wanted), True)
         self.setCurrentIndex(place)
         for index, applies in enumerate(applicable.values()):
             if self.isTabVisible(index) != applies:
@@ -90,11 +112,12 @@ class Tabs(QTabWidget):
         self._store.refresh()
 
     def _fill(self) -> None:
-        name = self._store.tab = self.tabText(self.currentIndex())
-        if name not in self.pages and (layout := self.currentWidget().layout()):
-            self.pages[name] = self._makers[name]()
-            layout.addWidget(self.pages[name])
-        self.setMinimumHeight(290 if name == "Evidence" else 140)
+        tab = TABS[self.currentIndex()]
+        self._store.tab = tab.name
+        if tab.name not in self.made and (layout := self.currentWidget().layout()):
+            self.made[tab.name] = tab.make(self._store, self._actions, self._player)
+            layout.addWidget(self.made[tab.name])
+        self.setMinimumHeight(tab.least_height)
         self.copy.setVisible(self._sheets is not None)
 
     @property

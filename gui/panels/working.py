@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.project.page import Page
+from engine.project.sections import working_sheets
 from gui.controls import NumberField
 from gui.layout import column, holding, label, row
 from gui.panels.em import EmControls
@@ -15,10 +16,12 @@ from gui.store import Store, StoreObserver
 
 
 class Working(QWidget):
+    """The sheets of working, under the probe's place or the controls of EM."""
+
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store = store
-        self.sheets = SheetView(store, "Working", lambda: store.explanation.working())
+        self.sheets = SheetView(store, "Working", lambda: working_sheets(store.explanation))
         self.probe = [
             NumberField(store, f"the probe's {name}", partial(self._with_probe, axis))
             for axis, name in enumerate("xy")
@@ -34,9 +37,9 @@ class Working(QWidget):
     def _refresh(self) -> None:
         store = self._store
         explanation = store.explanation
-        probe = store.results.attempt(lambda: explanation.probe if explanation.at_probe else None)
-        self._strip.setVisible(probe is not None and not store.page.run)
-        self._em.setVisible(store.page.run is not None)
+        probe = store.results.available(lambda: explanation.probe if explanation.at_probe else None)
+        self._strip.setVisible(probe is not None and not store.page.stepping)
+        self._em.setVisible(store.page.stepping is not None)
         self._tip.setVisible(store.tool == "handles")
         if probe is not None:
             self.probe[1].setVisible(len(probe) > 1)

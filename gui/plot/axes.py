@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QPainter, QShowEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
 
 from engine.messages import InputError
-from engine.project.cache import Pending
 from engine.project.page import Style
+from engine.scheduler import Pending
 from gui.layout import reason
 from gui.plot import paint
 from gui.plot.frame import Frame

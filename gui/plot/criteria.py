@@ -11,7 +11,8 @@ from engine.project import edits
 from engine.project.page import Style
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
-from engine.stats.family import FAMILIES, Family
+from engine.stats.families import FAMILIES
+from engine.stats.family import Family
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.items import Curve, LegendEntry
@@ -31,6 +32,7 @@ class Criteria(Plot):
         self.criterion = "BIC"
         self.asked_of: object = None  # The data that the user has asked to compare models on.
         self.fits: dict[Cell, MixtureFit] = {}
+        self.pending = 0
         self._drawn: object = None  # What the items were last made from.
         super().__init__(state, "Model choice")
         self._series = [
@@ -56,9 +58,11 @@ class Criteria(Plot):
         self.set_ticks("bottom", [(count, str(count)) for count in range(1, self.most + 1)])
         room = 160 * self.theme.scale / self.frame.width  # For the legend.
         self.show_range((0.7, 0.7 + (self.most - 0.5) / max(1 - room, 0.3)), None)
-        if state.page.settings.kind != "mixture" or self.asked_of is not state.results.data:
+        if not state.page.settings.kind.finds_components or self.asked_of is not state.results.data:
             raise InputError("Press Compare to fit every structure with each number of components.")
-        self.fits = state.assessment.grid(self.most)
+        grid = state.assessment.grid(self.most)
+        self.fits = {cell: outcome.value for cell, outcome in grid.items() if outcome.value}
+        self.pending = sum(outcome.is_pending for outcome in grid.values())
         if values := [self._value(fit) for fit in self.fits.values() if not fit.collapsed]:
             # The worst fits would squeeze the contenders into a line.
             low, high = min(values), float(np.median(values))
@@ -81,7 +85,7 @@ class Criteria(Plot):
 
     def update_items(self, frame: Frame) -> None:
         unit, results = self.theme.scale, self.state.results
-        model = results.attempt(lambda: results.model)
+        model = results.available(lambda: results.model)
         in_use = model and (model.family, len(model.names))
         if (drawn := (self.fits, self.criterion, in_use, frame, self.theme)) == self._drawn:
             return

@@ -44,7 +44,7 @@ class DataPlot(Plot):
     def rows_are_moving(self) -> bool:
         """Whether a gesture is changing where the rows are, or how they are coloured."""
         page = self.state.page
-        return self.state.in_gesture and (page.is_drawn or page.settings.kind == "mixture")
+        return self.state.in_gesture and (page.is_drawn or page.settings.kind.finds_components)
 
     @property
     def shows_handles(self) -> bool:
@@ -58,18 +58,18 @@ class DataPlot(Plot):
 
     def read_scene(self) -> bool:
         """Find the models, and say whether the page is one for this kind of plot."""
-        state, scene, attempt = self.state, self.state.scene, self.state.results.attempt
+        state, scene, available = self.state, self.state.scene, self.state.results.available
         self.draggable = self.displayed = self.probe = self.selected = None
         if len(scene.projection) != self.dimension:
             return False
         self.draggable, self.displayed = (
-            attempt(lambda: scene.draggable),
-            attempt(lambda: scene.displayed),
+            available(lambda: scene.draggable),
+            available(lambda: scene.displayed),
         )
         if len(state.selection):
-            self.selected = attempt(lambda: scene.places_of(state.selection))
+            self.selected = available(lambda: scene.places_of(state.selection))
         if self.draggable and not self.draggable.model.discrete and len(state.selection) != 1:
-            has_rivals = len(self.draggable.gaussians) > 1 and not state.page.run
+            has_rivals = len(self.draggable.gaussians) > 1 and not state.page.stepping
             explained = self.dimension == 1 or state.wants_probe
             if state.page.probe or (has_rivals and explained):
                 self.probe = state.explanation.probe
@@ -94,7 +94,7 @@ class DataPlot(Plot):
             else:
                 self.fit_view()
         elif self._content and self._content != content and not self.has_roamed:
-            stepping = page.run is not None and page.run.step > 0
+            stepping = page.stepping is not None and page.stepping.step > 0
             has_arrived = self._content[0] is None and not page.unlocked
             if not stepping and self._has_lost_sight(2 if has_arrived else 0):
                 self.fit_view()
@@ -107,7 +107,7 @@ class DataPlot(Plot):
 
     def fit_view(self) -> None:
         reach = 3.3 if self.dimension == 1 else 2.5
-        extent = self.state.results.attempt(lambda: self.state.scene.extent(reach))
+        extent = self.state.results.available(lambda: self.state.scene.extent(reach))
         self.has_roamed = False
         self.show_extent(np.outer([0, 10], np.ones(self.dimension)) if extent is None else extent)
 
@@ -193,7 +193,7 @@ class DataPlot(Plot):
 
     def class_keys(self) -> list[LegendEntry]:
         state, theme = self.state, self.theme
-        of_rows = state.results.attempt(lambda: state.scene.point_styles) or ()
+        of_rows = state.results.available(lambda: state.scene.point_styles) or ()
         styles = self.draggable.styles if self.draggable else of_rows
         keys = [LegendEntry(s.name, theme.colour(s), s.slot) for s in styles[:MOST_LEGEND_CLASSES]]
         if len(styles) > len(keys):

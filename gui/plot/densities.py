@@ -38,7 +38,7 @@ class Densities(LinePlot):
 
     @property
     def _lone_normal(self) -> ProjectedModel | None:
-        is_normal = self.state.page.settings.kind == "normal"
+        is_normal = self.state.page.settings.kind.has_one_class
         return (
             self.draggable
             if is_normal and self.draggable and len(self.draggable.styles) == 1
@@ -48,13 +48,13 @@ class Densities(LinePlot):
     @property
     def _has_total(self) -> bool:
         page = self.state.page
-        return page.settings.kind == "mixture" and not page.is_drawn and self.is_on("weighted")
+        return page.settings.kind.finds_components and not page.is_drawn and self.is_on("weighted")
 
     def _heights(self, drawn: ProjectedModel, xs: Floats) -> Floats:
         return curves(drawn.gaussians, xs, self.is_on("weighted"))
 
     def prepare(self) -> None:
-        state, scene, attempt = self.state, self.state.scene, self.state.results.attempt
+        state, scene, available = self.state, self.state.scene, self.state.results.available
         self._others, self._pinned, self._rug, self._headline = [], (), None, ""
         try:
             if not self.read_scene():
@@ -70,8 +70,8 @@ class Densities(LinePlot):
             self._prepare_curves(self.draggable, self.frame)
         if state.page.has_rows and self.is_on("points"):
             moving = self.rows_are_moving
-            self._rug = attempt(lambda: rug.Rug(scene, self.frame, self.theme, weighted, moving))
-        self._trails = attempt(scene.trails)
+            self._rug = available(lambda: rug.Rug(scene, self.frame, self.theme, weighted, moving))
+        self._trails = available(scene.trails)
         if not state.in_gesture:
             self._fit_height(self.frame)
         if (normal := self._lone_normal) and state.page.has_rows:
@@ -130,7 +130,7 @@ class Densities(LinePlot):
         if self.draggable and self._own.shape == (len(self._peaks), len(self._xs)):
             if self.is_on("ellipses"):
                 self._draw_curves(painter, frame, self.draggable)
-            if self.regions and self.is_on("shading") and not self.state.page.run:
+            if self.regions and self.is_on("shading") and not self.state.page.stepping:
                 self._draw_errors(painter, frame, self.draggable, self.regions)
             self._draw_handles(painter, frame, self.draggable)
             self.draw_means(painter, frame)

@@ -26,8 +26,8 @@ class LikelihoodTrace(BasePlot):
         super().__init__(state, "The latest moves of EM" if close_up else "The whole run of EM")
 
     def prepare(self) -> None:
-        run, results = self.state.page.run, self.state.results
-        timeline = results.attempt(lambda: results.timeline)
+        run, results = self.state.page.stepping, self.state.results
+        timeline = results.available(lambda: results.timeline)
         self.steps = timeline.steps[: run.step + 1] if run and timeline else []
         if not self.steps:
             return

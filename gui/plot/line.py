@@ -6,7 +6,6 @@ from PySide6.QtGui import QPainter
 
 from engine.analysis.error import Regions, regions
 from engine.analysis.fields import posterior_curves, posteriors_at
-from engine.models.settings import CLASSIFIERS
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint
@@ -85,7 +84,7 @@ class Posteriors(LinePlot):
     def prepare(self) -> None:
         self.name_axes("", "True posterior" if self.state.page.is_drawn else "Posterior")
         self.show_range(None, (-0.08, 1.1))
-        self.state.results.attempt(self.read_scene)
+        self.state.results.available(self.read_scene)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         theme, page = self.theme, self.state.page
@@ -93,7 +92,7 @@ class Posteriors(LinePlot):
         if self.draggable is None:
             return
         xs = np.linspace(*frame.x, int(frame.width / 5) + 2)
-        fitted = self.displayed if page.is_drawn and page.settings.kind in CLASSIFIERS else None
+        fitted = self.displayed if page.is_drawn and page.settings.kind.classifies else None
         for drawn, width, style in ((fitted, 1, DOTTED), (self.draggable, 2, SOLID)):
             if drawn:
                 curves = frame.at(xs, posterior_curves(drawn.gaussians, xs))

@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage, QPainter
 from engine.analysis.fields import posteriors_at
 from engine.messages import InputError
 from engine.project import edits
-from engine.project.cache import Pending
 from engine.project.page import Page
 from engine.project.scene import ProjectedModel
+from engine.scheduler import Pending
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint, regions
@@ -61,7 +61,7 @@ class Plane(DataPlot):
     def _place_legend(self, frame: Frame) -> None:
         """Where it hides the least. The bottom right has the caption."""
         self._legend_placed_for = self.state.page
-        points = self.state.results.attempt(lambda: self.state.scene.points)
+        points = self.state.results.available(lambda: self.state.scene.points)
         ellipses = ellipses_of(self.draggable.gaussians, frame) if self.draggable else []
         rows = frame.pixels(points.at.T) if points else np.empty((0, 2))
         handles = [np.repeat(ellipse.ends, 1 + len(rows) // 50, axis=0) for ellipse in ellipses]
@@ -108,14 +108,14 @@ class Plane(DataPlot):
 
     def _prepare_model(self, drawn: ProjectedModel, frame: Frame) -> None:
         scene = self.state.scene
-        if self.state.page.is_drawn and drawn.model.kind in ("mixture", "normal"):
+        if self.state.page.is_drawn and not drawn.model.kind.classifies:
             self._others.append((drawn, DOTTED))
         if self.is_on("boundary"):
             self.boundary = regions.boundary_curves(scene.rule, frame)
         if self.is_on("shading") and len(drawn.gaussians) > 1:
             colours = self.colours(drawn.styles)
             self._shading = regions.shading(drawn.gaussians, colours, frame, self.theme)
-        self._trails = self.state.results.attempt(scene.trails)
+        self._trails = self.state.results.available(scene.trails)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         theme, unit = self.theme, self.theme.scale

@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QInputEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
 from engine.messages import InputError
-from engine.project.cache import Pending
 from engine.project.page import Page
+from engine.scheduler import Pending
 from engine.stats.arrays import Floats
 from gui.plot.axes import BasePlot
 from gui.plot.frame import Drag, Grip, nearest
@@ -88,7 +88,7 @@ class Plot(BasePlot):
     def _find(self, pixel: Floats) -> Grip | None:
         if not self.frame.rect.contains(*pixel.tolist()):
             return None
-        return self.state.results.attempt(lambda: self.grip_at(pixel))
+        return self.state.results.available(lambda: self.grip_at(pixel))
 
     def _light(self, grip: Grip | None) -> None:
         self.hinted.emit(grip.hint if grip else "")
@@ -180,7 +180,7 @@ class Plot(BasePlot):
         return True
 
     def _keyboard_grips(self) -> list[Grip]:
-        return self.state.results.attempt(self.grips) or []
+        return self.state.results.available(self.grips) or []
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()

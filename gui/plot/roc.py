@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from engine.analysis.metrics import Roc
-from engine.models.settings import CLASSIFIERS
 from engine.project import edits
 from engine.project.page import Page
 from engine.sheets import formatted
@@ -36,7 +35,7 @@ class RocPlot(Plot):
         self._roc, state = None, self.state
         self.name_axes("False positive rate", "True positive rate")
         self.show_range((-0.05, 1.03), (-0.05, 1.08))
-        if state.page.settings.kind in CLASSIFIERS and len(state.results.model.names) == 2:
+        if state.page.settings.kind.classifies and len(state.results.model.names) == 2:
             self._roc = state.assessment.roc
 
     def update_items(self, frame: Frame) -> None:
@@ -51,7 +50,7 @@ class RocPlot(Plot):
     def _handle(self, roc: Roc) -> Floats:
         """The pixel of the curve that the threshold is at."""
         at: Floats = self._curve[
-            np.searchsorted(-roc.thresholds, -self.state.page.settings.threshold)
+            np.searchsorted(-roc.thresholds, -self.state.page.settings.decision.threshold)
         ]
         return at
 

@@ -40,7 +40,7 @@ class PlotState:
 
     @cached_property
     def assessment(self) -> Assessment:
-        return Assessment(self.scene)
+        return Assessment(self.scene.results)
 
     @cached_property
     def explanation(self) -> Explanation:

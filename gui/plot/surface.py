@@ -36,9 +36,9 @@ class Surface(Plot):
     def prepare(self) -> None:
         state, self._best, self._current = self.state, None, None
         self.name_axes("Mean μ", "Standard deviation σ")
-        if state.page.settings.kind != "normal" or len(state.scene.features) != 1:
+        if not state.page.settings.kind.has_one_class or len(state.scene.features) != 1:
             return
-        if state.results.attempt(lambda: state.results.fit) is None:
+        if state.results.available(lambda: state.results.fit) is None:
             return
         held, moments = state.scene.draggable.gaussians, state.results.stats.complete
         best = self._best = best_normal(moments)

@@ -42,7 +42,7 @@ class LineView(QWidget):
         self.arrange(state.page)
 
     def arrange(self, page: Page) -> None:
-        is_normal = page.settings.kind == "normal"
+        is_normal = page.settings.kind.has_one_class
         self.surface.setVisible(is_normal and page.has_rows)
         self.posteriors.setVisible(not is_normal)
 

@@ -30,7 +30,7 @@ class WaterfallPlot(BasePlot):
 
     def prepare(self) -> None:
         self.steps, state = None, self.state
-        if (model := state.results.attempt(lambda: state.results.model)) is None:
+        if (model := state.results.available(lambda: state.results.model)) is None:
             return
         room = max(int(self.frame.height / (ROW * self.theme.scale)) - 2, 2)
         steps = self.steps = waterfall(model, state.explanation.case, room)

@@ -137,6 +137,6 @@ def test_links_neither_hide_an_input_nor_give_a_traceback(tmp_path, capsys):
 
 
 def test_running_out_of_memory_gets_a_plain_message(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(cli, "fit_table", lambda *_: bytearray(2**60))
+    monkeypatch.setattr(cli.api, "fit", lambda *_, **__: bytearray(2**60))
     assert cli.main(["fit", PENGUINS, "--model=lda", f"-o{tmp_path / 'm'}"]) == 2
     assert "Error: There is not enough memory." in capsys.readouterr().err

@@ -150,7 +150,7 @@ class Driver:
         index = next(i for i in range(bar.count()) if bar.tabText(i) == name)
         assert bar.isTabVisible(index), name
         self.click(bar, bar.tabRect(index).center())
-        return self.window.tabs.pages[name]
+        return self.window.tabs.made[name]
 
     def click_cell(self, view, sheet, row, column):
         spots = (

@@ -25,7 +25,7 @@ def test_a_file_is_dropped_or_pasted(user):
     )
     QApplication.sendEvent(user.window.windowHandle(), QDropEvent(at, copy, dropped, LEFT, PLAIN))
     user.settle()
-    assert (user.dialog(Preview), user.page.settings.kind, len(user.page.table)) == (
+    assert (user.dialog(Preview), user.page.settings.kind.key, len(user.page.table)) == (
         None,
         "nb",
         435,
@@ -140,7 +140,7 @@ def test_the_threshold_moves_the_boundary(user):
     user.push("Keep sample")
     scores, boundary = user.tab("Scores"), np.vstack(user.plot.boundary)
     user.drag(user.grip("threshold", scores.roc), -12, 40)
-    assert user.page.settings.threshold > 0.7
+    assert user.page.settings.decision.threshold > 0.7
     assert not np.array_equal(np.vstack(user.plot.boundary), boundary)
     user.type(scores.threshold, "0.2")
     edge = user.plot.frame.data(user.plot.boundary[0][10])
@@ -205,7 +205,7 @@ def test_every_tab_shows_a_loaded_model_whose_rows_are_all_deleted(user, tmp_pat
     user.click(grid.viewport(), grid.visualRect(grid.model().index(0, 0)).center())
     user.key(Qt.Key.Key_A, CTRL)
     user.key(Qt.Key.Key_Delete)
-    assert user.page.imported
+    assert user.page.is_imported
     assert len(user.page.table) == 0
     for index in filter(tabs.isTabVisible, range(tabs.count())):
         user.tab(tabs.tabText(index))

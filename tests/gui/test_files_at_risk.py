@@ -4,7 +4,6 @@ import os
 import shutil
 import sys
 import threading
-from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,6 +14,8 @@ from PySide6.QtWidgets import QApplication
 from engine import cli
 from engine.files.stored.examples import examples
 from engine.files.stored.project_file import read_project, write_project
+from engine.project import edits
+from engine.project.page import Project
 from gui.application import Guard
 from tests.gui.driver import CTRL
 from tests.helpers import DATA
@@ -56,14 +57,14 @@ def test_save_asks_before_replacing_a_project_that_changed_on_disk(user, tmp_pat
     user.with_file(path := tmp_path / "work.covary", "save")
     if reopened:
         user.open(path)
-    write_project(path, replace(user.page, sample_size=77))
+    write_project(path, Project.of(edits.resampled(user.page, size=77)))
     user.type(user.window.source.rows, "55")
     user.key(Qt.Key.Key_S, CTRL)
     assert "changed on disk" in user.answer("Cancel")
-    assert (read_project(path).sample_size, user.window.isWindowModified()) == (77, True)
+    assert (read_project(path).page.source.size, user.window.isWindowModified()) == (77, True)
     user.key(Qt.Key.Key_S, CTRL)
     user.answer("Replace")
-    assert (read_project(path).sample_size, user.window.isWindowModified()) == (55, False)
+    assert (read_project(path).page.source.size, user.window.isWindowModified()) == (55, False)
     for _ in range(3):  # Its own saves are no change, even while one is under way.
         user.window.menus.actions["save"].trigger()
     user.settle()
@@ -72,13 +73,13 @@ def test_save_asks_before_replacing_a_project_that_changed_on_disk(user, tmp_pat
 
 def test_both_versions_can_be_kept_on_quitting(user, tmp_path):
     user.with_file(path := tmp_path / "work.covary", "save")
-    write_project(path, replace(user.page, sample_size=77))
+    write_project(path, Project.of(edits.resampled(user.page, size=77)))
     user.type(user.window.source.rows, "55")
     user.window.close()
     user.click(user.button("Save", user.dialog()))
     mine = tmp_path / "mine.covary"
     user.with_file(mine, lambda: user.click(user.button("Save as…", user.dialog())))
-    assert [read_project(one).sample_size for one in (path, mine)] == [77, 55]
+    assert [read_project(one).page.source.size for one in (path, mine)] == [77, 55]
     assert not user.window.isVisible()
 
 
@@ -140,7 +141,7 @@ def test_a_pasted_table_is_unsaved_work(user, tmp_path):
     assert user.window.isWindowModified()
     copies = lambda: list((tmp_path / "data").glob("recovery/*.covary"))  # noqa: E731
     user.wait_until(copies, 10)
-    assert len(read_project(copies()[0]).table) == 150
+    assert len(read_project(copies()[0]).page.table) == 150
     user.window.close()
     assert "Pasted data" in user.answer("Cancel")
     assert user.window.isVisible()

@@ -127,7 +127,7 @@ def test_a_long_fit_shows_progress_leaves_the_window_live_and_can_be_cancelled(u
     user.push("LDA")
     time.sleep(0.05)
     user.settle()
-    assert user.plot.draggable.model.kind == "lda"
+    assert user.plot.draggable.model.kind.key == "lda"
 
 
 def test_scores_of_a_large_table_lag_and_the_handle_does_not(user):
@@ -200,7 +200,7 @@ def test_scoring_another_table_never_overwrites_the_project(user, tmp_path):
     user.open(DATA / "iris.csv")
     user.with_file(tmp_path / "work", "save")
     user.with_file(DATA / "iris.csv", "score")
-    assert user.page.imported
+    assert user.page.is_imported
     assert user.window.session.path is None
 
 
@@ -210,7 +210,7 @@ def test_saving_takes_what_is_being_typed_and_quitting_waits_for_it(user, tmp_pa
     user.write("9")
     user.window.menus.actions["save"].trigger()
     user.window.close_unasked()
-    assert read_project(tmp_path / "work.covary").truth.gaussians.means[0, 0] == 9
+    assert read_project(tmp_path / "work.covary").page.truth.gaussians.means[0, 0] == 9
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Desktop entries are for Linux.")

@@ -8,6 +8,7 @@ from engine.data.roles import Feature
 from engine.files.stored.project_file import write_project
 from engine.messages import InputError
 from engine.project import edits
+from engine.project.page import Edited, Imported, NoData, Project
 from tests.helpers import example
 
 
@@ -20,12 +21,12 @@ def lacking(results, place):
     settings, name = page.settings, model.columns[0]
     gone = replace(model, numeric=(Feature("gone", "number"), *model.numeric[1:]))
     return {
-        "table": lambda: replace(page, table=without(page.table, name)),
-        "label": lambda: replace(page, table=without(page.table, settings.label)),
-        "parameters": lambda: replace(page, parameters=gone),
-        "imported": lambda: replace(page, parameters=gone, imported="fitted"),
-        "alone": lambda: replace(page, table=None, parameters=gone, imported="fitted"),
-        "unchosen": lambda: replace(edits.without_column(page, name), parameters=model),
+        "table": lambda: edits.with_source(page, table=without(page.table, name)),
+        "label": lambda: edits.with_source(page, table=without(page.table, settings.label)),
+        "parameters": lambda: replace(page, state=Edited(gone)),
+        "imported": lambda: replace(page, state=Imported(gone, gone)),
+        "alone": lambda: replace(page, source=NoData(), state=Imported(gone, gone)),
+        "unchosen": lambda: replace(edits.without_column(page, name), state=Edited(model)),
         "test": lambda: edits.with_test(page, without(page.table, name)),
         "test label": lambda: edits.with_test(page, without(page.table, settings.label)),
         "view": lambda: edits.with_axes(page, "columns", ("gone", name)),
@@ -44,7 +45,7 @@ def lacking(results, place):
     ],
 )
 def test_a_column_that_the_model_needs_is_named(user, tmp_path, key, place, name):
-    write_project(path := tmp_path / "p.covary", lacking(example(key), place))
+    write_project(path := tmp_path / "p.covary", Project.of(lacking(example(key), place)))
     before = user.page
     user.open(path)
     assert f"“{name}”" in user.answer("OK")
@@ -53,7 +54,7 @@ def test_a_column_that_the_model_needs_is_named(user, tmp_path, key, place, name
 
 @pytest.mark.parametrize("place", ["alone", "test", "test label", "view"])
 def test_any_other_leaves_every_tab_working(user, tmp_path, place):
-    write_project(path := tmp_path / "p.covary", lacking(example("iris"), place))
+    write_project(path := tmp_path / "p.covary", Project.of(lacking(example("iris"), place)))
     user.open(path)
     bar = user.window.tabs.tabBar()
     for index in filter(bar.isTabVisible, range(bar.count())):

@@ -22,7 +22,7 @@ from gui.theme import Theme
 
 
 def scene_of(example):
-    return Scene(Results(examples()[example].load()))
+    return Scene(Results(examples()[example].load().page))
 
 
 def shown(qtbot, plot):
@@ -74,7 +74,7 @@ def test_a_figure_needs_only_a_scene(qapp, tmp_path, example, words):
 
 
 def test_a_legend_shows_a_name_as_text(qtbot):
-    page = examples()["qda"].load()
+    page = examples()["qda"].load().page
     page = replace(page, truth=replace(page.truth, names=("<b>A</b>", "B &amp; C")))
     plot = shown(qtbot, Plane(PlotState(Scene(Results(page)))))
     texts = {i.toPlainText() for i in plot.scene().items() if isinstance(i, QGraphicsTextItem)}

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.files.stored.examples import examples
-from engine.models.settings import TITLES
+from engine.kinds import KINDS
 from engine.sheets import as_text
 from gui.panels.sheets import SheetView
 from gui.plot.plot import Plot
@@ -58,8 +58,8 @@ FILES = [
     SAMPLES / "lda-redundant-columns.csv",
 ]
 COMMANDS = [
-    *TITLES,
-    *TITLES,
+    *KINDS,
+    *KINDS,
     "fit",
     "fit",
     "undo",
@@ -127,7 +127,7 @@ class Monkey:
 
     def drag_grip(self):
         plot = self.pick([self.widget(Plot), self.user.plot])
-        grips = self.user.store.results.attempt(plot.grips) if plot else None
+        grips = self.user.store.results.available(plot.grips) if plot else None
         if grip := self.pick([grip for grip in grips or () if plot.frame.rect.contains(*grip.at)]):
             start = self.user.at(plot, grip.at)
             self.drag_from(start) if grip.drag else self.user.click(start)
@@ -194,7 +194,7 @@ class Monkey:
         self.user.example(self.pick(list(examples())))
 
     def start_em(self):
-        if (em := self.user.window.tabs.pages.get("EM")) and em.isVisible():
+        if (em := self.user.window.tabs.made.get("EM")) and em.isVisible():
             self.pick(list(em.controls.starts.values())).trigger()
 
     def clear_away(self):
@@ -262,10 +262,10 @@ def assert_undo_retraces(store, seen):
     latest, steps = store.page, min(len(store.history.past), 5)
     earlier = iter(seen[::-1])
     for _ in range(steps):
-        before = store.page
+        before = store.history.current
         store.undo()
-        assert store.page is not before
-        assert any(page is store.page for page in earlier) or not store.history.past
+        assert store.history.current is not before
+        assert any(one is store.history.current for one in earlier) or not store.history.past
     for _ in range(steps):
         store.redo()
     assert store.page is latest

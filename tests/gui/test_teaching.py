@@ -16,7 +16,7 @@ def test_a_normal_is_dragged_pinned_and_fitted(user):
     user.drag(user.mean("All"), 30, 10)
     user.drag(user.grip(("shoulder", 0, 1)), -15, 0)
     mean, deviation = 3 + 30 / scale, 1.8 - 15 / scale
-    current = user.window.tabs.pages["Working"].sheets.sheets[0].rows[1]
+    current = user.window.tabs.made["Working"].sheets.sheets[0].rows[1]
     assert current[1:4] == pytest.approx(
         [mean, deviation, norm(mean, deviation).logpdf(user.store.results.data.x).sum()]
     )
@@ -35,7 +35,7 @@ def test_a_normal_is_dragged_pinned_and_fitted(user):
 
 def test_the_probe_runs_through_both_plots_and_can_be_typed(user):
     user.example("bayes")
-    below, working = user.window.canvas.views.current.posteriors, user.window.tabs.pages["Working"]
+    below, working = user.window.canvas.views.current.posteriors, user.window.tabs.made["Working"]
     assert (below.frame.x, below.frame.width) == (user.plot.frame.x, user.plot.frame.width)
     user.drag(user.grip("probe", below) + QPoint(0, 30), -50, 0)
     assert user.plot.probe[0] == pytest.approx(3.4 - 50 / below.frame.scale[0])
@@ -244,3 +244,11 @@ def test_em_climbs_from_a_start_far_from_every_row(user, mean):
     start = em.trace.steps[0].log_likelihood
     assert start == pytest.approx(5 * norm.logpdf(0, mean, deviation))
     assert em.trace.frame.y[0] < start < em.trace.frame.y[1]
+
+
+def test_a_selection_follows_its_rows_when_others_are_erased(user):
+    user.example("ten-points")
+    user.click(user.at_data(7, 6))
+    user.push("Erase")
+    user.click(user.at_data(1, 2))
+    assert (len(user.page.table), user.plot.selected.T.tolist()) == (9, [[7, 6]])

@@ -12,7 +12,7 @@ from tests.helpers import DATA
 
 def test_the_whole_walk(user, tmp_path):
     window, store = user.window, user.store
-    card, scores = window.parameters.cards[0], window.tabs.pages["Scores"].sheets
+    card, scores = window.parameters.cards[0], window.tabs.made["Scores"].sheets
     assert scores.sheets[0].rows[0][1] == pytest.approx(0.06164, abs=1e-5)
     picture, points = user.plot.grab().toImage(), store.scene.points.at.copy()
 

@@ -1,13 +1,15 @@
 """A model as a Python function that needs only the standard library."""
 
 import re
+from pathlib import Path
 from pprint import pformat
 
-from engine.data.dataset import match_levels
-from engine.data.levels import ANSWERS, spelling_key
-from engine.data.roles import Feature
-from engine.data.table import MISSING_NUMBERS
-from engine.files.stored.model_file import SavedModel
+from ...data.dataset import match_levels
+from ...data.levels import ANSWERS, spelling_key
+from ...data.roles import Feature
+from ...data.table import MISSING_NUMBERS
+from ..atomic import write_text
+from ..stored.model_file import SavedModel
 
 # The model's names and numbers enter only as literals made by repr, never as code or comments.
 _PROGRAM = '''\
@@ -131,7 +133,7 @@ def _words(text):
 '''
 
 
-def to_python(saved: SavedModel) -> str:
+def write_python(path: Path, saved: SavedModel) -> None:
     model, gaussians = saved.model, saved.model.gaussians
     content = {
         "classes": list(model.names),
@@ -157,9 +159,8 @@ def to_python(saved: SavedModel) -> str:
             for c in model.discrete
         ],
     }
-    return _PROGRAM.format(
-        origin=saved.origin, model=pformat(content, width=96, compact=True, sort_dicts=False)
-    )
+    literal = pformat(content, width=96, compact=True, sort_dicts=False)
+    write_text(path, _PROGRAM.format(origin=saved.origin, model=literal))
 
 
 def _spellings(feature: Feature) -> dict[str, dict[str, int]]:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import polars as pl
 
-from engine import progress
-from engine.analysis.scoring import Scored
-from engine.data.table import Column, Table
-from engine.files.atomic import replacing
-from engine.files.reading.guard import guarded
-from engine.files.stored.model_file import SavedModel
-from engine.models.model import Model
-from engine.sheets import inert
+from ... import progress
+from ...analysis.scoring import Scored
+from ...data.table import Column, Table
+from ...models.model import Model
+from ...sheets import inert
+from ..atomic import replacing
+from ..reading.guard import guarded
+from ..stored.model_file import SavedModel
 
 ROWS_AT_A_TIME = 250_000
 

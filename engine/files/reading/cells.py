@@ -9,8 +9,8 @@ from itertools import islice
 
 import polars as pl
 
-from engine.files.reading.layout import LINES_TO_STUDY, MOST_COLUMNS, TextRows
-from engine.messages import InputError, counted, quoted
+from ...messages import InputError, counted, quoted
+from .layout import LINES_TO_STUDY, MOST_COLUMNS, TextRows
 
 CHARACTERS_TO_STUDY = 300_000
 SEPARATOR_LINE = re.compile(r'"?sep=([\t ,;:|^~])"?[ ,;\t]*$', re.IGNORECASE | re.MULTILINE)

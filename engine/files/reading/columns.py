@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import polars as pl
 
-from engine.data.spelling import Spelling
-from engine.data.table import Column
-from engine.files.reading.cells import too_many_cells
-from engine.files.reading.grid import Block
-from engine.files.reading.numbers import NumberParser
-from engine.messages import InputError, Notes, listed
+from ...data.spelling import Spelling
+from ...data.table import Column
+from ...messages import InputError, Notes, listed
+from .cells import too_many_cells
+from .grid import Block
+from .numbers import NumberParser
 
 
 def join_blocks(

@@ -6,8 +6,8 @@ import re
 import sys
 from pathlib import Path
 
-from engine import progress
-from engine.messages import Notes, quoted
+from ... import progress
+from ...messages import Notes, quoted
 
 ADVICE = "choose its encoding (--encoding on the command line)"
 

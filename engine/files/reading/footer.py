@@ -6,8 +6,8 @@ from math import isclose
 
 import polars as pl
 
-from engine.data.table import GLANCE, Column
-from engine.files.reading.layout import TextRows
+from ...data.table import GLANCE, Column
+from .layout import TextRows
 
 MOST_FOOTER_ROWS = 12
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import polars as pl
 
-from engine.files.reading.guard import unguarded
-from engine.files.reading.layout import Choice, Layout, TextRows
-from engine.files.reading.origins import TableOrigin
-from engine.messages import Notes
+from ...messages import Notes
+from .guard import unguarded
+from .layout import Choice, Layout, TextRows
+from .origins import TableOrigin
 
 
 @dataclass(frozen=True, eq=False)

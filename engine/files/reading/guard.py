@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from engine.sheets import FORMULA
+from ...sheets import FORMULA
 
 _GUARDED = f"^'({FORMULA.removeprefix('^')})"
 _SIGNED_NUMBER = r"^[-+][$€£¥]?[0-9.,]+(?:[eE][-+]?[0-9]+)?%?$"

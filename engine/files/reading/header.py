@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from engine.data.table import BOUND, MISSING_NUMBERS
-from engine.files.reading.cells import is_comment
-from engine.files.reading.guard import unguarded_name
-from engine.files.reading.layout import TextRows
-from engine.files.reading.numbers import numbers_among
-from engine.messages import InputError, Notes, counted, quoted
+from ...data.table import BOUND, MISSING_NUMBERS
+from ...messages import InputError, Notes, counted, quoted
+from .cells import is_comment
+from .guard import unguarded_name
+from .layout import TextRows
+from .numbers import numbers_among
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-=_:+ ]*|%|°[CF]?|[$€£]|units?|years?|days?|min|sec|deg|ppm|[kM]?(?:Hz|Pa)"

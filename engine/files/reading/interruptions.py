@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import polars as pl
 
-from engine.files.reading.cells import is_comment
-from engine.files.reading.numbers import numbers_among
+from .cells import is_comment
+from .numbers import numbers_among
 
 
 def find_interruptions(

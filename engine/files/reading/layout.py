@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.messages import InputError
+from ...messages import InputError
 
 LINES_TO_STUDY = 100
 MOST_ROWS = 50_000_000

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from engine.data.table import BOUND, MISSING_NUMBERS
-from engine.files.reading.layout import Decimal
+from ...data.table import BOUND, MISSING_NUMBERS
+from .layout import Decimal
 
 SURVEYED_CELLS = 20_000
 

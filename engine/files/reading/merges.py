@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import iterparse
 
-from engine import progress
+from ... import progress
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -4,11 +4,11 @@ from collections.abc import Collection
 
 import polars as pl
 
-from engine.files.reading.grid import Block
-from engine.files.reading.layout import Ambiguous, Layout, TextRows
-from engine.files.reading.layout import Decimal as Decimal  # noqa: PLC0414 - offered from here too
-from engine.files.reading.marks import find_marks, sample_of
-from engine.messages import Notes, quoted
+from ...messages import Notes, quoted
+from .grid import Block
+from .layout import Ambiguous, Layout, TextRows
+from .layout import Decimal as Decimal  # noqa: PLC0414 - offered from here too
+from .marks import find_marks, sample_of
 
 _DECORATION = r"^[$€£¥]\s*|\s*[$€£¥%]$"
 _TRAILING_MINUS = r"^([0-9.,]*[.,][0-9]+)-$"  # As ledgers write it. "2-" may be a grade.

@@ -4,7 +4,7 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.messages import InputError
+from ...messages import InputError
 
 MOST_BYTES = 4 * 2**30
 MOST_UNPACKED_BYTES = 2 * 2**30

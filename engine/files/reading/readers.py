@@ -1,9 +1,9 @@
 """The formats that a table can be read from."""
 
-from engine.files.atomic import reading
-from engine.files.reading import text, workbooks
-from engine.files.reading.grid import Reader
-from engine.files.reading.origins import TableOrigin, check_size
+from ..atomic import reading
+from . import text, workbooks
+from .grid import Reader
+from .origins import TableOrigin, check_size
 
 # The first that supports an origin reads it. Text supports any file, so it comes last.
 READERS = (

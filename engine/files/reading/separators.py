@@ -5,10 +5,10 @@ from collections import Counter
 from itertools import dropwhile
 from typing import NamedTuple
 
-from engine.files.reading.cells import SEPARATOR_LINE, first_rows, is_comment
-from engine.files.reading.layout import LINES_TO_STUDY, Ambiguous, Layout, TextRows
-from engine.files.reading.numbers import numbers_among
-from engine.messages import quoted
+from ...messages import quoted
+from .cells import SEPARATOR_LINE, first_rows, is_comment
+from .layout import LINES_TO_STUDY, Ambiguous, Layout, TextRows
+from .numbers import numbers_among
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # In order of preference.
 ONE_COLUMN = "\t"  # What a spreadsheet would have written, had there been more.

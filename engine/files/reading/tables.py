@@ -6,18 +6,18 @@ from itertools import chain, islice
 
 import polars as pl
 
-from engine.data.table import Table, score_columns
-from engine.files.atomic import reading
-from engine.files.reading.cells import EMPTY_ROW, is_comment, width_of
-from engine.files.reading.columns import join_blocks, name_columns, require_even
-from engine.files.reading.footer import find_footer
-from engine.files.reading.grid import Block, Grid
-from engine.files.reading.header import find_header, skipped, tidy_name
-from engine.files.reading.interruptions import find_interruptions
-from engine.files.reading.layout import Layout, TextRows
-from engine.files.reading.numbers import NumberParser
-from engine.files.reading.origins import TableOrigin
-from engine.files.reading.readers import reader_for
+from ...data.table import Table, score_columns
+from ..atomic import reading
+from .cells import EMPTY_ROW, is_comment, width_of
+from .columns import join_blocks, name_columns, require_even
+from .footer import find_footer
+from .grid import Block, Grid
+from .header import find_header, skipped, tidy_name
+from .interruptions import find_interruptions
+from .layout import Layout, TextRows
+from .numbers import NumberParser
+from .origins import TableOrigin
+from .readers import reader_for
 
 
 @dataclass(frozen=True, eq=False)

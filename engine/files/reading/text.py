@@ -8,15 +8,15 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from engine import progress
-from engine.files.reading.cells import first_rows, mark_empty_rows, split, width_of
-from engine.files.reading.encodings import ADVICE, assumed_encoding
-from engine.files.reading.grid import Block, Grid, Reader
-from engine.files.reading.layout import MOST_ROWS, Ambiguous, Layout
-from engine.files.reading.numbers import NumberParser
-from engine.files.reading.origins import Pasted
-from engine.files.reading.separators import find_pasted_separator, find_separator
-from engine.messages import InputError, Notes
+from ... import progress
+from ...messages import InputError, Notes
+from .cells import first_rows, mark_empty_rows, split, width_of
+from .encodings import ADVICE, assumed_encoding
+from .grid import Block, Grid, Reader
+from .layout import MOST_ROWS, Ambiguous, Layout
+from .numbers import NumberParser
+from .origins import Pasted
+from .separators import find_pasted_separator, find_separator
 
 PIECE = 8_000_000  # Characters parsed at a time, which bounds the memory used.
 LONGEST_LINE = 2_000_000

@@ -6,11 +6,11 @@ from itertools import chain
 
 import polars as pl
 
-from engine import progress
-from engine.files.reading.cells import EMPTY_ROW, PADDING, less_padding
-from engine.files.reading.grid import Block, Grid
-from engine.files.reading.layout import LINES_TO_STUDY, Layout
-from engine.messages import Notes
+from ... import progress
+from ...messages import Notes
+from .cells import EMPTY_ROW, PADDING, less_padding
+from .grid import Block, Grid
+from .layout import LINES_TO_STUDY, Layout
 
 BLOCK = 500_000  # Cells converted at a time.
 LARGE = 5_000_000  # Cells.

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import ParseError
 
-from engine import progress
-from engine.files.reading.grid import Grid, Reader
-from engine.files.reading.layout import LINES_TO_STUDY, Layout
-from engine.files.reading.merges import fill_merged, is_open_document
-from engine.files.reading.origins import check_unpacked_size
-from engine.files.reading.typed import typed_grid
-from engine.messages import InputError, listed, quoted
+from ... import progress
+from ...messages import InputError, listed, quoted
+from .grid import Grid, Reader
+from .layout import LINES_TO_STUDY, Layout
+from .merges import fill_merged, is_open_document
+from .origins import check_unpacked_size
+from .typed import typed_grid
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook

@@ -1,14 +1,15 @@
 """The examples that ship with Covary, in teaching order."""
 
-import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from engine.files.reading.tables import read_table
-from engine.files.stored.project_file import to_page
-from engine.project.page import Page
+import msgspec
+
+from ...project.page import Project
+from ..reading.tables import read_table
+from . import schema
+from .pages import loaded_page
 
 RESOURCES = Path(__file__).parents[3] / "resources"
 FIRST = "qda"
@@ -16,29 +17,27 @@ FIRST = "qda"
 
 @dataclass(frozen=True, eq=False)
 class Example:
+    """A page as in a project file, whose tables are CSV files among the resources."""
+
     key: str
     topic: str
-    title: str
-    page: dict[str, Any]  # As in a project file, but a table is the name of a CSV file.
+    page: schema.Page
+    tables: tuple[str, ...] = ()
 
     @property
-    def hint(self) -> str:
-        return str(self.page["hint"])
+    def title(self) -> str:
+        return self.page.title
 
     @property
     def thumbnail(self) -> Path:
         return RESOURCES / "thumbnails" / f"{self.key}.png"
 
-    def load(self) -> Page:
-        data = RESOURCES / "data"
-        page = to_page(self.page, lambda name: read_table(data / name).table)
-        return replace(page, example=self.key)
+    def load(self) -> Project:
+        tables = [read_table(RESOURCES / "data" / name).table for name in self.tables]
+        return Project((loaded_page(self.page, tables),), example=self.key)
 
 
 @cache
 def examples() -> dict[str, Example]:
-    entries = json.loads((RESOURCES / "examples.json").read_bytes())
-    return {
-        entry["key"]: Example(entry["key"], entry["topic"], entry["title"], entry["document"])
-        for entry in entries
-    }
+    entries = msgspec.json.decode((RESOURCES / "examples.json").read_bytes(), type=list[Example])
+    return {example.key: example for example in entries}

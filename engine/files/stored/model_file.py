@@ -10,18 +10,21 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
-from engine.data.labels import MOST_CLASSES
-from engine.data.roles import Feature, Transform
-from engine.files.atomic import reading
-from engine.messages import InputError, listed, quoted
-from engine.models.decision import Decision
-from engine.models.discrete import LevelProbabilities
-from engine.models.model import Fit, Model
-from engine.models.settings import CLASSIFIERS, TITLES, Kind, Settings
-from engine.models.supervised import checked_priors
-from engine.stats.arrays import Floats, symmetric
-from engine.stats.family import Divisor, Family, Shape
-from engine.stats.gaussians import Gaussians, is_positive_definite
+from ...data.labels import MOST_CLASSES
+from ...data.roles import Feature, Transform
+from ...kinds import KINDS, kind_of
+from ...messages import InputError, Notes, listed, quoted
+from ...models.decision import Decision
+from ...models.discrete import LevelProbabilities
+from ...models.kind import Kind
+from ...models.model import Fit, Model
+from ...models.settings import Settings
+from ...models.supervised import checked_priors
+from ...stats.arrays import Floats, symmetric
+from ...stats.families import plain_family
+from ...stats.family import Divisor, Family, Shape
+from ...stats.gaussians import Gaussians, is_positive_definite
+from ..atomic import reading, write_text
 
 FORMAT, VERSION = "covary-model", 1
 MOST_BYTES = 2**30
@@ -31,20 +34,27 @@ Origin = Literal["fitted", "edited", "drawn"]
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
+    """A model with how it decides and how it was made: all that a model file holds."""
+
     model: Model
     decision: Decision = Decision()
     origin: Origin = "fitted"
-    fit: Fit | None = None  # Written for readers; not read back.
+    figures: dict[str, float] | None = None  # Rows, log-likelihood, parameters and BIC.
     divisor: Divisor | None = None
     label: str | None = None
+    notes: Notes = ()
 
     @staticmethod
     def of(fit: Fit, settings: Settings, origin: Origin = "fitted") -> "SavedModel":
-        divisor = "mle" if settings.kind == "mixture" else settings.options.divisor
-        return SavedModel(fit.model, settings.decision, origin, fit, divisor, settings.class_label)
+        divisor = settings.options.divisor if "divisor" in settings.kind.options else "mle"
+        figures = _figures(fit) if np.isfinite(fit.log_likelihood) else None
+        label = settings.class_label
+        return SavedModel(fit.model, settings.decision, origin, figures, divisor, label, fit.notes)
 
 
 class _Class(msgspec.Struct, forbid_unknown_fields=True):
+    """One class, as stored."""
+
     name: str | int
     prior: float
     mean: list[float] = msgspec.field(default_factory=list)
@@ -53,12 +63,16 @@ class _Class(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Discrete(msgspec.Struct, forbid_unknown_fields=True):
+    """The values of a column that is not a number."""
+
     kind: Literal["yes/no", "category", "text"]
     values: tuple[str, ...]
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
-    model: Kind
+    """The whole file. These names and defaults are the format, and must not change."""
+
+    model: str
     columns: list[str]
     classes: list[_Class]
     transforms: dict[str, Transform] = msgspec.field(default_factory=dict)
@@ -73,12 +87,12 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     label: str | None = None
     format: str = FORMAT
     version: int = VERSION
-    fit: dict[str, float] | None = None
+    fit: dict[str, int | float] | None = None
     notes: tuple[str, ...] = ()
 
 
 def to_json(saved: SavedModel) -> dict[str, Any]:
-    model, gaussians, fit = saved.model, saved.model.gaussians, saved.fit
+    model, gaussians = saved.model, saved.model.gaussians
     decision = saved.decision if len(model.names) == 2 else Decision()
     classes = []
     for index, name in enumerate(model.names):
@@ -104,13 +118,13 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
             c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels}
             for c in model.discrete
         },
-        "fit": _figures(fit) if fit and np.isfinite(fit.log_likelihood) else None,
-        "notes": fit and fit.notes,
+        "fit": saved.figures,
+        "notes": saved.notes,
     }
     return {
         "format": FORMAT,
         "version": VERSION,
-        "model": model.kind,
+        "model": model.kind.key,
         "origin": saved.origin,
         "columns": model.columns,
         "covariance": model.family.shape,
@@ -134,8 +148,9 @@ def _figures(fit: Fit) -> dict[str, float]:
     }
 
 
-def to_text(saved: SavedModel) -> str:
-    return json.dumps(to_json(saved), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+def write_model(path: Path, saved: SavedModel) -> None:
+    text = json.dumps(to_json(saved), indent=2, ensure_ascii=False, allow_nan=False)
+    write_text(path, text + "\n")
 
 
 def read_model(path: Path) -> SavedModel:
@@ -168,6 +183,8 @@ def from_json(content: dict[str, Any]) -> SavedModel:
         file = msgspec.convert(content, _File)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise InputError(f"{error}.{_suggestion(str(error))}") from error
+    if (kind := KINDS.get(file.model)) is None:
+        raise InputError(f"Its model is {quoted(file.model)}, which is none of {listed(KINDS)}.")
     names = tuple(str(entry.name) for entry in file.classes)
     for what, found in (("class", names), ("column", file.columns)):
         if not found or len(set(found)) < len(found) or not all(found):
@@ -193,18 +210,16 @@ def from_json(content: dict[str, Any]) -> SavedModel:
     priors = checked_priors(np.array([entry.prior for entry in file.classes]))
     gaussians = Gaussians(priors, np.array(means), np.array(covariances))
     discrete = tuple(_chances(name, about, file.classes) for name, about in file.discrete.items())
-    model = Model(file.model, names, numeric, gaussians, _structure(file, gaussians), discrete)
-    return SavedModel(as_what_it_is(model), decision, file.origin, None, file.divisor, file.label)
+    model = Model(kind, names, numeric, gaussians, _family(file, kind, gaussians), discrete)
+    if not (kind.finds_components or discrete or _is_of_its_kind(model)):
+        model = replace(model, kind=kind_of(model))
+    return SavedModel(model, decision, file.origin, file.fit, file.divisor, file.label, file.notes)
 
 
-def as_what_it_is(model: Model) -> Model:
-    """Drawn classes keep their kind's name when they are given another structure."""
-    if model.kind == "mixture" or model.discrete:
-        return model
-    if len(model.names) == 1 and model.kind == "normal":
-        return model
-    usual = CLASSIFIERS.get(model.kind)
-    return model if usual and usual.admits(model.gaussians) else replace(model, kind="qda")
+def _is_of_its_kind(model: Model) -> bool:
+    """Drawn classes keep their kind's name when they are given another family, or more classes."""
+    kind = model.kind
+    return len(model.names) == 1 if kind.has_one_class else kind.family.admits(model.gaussians)
 
 
 def _suggestion(problem: str) -> str:
@@ -248,16 +263,16 @@ def _chances(name: str, about: _Discrete, classes: list[_Class]) -> LevelProbabi
     )
 
 
-def _structure(file: _File, gaussians: Gaussians) -> Family:
-    """The stated structure, or else the model's usual one. The numbers must have it."""
-    family = CLASSIFIERS.get(file.model, Family())
+def _family(file: _File, kind: Kind, gaussians: Gaussians) -> Family:
+    """The stated family, or else the kind's usual one. The numbers must have it."""
+    family = kind.family
     if file.covariance or file.shared:
-        family = Family(file.covariance or "full", file.shared)
-    if file.discrete and (file.model != "nb" or not gaussians.is_diagonal):
+        family = plain_family(file.covariance or "full", file.shared)
+    if file.discrete and not (kind.takes_categories and gaussians.is_diagonal):
         raise InputError('Only naive Bayes, with a diagonal covariance, has "discrete" columns.')
     if gaussians.dimension and not family.admits(gaussians):
         raise InputError(
-            f"Its covariances should be {str(family).lower()} in this {TITLES[file.model]} "
-            'model, but are not. Mend them, or say what they are in "covariance" and "shared".'
+            f"Its covariances should be {str(family).lower()} in this {kind.title} model, but are "
+            'not. Mend them, or say what they are in "covariance" and "shared".'
         )
     return family

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from engine.analysis import boundary, equations, fields
 from engine.analysis.error import regions, true_error
 from engine.data.roles import Feature
-from engine.stats.family import FAMILIES
+from engine.stats.families import FAMILIES
 from engine.stats.gaussians import Gaussians
 from engine.stats.quadratics import terms
 from tests.helpers import example, naive_log_joint, naive_posteriors, random_gaussians, random_rows

@@ -9,13 +9,15 @@ from engine.analysis.leave_one_out import leave_one_out
 from engine.analysis.scoring import read_for, score
 from engine.analysis.validation import best_shrinkage, cross_validate, held_out, split
 from engine.data.dataset import encode, resolve
+from engine.kinds import CLASSIFIERS, KINDS
+from engine.kinds.defaults import default_settings
 from engine.models.decision import Decision
-from engine.models.settings import CLASSIFIERS, FitOptions, default_settings
+from engine.models.settings import FitOptions
 from tests.helpers import DATA, fit, load, posteriors, random_gaussians, random_rows, table_of
 
 
 def dataset(table, kind="lda", label="y"):
-    settings, _ = default_settings(table, kind, label)
+    settings, _ = default_settings(table, KINDS[kind], label)
     return encode(table, resolve(table, settings.columns, kind == "nb"), label)
 
 
@@ -35,16 +37,17 @@ def table(random):
 def test_leave_one_out_on_wine_matches_mass(kind, errors):
     data = dataset(load(DATA / "wine.csv"), label="cultivar")
     assert (
-        np.count_nonzero(leave_one_out(data, kind, FitOptions()).argmax(axis=0) != data.y) == errors
+        np.count_nonzero(leave_one_out(data, KINDS[kind], FitOptions()).argmax(axis=0) != data.y)
+        == errors
     )
 
 
-@pytest.mark.parametrize("kind", CLASSIFIERS)
+@pytest.mark.parametrize("kind", [kind.key for kind in CLASSIFIERS])
 @pytest.mark.parametrize(
     "options", [{}, {"divisor": "unbiased", "priors": "equal", "shrinkage": 0.3}]
 )
 def test_leave_one_out_equals_refitting(table, kind, options):
-    found = leave_one_out(dataset(table, kind), kind, FitOptions(**options)).T
+    found = leave_one_out(dataset(table, kind), KINDS[kind], FitOptions(**options)).T
     for row in range(0, 40, 3):
         assert_allclose(
             found[row], refitted_without(table, np.arange(40) == row, kind, **options)[0], atol=1e-9
@@ -57,24 +60,24 @@ def test_leave_one_out_equals_refitting(table, kind, options):
 def test_validation_of_answers_and_words_equals_refitting(name, label):
     table = load(DATA / f"{name}.csv")
     data = dataset(table, "nb", label)
-    alone = leave_one_out(data, "nb", FitOptions()).T
+    alone = leave_one_out(data, KINDS["nb"], FitOptions()).T
     assert_allclose(
         alone[[3]], refitted_without(table, np.arange(len(table)) == 3, "nb", label), atol=1e-9
     )
     folds = split(data)
     held = folds.fold == 0
-    found = next(held_out(folds, "nb", FitOptions()))[1].T
+    found = next(held_out(folds, KINDS["nb"], FitOptions()))[1].T
     assert_allclose(found, refitted_without(table, held, "nb", label), atol=1e-9)
 
 
-@pytest.mark.parametrize("kind", CLASSIFIERS)
+@pytest.mark.parametrize("kind", [kind.key for kind in CLASSIFIERS])
 def test_cross_validation_is_stratified_and_equals_refitting(table, kind):
     folds = split(dataset(table, kind))
     counts = np.array([np.bincount(folds.data.y[folds.fold == i], minlength=3) for i in range(10)])
     assert np.ptp(counts, axis=0).max() <= 1
     held = folds.fold == 0
     assert_allclose(
-        next(held_out(folds, kind, FitOptions()))[1].T,
+        next(held_out(folds, KINDS[kind], FitOptions()))[1].T,
         refitted_without(table, held, kind),
         atol=1e-9,
     )
@@ -82,17 +85,20 @@ def test_cross_validation_is_stratified_and_equals_refitting(table, kind):
 
 def test_a_class_of_one_row_cannot_be_predicted_without_it(table):
     data = dataset(table.with_cells([0], {"y": ["lone"]}))
-    assert leave_one_out(data, "qda", FitOptions())[-1, 0] == 0
-    assert metrics.report(cross_validate(split(data), "lda", FitOptions())).confusion[-1, -1] == 0
+    assert leave_one_out(data, KINDS["qda"], FitOptions())[-1, 0] == 0
+    assert (
+        metrics.report(cross_validate(split(data), KINDS["lda"], FitOptions())).confusion[-1, -1]
+        == 0
+    )
 
 
 def test_shrinkage_is_chosen_to_suit_the_truth():
     random, y = np.random.default_rng(0), np.arange(60) % 2
     alike = random.normal(size=(60, 12)) + y[:, None]
-    assert best_shrinkage(dataset(table_of(alike, y)), FitOptions()) > 1
+    assert best_shrinkage(dataset(table_of(alike, y)), KINDS["qda"], FitOptions()) > 1
     y = np.arange(2000) % 2
     unlike = random.normal(size=(2000, 2)) * (1 + 3 * y[:, None])
-    assert best_shrinkage(dataset(table_of(unlike, y)), FitOptions()) < 0.1
+    assert best_shrinkage(dataset(table_of(unlike, y)), KINDS["qda"], FitOptions()) < 0.1
 
 
 def test_metrics_equal_scikit_learns(random):

@@ -5,8 +5,9 @@ from engine.data.identifiers import identifies_rows
 from engine.data.labels import guess_label
 from engine.data.roles import guess_kind, two_values
 from engine.data.table import Table
+from engine.kinds import KINDS
+from engine.kinds.defaults import default_settings
 from engine.messages import InputError
-from engine.models.settings import default_settings
 
 FRACTIONS = "1.5 2.5 0.5 3.5"
 
@@ -124,4 +125,4 @@ def test_the_scores_in_a_scored_file_are_neither_label_nor_columns():
 @pytest.mark.parametrize("kind", ["lda", "nb"])
 def test_far_too_many_columns_are_refused_before_their_roles_are_guessed(kind):
     with pytest.raises(InputError, match="2,000 numeric columns, not 4,001"):
-        default_settings(table(**{f"g{number}": FRACTIONS for number in range(4001)}), kind)
+        default_settings(table(**{f"g{number}": FRACTIONS for number in range(4001)}), KINDS[kind])

@@ -6,7 +6,6 @@ import os
 import runpy
 import subprocess
 import sys
-from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,11 +14,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from engine.data.table import Table
 from engine.files.atomic import replacing
-from engine.files.exports.exporting import export_parameters, export_scored
-from engine.files.opening import open_saved
+from engine.files.exports.outputs import export_parameters, export_scored
+from engine.files.opening import open_model
 from engine.files.stored import model_file
 from engine.files.stored.examples import examples
-from engine.files.stored.project_file import write_table
+from engine.files.stored.tables import write_frame
+from engine.kinds import KINDS
 from engine.messages import InputError
 from engine.models.decision import Decision
 from engine.project import edits
@@ -46,7 +46,7 @@ def read_rows(path):
 
 def penguins(kind):
     page = edits.with_column(edits.from_table(load(DATA / "penguins.csv")), "sex")
-    page = edits.with_column(edits.with_kind(page, kind), "body_mass_g", transform="log")
+    page = edits.with_column(edits.with_kind(page, KINDS[kind]), "body_mass_g", transform="log")
     return Results(edits.with_column(page, "island") if kind == "nb" else page)
 
 
@@ -99,7 +99,7 @@ def test_an_edited_model_is_marked_and_stays_so(tmp_path):
     written = json.loads((tmp_path / "m.json").read_text(encoding="utf-8"))
     assert written["origin"] == "edited"
     assert written["fit"]["log_likelihood"] == pytest.approx(-388.4409, abs=1e-4)
-    export_parameters(tmp_path / "m.csv", Results(open_saved(tmp_path / "m.json", Page())))
+    export_parameters(tmp_path / "m.csv", Results(open_model(tmp_path / "m.json", Page())))
     rows = read_rows(tmp_path / "m.csv")
     assert [(row["parameter"], float(row["value"]), row["origin"]) for row in rows[1:3]] == [
         ("mean", 3, "edited"),
@@ -111,7 +111,7 @@ def test_the_threshold_travels_with_the_model(tmp_path):
     page = edits.with_threshold(example("ten-points").page, 0.9999)
     export_parameters(tmp_path / "m.json", Results(page))
     export_scored(
-        tmp_path / "s.csv", Results(open_saved(tmp_path / "m.json", example("ten-points").page))
+        tmp_path / "s.csv", Results(open_model(tmp_path / "m.json", example("ten-points").page))
     )
     rows = read_rows(tmp_path / "s.csv")
     assert [row["predicted"] == "1" for row in rows] == [float(row["p_1"]) > 0.9999 for row in rows]
@@ -131,7 +131,7 @@ def test_scoring_a_scored_file_keeps_both_sets_of_columns(tmp_path):
     results = example("ten-points")
     export_scored(tmp_path / "s.csv", results)
     export_scored(
-        tmp_path / "t.csv", Results(replace(results.page, table=load(tmp_path / "s.csv")))
+        tmp_path / "t.csv", Results(edits.with_source(results.page, table=load(tmp_path / "s.csv")))
     )
     row = read_rows(tmp_path / "t.csv")[0]
     assert row["input_p_0"] == row["p_0"]
@@ -171,7 +171,7 @@ def test_a_bad_model_file_names_its_fault(old, new, message, tmp_path):
 @pytest.mark.parametrize("key", examples())
 def test_every_example_says_what_to_try_and_has_a_model(key):
     results = example(key)
-    assert "otice" in results.page.hint
+    assert "otice" in results.page.caption
     assert results.model.gaussians.priors.sum() == pytest.approx(1)
     assert examples()[key].thumbnail.exists()
     assert not results.page.has_rows or len(Listing(Scene(results)).table) == results.size
@@ -218,7 +218,7 @@ def test_a_disk_that_fills_within_a_table_is_named_as_the_cause():
             raise OSError(errno.ENOSPC, "No space left on device")
 
     with pytest.raises(OSError, match=r"^No space left on device$"):
-        write_table(example("wine").page.table, Full())
+        write_frame(example("wine").page.table.frame(), Full())
 
 
 def exported(results, tmp_path):
@@ -234,7 +234,7 @@ def test_the_python_function_agrees_with_the_app_or_raises(tmp_path):
     }
     cells["stain"] = ["+ve", "+ve", "-ve", "-ve", "-ve", "+ve"]
     results = Results(edits.from_table(Table.of("t", cells)))
-    page = edits.with_all_columns(edits.with_kind(results.page, "nb"))
+    page = edits.with_all_columns(edits.with_kind(results.page, KINDS["nb"]))
     program, model = exported(Results(page), tmp_path), Results(page).model
     for gene in ("AA", "aa", "aA", ""):
         row = {"Body  mass\n": " 4.5", "gene": gene, "stain": "'+ve"}

@@ -1,62 +1,155 @@
 import json
 import zipfile
-from dataclasses import replace
+from dataclasses import MISSING, astuple, fields, is_dataclass, replace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from engine.data.roles import Feature
 from engine.data.table import Table
-from engine.files.exports.exporting import to_saved
+from engine.files.exports.outputs import to_saved
 from engine.files.stored import model_file
 from engine.files.stored.examples import examples
 from engine.files.stored.project_file import read_project, write_project
 from engine.messages import InputError
+from engine.models.decision import Decision
+from engine.models.locks import Lock
+from engine.models.model import Model
+from engine.project import edits
 from engine.project.assessment import Assessment
 from engine.project.explanation import Explanation
+from engine.project.page import Edited, Fitted, NoData, Project, Style, View
 from engine.project.results import Results
 from engine.project.scene import Scene
+from engine.project.sections import working_sheets
+from engine.stats.families import EEE, EEI
+from engine.stats.family import Family
 from tests.helpers import SAMPLES, example, posteriors
 
 ODD_VALUES = [None, -1, 0, 1e308, 10**30, "", "x", [], {}, [[]], True, [1, 2, 3], 0.5, 3]
 
 
-def contents(page):
-    """Everything in a page, in a form that compares by value."""
-    tables = [
-        t if t is None else (t.name, t.notes, t.frame().to_dicts()) for t in (page.table, page.test)
-    ]
-    models = [
-        m and model_file.to_json(model_file.SavedModel(m)) for m in (page.truth, page.parameters)
-    ]
-    return tables, models, replace(page, table=None, test=None, truth=None, parameters=None)
+def contents(value):
+    """Anything in a project, in a form that compares by value."""
+    if isinstance(value, Table):
+        return value.name, value.notes, value.row_ids.tolist(), value.frame().to_dicts()
+    if isinstance(value, Model):
+        return model_file.to_json(model_file.SavedModel(value))
+    if is_dataclass(value):
+        return type(value), {f.name: contents(getattr(value, f.name)) for f in fields(value)}
+    return [*map(contents, value)] if isinstance(value, tuple) else value
 
 
 @pytest.mark.parametrize("key", examples())
 def test_a_project_comes_back_whole(key, tmp_path):
     page = example(key).page
-    write_project(tmp_path / "p.covary", page)
-    assert contents(read_project(tmp_path / "p.covary")) == contents(page)
+    write_project(tmp_path / "p.covary", Project.of(page))
+    assert contents(read_project(tmp_path / "p.covary").page) == contents(page)
 
 
 def test_odd_values_come_back_and_nan_never_replaces_a_good_project(tmp_path):
     page, path = example("iris").page, tmp_path / "p.covary"
     table = replace(page.table, name="caf\udce9.csv")  # A file's name that is not UTF-8.
-    page = replace(page, table=table, probe=(np.float64(0.1), 2.0))
-    write_project(path, page)
+    page = replace(edits.with_source(page, table=table), probe=(np.float64(0.1), 2.0))
+    write_project(path, Project.of(page))
     with pytest.raises(ValueError, match="float"):
-        write_project(path, replace(page, probe=(np.nan, 2.0)))
-    assert contents(read_project(path)) == contents(page)
+        write_project(path, Project.of(replace(page, probe=(np.nan, 2.0))))
+    readable = edits.with_source(page, table=replace(table, name="caf?.csv"))
+    assert contents(read_project(path).page) == contents(readable)
 
 
 def test_a_project_saved_in_version_1_opens():
-    page = read_project(SAMPLES / "version-1.covary")
+    page = read_project(SAMPLES / "version-1.covary").page
     assert (len(page.table), len(page.test)) == (344, 344)
     assert page.settings.columns[3].transform == "log"
     assert page.settings.mixture.locks[0].values[0] == 40
     assert page.view.styles[0].colour == "#123456"
-    assert (page.run.step, page.view.box) == (2, ((30, 60), (12, 22)))
+    assert (page.stepping.step, page.view.box) == (2, ((30, 60), (12, 22)))
     assert Results(page).model.gaussians.means[0, 0] == 40
+
+
+def test_every_field_of_version_1_arrives():
+    page = read_project(SAMPLES / "version-1-every-field.covary").page
+    source, settings, state = page.source, page.settings, page.state
+    assert (source.table.name, source.table.notes) == ("train.csv", ("About train.csv.",))
+    assert (len(source.table), len(source.test), source.table.names) == (30, 8, ("x", "y", "sort"))
+    assert (source.unlocked, source.validation, source.truth.family) == (True, "test", EEE)
+    assert (settings.kind.key, settings.label) == ("mixture", "sort")
+    assert settings.columns == (Feature("x", "number", "log"), Feature("y", "number"))
+    assert astuple(settings.options)[:4] == ("unbiased", (("a", 0.3), ("b", 0.7)), 0.5, 0.25)
+    assert (settings.mixture.components, settings.mixture.family) == ((2, 2), EEI)
+    assert (settings.mixture.seed, settings.mixture.locks) == (7, (Lock(0, "priors", (0.4,)),))
+    assert Results(edits.refitted(page)).model.names == ("low", "high")
+    assert (settings.decision.threshold, state.seed, state.step) == (0.2, 3, 4)
+    assert (page.probe, page.case, page.pinned) == ((1.5, 2.5), (("x", "2"),), ((1, 2),))
+    styles, box = (Style("low", 4, "#123456"),), ((0, 1), (2, 3))
+    assert page.view == View("principal", ("y", "x"), frozenset({"legend"}), styles, box, "Rows")
+    assert (page.caption, page.notes) == ("A caption.", ("A guess.",))
+    shown_when_saved = [
+        [1.997652098594965, 2.746104467773601],
+        [-0.05035165514930562, 0.1915586070282087],
+    ]
+    assert_allclose(Results(page).model.gaussians.means, shown_when_saved)
+
+
+def test_the_other_sources_and_states_of_version_1_arrive():
+    drawn = read_project(SAMPLES / "version-1-drawn.covary").page
+    assert (drawn.source.size, drawn.source.seed, drawn.state) == (77, 5, Fitted())
+    shown_when_saved = [
+        [-0.041191304522195306, -0.2566061734245563],
+        [1.9532594936092598, 1.9783287245012902],
+    ]
+    assert_allclose(Results(drawn).model.gaussians.means, shown_when_saved)
+    alone = read_project(SAMPLES / "version-1-imported.covary").page
+    assert (alone.source, alone.state.is_edited) == (NoData(), True)
+    assert alone.state.model.names == ("low", "high")
+
+
+def left_at_default(value, seen):
+    """Notes each field, and whether it was ever found to differ from its default."""
+    if isinstance(value, tuple):
+        for item in value:
+            left_at_default(item, seen)
+    elif is_dataclass(value) and not isinstance(value, Table | Model | Family):
+        for field in fields(value):
+            own, key = getattr(value, field.name), f"{type(value).__name__}.{field.name}"
+            seen[key] = (
+                seen.get(key, True) and field.default is not MISSING and own == field.default
+            )
+            left_at_default(own, seen)
+    return {key for key, is_default in seen.items() if is_default}
+
+
+def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path):
+    full, *others = (
+        read_project(SAMPLES / f"version-1-{name}.covary").page
+        for name in ("every-field", "drawn", "imported")
+    )
+    full = edits.with_source(full, table=full.table.keeping(np.arange(30) != 4))
+    edited = replace(full, state=Edited(full.parameters), title="A title")
+    edited = edits.with_decision(edited, Decision(0.3, "low"))
+    levels = (replace(column, levels=("no", "yes")) for column in edited.settings.columns)
+    edited = replace(edited, settings=replace(edited.settings, columns=tuple(levels)))
+    project = Project((full, edited, *others), current=1)
+    assert left_at_default(project, {}) == {"Project.example"}  # A new field belongs in this test.
+    write_project(path := tmp_path / "p.covary", project)
+    assert contents(again := read_project(path)) == contents(project)
+    assert again.pages[0].table is again.pages[1].table
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_unknown_key_in_a_project_is_named(version, tmp_path):
+    source = SAMPLES / "version-1.covary"
+    if version == 2:
+        write_project(tmp_path / "new.covary", read_project(source))
+        source = tmp_path / "new.covary"
+
+    def misspelt(index):
+        return json.loads(json.dumps(index).replace('"smoothing"', '"smothing"'))
+
+    with pytest.raises(InputError, match="smothing"):
+        read_project(rewritten(source, tmp_path / "p.covary", misspelt))
 
 
 def test_a_model_saved_in_version_1_opens():
@@ -87,7 +180,7 @@ def rewritten(source, target, change):
 
 def test_a_newer_project_says_so(tmp_path):
     newer = rewritten(
-        SAMPLES / "version-1.covary", tmp_path / "p.covary", lambda index: index | {"version": 2}
+        SAMPLES / "version-1.covary", tmp_path / "p.covary", lambda index: index | {"version": 3}
     )
     with pytest.raises(InputError, match="newer Covary"):
         read_project(newer)
@@ -107,9 +200,9 @@ def works_or_explains(open_it):
     """True if it opened and can be used, and False if there was a clear message."""
     try:
         scene = Scene(Results(open_it()))
-        Assessment(scene).standing()
+        Assessment(scene.results).standing()
         assert scene.dimension == 0 or np.isfinite(scene.extent(2)).all()
-        return bool(list(Explanation(scene).working()))
+        return bool(list(working_sheets(Explanation(scene))))
     except InputError as error:
         assert len(str(error)) > 10  # noqa: PT017 - either outcome is allowed
         return False
@@ -119,18 +212,20 @@ def works_or_explains(open_it):
 def test_a_project_with_an_odd_value_works_or_gets_a_message(key, tmp_path):
     random, source = np.random.default_rng(0), SAMPLES / "version-1.covary"
     if key != "sample":
-        write_project(source := tmp_path / "source.covary", example(key).page)
+        write_project(source := tmp_path / "source.covary", Project.of(example(key).page))
+
+    part = "document" if key == "sample" else "pages"
 
     def open_mutant():
-        change = lambda index: index | {"document": mutated(index["document"], random)}  # noqa: E731
-        return read_project(rewritten(source, tmp_path / "p.covary", change))
+        change = lambda index: index | {part: mutated(index[part], random)}  # noqa: E731
+        return read_project(rewritten(source, tmp_path / "p.covary", change)).page
 
     assert {works_or_explains(open_mutant) for _ in range(150)} == {True, False}
 
 
 def test_a_project_with_damaged_bytes_is_whole_or_gets_a_message(random, tmp_path):
     original, path = (SAMPLES / "version-1.covary").read_bytes(), tmp_path / "p.covary"
-    expected, refusals = contents(read_project(SAMPLES / "version-1.covary")), 0
+    expected, refusals = contents(read_project(SAMPLES / "version-1.covary").page), 0
     for _ in range(60):
         damaged = bytearray(
             original[: None if random.random() < 0.8 else random.integers(1, len(original))]
@@ -140,7 +235,7 @@ def test_a_project_with_damaged_bytes_is_whole_or_gets_a_message(random, tmp_pat
         )
         path.write_bytes(damaged)
         try:
-            assert contents(read_project(path)) == expected
+            assert contents(read_project(path).page) == expected
         except InputError:
             refusals += 1
     assert refusals > 30

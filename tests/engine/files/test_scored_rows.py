@@ -1,19 +1,19 @@
 """Every row that is scored comes out as it went in."""
 
 import csv
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from engine.cli import main
 from engine.files.exports import spreadsheets
-from engine.files.exports.exporting import export_scored
-from engine.files.opening import open_table
+from engine.files.exports.outputs import export_scored
 from engine.files.reading import text as text_reader
 from engine.files.reading.layout import Ambiguous
 from engine.files.stored.project_file import read_project, write_project
-from engine.project import rows
+from engine.project import edits, rows
+from engine.project.edits import from_table
+from engine.project.page import Project
 from engine.project.results import Results
 from tests.engine.files.test_tables import save_workbook
 from tests.helpers import load
@@ -113,10 +113,10 @@ def test_the_points_in_covarys_scores_do_not_settle_the_other_columns_mark(tmp_p
 @pytest.mark.usefixtures("_size")
 def test_spelling_survives_edits_and_a_project(tmp_path):
     lines = [[cell.replace(".", ",") for cell in line] for line in PEOPLE]
-    page = replace(open_table(load(write(tmp_path / "a.csv", lines, ";"))), unlocked=True)
+    page = edits.with_source(from_table(load(write(tmp_path / "a.csv", lines, ";"))), unlocked=True)
     page = rows.write(rows.erase(page, np.array([0, 5])), [1], {"ward": ["9"]})
     del lines[6], lines[1]
     lines[2][4] = "9"
-    write_project(tmp_path / "a.covary", page)
-    export_scored(tmp_path / "s.csv", Results(read_project(tmp_path / "a.covary")))
+    write_project(tmp_path / "a.covary", Project.of(page))
+    export_scored(tmp_path / "s.csv", Results(read_project(tmp_path / "a.covary").page))
     assert lines_of(tmp_path / "s.csv", 7) == lines

@@ -10,8 +10,8 @@ import openpyxl
 import pytest
 
 from engine.files.reading.tables import read_table
+from engine.kinds.defaults import default_settings
 from engine.messages import InputError
-from engine.models.settings import default_settings
 
 TEXTS = [
     b'x,y,kind\n1.5,20,a\n2.5,NA,"b, c"\n3.25,45,a\nTotal,65,\n',

@@ -11,13 +11,14 @@ from sklearn.mixture import GaussianMixture
 from engine import progress
 from engine.data.dataset import encode, resolve
 from engine.data.roles import Feature
+from engine.kinds.mixture import MIXTURE
 from engine.models import timeline
 from engine.models.locks import Lock
 from engine.models.mixture import component_names
 from engine.models.mixture_data import prepare
 from engine.models.model import Model
 from engine.models.timeline import Timeline
-from engine.stats.family import FAMILIES, Family
+from engine.stats.families import EEE, FAMILIES, VII, VVI, VVV
 from engine.stats.gaussians import Gaussians
 from tests.helpers import (
     example,
@@ -34,8 +35,8 @@ every_structure = pytest.mark.parametrize("family", FAMILIES, ids=str)
 def run_from(x, start, family=FAMILIES[0], locks=()):
     table = table_of(x)
     data = encode(table, resolve(table, [Feature(name) for name in table.names], False), None)
-    model = Model("mixture", component_names(len(start)), data.numeric, start, family)
-    return Timeline(prepare(data, family.shape), model, family.shared, locks)
+    model = Model(MIXTURE, component_names(len(start)), data.numeric, start, family)
+    return Timeline(prepare(data, family.shape, MIXTURE), model, family, locks)
 
 
 @pytest.fixture
@@ -66,10 +67,10 @@ def test_the_five_point_step():
 @pytest.mark.parametrize(
     ("family", "name"),
     [
-        (Family(), "full"),
-        (Family(shared=True), "tied"),
-        (Family("diagonal"), "diag"),
-        (Family("spherical"), "spherical"),
+        (VVV, "full"),
+        (EEE, "tied"),
+        (VVI, "diag"),
+        (VII, "spherical"),
     ],
 )
 def test_one_step_equals_scikit_learns(x, family, name):
@@ -116,7 +117,7 @@ def test_the_likelihood_never_falls_and_the_bound_never_exceeds_it(x, random, fa
 
 
 def test_scatter_is_taken_about_a_locked_mean(x):
-    start = start_on(x, Family())
+    start = start_on(x, VVV)
     new = run_from(x, start, locks=(Lock.on(start, 0, "means"),)).at(2).model.gaussians
     shares, offsets = naive_posteriors(start, x)[:, 0], x - start.means[0]
     assert_allclose(new.covariances[0], (offsets.T * shares) @ offsets / shares.sum())
@@ -150,7 +151,7 @@ def test_a_tight_component_far_from_the_centre_keeps_its_digits(random):
 def test_nearly_collinear_columns_give_the_same_responsibilities(random):
     # Enough rows that the columns' steps are finer than the thin direction.
     x = random_rows(random, random_gaussians(random, 3, 2), 20_000)[0]
-    squeeze, start = np.array([[1, 0], [1, 1e-5]]), start_on(x, Family())
+    squeeze, start = np.array([[1, 0], [1, 1e-5]]), start_on(x, VVV)
     plain = run_from(x, start).at(10).model.gaussians
     thin = run_from(x @ squeeze.T, start.mapped(squeeze)).at(10).model.gaussians
     assert_allclose(thin.priors, plain.priors, atol=1e-4)
@@ -171,7 +172,7 @@ def test_a_collapse_stops_the_run_and_is_named():
 
 
 def test_an_emptied_component_is_named(x):
-    start = start_on(x, Family())
+    start = start_on(x, VVV)
     step = run_from(x, replace(start, means=start.means + np.array([[0], [0], [1e3]]))).at(4)
     assert "“Component 3” has emptied" in step.remark
     assert np.isfinite(step.log_likelihood)
@@ -200,6 +201,6 @@ def test_a_cancelled_run_goes_on_from_where_it_was():
 
 
 def test_a_step_holds_nothing_that_grows_with_the_rows(x):
-    start = start_on(x, Family())
+    start = start_on(x, VVV)
     few, many = (len(pickle.dumps(run_from(np.tile(x, (n, 1)), start).at(2))) for n in (1, 200))
     assert few == many

@@ -4,12 +4,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logsumexp
 from sklearn.mixture import GaussianMixture
 
+from engine.kinds.mixture import MIXTURE
 from engine.messages import InputError
 from engine.models import mixture, search
 from engine.models.settings import MixtureSettings
 from engine.project import edits
 from engine.project.results import Results
-from engine.stats.family import FAMILIES
+from engine.stats.families import FAMILIES, VVV
 from tests.helpers import (
     DATA,
     SAMPLES,
@@ -116,7 +117,7 @@ def test_the_bad_optimum_is_worse_than_the_fit_and_optima_are_distinct():
     assert stuck.log_likelihood < results.fit.log_likelihood - 50
     penguins = example("clusters")
     found = [
-        one.log_likelihood for one in mixture.optima(penguins.mixture_data("full"), penguins.fit)
+        one.log_likelihood for one in mixture.optima(MIXTURE.rows(penguins, VVV), penguins.fit)
     ]
     assert len(found) > 1
     assert (np.diff(found) < -0.005).all()

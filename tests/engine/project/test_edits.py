@@ -1,18 +1,20 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from engine.analysis.projection import onto_axes
-from engine.files.exports.exporting import to_saved
+from engine.cache import Cache
+from engine.data.roles import Feature
+from engine.files.exports.outputs import to_saved
+from engine.kinds import KINDS
 from engine.models.decision import Decision
+from engine.models.model import Model
 from engine.project import classes, edits
-from engine.project.cache import Cache, Job, Pending
 from engine.project.results import Results
 from engine.project.scene import Scene
-from engine.stats.family import Family
-from tests.helpers import example, table_of
+from engine.scheduler import Pending, Scheduler
+from engine.stats.families import VVI, VVV
+from tests.helpers import example, naive_posteriors, posteriors, random_gaussians, table_of
 
 
 def test_renaming_keeps_edits_priors_and_the_meaning_of_the_threshold():
@@ -31,7 +33,7 @@ def test_renaming_keeps_edits_priors_and_the_meaning_of_the_threshold():
 def test_choosing_what_is_already_chosen_changes_nothing():
     results = example("local-optimum")
     page = edits.toggle_lock(results.page, results.model, 0, "means")
-    assert edits.with_kind(page, "mixture") is page
+    assert edits.with_kind(page, KINDS["mixture"]) is page
     assert edits.with_mixture(page, components=(3, 3)) is page
     assert edits.without_column(page, "y").settings.mixture.locks == ()
 
@@ -44,8 +46,8 @@ def test_choosing_a_label_does_not_refit_a_loaded_model():
 
 
 def test_drawn_classes_are_exported_as_what_they_are():
-    results = Results(edits.with_kind(example("qda").page, "lda"))
-    assert (to_saved(results, truth=True).model.kind, to_saved(results).model.kind) == (
+    results = Results(edits.with_kind(example("qda").page, KINDS["lda"]))
+    assert (to_saved(results, truth=True).model.kind.key, to_saved(results).model.kind.key) == (
         "qda",
         "lda",
     )
@@ -53,25 +55,13 @@ def test_drawn_classes_are_exported_as_what_they_are():
 
 def test_slow_work_is_deferred_and_found_only_by_its_inputs():
     cache, jobs = Cache(), []
-    page = replace(example("qda").page, sample_size=500_000)
+    page = edits.resampled(example("qda").page, size=500_000)
     with pytest.raises(Pending):
-        Results(page, cache, jobs.append).require_model()
+        Results(page, Scheduler(cache, jobs.append)).require_model()
     cache.put(jobs[0], jobs[0]())
-    assert Results(page, cache, jobs.append).fit.rows == 500_000
+    assert Results(page, Scheduler(cache, jobs.append)).fit.rows == 500_000
     with pytest.raises(Pending):
-        Results(edits.resampled(page, seed=1), cache, jobs.append).require_model()
-
-
-def test_the_cache_lets_go_of_old_answers_and_of_what_came_from_them():
-    cache, old = Cache(), object()
-    derived = Job(id, (old,), keep=9)
-    cache.put(Job(str, (0,), keep=1), old)
-    cache.put(derived, "derived")
-    for number in (1, 2, 3):
-        cache.put(Job(str, (number,), keep=1), object())
-        cache.next_round()
-    with pytest.raises(KeyError):
-        cache.find(derived)
+        Results(edits.resampled(page, seed=1), Scheduler(cache, jobs.append)).require_model()
 
 
 def test_writing_a_cell_leaves_the_earlier_table_as_it_was():
@@ -87,10 +77,10 @@ def test_components_keep_their_names_through_other_counts_and_structures():
     results = example("clusters")
     page = edits.refitted(results.page)
     page = classes.rename(page, results.fit.model, 0, "small")
-    for change in ({"components": (4, 4)}, {"family": Family("diagonal")}):
+    for change in ({"components": (4, 4)}, {"family": VVI}):
         other = edits.with_mixture(page, **change)
         assert Results(other).model.names[0] == "Component 1"
-        back = edits.with_mixture(other, components=(3, 3), family=Family())
+        back = edits.with_mixture(other, components=(3, 3), family=VVV)
         assert Results(back).model.names[0] == "small"
 
 
@@ -104,7 +94,7 @@ def test_discriminant_axes_follow_a_second_loaded_model_but_not_a_drag():
     cache, results = Cache(), example("wine")
 
     def weights(page):
-        return Scene(Results(page, cache)).projection.weights
+        return Scene(Results(page, Scheduler(cache))).projection.weights
 
     first, second = (
         edits.applied_elsewhere(results.page, model, results.page.table)
@@ -128,3 +118,12 @@ def test_a_column_in_other_units_is_named(random, factor):
 
     assert not notes(x[:40])
     assert [note[:4] for note in notes(x * [factor, 1])] == ["“c0”"]
+
+
+def test_components_of_one_class_add_their_posteriors(random):
+    gaussians, x = random_gaussians(random, 3, 2), random.normal(size=(20, 2))
+    features = Feature("c0", "number"), Feature("c1", "number")
+    model = Model(KINDS["qda"], ("a", "b"), features, gaussians, VVV, owners=(0, 1, 0))
+    each = naive_posteriors(gaussians, x)
+    assert_allclose(posteriors(model, table_of(x)).T, [each[:, 0] + each[:, 2], each[:, 1]])
+    assert model.priors[1] == gaussians.priors[1]

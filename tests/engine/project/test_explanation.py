@@ -5,11 +5,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.analysis import evidence
+from engine.kinds import KINDS
 from engine.models.decision import Decision
 from engine.project import edits
 from engine.project.explanation import Explanation
 from engine.project.results import Results
 from engine.project.scene import Scene
+from engine.project.sections import BOUNDARY, sheets_of, working_sheets
 from engine.sheets import Sheet, as_latex, as_text, formatted
 from tests.helpers import example, random_gaussians, random_rows, table_of
 
@@ -19,7 +21,7 @@ def explained(page, row=None):
 
 
 def sheet(page, title, row=None):
-    return next(s for s in explained(page, row).working() if s.title.startswith(title))
+    return next(s for s in working_sheets(explained(page, row)) if s.title.startswith(title))
 
 
 def test_the_candidate_curves():
@@ -68,7 +70,7 @@ def test_a_clicked_row_is_explained_by_the_whole_model():
 
 
 def test_an_em_step_says_which_parameters_each_number_belongs_to():
-    first, sums, *_ = explained(edits.at_step(example("five-points").page, 2)).working()
+    first, sums, *_ = working_sheets(explained(edits.at_step(example("five-points").page, 2)))
     assert (first.title, sums.title) == (
         "E-step: responsibilities Q under θ(0)",
         "Counts and means: θ(1) from those Q",
@@ -102,7 +104,7 @@ def test_vetoes_are_named():
     one = explained(replace(page, case=(("message", "prize"),))).case
     assert one.remarks == ("“ham” is vetoed by “prize”: its chance there is 0.",)
     assert explained(page).case.remarks[0].startswith("Every class is vetoed")
-    assert "nan" not in as_text(explained(page).working()).lower()
+    assert "nan" not in as_text(working_sheets(explained(page))).lower()
 
 
 def test_bars_are_ranked_by_how_well_they_separate_and_can_be_searched():
@@ -139,7 +141,7 @@ def test_numbers_on_screen(value, text):
 
 def test_the_boundary_agrees_with_the_logistic_form_and_the_threshold():
     page = edits.with_threshold(example("ten-points").page, 0.2)
-    found = next(explained(page).boundaries())
+    found = next(sheets_of(BOUNDARY, explained(page)))
     terms = [row[3] for row in sheet(page, "The logistic form").rows[:3]]
     assert found.rows[0][0] == "1 against 0"
     assert_allclose(found.rows[0][3:6], terms)
@@ -148,20 +150,20 @@ def test_the_boundary_agrees_with_the_logistic_form_and_the_threshold():
 
 def test_linear_scores_choose_the_predicted_class(random):
     x, y = random_rows(random, random_gaussians(random, 2, 3, spread=0.5), 200)
-    page = edits.with_kind(edits.from_table(table_of(x, y)), "lda")
+    page = edits.with_kind(edits.from_table(table_of(x, y)), KINDS["lda"])
     explanation = explained(edits.with_decision(page, Decision(0.2, "0")))
-    weights = np.array([row[1:] for row in [*explanation.boundaries()][-1].rows])
+    weights = np.array([row[1:] for row in [*sheets_of(BOUNDARY, explanation)][-1].rows])
     by_hand = (weights[0] + x @ weights[1:]).argmax(axis=1)
     assert by_hand.tolist() == (explanation.scene.scored.posteriors[0] <= 0.2).tolist()
 
 
 def test_a_cut_off_under_a_log_is_given_in_the_columns_own_units():
     page = edits.from_table(table_of([1, 10, 100, 1000], "aabb"))
-    cutoffs = next(explained(edits.with_transform(page, "log")).boundaries())
+    cutoffs = next(sheets_of(BOUNDARY, explained(edits.with_transform(page, "log"))))
     assert cutoffs.rows[0][-2:] == pytest.approx([0, 10**1.5])
 
 
 def test_the_m_step_shows_its_weights():
-    _, sums, scatter, _ = explained(edits.at_step(example("five-points").page, 2)).working()
+    _, sums, scatter, _ = working_sheets(explained(edits.at_step(example("five-points").page, 2)))
     assert sums.header[1:4] == ["Sum of Q", "Prior π", "Sum of Q × x"]
     assert scatter.caption.startswith("S sums Q × (x − μ)(x − μ)ᵀ. The divisor is the sum of Q")

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from engine.data.draws import draw
 from engine.stats.bayes import to_posteriors
 from engine.stats.ellipses import principal_axes, radius_holding, rotation
-from engine.stats.family import FAMILIES
+from engine.stats.families import FAMILIES
 from engine.stats.gaussians import Gaussians
 from engine.stats.moments import class_moments
 from engine.stats.quadratics import coefficients, terms

@@ -1,0 +1,105 @@
+"""The few functions that the command line calls, for scripts to call too.
+
+Each raises `InputError`, with a message in plain words, for input that cannot be used.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from .analysis.scoring import Scored, read_for, score
+from .data.roles import Transform
+from .data.table import Table
+from .files import opening
+from .files.exports.formats import export_model
+from .files.exports.outputs import to_saved
+from .files.exports.spreadsheets import write_scored
+from .files.reading import tables
+from .files.reading.layout import Layout
+from .files.stored import model_file
+from .files.stored.model_file import SavedModel
+from .files.stored.project_file import read_project
+from .kinds import KINDS
+from .kinds.defaults import default_settings
+from .messages import InputError, listed, quoted
+from .models.decision import Decision
+from .models.settings import FitOptions, MixtureSettings, Priors
+from .project.page import Page, TableSource
+from .project.results import Results
+from .stats.families import plain_family
+from .stats.family import Divisor, Shape
+
+__all__ = ["InputError", "Layout", "export", "fit", "load", "predict", "read_table", "save_scored"]
+
+
+def read_table(
+    path: str | Path, layout: Layout = Layout(), for_model: SavedModel | None = None
+) -> Table:
+    """A table that is read `for_model` to score keeps every row, so that scores line up."""
+    to_score = for_model.model.columns if for_model else ()
+    return tables.read_table(Path(path), layout, to_score=to_score).table
+
+
+def fit(
+    table: Table,
+    model: str,
+    *,
+    label: str | None = None,
+    columns: Sequence[str] | None = None,
+    transform: Transform | None = None,
+    divisor: Divisor = "mle",
+    priors: Priors | Mapping[str, float] = "shares",
+    smoothing: float = 1.0,
+    shrinkage: float = 0.0,
+    components: int | tuple[int, int] | None = None,
+    covariance: Shape = "full",
+    shared: bool = False,
+    seed: int = 0,
+    positive: str | None = None,
+    threshold: float = 0.5,
+) -> SavedModel:
+    """The options are those of `covary fit`."""
+    if model not in KINDS:
+        raise InputError(f"{quoted(model)} is no model. Choose from {listed(KINDS)}.")
+    settings, notes = default_settings(table, KINDS[model], label, columns)
+    settings = replace(
+        settings,
+        columns=tuple(replace(column, transform=transform) for column in settings.columns),
+        options=FitOptions(
+            divisor,
+            tuple(priors.items()) if isinstance(priors, Mapping) else priors,
+            smoothing,
+            shrinkage,
+        ),
+        mixture=MixtureSettings(
+            (components, components) if isinstance(components, int) else components,
+            plain_family(covariance, shared),
+            seed,
+        ),
+        decision=Decision(threshold, positive),
+    )
+    saved = to_saved(Results(Page(TableSource(table), settings, notes=notes)))
+    settings.decision.check(saved.model.names)
+    return saved
+
+
+def load(path: str | Path) -> SavedModel:
+    """A model file, or the model of the page that was open when a project was saved."""
+    if opening.is_project(path := Path(path)):
+        return to_saved(Results(read_project(path).page))
+    return model_file.read_model(path)
+
+
+def predict(saved: SavedModel, table: Table) -> Scored:
+    data = read_for(saved.model, table)
+    scored = score(saved.model, data, saved.decision)
+    return replace(scored, notes=data.notes + scored.notes)
+
+
+def export(saved: SavedModel, path: str | Path) -> None:
+    """In the form that the path's suffix names."""
+    export_model(Path(path), saved)
+
+
+def save_scored(saved: SavedModel, table: Table, scored: Scored, path: str | Path) -> None:
+    write_scored(Path(path), table, saved.model, scored)

@@ -1,0 +1,232 @@
+"""Between a page and its stored record, field by field."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from ...data.roles import Feature
+from ...data.table import Table
+from ...kinds import KINDS
+from ...messages import InputError, listed, quoted
+from ...models.decision import Decision
+from ...models.locks import Lock
+from ...models.model import Model
+from ...models.settings import ComponentNames, FitOptions, MixtureSettings, Settings
+from ...project import edits
+from ...project.page import (
+    DrawnSample,
+    Edited,
+    Fitted,
+    Imported,
+    NoData,
+    Page,
+    Source,
+    State,
+    Stepping,
+    Style,
+    TableSource,
+    View,
+)
+from ...stats.families import BY_CODE
+from . import model_file, schema
+from .model_file import SavedModel
+
+Known = TypeVar("Known")
+
+
+def stored_page(page: Page, place_of: Callable[[Table], int]) -> schema.Page:
+    view = page.view
+    return schema.Page(
+        _stored_source(page.source, place_of),
+        _stored_settings(page.settings),
+        _stored_state(page.state),
+        page.probe,
+        page.case,
+        page.pinned,
+        schema.View(
+            view.axes,
+            view.columns,
+            tuple(sorted(view.hidden)),
+            tuple(schema.Style(style.name, style.slot, style.colour) for style in view.styles),
+            view.box,
+            view.tab,
+        ),
+        page.title,
+        page.caption,
+        page.notes,
+    )
+
+
+def loaded_page(stored: schema.Page, tables: Sequence[Table]) -> Page:
+    view = stored.view
+    page = Page(
+        _source(stored.source, tables),
+        _settings(stored.settings),
+        _state(stored.state),
+        stored.probe,
+        stored.case,
+        stored.pinned,
+        View(
+            view.axes,
+            view.columns,
+            frozenset(view.hidden),
+            tuple(Style(style.name, style.slot, style.colour) for style in view.styles),
+            view.box,
+            view.tab,
+        ),
+        stored.title,
+        stored.caption,
+        stored.notes,
+    )
+    if isinstance(page.state, Imported):  # Its file may have given it the name of another kind.
+        page = replace(page, settings=replace(page.settings, kind=page.state.model.kind))
+    _check(page)
+    return page
+
+
+def _stored_model(model: Model) -> schema.ModelFile:
+    return model_file.to_json(SavedModel(model))
+
+
+def _model(content: schema.ModelFile) -> Model:
+    return model_file.from_json(content).model
+
+
+def _stored_source(
+    source: Source, place_of: Callable[[Table], int]
+) -> schema.NoData | schema.DrawnSample | schema.TableSource:
+    match source:
+        case NoData():
+            return schema.NoData()
+        case DrawnSample():
+            return schema.DrawnSample(_stored_model(source.truth), source.size, source.seed)
+        case TableSource():
+            return schema.TableSource(
+                place_of(source.table),
+                source.unlocked,
+                _stored_model(source.truth) if source.truth else None,
+                source.validation,
+                None if source.test is None else place_of(source.test),
+            )
+
+
+def _source(
+    stored: schema.NoData | schema.DrawnSample | schema.TableSource, tables: Sequence[Table]
+) -> Source:
+    match stored:
+        case schema.NoData():
+            return NoData()
+        case schema.DrawnSample():
+            return DrawnSample(_model(stored.truth), stored.size, stored.seed)
+        case schema.TableSource():
+            return TableSource(
+                tables[stored.table],
+                stored.unlocked,
+                _model(stored.truth) if stored.truth else None,
+                stored.validation,
+                None if stored.test is None else tables[stored.test],
+            )
+
+
+def _stored_state(
+    state: State,
+) -> schema.Fitted | schema.Edited | schema.Imported | schema.Stepping:
+    match state:
+        case Fitted():
+            return schema.Fitted()
+        case Edited():
+            return schema.Edited(_stored_model(state.model))
+        case Imported():
+            return schema.Imported(_stored_model(state.model), state.is_edited)
+        case Stepping():
+            start = _stored_model(state.start) if isinstance(state.start, Model) else state.start
+            return schema.Stepping(start, state.seed, state.step)
+
+
+def _state(stored: schema.Fitted | schema.Edited | schema.Imported | schema.Stepping) -> State:
+    match stored:
+        case schema.Fitted():
+            return Fitted()
+        case schema.Edited():
+            return Edited(_model(stored.model))
+        case schema.Imported():
+            return Imported(model := _model(stored.model), model, stored.edited)
+        case schema.Stepping():
+            start = _model(stored.start) if isinstance(stored.start, dict) else stored.start
+            return Stepping(start, stored.seed, stored.step)
+
+
+def _stored_settings(settings: Settings) -> schema.Settings:
+    options, mixture = settings.options, settings.mixture
+    return schema.Settings(
+        model=settings.kind.key,
+        label=settings.label,
+        columns=tuple(
+            schema.Column(f.name, f.kind, f.transform, f.levels) for f in settings.columns
+        ),
+        divisor=options.divisor,
+        priors=options.priors,
+        smoothing=options.smoothing,
+        shrinkage=options.shrinkage,
+        components=mixture.components,
+        family=mixture.family.code,
+        seed=mixture.seed,
+        locks=tuple(schema.Lock(k.component, k.part, k.values) for k in mixture.locks),
+        component_names=tuple(
+            schema.ComponentNames(n.names, n.family.code, n.columns) for n in mixture.named
+        ),
+        threshold=settings.decision.threshold,
+        positive=settings.decision.positive,
+    )
+
+
+def _settings(stored: schema.Settings) -> Settings:
+    return Settings(
+        _known(stored.model, KINDS),
+        stored.label,
+        tuple(Feature(c.name, c.kind, c.transform, c.levels) for c in stored.columns),
+        FitOptions(stored.divisor, stored.priors, stored.smoothing, stored.shrinkage),
+        MixtureSettings(
+            stored.components,
+            _known(stored.family, BY_CODE),
+            stored.seed,
+            tuple(Lock(k.component, k.part, k.values) for k in stored.locks),
+            tuple(
+                ComponentNames(n.names, _known(n.family, BY_CODE), n.columns)
+                for n in stored.component_names
+            ),
+        ),
+        Decision(stored.threshold, stored.positive),
+    )
+
+
+def _known(key: str, registry: Mapping[str, Known]) -> Known:
+    if key not in registry:
+        raise InputError(f"It names {quoted(key)}, which is none of {listed(registry, 20)}.")
+    return registry[key]
+
+
+def _check(page: Page) -> None:
+    """Refuse values that are each possible, but that Covary would never have written together."""
+    settings, truth, parameters = page.settings, page.truth, page.parameters
+    low, high = settings.mixture.components or (1, 1)
+    checks = {
+        "data": page.has_rows or page.is_imported,
+        "true model": truth is None or edits.can_draw_from(truth),
+        "model": parameters is None or parameters.kind is settings.kind,
+        "components": low <= high,
+        "locks": all(lock.component < low for lock in settings.mixture.locks),
+        "view": all(start < end for start, end in page.view.box or ()),
+    }
+    for what, holds in checks.items():
+        if not holds:
+            raise InputError(f"It is damaged: its {what} cannot be right.")
+    # A test table or the view may lack a column, as columns can be chosen after them.
+    modelled = truth.columns if truth else []
+    if page.table is not None:
+        modelled = [feature.name for feature in settings.columns]
+        page.table.require([*filter(None, [settings.label]), *modelled])
+    if page.has_rows and parameters and (absent := set(parameters.columns) - set(modelled)):
+        raise InputError(
+            f"It is damaged: its parameters need {listed(sorted(absent))}, which it does not model."
+        )

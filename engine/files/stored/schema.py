@@ -1,0 +1,172 @@
+"""The project file's JSON, in the current version.
+
+These records are the format. They share nothing with the classes that the program works with, so
+those can be renamed freely. A default here is part of the format too: it must never change once
+released. Any other change needs a new version, with a migration like that in `version_1.py`.
+"""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT, VERSION = "covary-project", 2
+
+Natural = Annotated[int, Meta(ge=0)]
+Number = Annotated[float, Meta(gt=-1e200, lt=1e200)]
+Positive = Annotated[float, Meta(gt=0, lt=1e200)]
+Count = Annotated[int, Meta(ge=1, le=50)]
+ModelFile = dict[str, Any]  # As in a model file, which has a version of its own.
+
+
+class Record(Struct, forbid_unknown_fields=True, frozen=True):
+    """A key that is not known is an error, and never passed over."""
+
+
+class Table(Record, frozen=True):
+    """A table's names. Its cells are Parquet files in the same archive."""
+
+    name: str
+    member: str
+    columns: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    decimal_commas: tuple[int, ...] = ()  # The columns that were written with them.
+    spellings: str | None = None  # The member with the cells that were written in another way.
+    ids: str | None = None  # The member with the rows' ids, if rows have been deleted.
+
+
+class NoData(Record, tag="none", frozen=True):
+    """A page with only a model."""
+
+
+class DrawnSample(Record, tag="drawn", frozen=True):
+    """A page whose rows are drawn from true classes."""
+
+    truth: ModelFile
+    size: Annotated[int, Meta(ge=2, le=10_000_000)] = 200
+    seed: Natural = 0
+
+
+class TableSource(Record, tag="table", frozen=True):
+    """A page whose rows are one of the project's tables, given by its place among them."""
+
+    table: Natural
+    unlocked: bool = False
+    truth: ModelFile | None = None
+    validation: Literal["folds", "leave-one-out", "training", "test"] = "folds"
+    test: Natural | None = None
+
+
+class Fitted(Record, tag="fitted", frozen=True):
+    """The model is fitted when the page opens."""
+
+
+class Edited(Record, tag="edited", frozen=True):
+    """The user's own parameters."""
+
+    model: ModelFile
+
+
+class Imported(Record, tag="imported", frozen=True):
+    """A model that was made elsewhere."""
+
+    model: ModelFile
+    edited: bool = False
+
+
+class Stepping(Record, tag="stepping", frozen=True):
+    """A run of EM, from a named start or from given parameters."""
+
+    start: Literal["k-means++", "random rows", "labels"] | ModelFile
+    seed: Natural = 0
+    step: Natural = 0
+
+
+class Column(Record, frozen=True):
+    """How one column is modelled."""
+
+    name: str
+    kind: Literal["number", "yes/no", "category", "text"] | None = None
+    transform: Literal["log", "asinh"] | None = None
+    levels: tuple[str, ...] = ()
+
+
+class Lock(Record, frozen=True):
+    """A parameter of a mixture that is held still."""
+
+    component: Natural
+    part: Literal["priors", "means", "covariances"]
+    values: tuple[float, ...]
+
+
+class ComponentNames(Record, frozen=True):
+    """The names of the components of one mixture."""
+
+    names: tuple[str, ...]
+    family: str
+    columns: tuple[str, ...]
+
+
+class Settings(Record, frozen=True):
+    """The model, and every choice that decides its fit."""
+
+    model: str
+    label: str | None = None
+    columns: tuple[Column, ...] = ()
+    divisor: Literal["mle", "unbiased"] = "mle"
+    priors: Literal["shares", "equal"] | tuple[tuple[str, float], ...] = "shares"
+    smoothing: Annotated[float, Meta(ge=0, le=1e9)] = 1.0
+    shrinkage: Annotated[float, Meta(ge=0, le=2)] = 0.0
+    components: tuple[Count, Count] | None = None
+    family: str = "VVV"
+    seed: Natural = 0
+    locks: tuple[Lock, ...] = ()
+    component_names: tuple[ComponentNames, ...] = ()
+    threshold: float = 0.5
+    positive: str | None = None
+
+
+class Style(Record, frozen=True):
+    """A class's place in the palette, and any colour of its own."""
+
+    name: str
+    slot: int
+    colour: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")] | None = None
+
+
+Layer = Literal["shading", "boundary", "ellipses", "points", "densities", "weighted", "legend"]
+
+
+class View(Record, frozen=True):
+    """How a page is shown."""
+
+    axes: Literal["columns", "discriminant", "principal"] = "columns"
+    columns: tuple[str, ...] = ()
+    hidden: tuple[Layer, ...] = ("densities",)
+    styles: tuple[Style, ...] = ()
+    box: tuple[tuple[Number, Number], ...] | None = None
+    tab: str | None = None
+
+
+class Page(Record, frozen=True):
+    """Data, a model and a view."""
+
+    source: NoData | DrawnSample | TableSource
+    settings: Settings
+    state: Fitted | Edited | Imported | Stepping = Fitted()
+    probe: tuple[Number, ...] | None = None
+    case: tuple[tuple[str, str], ...] = ()
+    pinned: tuple[tuple[Number, Positive], ...] = ()
+    view: View = View()
+    title: str = ""
+    caption: str = ""
+    notes: tuple[str, ...] = ()
+
+
+class Project(Record, frozen=True):
+    """The whole of `project.json`."""
+
+    format: str
+    version: int
+    pages: Annotated[tuple[Page, ...], Meta(min_length=1)]
+    tables: tuple[Table, ...] = ()
+    current: Natural = 0

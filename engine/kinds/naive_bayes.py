@@ -1,0 +1,87 @@
+"""Naive Bayes, on numbers, answers, categories and words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..analysis.leave_one_out import under_separate_covariances
+from ..analysis.working import MOST_COLUMNS
+from ..data.dataset import Dataset
+from ..data.words import Messages
+from ..messages import Notes
+from ..models.columns import varying
+from ..models.kind import Pipeline
+from ..models.model import Model
+from ..models.settings import FitOptions
+from ..models.shrinkage import separate_variances
+from ..models.sufficient_stats import SufficientStats
+from ..models.supervised import class_priors, nothing_varies, require_rows
+from ..sheets import Cell, Sheet
+from ..stats.arrays import Floats, log
+from ..stats.families import VVI
+from ..stats.family import divisors
+from ..stats.gaussians import Gaussians
+from .estimated import Estimated
+
+
+class NaiveBayes(Estimated):
+    """Each column is estimated on its own, from the cells that it has."""
+
+    key, title = "nb", "Naive Bayes"
+    tip = "Columns are independent within each class; they may be numbers, answers or text"
+    options = ("divisor", "priors", "smoothing")
+    family, classifies, takes_categories = VVI, True, True
+
+    def rows_used(self, stats: SufficientStats) -> Floats:
+        return stats.rows
+
+    def estimate(self, stats: SufficientStats, options: FitOptions) -> tuple[Model, Notes]:
+        require_rows(stats, self)
+        kept, notes = varying(stats.numeric, stats.by_column)
+        features = tuple(stats.numeric[position] for position in kept)
+        if not features and not stats.counts:
+            raise nothing_varies(stats)
+        means, variances, mended = separate_variances(
+            stats.by_column[kept], options.divisor, stats.classes, features
+        )
+        priors = class_priors(options, stats.classes, stats.rows)
+        gaussians = Gaussians(priors, means, variances[..., None] * np.eye(len(features)))
+        discrete = tuple(counts.seen().smoothed(options.smoothing) for counts in stats.counts)
+        return Model(self, stats.classes, features, gaussians, VVI, discrete), notes + mended
+
+    def held_out_densities(
+        self, data: Dataset, stats: SufficientStats, model: Model, options: FitOptions
+    ) -> Floats | None:
+        own, alpha = np.arange(len(model.names))[:, None] == data.y, options.smoothing
+        total = np.zeros(own.shape)
+        columns = stats.positions(model.numeric)
+        for cells, column in zip(data.numbers(model.numeric), columns, strict=True):
+            moments = stats.by_column[column]
+            part = under_separate_covariances(cells[None], data.y, moments, options.divisor)
+            total += np.where(np.isnan(cells), 0, part)
+        for sums, answers in zip(stats.counts, data.answers, strict=True):
+            if isinstance(answers, Messages) or sums.seen() is not sums:
+                return None  # Taking a row out changes the vocabulary.
+            hits, totals = sums.hits[:, answers] - own, sums.totals[:, None] - own
+            part = log((hits + alpha) / (totals + sums.outcomes * alpha))
+            total += np.where(answers < 0, 0, np.where(hits.any(axis=0), part, np.nan))
+        return total
+
+    def estimation_sheets(self, pipeline: Pipeline) -> Iterator[Sheet]:
+        stats, model = pipeline.stats_for(self), pipeline.fit.model
+        priors = zip(model.names, stats.rows.tolist(), model.gaussians.priors.tolist(), strict=True)
+        yield Sheet("Counts", ["Class", "Rows", "Prior π"], [[a, int(b), c] for a, b, c in priors])
+        features, divisor = model.numeric[:MOST_COLUMNS], pipeline.settings.options.divisor
+        rows: list[list[Cell]] = []
+        for index, name in enumerate(model.names):
+            for place, column in enumerate(stats.positions(features)):
+                own = stats.by_column[column, index]
+                variance = model.gaussians.covariances[index, place, place]
+                sums = [own.means[0], own.scatter[0, 0], divisors(own.counts, divisor), variance]
+                rows.append([name, features[place].title, int(own.counts), *map(float, sums)])
+        if rows:
+            header = ["Class", "Column", "Cells", "Mean μ", "Scatter", "Divisor", "Variance σ²"]
+            yield Sheet("Each column on its own", header, rows)
+
+
+NAIVE_BAYES = NaiveBayes()

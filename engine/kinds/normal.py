@@ -1,0 +1,65 @@
+"""The normal."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..analysis.fields import best_normal, normals
+from ..data.roles import Feature
+from ..models.kind import Pipeline
+from ..models.sufficient_stats import SufficientStats
+from ..sheets import Cell, Sheet
+from ..stats.moments import Moments
+from .estimated import Estimated
+
+
+class Normal(Estimated):
+    """One Gaussian for all the rows, whatever their labels."""
+
+    key, title = "normal", "Normal"
+    tip = "One Gaussian, fitted to all the rows"
+    options = ("divisor",)
+    has_one_class = True
+
+    def summary_sheets(self, pipeline: Pipeline) -> Iterator[Sheet]:
+        stats, fit = pipeline.stats_for(self), pipeline.fit
+        if len(stats.numeric) == 1:
+            moments, held = stats.complete, pipeline.draggable.gaussians
+            mean, deviation = best_normal(moments).tolist()
+            curves: list[tuple[str, float, float]] = [("Maximum", mean, deviation)]
+            if len(held) == 1:
+                curves.append(("Current", float(held.means[0, 0]), float(held.deviations[0, 0])))
+            curves += [(f"Pinned {n}", *curve) for n, curve in enumerate(pipeline.pinned, 1)]
+            yield candidates_sheet(moments, curves)
+        yield variance_sheet(fit.model.numeric[:4], stats)
+
+
+NORMAL = Normal()
+
+
+def variance_sheet(features: Sequence[Feature], stats: SufficientStats) -> Sheet:
+    moments = stats.complete.marginal(stats.positions(features))
+    count, scatter = float(moments.counts[0]), np.diag(moments.scatter[0])
+    rows: list[list[Cell]] = []
+    for name, divisor, tools in (
+        ("n (maximum likelihood)", count, "np.var, scikit-learn"),
+        ("n − 1 (unbiased)", count - 1, "np.cov, pandas, R"),
+    ):
+        both = np.column_stack([scatter / divisor, np.sqrt(scatter / divisor)])
+        rows.append([name, *both.ravel().tolist(), tools])
+    titles = [f"{what} {f.title}" for f in features for what in ("Variance", "SD")]
+    return Sheet("Two divisors", ["Divide by", *titles, "Default in"], rows)
+
+
+def candidates_sheet(moments: Moments, curves: Sequence[tuple[str, float, float]]) -> Sheet:
+    """Named normal curves, each with its log-likelihood. The first is the one to beat."""
+    _, means, deviations = (np.array(part) for part in zip(*curves, strict=True))
+    values = moments.log_densities(normals(means, deviations)).tolist()
+    return Sheet(
+        "Log-likelihoods",
+        ["Curve", "μ", "σ", "Log-likelihood", "Below the maximum"],
+        [
+            [*curve, value, max(values[0] - value, 0.0)]
+            for curve, value in zip(curves, values, strict=True)
+        ],
+    )

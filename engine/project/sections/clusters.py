@@ -1,0 +1,71 @@
+"""What a mixture's components hold."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...analysis.metrics import adjusted_rand_index, cross_table
+from ...analysis.scoring import Scored, score
+from ...data.dataset import Dataset
+from ...jobs import job
+from ...sheets import Cell, Sheet, formatted, percent
+from ...stats.arrays import Ints
+from ..explanation import Explanation
+
+
+def against_labels(about: Explanation) -> Iterator[Sheet]:
+    if not about.page.settings.kind.finds_components:
+        return
+    names, data, scored = about.model.names, about.results.data, about.scene.scored
+    if not data.classes:
+        return
+    table = about.results.get(_cross_table, data, scored)
+
+    def rows_behind(label: int, cluster: int) -> Ints:
+        return np.flatnonzero((_labels(data) == label) & (scored.predicted == cluster))
+
+    yield Sheet(
+        "Labels against clusters",
+        ["Label \\ cluster", *names],
+        [[name, *row] for name, row in zip(data.classes, table.tolist(), strict=True)],
+        f"Adjusted Rand index {formatted(adjusted_rand_index(table))}, where 1 is full agreement "
+        "and 0 is chance.",
+        rows_behind,
+    )
+
+
+def sizes(about: Explanation) -> Iterator[Sheet]:
+    if not about.page.settings.kind.finds_components:
+        return
+    results, model = about.results, about.model
+    tables = [("This table", about.scene.scored)]
+    if (test := about.page.test) is not None:
+        tables.append((test.name, results.get(score, model, about.assessment.test_data(model))))
+    counts = [results.get(_sizes, scored) for _, scored in tables]
+    weights: list[Cell] = [*model.priors.tolist(), ""]
+    yield Sheet(
+        "Rows in each component",
+        ["", "Weight π", *(part for name, _ in tables for part in (name, "Share"))],
+        [
+            [name, weights[index], *(cell for cells in counts for cell in cells[index])]
+            for index, name in enumerate((*model.names, "Atypical"))
+        ],
+    )
+
+
+def _labels(data: Dataset) -> Ints:
+    """Of the rows that a mixture is fitted to."""
+    return np.where(data.complete, data.y, -1)
+
+
+@job("Scoring", lambda data, _: 8 * len(data))
+def _cross_table(data: Dataset, scored: Scored) -> Ints:
+    return cross_table(_labels(data), scored.predicted, len(data.classes), len(scored.posteriors))
+
+
+@job("Scoring", lambda scored: 4 * len(scored.predicted))
+def _sizes(scored: Scored) -> list[tuple[int, str]]:
+    """The count and share of the rows in each component, then of the atypical ones."""
+    rows = len(scored.predicted)
+    counts = np.bincount(scored.predicted, minlength=len(scored.posteriors)).tolist()
+    return [(n, percent(n / rows) if rows else "–") for n in (*counts, int(scored.atypical.sum()))]

@@ -1,0 +1,39 @@
+"""The working of the step of EM that is being shown."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...analysis.working import MOST_COLUMNS, sums_sheets
+from ...sheets import Cell, Sheet
+from ..explanation import Explanation
+from .working import bayes_rule
+
+MOST_RESPONSIBILITIES = 30
+
+
+def responsibilities(about: Explanation) -> Iterator[Sheet]:
+    step = about.results.step
+    if (model := step.e_step_model) is None or step.sums is None:
+        yield bayes_rule(about, step.model, "Under the start θ(0), the posterior")
+        return
+    first, columns = about.row or 0, model.numeric[:4]
+    rows = about.results.data.rows(slice(first, first + MOST_RESPONSIBILITIES))
+    shares, x = model.posteriors(rows)[0], rows.numbers(columns)
+    table: list[list[Cell]] = [
+        [number, *values]
+        for number, values in enumerate(np.vstack([x, shares]).T.tolist(), first + 1)
+    ]
+    table.append(["Sum, all rows", *[""] * len(x), *step.sums.counts.tolist()])
+    yield Sheet(
+        f"E-step: responsibilities Q under θ({step.iteration - (step.phase == 'M')})",
+        ["Row", *(column.title for column in columns), *(f"Q {name}" for name in model.names)],
+        table,
+    )
+
+
+def new_estimates(about: Explanation) -> Iterator[Sheet]:
+    step = about.results.step
+    if step.phase == "M" and step.sums is not None:
+        sums = step.sums.marginal(np.arange(min(len(step.model.numeric), MOST_COLUMNS)))
+        yield from sums_sheets(step.model, sums, "mle", f": θ({step.iteration}) from those Q")

@@ -1,0 +1,99 @@
+"""How well the classifiers do."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from ...analysis.scoring import strange_columns
+from ...kinds import CLASSIFIERS
+from ...messages import InputError, Notes
+from ...scheduler import attempt
+from ...sheets import Cell, Sheet, percent
+from ...stats.arrays import Ints
+from ..explanation import Explanation
+
+
+def true_errors(about: Explanation) -> Iterator[Sheet]:
+    """For drawn data: how often each classifier, fitted to this sample, is really wrong."""
+    if not about.page.is_drawn or about.page.settings.kind.finds_components:
+        return
+    found = [attempt(partial(about.assessment.true_error, kind)) for kind in (None, *CLASSIFIERS)]
+    errors: list[Cell] = [one.shown_as(str) if one.value is None else one.value for one in found]
+    best, *others = (one.value for one in found)
+    excess: list[Cell] = ["" if error is None or best is None else error - best for error in others]
+    yield Sheet(
+        "True error",
+        ["", "Bayes (best possible)", *(kind.title for kind in CLASSIFIERS)],
+        [["Error", *errors], ["Above Bayes", "", *excess]],
+        "The chance of misclassifying a new row. Each model is fitted to this sample.",
+    )
+
+
+def _classifies_a_table(about: Explanation) -> bool:
+    return about.page.table is not None and about.page.settings.kind.classifies
+
+
+def comparison(about: Explanation) -> Iterator[Sheet]:
+    if not _classifies_a_table(about):
+        return
+    assessment, in_use, is_imported = (
+        about.assessment,
+        about.page.settings.kind,
+        about.page.is_imported,
+    )
+    scores_edit = about.results.is_edited and assessment.method in ("training", "test")
+    rows: list[list[Cell]] = []
+    problems: list[str] = []
+    for kind in [in_use] if is_imported else CLASSIFIERS:
+        name = kind.title + " (edited)" * (scores_edit and kind is in_use and not is_imported)
+        outcome = attempt(partial(assessment.report, kind))
+        if found := outcome.value:
+            rates = percent(found.accuracy), percent(1 - found.accuracy)
+            rows.append([name, *rates, found.errors, found.log_loss])
+        else:
+            rows.append([name, *[outcome.shown_as(str)] * 4])
+        if outcome.failure:
+            other = "A dash: it cannot be fitted to these columns."
+            problems.append(outcome.failure if kind is in_use else other)
+    if about.results.is_edited and not scores_edit:
+        problems.append("Validation refits the models, so your edits play no part in it.")
+    if assessment.method == "test":
+        problems += about.results.available(partial(_test_notes, about)) or ()
+    header = ["Model", "Accuracy", "Error", "Wrong", "Log loss"]
+    yield Sheet(assessment.method_title, header, rows, " ".join(dict.fromkeys(problems)))
+
+
+def _test_notes(about: Explanation) -> Notes:
+    data = about.assessment.test_data(about.model)
+    return data.notes + about.results.get(strange_columns, about.model, data)
+
+
+def confusion(about: Explanation) -> Iterator[Sheet]:
+    if not _classifies_a_table(about):
+        return
+    assessment, settings, names = about.assessment, about.page.settings, about.model.names
+    counts, remarks = assessment.report(settings.kind).confusion, []
+    if len(names) == 2 and counts.sum(axis=1).all():
+        rates = counts.diagonal() / counts.sum(axis=1)
+        negative, positive = settings.decision.order(names)
+        remarks += [
+            f"Sensitivity {percent(rates[positive])} ({names[positive]} is positive)",
+            f"Specificity {percent(rates[negative])}",
+        ]
+    if assessment.method != "test":
+        remarks.append("Click a count for its rows.")
+
+    def rows_behind(true: int, predicted: int) -> Ints:
+        if assessment.method == "test":
+            raise InputError("These rows are in the test file, not in the table.")
+        found = assessment.predictions(settings.kind)
+        return np.flatnonzero((found.y == true) & (found.predicted(settings.decision) == predicted))
+
+    yield Sheet(
+        f"{settings.kind.title}: confusion",
+        ["True \\ predicted", *names],
+        [[name, *row] for name, row in zip(names, counts.tolist(), strict=True)],
+        "\n".join(remarks),
+        rows_behind,
+    )

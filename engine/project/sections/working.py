@@ -1,0 +1,92 @@
+"""Every number behind a posterior and behind a fit."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ...analysis import evidence
+from ...analysis.fields import posteriors_at
+from ...analysis.working import posterior_sheet
+from ...jobs import job
+from ...models.kind import Kind
+from ...models.model import Model
+from ...models.settings import FitOptions
+from ...models.sufficient_stats import SufficientStats
+from ...sheets import Sheet, formatted
+from ...stats.arrays import Floats
+from ..explanation import Explanation
+
+CONVENTIONS: tuple[tuple[FitOptions, str, str], ...] = (
+    (FitOptions("mle", "shares"), "n, observed priors", "scikit-learn 1.9, mclust"),
+    (FitOptions("unbiased", "shares"), "Unbiased, observed priors", "R: MASS, e1071"),
+    (FitOptions("mle", "equal"), "n, equal priors", "Many course notes"),
+    (FitOptions("unbiased", "equal"), "Unbiased, equal priors", "SPSS, SAS"),
+)
+
+
+def summary(about: Explanation) -> Iterable[Sheet]:
+    return about.model.kind.summary_sheets(about.results) if about.has_fit else ()
+
+
+def posteriors(about: Explanation) -> Iterator[Sheet]:
+    model, is_drawn = about.model, about.page.is_drawn
+    if is_drawn and len(about.results.truth.names) > 1 and about.row is None:
+        yield bayes_rule(about, about.results.truth, "True posterior")
+    yield bayes_rule(about, model, "Fitted posterior" if is_drawn else "Posterior")
+
+
+def bayes_rule(about: Explanation, model: Model, title: str) -> Sheet:
+    if about.at_probe:
+        at = ", ".join(formatted(value) for value in about.probe.tolist())
+        marginal = ", from the drawn coordinates alone" if about.scene.caption else ""
+        title, gaussians = f"{title} at the probe ({at})", about.scene.projection.gaussians(model)
+        return posterior_sheet(title + marginal, model.names, gaussians, about.probe)
+    x = about.encoded.numbers(model.numeric)[:, 0]
+    of = "the case tried" if about.row is None else f"row {about.row + 1:,}"
+    others = about.case.others if model.discrete else None
+    return posterior_sheet(f"{title} of {of}", model.names, model.gaussians, x, others)
+
+
+def level_probabilities(about: Explanation) -> Iterator[Sheet]:
+    if (model := about.model).discrete:
+        places = [clue.place for clue in about.case.clues if clue.place]
+        places = places or [(a, b) for a, b in evidence.ranked_bars(model)[:10].tolist()]
+        stats = None if about.results.is_edited else about.results.stats
+        alpha = about.page.settings.options.smoothing
+        yield evidence.chances_sheet(model, places, stats, alpha, about.case.remarks)
+
+
+def conventions(about: Explanation) -> Iterator[Sheet]:
+    results, settings = about.results, about.page.settings
+    if results.is_edited or not settings.kind.classifies:
+        return
+
+    def posteriors(model: Model) -> Floats:
+        if not about.at_probe:
+            return model.posteriors(about.encoded)[0][:, 0]
+        return posteriors_at(about.scene.projection.gaussians(model), about.probe)
+
+    models = results.get(_under_conventions, results.stats, settings.kind, settings.options)
+    yield Sheet(
+        "Why is my number different?",
+        ["Divisor and priors", *(f"P({name} | x)" for name in about.model.names), "Used by"],
+        [
+            [title, *posteriors(model).tolist(), tools]
+            for (_, title, tools), model in zip(CONVENTIONS, models, strict=True)
+        ],
+    )
+
+
+@job("Fitting", lambda stats, *_: len(CONVENTIONS) * stats.fitting_size)
+def _under_conventions(
+    stats: SufficientStats, kind: Kind, options: FitOptions
+) -> tuple[Model, ...]:
+    ways = (replace(options, divisor=way.divisor, priors=way.priors) for way, _, _ in CONVENTIONS)
+    return tuple(kind.estimate(stats, way)[0] for way in ways)
+
+
+def other_forms(about: Explanation) -> Iterable[Sheet]:
+    return about.model.kind.form_sheets(about.results, about.model)
+
+
+def estimation(about: Explanation) -> Iterable[Sheet]:
+    return about.model.kind.estimation_sheets(about.results) if about.has_fit else ()
