@@ -12,6 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QGraphicsTextItem
 
 from engine.files.stored.examples import examples
+from engine.project import edits
 from engine.project.results import Results
 from engine.project.scene import Scene
 from gui.plot.figure import Figure
@@ -75,7 +76,7 @@ def test_a_figure_needs_only_a_scene(qapp, tmp_path, example, words):
 
 def test_a_legend_shows_a_name_as_text(qtbot):
     page = examples()["qda"].load().page
-    page = replace(page, truth=replace(page.truth, names=("<b>A</b>", "B &amp; C")))
+    page = edits.with_source(page, truth=replace(page.truth, names=("<b>A</b>", "B &amp; C")))
     plot = shown(qtbot, Plane(PlotState(Scene(Results(page)))))
     texts = {i.toPlainText() for i in plot.scene().items() if isinstance(i, QGraphicsTextItem)}
     assert texts >= {"<b>A</b>", "B &amp; C"}
