@@ -11,10 +11,10 @@ from gui.plot.plot import Plot
 from gui.plot.state import PlotState
 from gui.store import Store
 
-View = TypeVar("View", bound=QWidget)
+Widget = TypeVar("Widget", bound=QWidget)
 
 
-def bound(store: Store, make: Callable[[PlotState], View]) -> View:
+def bound(store: Store, make: Callable[[PlotState], Widget]) -> Widget:
     """A new plot, or widget of plots, that shows the store's scene and edits its page."""
     view = make(_state(store))
     _Binder(store, view)

@@ -111,19 +111,22 @@ class Commands:
                       store.redo, StandardKey.Redo, lambda _: store.history.future)
         yield Command("paste", "Edit|", "Paste a table", session.paste, StandardKey.Paste)
         yield Command("add class", "Edit|", _adding_text,
-                      editing("Add a class", lambda d: classes.add(d, store.results.draggable)),
-                      enabled=lambda d: d.table is None or _is_mixture(d))
+                      editing("Add a class",
+                              lambda page: classes.add(page, store.results.draggable)),
+                      enabled=lambda page: page.table is None or _is_mixture(page))
         yield Command("resample", "Data", "Resample",
                       editing("Resample", edits.resampled),
                       "Ctrl+R", _is_drawn, tip="Draw a new sample")
         yield Command("keep", "Data", "Keep sample",
-                      editing("Keep sample", lambda d: edits.keep_sample(d, store.results.data)),
+                      editing("Keep sample",
+                              lambda page: edits.keep_sample(page, store.results.data)),
                       "", _is_drawn, tip="Make it a table, whose points and fit you can edit")
         yield Command("draw", "Data", "Draw a sample", session.draw_from_model, "", self._can_draw,
                       tip="Take this model as the truth, and draw rows from it")
-        yield Command("unlock", "Data|", lambda d: "Lock rows" if d.unlocked else "Unlock rows",
+        yield Command("unlock", "Data|",
+                      lambda page: "Lock rows" if page.unlocked else "Unlock rows",
                       editing("Lock or unlock",
-                              lambda d: edits.with_source(d, unlocked=not d.unlocked)),
+                              lambda page: edits.with_source(page, unlocked=not page.unlocked)),
                       "", _has_table, tip="Unlocked rows can be typed, painted and deleted")
         yield Command("reread", "Data", "Change how the file is read…", session.reread,
                       enabled=lambda _: session.source)

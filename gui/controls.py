@@ -128,7 +128,9 @@ class Choice(QComboBox):
         self.setMaxVisibleItems(20)
         self.offer(options or {})
         self.activated.connect(
-            lambda index: store.edit(f"Set {name}", lambda d: change(d, self._options[index][0]))
+            lambda index: store.edit(
+                f"Set {name}", lambda page: change(page, self._options[index][0])
+            )
         )
 
     def offer(self, options: Mapping[Any, str]) -> None:

@@ -53,7 +53,7 @@ class Window(QMainWindow):
         commands = Commands(self, store, self.session, exports, views, self.appearance, self.player)
         self.menus = Menus(self, store, self.session, commands)
         actions = self.menus.actions
-        self.source, self.options = DataPanel(store, actions), Options(store)
+        self.data_panel, self.options = DataPanel(store, actions), Options(store)
         self.parameters, self.tabs = Parameters(store, actions), Tabs(store, actions, self.player)
         self.status = Status(store)
         self._closing = False
@@ -70,7 +70,7 @@ class Window(QMainWindow):
 
     def _arrange(self) -> None:
         data = SidePanel("Data", 240)
-        data.fill(column(self.source, self.options, None, margin=8))
+        data.fill(column(self.data_panel, self.options, None, margin=8))
         middle = _splitter(
             Qt.Orientation.Vertical, [self.canvas, self.tabs], [470, 200], shares=[1, 1]
         )

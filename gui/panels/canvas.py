@@ -154,7 +154,7 @@ class Canvas(QWidget):
         self._store.refresh()
 
     def _pin(self) -> None:
-        self._store.edit("Pin a curve", lambda d: edits.pin(d, self._store.results.draggable))
+        self._store.edit("Pin a curve", lambda page: edits.pin(page, self._store.results.draggable))
 
     def _unpin(self) -> None:
         self._store.edit("Clear pins", lambda page: replace(page, pinned=()))

@@ -30,7 +30,7 @@ class Card(QFrame):
         self.setProperty("role", "card")
         self.swatch = button("", "Change the colour", self._recolour, "icon")
         self.name = Field(
-            store, "the name", lambda d, text: classes.rename(d, self._model, index, text)
+            store, "the name", lambda page, text: classes.rename(page, self._model, index, text)
         )
         self.name.setProperty("role", "name")
         self.remove = button("", "Remove this class", self._remove, "icon")
@@ -131,7 +131,7 @@ class Card(QFrame):
 
     def _field(self, name: str, change: Callable[[float], Model]) -> NumberField:
         return NumberField(
-            self._store, name, lambda d, value: edits.with_parameters(d, change(value))
+            self._store, name, lambda page, value: edits.with_parameters(page, change(value))
         )
 
     def _with_mean(self, axis: int, value: float) -> Model:
@@ -150,16 +150,19 @@ class Card(QFrame):
 
     def _lock(self, part: Parameter) -> None:
         self._store.edit(
-            "Lock or unlock", lambda d: edits.toggle_lock(d, self._model, self._index, part)
+            "Lock or unlock", lambda page: edits.toggle_lock(page, self._model, self._index, part)
         )
 
     def _remove(self) -> None:
-        self._store.edit("Remove a class", lambda d: classes.remove(d, self._model, self._index))
+        self._store.edit(
+            "Remove a class", lambda page: classes.remove(page, self._model, self._index)
+        )
 
     def _recolour(self) -> None:
         store, index = self._store, self._index
         old = store.theme.colour(store.page.style(self.name.text(), index))
         if (colour := QColorDialog.getColor(old, self.window(), "Colour of the class")).isValid():
             store.edit(
-                "Change a colour", lambda d: classes.recolour(d, self._model, index, colour.name())
+                "Change a colour",
+                lambda page: classes.recolour(page, self._model, index, colour.name()),
             )

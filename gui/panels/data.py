@@ -34,17 +34,20 @@ class DataPanel(Form):
         self.rows = NumberField(
             store,
             "the sample size",
-            lambda d, n: edits.resampled(d, size=n),
+            lambda page, n: edits.resampled(page, size=n),
             (FEWEST_ROWS, MOST_ROWS),
         )
         self.seed = NumberField(
-            store, "the seed", lambda d, n: edits.resampled(d, seed=n), (0, MOST_SEED)
+            store, "the seed", lambda page, n: edits.resampled(page, seed=n), (0, MOST_SEED)
         )
         shapes = {family: str(family) for family in FAMILIES}
         self.family = Choice(store, "the true covariance", self._with_structure, shapes)
         self.columns = Columns(store)
         self.axes = Choice(
-            store, "the axes", lambda d, axes: edits.with_axes(d, axes, d.view.columns), AXES
+            store,
+            "the axes",
+            lambda page, axes: edits.with_axes(page, axes, page.view.columns),
+            AXES,
         )
         self.across, self.up = (
             Choice(store, f"the {name} axis", partial(self._with_axis, place))
@@ -65,7 +68,7 @@ class DataPanel(Form):
 
         self.add_heading("DATA", bool)
         self.add("", self.title, bool)
-        self.add("", self.extent, lambda d: d.table is not None)
+        self.add("", self.extent, lambda page: page.table is not None)
         self.add("Rows", self.rows, drawn, f"From {FEWEST_ROWS} to {MOST_ROWS:,}")
         self.add("Seed", self.seed, drawn, "The same seed gives the same draws")
         self.add("Truth Σ", self.family, drawn, "The covariance structure of the true classes")
@@ -75,14 +78,18 @@ class DataPanel(Form):
         self.add(
             "",
             row(action_button(actions["draw"]), None),
-            lambda d: not d.has_rows and actions["draw"].isEnabled(),
+            lambda page: not page.has_rows and actions["draw"].isEnabled(),
         )
-        self.add("", self.columns, lambda d: d.table is not None)
+        self.add("", self.columns, lambda page: page.table is not None)
         self.add_heading("AXES", plane)
         self.add("Show", self.axes, wide)
         self.add("x", self.across, pair)
         self.add("y", self.up, pair)
-        self.add("", row(action_button(actions["pairs"]), None), lambda d: wide(d) and d.has_rows)
+        self.add(
+            "",
+            row(action_button(actions["pairs"]), None),
+            lambda page: wide(page) and page.has_rows,
+        )
 
     def show_values(self, page: Page) -> None:
         store, table = self.store, page.table

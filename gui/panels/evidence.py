@@ -104,7 +104,7 @@ class EvidenceView(QWidget):
         return changed
 
     def _on_typed(self, name: str, text: str) -> None:
-        self._store.edit("Try a case", lambda d: self._with_cell(name, d, text), merge=True)
+        self._store.edit("Try a case", lambda page: self._with_cell(name, page, text), merge=True)
 
     def _clear(self) -> None:
         self._store.selection = NO_ROWS
@@ -127,7 +127,7 @@ class EvidenceView(QWidget):
         name, accepted = QInputDialog.getText(self, "Add a feature", "Name of the yes/no feature:")
         if accepted:
             model = self._store.results.model
-            self._store.edit("Add a feature", lambda d: classes.add_answer(d, model, name))
+            self._store.edit("Add a feature", lambda page: classes.add_answer(page, model, name))
 
     def _offer_removal(self) -> None:
         menu, model = QMenu(self), self._store.results.model

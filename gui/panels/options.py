@@ -24,17 +24,20 @@ class Options(Form):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.divisor = Choice(
-            store, "the divisor", lambda d, way: edits.with_options(d, divisor=way)
+            store, "the divisor", lambda page, way: edits.with_options(page, divisor=way)
         )
         self.priors = Choice(store, "the priors", self._with_priors, PRIORS)
         self.alpha = NumberField(store, "the smoothing", edits.with_smoothing)
         self.smoothing = Slider(
-            store, "the smoothing", lambda d, at: edits.with_smoothing(d, at / TICKS), 5 * TICKS
+            store,
+            "the smoothing",
+            lambda page, at: edits.with_smoothing(page, at / TICKS),
+            5 * TICKS,
         )
         self.shrinkage = Slider(
             store,
             "the shrinkage",
-            lambda d, at: edits.with_options(d, shrinkage=at / TICKS),
+            lambda page, at: edits.with_options(page, shrinkage=at / TICKS),
             2 * TICKS,
         )
         self.shrunk = label()
@@ -42,16 +45,16 @@ class Options(Form):
         self.components = Field(
             store,
             "the components",
-            lambda d, text: edits.with_mixture(d, components=parse_components(text)),
+            lambda page, text: edits.with_mixture(page, components=parse_components(text)),
         )
         shapes = {family: str(family) for family in FAMILIES}
         self.family = Choice(
-            store, "the covariance", lambda d, s: edits.with_mixture(d, family=s), shapes
+            store, "the covariance", lambda page, s: edits.with_mixture(page, family=s), shapes
         )
         self.seed = NumberField(
             store,
             "the seed of the starts",
-            lambda d, n: edits.with_mixture(d, seed=n),
+            lambda page, n: edits.with_mixture(page, seed=n),
             (0, MOST_SEED),
         )
         self.more = button("More ▸", "Show the options that are rarely needed", store.refresh, "")
@@ -69,11 +72,11 @@ class Options(Form):
                 self.more.isChecked() or page.settings.options.shrinkage > 0
             )
 
-        self.add_heading("MODEL", lambda d: d.has_rows)
+        self.add_heading("MODEL", lambda page: page.has_rows)
         self.add(
             "Divisor",
             self.divisor,
-            lambda d: has("divisor")(d) and store.scene.dimension,
+            lambda page: has("divisor")(page) and store.scene.dimension,
             "What the scatter is divided by",
         )
         self.add("Priors π", self.priors, has("priors"), "The priors that Fit uses")
@@ -90,7 +93,7 @@ class Options(Form):
         self.add(
             "Seed",
             self.seed,
-            lambda d: has("seed")(d) and self.more.isChecked(),
+            lambda page: has("seed")(page) and self.more.isChecked(),
             "Of the random starts",
         )
 

@@ -147,5 +147,5 @@ class RowModel(QAbstractTableModel):
             self._store.tool = (
                 "handles"  # Someone who types rows does not expect a click to add one.
             )
-            self._store.edit("Edit a cell", lambda d: rows.type_cell(d, row, name, value))
+            self._store.edit("Edit a cell", lambda page: rows.type_cell(page, row, name, value))
         return True

@@ -30,7 +30,7 @@ MOST_COPIED = 20_000
 Keys = QKeySequence.StandardKey
 
 
-class Grid(QTableView):
+class RowsView(QTableView):
     """The table view, with typing, copying, pasting and deleting as in a spreadsheet."""
 
     def __init__(self, store: Store, model: RowModel) -> None:
@@ -125,7 +125,7 @@ class RowsTab(QWidget):
         self._refreshing = False
         self._titles: tuple[str, ...] = ()
         self.model = RowModel(store)
-        self.grid = Grid(store, self.model)
+        self.grid = RowsView(store, self.model)
         self.grid.selectionModel().selectionChanged.connect(self._on_selection)
         self.grid.horizontalHeader().sortIndicatorChanged.connect(self._refresh)
         self.only = QCheckBox("Selected only")

@@ -25,7 +25,7 @@ class Scores(QWidget):
         StoreObserver(store, self, self._refresh)
         self.sheets = SheetView(store, "Scores", lambda: sheets_of(SCORES, store.explanation))
         self.method = Choice(
-            store, "the validation", lambda d, way: edits.with_source(d, validation=way)
+            store, "the validation", lambda page, way: edits.with_source(page, validation=way)
         )
         self.method.setMinimumContentsLength(16)
         self.threshold = NumberField(store, "the threshold", edits.with_threshold)
@@ -33,7 +33,7 @@ class Scores(QWidget):
         self.positive = Choice(
             store,
             "the positive class",
-            lambda d, name: edits.with_positive(d, store.results.model.names, name),
+            lambda page, name: edits.with_positive(page, store.results.model.names, name),
         )
         self.positive.setToolTip(
             "The positive class, which sensitivity and the ROC curve are about"

@@ -42,11 +42,11 @@ class _Placed:
 
 
 class SheetView(QAbstractScrollArea):
-    """Shows the sheets that `source` gives. A click on a count selects the rows behind it."""
+    """Shows the sheets that `ask` gives. A click on a count selects the rows behind it."""
 
-    def __init__(self, store: Store, name: str, source: Callable[[], Iterable[Sheet]]) -> None:
+    def __init__(self, store: Store, name: str, ask: Callable[[], Iterable[Sheet]]) -> None:
         super().__init__()
-        self._store, self._source = store, source
+        self._store, self._ask = store, ask
         self.sheets: list[Sheet] = []
         self.problem, self._opened = "", store.opened
         self._placed: list[_Placed] = []
@@ -67,7 +67,7 @@ class SheetView(QAbstractScrollArea):
         needed = max(in_view, 1) if self._store.in_gesture and not self.problem else None
         self.sheets, self.problem, self._placed = [], "", []
         try:
-            for sheet in islice(self._source(), needed):
+            for sheet in islice(self._ask(), needed):
                 self.sheets.append(sheet)
                 self._place(sheet)
         except (Pending, InputError) as problem:

@@ -91,7 +91,7 @@ def test_bad_input_is_named_and_changes_nothing(user, tmp_path):
 
 def test_columns_are_ticked_and_never_change_with_the_model(user):
     user.example("penguins")
-    columns = user.window.source.columns.list
+    columns = user.window.data_panel.columns.list
     box = columns.visualItemRect(columns.topLevelItem(0))
     user.click(columns.viewport(), box.topLeft() + QPointF(10, box.height() / 2).toPoint())
     assert "“island” holds text" in user.plot.problem
@@ -136,7 +136,7 @@ def test_rows_sort_by_doubt_and_share_their_selection(user):
 
 
 def test_the_threshold_moves_the_boundary(user):
-    user.type(user.window.source.rows, "2000")
+    user.type(user.window.data_panel.rows, "2000")
     user.push("Keep sample")
     scores, boundary = user.tab("Scores"), np.vstack(user.plot.boundary)
     user.drag(user.grip("threshold", scores.roc), -12, 40)
@@ -221,7 +221,7 @@ def test_a_class_too_thin_for_oblique_axes_is_explained_and_kept(user, axes, dev
     user.tab("Working")
     for card in user.window.parameters.cards:
         user.type(card.deviations[0], deviation)
-    box = user.window.source.axes
+    box = user.window.data_panel.axes
     columns, edited = box.currentText(), user.held
     user.choose(box, axes)
     assert "too thin to draw on these axes" in user.plot.problem

@@ -67,7 +67,7 @@ def test_constraints_are_felt(user, key):
 
 def test_handles_work_for_grams_against_millimetres(user):
     user.example("penguins")
-    user.choose(user.window.source.up, "body_mass_g")
+    user.choose(user.window.data_panel.up, "body_mass_g")
     end, before = user.grip(("end", 2, 1)), user.held.covariances[2]
     user.drag(end, 25, 20)
     assert (user.grip(("end", 2, 1)) - end).toTuple() == pytest.approx((25, 20), abs=1)
@@ -160,7 +160,7 @@ def test_classes_keep_their_look_as_others_come_and_go(user):
 
 
 def test_the_sample_can_be_resized_redrawn_and_kept(user):
-    user.type(user.window.source.rows, "50,000")
+    user.type(user.window.data_panel.rows, "50,000")
     first = user.store.results.model.gaussians
     user.push("Resample")
     assert 0 < np.abs(user.store.results.model.gaussians.means - first.means).max() < 0.1

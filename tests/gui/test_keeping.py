@@ -102,7 +102,7 @@ def test_work_comes_back_after_the_process_is_killed(user, tmp_path):
 
 def test_closing_in_the_middle_of_a_fit_exits_cleanly(tmp_path):
     body = (
-        "user.example('qda'); user.type(user.window.source.rows, '2000000'); "
+        "user.example('qda'); user.type(user.window.data_panel.rows, '2000000'); "
         "user.push('Mixture', settle=False); "
         "user.wait_until(lambda: any('EM' in t.title for t in user.store.worker.tasks.values())); "
         "user.window.close_unasked()"
@@ -112,7 +112,7 @@ def test_closing_in_the_middle_of_a_fit_exits_cleanly(tmp_path):
 
 
 def test_a_long_fit_shows_progress_leaves_the_window_live_and_can_be_cancelled(user):
-    user.type(user.window.source.rows, "1000000")
+    user.type(user.window.data_panel.rows, "1000000")
     user.push("Keep sample")
     user.click(user.button("Mixture"))
     user.window.options.components.setFocus()
@@ -131,7 +131,7 @@ def test_a_long_fit_shows_progress_leaves_the_window_live_and_can_be_cancelled(u
 
 
 def test_scores_of_a_large_table_lag_and_the_handle_does_not(user):
-    user.type(user.window.source.rows, "1000000")
+    user.type(user.window.data_panel.rows, "1000000")
     user.push("Keep sample")
     start, before = user.mean("A"), user.held.means[0, 0]
     user.press(start)
