@@ -13,6 +13,10 @@ def main() -> int:
     # The engine shares blocks of rows between the cores itself; BLAS threads would fight it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
+    if arguments[:1] == ["--readstat"]:  # The self-contained app, started by itself to read a file.
+        from engine.files.reading import readstat  # noqa: PLC0415 - needs the path above
+
+        return readstat.main(*arguments[1:])
     if arguments and arguments[0] in COMMANDS:
         from engine import cli  # noqa: PLC0415 - needs the path above
 

@@ -208,7 +208,7 @@ class Session(QObject):
             self._store.run(f"Reading {source.name}", partial(work, layout, roles), finish, "open")
 
         def ask() -> None:
-            dialog = Preview(self._window, source, self._store)
+            dialog = Preview(self._window, source, self._store, to_score)
             dialog.accepted.connect(lambda: start(dialog.layout_chosen, dialog.roles))
             open_dialog(dialog)
 

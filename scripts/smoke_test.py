@@ -21,6 +21,7 @@ def main(program):
         model, scored = Path(folder, "model.json"), Path(folder, "scored.csv")
         for data, kind, first in (
             (ROOT / "tests" / "samples" / "iris.xlsx", "qda", "setosa"),
+            (ROOT / "tests" / "samples" / "trial.sav", "lda", None),
             (DATA / "messages.csv", "nb", None),
             (DATA / "three_clusters.csv", "mixture", None),
         ):

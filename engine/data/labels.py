@@ -22,13 +22,13 @@ _HINTING_NAME = re.compile(rf"kind|type|category|condition|result|.+ ({_TELLING}
 
 def guess_label(table: Table, taken: Collection[str] = ()) -> str | None:
     """The first rule that finds a column decides. Within a rule the last column wins."""
-    taken = {*taken, *table.score_columns}
+    taken = {*taken, *table.score_columns, *table.declared.aside}
     free = [column for column in reversed(table.columns) if column.name not in taken]
     named = [(column, in_words(column.name)) for column in free]
     last, others = free[:1], free[1:]
 
     def has_classes(column: Column, most: int = MOST_GUESSED_CLASSES) -> bool:
-        if column.is_numeric and not column.is_whole:
+        if table.measures(column.name) and not column.is_whole:
             return False
         values = column.values(most) or ()
         if len(values) == 1 and column.levels and not table.writes_missing_as_na:
@@ -43,11 +43,12 @@ def guess_label(table: Table, taken: Collection[str] = ()) -> str | None:
         return _is_zero_one(column) and 2 * sum(map(_is_zero_one, others)) < len(others)
 
     rules = (
+        (c for c in free if c.name == table.declared.label and has_classes(c, MOST_CLASSES)),
         (c for c, name in named if _TELLING_NAME.fullmatch(name) and repeats(c, MOST_CLASSES)),
         (c for c, name in named if _GROUP_NAME.fullmatch(name) and repeats(c)),
-        (c for c in last if (is_lone_target(c) if c.is_numeric else has_classes(c))),
+        (c for c in last if (is_lone_target(c) if table.measures(c.name) else has_classes(c))),
         (c for c, name in named if _HINTING_NAME.fullmatch(name) and repeats(c)),
-        (c for c in free if not c.is_numeric and has_classes(c)),
+        (c for c in free if not table.measures(c.name) and has_classes(c)),
         (
             c
             for c in last

@@ -39,7 +39,7 @@ class Column:
     """The cells under one name."""
 
     name: str
-    cells: pl.Series  # Text, or Float64 to save memory. Null is empty.
+    cells: pl.Series  # Text, or Float64 or Int64 to save memory. Null is empty.
     spelling: Spelling = AS_READ
 
     @property
@@ -118,6 +118,15 @@ class Column:
         return found if len(found) <= most else None
 
 
+@dataclass(frozen=True)
+class Declared:
+    """What a file says of its columns' roles. It only guides the first choice of settings."""
+
+    label: str | None = None
+    aside: frozenset[str] = frozenset()  # Dates, metadata and a survey's bookkeeping.
+    categories: frozenset[str] = frozenset()  # Even if they are written as numbers.
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Named columns of equal length."""
@@ -126,6 +135,7 @@ class Table:
     columns: tuple[Column, ...]
     notes: Notes = ()
     ids: Ints | None = None  # Ascending, and kept through edits. None counts from 0.
+    declared: Declared = Declared()
 
     @staticmethod
     def of(name: str, cells: Mapping[str, Sequence[str | None] | pl.Series]) -> "Table":
@@ -174,6 +184,10 @@ class Table:
     @cached_property
     def score_columns(self) -> tuple[str, ...]:
         return score_columns(self.names)
+
+    def measures(self, name: str) -> bool:
+        """Whether the column holds numbers that are not declared to be codes."""
+        return name not in self.declared.categories and self[name].is_numeric
 
     def require(self, names: Sequence[str]) -> None:
         if absent := [name for name in names if name not in self]:

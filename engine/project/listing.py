@@ -60,6 +60,8 @@ class Listing:
         column = self.columns[place]
         if isinstance(column, Column):
             value: Cell | None = column.cells[row]
+            if isinstance(value, int):  # It may be a year or an ID, which takes no commas.
+                return str(value)
             return "" if value is None else value
         if (scored := self.scored.value) is None:
             return "…" if self.scored.is_pending else ""

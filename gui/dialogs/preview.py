@@ -1,5 +1,6 @@
 """What was understood of a table file, with the means to say otherwise."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -67,11 +68,14 @@ CHOICES: dict[str, tuple[str, dict[str, str]]] = {
 class Preview(QDialog):
     """Shows how a table will be read, and lets the user change its layout."""
 
-    def __init__(self, parent: QWidget, origin: TableOrigin, main: Store) -> None:
+    def __init__(
+        self, parent: QWidget, origin: TableOrigin, main: Store, to_score: Sequence[str] = ()
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Open {origin.name}")
         self.resize(900, 540)
         self._origin, self.layout_chosen = origin, Layout()
+        self._to_score = to_score
         self._store = Store(edits.blank(("x",)), self)
         self._store.theme = main.theme
         self._store.failed.connect(self._on_failure)
@@ -126,7 +130,7 @@ class Preview(QDialog):
 
     def _read(self) -> None:
         def read(layout: Layout) -> tuple[ParsedTable, Page]:
-            parsed = read_table(self._origin, layout, preview=True)
+            parsed = read_table(self._origin, layout, preview=True, to_score=self._to_score)
             return parsed, edits.from_table(parsed.table)
 
         self.open_button.setEnabled(False)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 from gui.dialogs.pairs import Pairs
 from gui.dialogs.preview import Preview
 from tests.gui.driver import CTRL, LEFT, PLAIN
-from tests.helpers import DATA
+from tests.helpers import DATA, SAMPLES
 
 
 def test_a_file_is_dropped_or_pasted(user):
@@ -78,6 +78,27 @@ def test_a_workbook_offers_its_sheets(user, tmp_path):
     user.wait_until(lambda: preview.cells.rowCount() == 8 and preview.open_button.isEnabled())
     user.answer("Open", Preview)
     assert user.held.means[:, 0].tolist() == [3.5, 5.25]
+
+
+def test_an_spss_file_opens_with_its_labels(user):
+    user.open(SAMPLES / "trial.sav")
+    preview = user.dialog(Preview)
+    user.wait_until(preview.open_button.isEnabled)
+    assert not any(box.isVisible() for box in preview.boxes.values())
+    user.answer("Open", Preview)
+    assert user.store.results.model.names == ("placebo", "traité")
+    assert user.store.results.model.columns == ["age", "dose", "often", "mood"]
+
+
+def test_the_preview_of_a_table_to_score_has_the_rows_that_are_scored(user, tmp_path):
+    user.example("ten-points")
+    (tmp_path / "t.csv").write_text("Cases\nx1,x2\n1,2\n,\n3,5\n")
+    user.with_file(tmp_path / "t.csv", "score")
+    preview = user.dialog(Preview)
+    user.wait_until(preview.open_button.isEnabled)
+    assert preview.cells.rowCount() == 3
+    user.answer("Open", Preview)
+    assert len(user.page.table) == 3
 
 
 def test_bad_input_is_named_and_changes_nothing(user, tmp_path):

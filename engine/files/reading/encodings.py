@@ -4,10 +4,15 @@ import codecs
 import locale
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import TextIO
 
 from ... import progress
 from ...messages import Notes, quoted
+from .layout import Ambiguous, Layout
 
 ADVICE = "choose its encoding (--encoding on the command line)"
 
@@ -18,6 +23,17 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf_16",
     codecs.BOM_UTF8: "utf_8",
 }
+
+
+@contextmanager
+def open_text(path: Path, layout: Layout) -> Iterator[tuple[TextIO, Layout, Notes]]:
+    """The file, the layout with its encoding filled in, and a note if that was assumed."""
+    encoding, notes = (layout.encoding, ()) if layout.encoding else assumed_encoding(path)
+    with path.open(encoding=encoding) as text:
+        try:
+            yield text, replace(layout, encoding=encoding), notes
+        except UnicodeError as error:
+            raise Ambiguous(f"It is not text in {encoding}, so {ADVICE}.") from error
 
 
 def assumed_encoding(path: Path) -> tuple[str, Notes]:

@@ -1,4 +1,4 @@
-"""What a reader is, and the grid of cells that it gives."""
+"""What a reader is, and what it gives: a grid of cells, or columns with types."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from ...data.table import Declared
 from ...messages import Notes
 from .guard import unguarded
 from .layout import Choice, Layout, TextRows
@@ -41,6 +42,16 @@ class Grid:
     notes: Notes = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The columns of a file that states their names and types."""
+
+    columns: list[pl.Series]
+    declared: Declared
+    notes: Notes = ()
+    layout: Layout = Layout()
+
+
 @dataclass(frozen=True)
 class Reader:
     """One format of table. `open` and `sheets` are given only an origin that it `supports`."""
@@ -49,5 +60,5 @@ class Reader:
     suffixes: tuple[str, ...]
     choices: tuple[Choice, ...]  # The parts of a layout that apply to it.
     supports: Callable[[TableOrigin], bool]
-    open: Callable[[Any, Layout], AbstractContextManager[Grid]]
+    open: Callable[[Any, Layout], AbstractContextManager[Grid | Frame]]
     sheets: Callable[[Any], tuple[str, ...]] = lambda _: ()

@@ -5,9 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from ...data.table import BOUND, MISSING_NUMBERS
+from ...data.table import BOUND, MISSING_NUMBERS, Declared
 from ...messages import InputError, Notes, counted, quoted
 from .cells import is_comment
 from .guard import unguarded_name
@@ -18,6 +18,7 @@ _UNIT = re.compile(
     r"[(\[].*[)\]]|[-=_:+ ]*|%|°[CF]?|[$€£]|units?|years?|days?|min|sec|deg|ppm|[kM]?(?:Hz|Pa)"
     r"|(?:[kcmµμund]?(?:m|g|s|[lL]|mol)[23²³]?|h)(?:/\w+)*"
 )
+_DASHES = {"-", "--", "–", "—"}
 _SPOILT_NUMBER = re.compile(r"(?i)#[a-z/0]+[!?]|[-+]?inf(inity)?|err(or)?")
 _MEASUREMENT = re.compile(r"[~≈]?[-+]?[0-9.,]+ ?(\*+|\w{1,3})")
 
@@ -30,6 +31,7 @@ class Header:
     row: int  # Counted from 1; 0 if there is no header.
     data_start: int  # The number of rows above the data.
     notes: Notes
+    declared: Declared = Declared()
 
 
 def tidy_name(name: str) -> str:
@@ -64,8 +66,8 @@ def find_header(rows: TextRows, given_row: int | None, to_score: Sequence[str] =
             break
     start = top + 1
     while start < len(rows) - 1 and study.is_units(start):
-        if to_score and len(rows[start]) > 1 and not any(rows[start]):
-            break  # A row of empty cells is scored.
+        if to_score and _is_all_gaps(rows, start):
+            break  # It is scored.
         start += 1
     notes += skipped(rows[top + 1 : start], "below the header")
     body = [row for row in rows[start:] if any(row) and not is_comment(row)]
@@ -86,6 +88,12 @@ def skipped(rows: TextRows, where: str) -> Notes:
     rest = ", …" if len(lines) > 3 else "."
     shown = ", ".join(map(_shown, lines[:3]))
     return (f"Skipped {counted(len(lines), 'line')} {where}: {shown}{rest}",)
+
+
+def _is_all_gaps(rows: TextRows, index: int) -> bool:
+    """Empty cells, or the dashes that stand for gaps further down."""
+    gaps = {"", *_DASHES.intersection(chain.from_iterable(rows[index + 1 :]))}
+    return len(rows[index]) > 1 and gaps.issuperset(rows[index])
 
 
 def _shown(row: list[str]) -> str:
@@ -195,6 +203,8 @@ class _Study:
         """True of an empty row and of a line ruled under the header, too."""
         row = self.rows[index]
         if all(re.fullmatch(r"([-=_:+ ]{3,})?", cell) for cell in row):
+            return True
+        if len(row) > 1 and all(cell in ("", *_DASHES) for cell in row):
             return True
         words = [row[column] for column in self.number_columns if self._is_word(row[column])]
         is_bare = not (self._recurs(index) or any(cell in self.numbers for cell in row))

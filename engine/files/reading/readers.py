@@ -1,13 +1,16 @@
 """The formats that a table can be read from."""
 
 from ..atomic import reading
-from . import text, workbooks
+from . import labelled, parquet, text, weka, workbooks
 from .grid import Reader
 from .origins import TableOrigin, check_size
 
 # The first that supports an origin reads it. Text supports any file, so it comes last.
 READERS = (
     workbooks.WORKBOOK,
+    labelled.LABELLED,
+    parquet.PARQUET,
+    weka.ARFF,
     text.CLIPBOARD,
     text.TEXT_FILE,
 )

@@ -11,13 +11,16 @@ from ..atomic import reading
 from .cells import EMPTY_ROW, is_comment, width_of
 from .columns import join_blocks, name_columns, require_even
 from .footer import find_footer
-from .grid import Block, Grid
-from .header import find_header, skipped, tidy_name
+from .frames import table_from
+from .grid import Block, Frame, Grid
+from .header import Header, find_header, skipped, tidy_name
 from .interruptions import find_interruptions
 from .layout import Layout, TextRows
 from .numbers import NumberParser
+from .orange import orange_header, without_prefixes
 from .origins import TableOrigin
 from .readers import reader_for
+from .surveys import survey_header, with_bookkeeping
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +49,15 @@ def read_table(
     """
     reader = reader_for(origin)
     applicable = Layout(**{choice: getattr(layout, choice) for choice in reader.choices})
-    with reading(origin.name), reader.open(origin, applicable) as grid:
-        return _parse(origin.name, grid, preview, to_score)
+    with reading(origin.name), reader.open(origin, applicable) as opened:
+        if isinstance(opened, Frame):
+            return ParsedTable(table_from(origin.name, opened), opened.layout)
+        return _parse(origin.name, opened, preview, to_score)
 
 
 def _parse(name: str, grid: Grid, preview: bool, to_score: Sequence[str]) -> ParsedTable:
     width_of(grid.first_rows)  # Refuse too many columns before studying them.
-    header = find_header(grid.first_rows, grid.layout.header_row, to_score)
+    header = _header(name, grid, to_score)
     body = [row for row in grid.first_rows[header.data_start :] if not is_comment(row)]
     width = width_of([header.names, *body])
     titles = list(map(tidy_name, header.names))
@@ -78,8 +83,20 @@ def _parse(name: str, grid: Grid, preview: bool, to_score: Sequence[str]) -> Par
     named, renamings = name_columns(columns, spellings, titles)
 
     skips = skipped(interruptions, "inside the table") + skipped(footer, "at the end")
-    table = Table(name, named, grid.notes + header.notes + skips + numbers.notes + renamings)
+    notes = grid.notes + header.notes + skips + numbers.notes + renamings
+    table = with_bookkeeping(Table(name, named, notes, declared=header.declared))
     return ParsedTable(table, replace(grid.layout, decimal=numbers.decimal, header_row=header.row))
+
+
+def _header(name: str, grid: Grid, to_score: Sequence[str]) -> Header:
+    rows, given_row = grid.first_rows, grid.layout.header_row
+    known = orange_header(rows) or survey_header(rows)
+    if known and given_row in (None, known.row):
+        return known
+    header = find_header(rows, given_row, to_score)
+    if known and known.row < header.row <= known.data_start:  # Another of its rows was chosen.
+        return replace(header, data_start=known.data_start)
+    return without_prefixes(header, name)
 
 
 def _places(titles: Sequence[str], wanted: Sequence[str]) -> set[int]:

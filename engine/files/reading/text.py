@@ -11,9 +11,9 @@ from typing import TextIO
 from ... import progress
 from ...messages import InputError, Notes
 from .cells import first_rows, mark_empty_rows, split, width_of
-from .encodings import ADVICE, assumed_encoding
+from .encodings import open_text
 from .grid import Block, Grid, Reader
-from .layout import MOST_ROWS, Ambiguous, Layout
+from .layout import MOST_ROWS, Layout
 from .numbers import NumberParser
 from .origins import Pasted
 from .separators import find_pasted_separator, find_separator
@@ -44,12 +44,8 @@ def _open_pasted(pasted: Pasted, layout: Layout) -> Iterator[Grid]:
 def _open_file(path: Path, layout: Layout) -> Iterator[Grid]:
     if (size := path.stat().st_size) > 2 * MOST_ROWS:
         _check_line_count(path)
-    encoding, notes = (layout.encoding, ()) if layout.encoding else assumed_encoding(path)
-    with path.open(encoding=encoding) as text:
-        try:
-            yield _grid(text, size, replace(layout, encoding=encoding), notes)
-        except UnicodeError as error:
-            raise Ambiguous(f"It is not text in {encoding}, so {ADVICE}.") from error
+    with open_text(path, layout) as (text, chosen, notes):
+        yield _grid(text, size, chosen, notes)
 
 
 def _grid(text: TextIO, size: int, layout: Layout, notes: Notes = ()) -> Grid:
@@ -109,7 +105,7 @@ CLIPBOARD = Reader(
 )
 TEXT_FILE = Reader(
     name="Text",
-    suffixes=(".csv", ".tsv", ".txt", ".dat"),
+    suffixes=(".csv", ".tsv", ".tab", ".txt", ".dat"),
     choices=(*CLIPBOARD.choices, "encoding"),
     supports=lambda origin: isinstance(origin, Path),
     open=_open_file,

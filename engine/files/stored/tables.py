@@ -46,7 +46,7 @@ def write_frame(frame: pl.DataFrame, file: IO[bytes]) -> None:
 
 def load_table(archive: zipfile.ZipFile, stored: schema.Table) -> Table:
     frame = pl.read_parquet(archive.read(stored.member))
-    _require(set(frame.dtypes) <= {pl.String(), pl.Float64()})
+    _require(set(frame.dtypes) <= {pl.String(), pl.Float64(), pl.Int64()})
     _require(len(set(stored.columns)) == frame.width)
     exceptions: dict[tuple[object, ...], pl.DataFrame] = {}
     if stored.spellings:

@@ -126,7 +126,7 @@ def test_a_row_of_sums_without_a_label_is_a_total():
         ("x,y\n#DIV/0!,Inf\n1,2\n", {"x": ["#DIV/0!", "1"], "y": ["Inf", "2"]}),
         ("x,y\n1.5 cm,2*\n1,2\n", {"x": ["1.5 cm", "1"], "y": ["2*", "2"]}),
         ("a,b\n\nu,v\n\nw,z\n", {"a": ["u", "w"], "b": ["v", "z"]}),
-        ("x,y\n-,-\n1,2\n", {"x": ["-", "1"], "y": ["-", "2"]}),
+        ("x,y\n1,2\n-,-\n", {"x": ["1", "-"], "y": ["2", "-"]}),
         ("k,x\nGood,1\nPoor,2\nAverage,3\n", {"k": ["Good", "Poor", "Average"], "x": [*"123"]}),
         ("a,b\nyes,no\nno,no\n", {"a": ["yes", "no"], "b": ["no", "no"]}),
         ("who,tags\nJo,a;b\nAl,c;d\n", {"who": ["Jo", "Al"], "tags": ["a;b", "c;d"]}),
