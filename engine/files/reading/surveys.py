@@ -43,6 +43,7 @@ _SERVICES = (
         "|datelastaction|ipaddr(ess)?|refurl|referrerurl|interviewtime|totaltime",
     ),
 )
+_ANY_SERVICE = re.compile("|".join(f"{one.telling}|{one.ordinary}" for one in _SERVICES))
 _QUESTION_CODE = re.compile(r"Q(ID)?\d+([_.#]\w+)*")
 _NO_ITEM = {"Response", "Open-Ended Response"}  # What SurveyMonkey writes below a lone question.
 _DATE = re.compile(r"\d+[-/.]\d+[-/.]\d+")
@@ -51,11 +52,11 @@ _NUMBER = re.compile(r"-?[0-9][0-9.,]*")
 
 def bookkeeping(names: Sequence[str]) -> list[int]:
     """The places of a service's own columns. One `Status` does not make a table a survey."""
-    keys = list(map(_key, names))
+    keys = {at: key for at, key in enumerate(map(_key, names)) if _ANY_SERVICE.fullmatch(key)}
     has_questions = any(map(_QUESTION_CODE.fullmatch, names))
     places: set[int] = set()
     for service in _SERVICES:
-        own = [place for place, key in enumerate(keys) if service.adds(key)]
+        own = [place for place, key in keys.items() if service.adds(key)]
         is_told = any(re.fullmatch(service.telling, keys[place]) for place in own)
         if (is_told and len(own) >= 3) or (has_questions and (is_told or len(own) >= 4)):
             places.update(own)
@@ -123,7 +124,7 @@ def _is_wording(names: list[str], own: list[int], row: list[str], data: TextRows
         has_items = "" in names or not _NO_ITEM.isdisjoint(row)
         return has_items and all(any(_at(other, own)) for other in data)
     if own:
-        known = [cell for cell in _at(row, own) if any(s.adds(_key(cell)) for s in _SERVICES)]
+        known = [cell for cell in _at(row, own) if _ANY_SERVICE.fullmatch(_key(cell))]
         # In another language, the wording shows only by having no date.
         are_dated = all(any(map(_DATE.match, _at(other, own))) for other in data)
         return len(known) > len(own) / 2 or (
