@@ -6,9 +6,12 @@ Each raises `InputError`, with a message in plain words, for input that cannot b
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from .analysis.scoring import Scored, read_for, score
-from .data.roles import Transform
+from .data.frequencies import find_count_column
+from .data.numbers import column_end
+from .data.roles import Feature, Transform
 from .data.table import Table
 from .files import opening
 from .files.exports.formats import export_model
@@ -20,10 +23,10 @@ from .files.stored import model_file
 from .files.stored.model_file import SavedModel
 from .files.stored.project_file import read_project
 from .kinds import KINDS
-from .kinds.defaults import default_settings
+from .kinds.defaults import default_settings, with_coded_categories
 from .messages import InputError, listed, quoted
 from .models.decision import Decision
-from .models.settings import FitOptions, MixtureSettings, Priors
+from .models.settings import FitOptions, MixtureSettings, Priors, Settings
 from .project.page import Page, TableSource
 from .project.results import Results
 from .stats.families import plain_family
@@ -47,6 +50,12 @@ def fit(
     label: str | None = None,
     columns: Sequence[str] | None = None,
     transform: Transform | None = None,
+    missing: Literal["use", "drop"] = "use",
+    missing_codes: Sequence[float] | None = None,
+    counts: str | Literal[False] | None = None,
+    floor: Sequence[str] = (),
+    ceiling: Sequence[str] = (),
+    categories: Sequence[str] | None = None,
     divisor: Divisor = "mle",
     priors: Priors | Mapping[str, float] = "shares",
     smoothing: float = 1.0,
@@ -58,13 +67,33 @@ def fit(
     positive: str | None = None,
     threshold: float = 0.5,
 ) -> SavedModel:
-    """The options are those of `covary fit`."""
+    """The options are those of `covary fit`. Where that takes "none", give () or False."""
     if model not in KINDS:
         raise InputError(f"{quoted(model)} is no model. Choose from {listed(KINDS)}.")
-    settings, notes = default_settings(table, KINDS[model], label, columns)
+    settings, notes = default_settings(table, KINDS[model], label, columns, counts)
+    if counts is None:
+        _require_counts_settled(table, settings, columns)
+    if absent := {*floor, *ceiling, *(categories or ())} - {f.name for f in settings.columns}:
+        raise InputError(f"{listed(sorted(absent))} is not among the columns that are modelled.")
+
+    def as_chosen(feature: Feature) -> Feature:
+        column, codes = table[feature.name], None if missing_codes is None else tuple(missing_codes)
+        feature = replace(feature, codes=codes)
+        return replace(
+            feature,
+            kind="category" if feature.name in (categories or ()) else None,
+            floor=column_end(column, feature, "floor") if feature.name in floor else None,
+            ceiling=column_end(column, feature, "ceiling") if feature.name in ceiling else None,
+        )
+
+    settings = replace(settings, columns=tuple(map(as_chosen, settings.columns)))
+    if categories is None and settings.kind.takes_categories:
+        settings, coded = with_coded_categories(table, settings)
+        notes += coded
     settings = replace(
         settings,
         columns=tuple(replace(column, transform=transform) for column in settings.columns),
+        rows=replace(settings.rows, missing=missing),
         options=FitOptions(
             divisor,
             tuple(priors.items()) if isinstance(priors, Mapping) else priors,
@@ -81,6 +110,15 @@ def fit(
     saved = to_saved(Results(Page(TableSource(table), settings, notes=notes)))
     settings.decision.check(saved.model.names)
     return saved
+
+
+def _require_counts_settled(table: Table, settings: Settings, named: Sequence[str] | None) -> None:
+    found = find_count_column(table)
+    if found and not found.is_plain and found.name not in (settings.label, *(named or ())):
+        raise InputError(
+            f"{quoted(found.name)} could be a measurement, or say how many rows are like each. "
+            f"Say which, with --counts none or --counts {quoted(found.name)}."
+        )
 
 
 def load(path: str | Path) -> SavedModel:

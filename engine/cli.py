@@ -11,6 +11,7 @@ from typing import get_args
 
 from . import api
 from .data.roles import Transform
+from .data.table import LARGEST_NUMBER
 from .files.atomic import refuse_to_overwrite
 from .files.exports.formats import EXPORTS
 from .files.reading.layout import Decimal, Layout
@@ -133,6 +134,15 @@ def _add_fit_options(command: argparse.ArgumentParser) -> list[str]:
         add("--label", metavar="COLUMN", help="the class column (default: guessed)"),
         add("--columns", type=names, metavar="A,B", help="those to model (default: all that suit)"),
         add("--transform", choices=get_args(Transform), help="applied to numeric columns"),
+        add("--missing", choices=("use", "drop"), help="rows with gaps (default: use)"),
+        add("--missing-codes", type=codes, metavar="A,B|none",
+            help='numbers that mean "no answer" (default: those that plainly do)'),
+        add("--counts", type=count_column, metavar="COLUMN|none",
+            help="how many times each row occurs (default: as in a plain frequency table)"),
+        add("--floor", type=names, metavar="A,B", help="columns censored at their lowest value"),
+        add("--ceiling", type=names, metavar="A,B", help="columns censored at their highest value"),
+        add("--categories", type=optional_names, metavar="A,B|none",
+            help="naive Bayes: numbers that are codes (default: those that plainly are)"),
         add("--divisor", choices=get_args(Divisor), help="n, or n - 1 (default: mle)"),
         add("--priors", type=priors, metavar="A=0.7,B=0.3", help="default: class shares"),
         add("--positive", metavar="CLASS", help="of two classes (default: the second by name)"),
@@ -154,6 +164,18 @@ def _add_fit_options(command: argparse.ArgumentParser) -> list[str]:
 
 def names(text: str) -> list[str]:
     return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
+
+
+def optional_names(text: str) -> list[str]:
+    return [] if text == "none" else names(text)
+
+
+def codes(text: str) -> list[float]:
+    return [_number(code, LARGEST_NUMBER, -LARGEST_NUMBER) for code in optional_names(text)]
+
+
+def count_column(text: str) -> str | bool:
+    return text != "none" and text
 
 
 def priors(text: str) -> str | tuple[tuple[str, float], ...]:
@@ -184,7 +206,7 @@ def encoding(text: str) -> str:
     return codecs.lookup(text).name
 
 
-def _number(text: str, most: float) -> float:
-    if not 0 <= float(text) <= most:
-        raise argparse.ArgumentTypeError(f"{text} is not between 0 and {most:g}")
+def _number(text: str, most: float, least: float = 0) -> float:
+    if not least <= float(text) <= most:
+        raise argparse.ArgumentTypeError(f"{text} is not between {least:g} and {most:g}")
     return float(text)

@@ -38,9 +38,10 @@ def table_of(x, y=None):
     return Table.of("test", cells | ({} if y is None else {"y": [str(label) for label in y]}))
 
 
-def fit(table, kind, label=None, columns=None, mixture=MixtureSettings(), **options):
+def fit(table, kind, label=None, columns=None, mixture=MixtureSettings(), missing="use", **options):
     label = label or ("y" if "y" in table and kind != "mixture" else None)
     settings, _ = default_settings(table, KINDS[kind], label, columns)
+    settings = replace(settings, rows=replace(settings.rows, missing=missing))
     return fit_table(table, replace(settings, options=FitOptions(**options), mixture=mixture))
 
 

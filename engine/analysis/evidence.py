@@ -121,12 +121,12 @@ def with_chance(model: Model, place: Place, index: int, value: float) -> Model:
 def explain(model: Model, row: Dataset, cells: Table) -> Case:
     """`row` and `cells` are one case, encoded and as written."""
     clues, remarks = [], list(row.notes)
-    for column, (feature, value) in enumerate(
-        zip(model.numeric, row.numbers(model.numeric), strict=True)
-    ):
-        if not np.isnan(value[0]):
-            density = model.gaussians.marginal([column]).log_densities(value[None])[:, 0]
-            clues.append(Clue(f"{feature.title} = {formatted(float(value[0]))}", density))
+    for column, feature in enumerate(model.numeric):
+        x, side = row.cells([feature])
+        if not np.isnan(x[0, 0]):
+            density = model.gaussians.marginal([column]).log_densities(x, side)[:, 0]
+            sign = "=><"[0 if side is None else side[0, 0]]
+            clues.append(Clue(f"{feature.title} {sign} {formatted(float(x[0, 0]))}", density))
     others = np.zeros(len(model.names))
     ticks: dict[Place, bool] = {}
     for column, probabilities in enumerate(model.discrete):

@@ -4,6 +4,8 @@ Taking one row out changes a scatter matrix by a term of rank one, which gives a
 Rows for which that does not hold are refitted.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from .. import progress
@@ -21,26 +23,28 @@ from ..stats.moments import Moments
 from .validation import held_out_posteriors
 
 MOST_REFITTED_ROWS = 25_000_000  # Refits × rows.
+EM_AS_ROWS = 25_000  # A refit with hidden cells takes about as long as this many more rows.
 
 
 def leave_one_out(data: Dataset, kind: Kind, options: FitOptions) -> Floats:
     stats = class_stats(data)
     model = kind.estimate(stats, options)[0]
     posteriors = model.posteriors(data)[0]  # Right already for rows that were never trained on.
-    trained = np.flatnonzero((data.y >= 0) & (data.complete | kind.takes_categories))
+    trained = np.flatnonzero((data.y >= 0) & (data.usable | kind.takes_categories))
     with np.errstate(all="ignore"):  # NaN marks a row that has no closed form.
         scores = _closed_form(data.rows(trained), stats, model, options)
     solved = np.isfinite(scores.max(axis=0))
     posteriors[:, trained[solved]] = to_posteriors(scores[:, solved])
     unsolved = trained[~solved]
-    if len(unsolved) * len(data) > MOST_REFITTED_ROWS:
+    if len(unsolved) * (len(data) + EM_AS_ROWS * bool(stats.parts)) > MOST_REFITTED_ROWS:
         raise InputError(
             "Leave-one-out has no closed form for this model, and there are too many rows to "
             "refit it for each. Use cross-validation."
         )
     for done, row in enumerate(unsolved.tolist()):
         progress.report(done / len(unsolved))
-        others = class_stats(data.rows(np.delete(np.arange(len(data)), row)))
+        fewer = (1 if data.counts is None else data.counts) - (np.arange(len(data)) == row) * 1.0
+        others = class_stats(replace(data, counts=fewer, y=np.where(fewer > 0, data.y, -1)))
         alone = data.rows(slice(row, row + 1))
         posteriors[:, row] = held_out_posteriors(others, alone, kind, options)[:, 0]
     return posteriors
@@ -53,7 +57,7 @@ def _closed_form(
     counts = model.kind.rows_used(stats)
     priors = counts[:, None] - own if options.priors == "shares" else model.priors[:, None]
     densities = model.kind.held_out_densities(data, stats, model, options)
-    if densities is None:
+    if densities is None or (stats.parts and not model.kind.takes_categories):
         return np.full(own.shape, np.nan)
     return log(priors) + densities + np.where(counts[data.y] > 1, 0, np.nan)
 

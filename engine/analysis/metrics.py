@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..messages import InputError
 from ..models.decision import Decision, likeliest
 from ..models.model import Model
 from ..stats.arrays import Floats, Ints, spread_out
+from ..stats.bayes import apply_bayes
 from ..stats.blocks import sum_blocks
 
 ROWS_AT_A_TIME = 500_000
@@ -24,20 +26,23 @@ class Predictions:
     classes: tuple[str, ...]
     log_loss: float
     outcomes: Floats | Ints  # Of two classes, the second's posterior; of more, the likeliest.
+    counts: Floats | None = None
+    origins: Ints | None = None  # Each row's place in the table, if counted rows were split up.
 
     @staticmethod
     def of(data: Dataset, parts: Iterable[tuple[slice | Ints, Floats]]) -> "Predictions":
         """From parts of the rows, each with its posteriors."""
-        if not (labelled := np.count_nonzero(data.y >= 0)):
+        if not (labelled := data.total(data.y >= 0)):
             raise InputError("No row has a label that the model knows, so none can be compared.")
         is_pair, loss = len(data.classes) == 2, 0.0
         outcomes = np.empty(len(data), float if is_pair else np.int16)
         for rows, posteriors in parts:
             y = data.y[rows]
             right = posteriors[y, np.arange(len(y))]
-            loss -= np.log(np.maximum(right, 1e-308)).sum(where=y >= 0)
+            counts = 1 if data.counts is None else data.counts[rows]
+            loss -= (counts * np.log(np.maximum(right, 1e-308))).sum(where=y >= 0)
             outcomes[rows] = posteriors[1] if is_pair else likeliest(posteriors)
-        return Predictions(data.y, data.classes, float(loss / labelled), outcomes)
+        return Predictions(data.y, data.classes, float(loss / labelled), outcomes, data.counts)
 
     @property
     def posteriors(self) -> Floats:
@@ -48,6 +53,11 @@ class Predictions:
         if len(self.classes) == 2:
             return decision.predict(self.classes, self.posteriors)
         return self.outcomes.astype(np.int16, copy=False)
+
+    def rows_in(self, true: int, predicted: int, decision: Decision) -> Ints:
+        """The table's rows behind one cell of the confusion matrix."""
+        rows = np.flatnonzero((self.y == true) & (self.predicted(decision) == predicted))
+        return rows if self.origins is None else np.unique(self.origins[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +100,7 @@ def try_model(model: Model, data: Dataset) -> Predictions:
 def report(predictions: Predictions, decision: Decision = Decision()) -> Performance:
     size = len(predictions.classes)
     return Performance(
-        cross_table(predictions.y, predictions.predicted(decision), size, size),
+        cross_table(predictions.y, predictions.predicted(decision), size, size, predictions.counts),
         predictions.log_loss,
     )
 
@@ -102,21 +112,27 @@ def accuracy(model: Model, data: Dataset, decision: Decision) -> float:
 
 @job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
 def mixture_log_likelihood(model: Model, data: Dataset) -> float:
-    """Over the rows that have all their numbers, as in a fit."""
-    x = data.numbers(model.numeric)
+    """Over the rows that a fit rests on."""
+    numbers = data.numbers_only
 
-    def total(rows: slice) -> Floats:
-        return np.array(model.gaussians.log_evidence(x[:, rows][:, data.complete[rows]]).sum())
+    def total(block: slice) -> Floats:
+        rows = numbers.rows(block)
+        evidence = apply_bayes(model.gaussians.log_joint(*rows.cells(model.numeric)))
+        return np.array(rows.total(np.where(rows.usable, evidence, 0)))
 
     return float(sum_blocks(total, len(data), model.gaussians.means.size))
 
 
-def cross_table(first: Ints, second: Ints, height: int, width: int) -> Ints:
+def cross_table(
+    first: Ints, second: Ints, height: int, width: int, counts: Floats | None = None
+) -> Ints:
     """Counts of each pair of codes. Rows whose first code is −1 are left out."""
 
     def count(rows: slice) -> Floats:
         cells = (first[rows].astype(np.intp) + 1) * width + second[rows]
-        return np.bincount(cells, minlength=(height + 1) * width).astype(float)
+        return np.bincount(
+            cells, None if counts is None else counts[rows], (height + 1) * width
+        ).astype(float)
 
     return sum_blocks(count, len(first), 2).reshape(height + 1, width)[1:].astype(np.intp)
 
@@ -137,16 +153,36 @@ def adjusted_rand_index(table: Ints) -> float:
 def roc(predictions: Predictions, positive: str | None = None) -> Roc:
     order = Decision(positive=positive).order(predictions.classes)
     posteriors = predictions.posteriors[order[1]]
-    negatives, positives = (np.sort(posteriors[predictions.y == index]) for index in order)
-    if not len(negatives) or not len(positives):
+    negatives, positives = (_Ranked.of(posteriors, predictions, index) for index in order)
+    if not negatives.total or not positives.total:
         raise InputError("An ROC curve needs rows from both classes.")
-    outranked = sum(np.searchsorted(negatives, positives, side).sum() for side in ("left", "right"))
-    marks = [scores[spread_out(len(scores), 300)] for scores in (negatives, positives)]
+    outranked = sum(negatives.share_below(positives.scores, side) for side in ("left", "right"))
+    area = (outranked * np.diff(positives.running)).sum() / 2 / positives.total
+    marks = [one.scores[spread_out(len(one.scores), 300)] for one in (negatives, positives)]
     thresholds = np.unique(np.concatenate([[-1, 1], *marks]))[::-1]
     false_rates, true_rates = (
-        1 - np.searchsorted(scores, thresholds, "right") / len(scores)
-        for scores in (negatives, positives)
+        1 - c.share_below(thresholds, "right") for c in (negatives, positives)
     )
-    return Roc(
-        thresholds, false_rates, true_rates, float(outranked) / 2 / len(negatives) / len(positives)
-    )
+    return Roc(thresholds, false_rates, true_rates, float(area))
+
+
+class _Ranked(NamedTuple):
+    """One class's posteriors in ascending order, with the number of rows before each."""
+
+    scores: Floats
+    running: Floats
+
+    @staticmethod
+    def of(posteriors: Floats, predictions: Predictions, index: int) -> "_Ranked":
+        scores = posteriors[members := predictions.y == index]
+        if predictions.counts is None:
+            return _Ranked(np.sort(scores), np.arange(len(scores) + 1.0))
+        order = np.argsort(scores)
+        return _Ranked(scores[order], np.append(0, np.cumsum(predictions.counts[members][order])))
+
+    @property
+    def total(self) -> float:
+        return float(self.running[-1])
+
+    def share_below(self, values: Floats, side: Any) -> Floats:
+        return self.running[np.searchsorted(self.scores, values, side)] / self.total

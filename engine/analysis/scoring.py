@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..cached import cached_property
-from ..data.dataset import Dataset, encode
+from ..data.dataset import Dataset
+from ..data.encoding import encode
 from ..data.table import Table
 from ..jobs import job
 from ..messages import Notes, counted, quoted
@@ -57,7 +58,8 @@ def find_atypical(model: Model, data: Dataset) -> Flags:
     """Posteriors always add up to one, so they cannot show that no class fits; distances can."""
     from scipy.special import chdtri  # noqa: PLC0415 - slow to import, and not needed at start-up
 
-    x = data.numbers(model.numeric)
+    x, sides = data.cells(model.numeric)
+    x = x if sides is None else np.where(sides, np.nan, x)  # A limit is no distance.
     limits = np.append(np.inf, chdtri(np.arange(1, len(x) + 1), ATYPICAL))
     possible = model.gaussians[model.gaussians.priors > 0]
     nearest = possible.distances(x).min(axis=0)

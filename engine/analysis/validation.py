@@ -16,6 +16,7 @@ from ..stats.arrays import Floats, Ints
 from .metrics import Predictions
 
 FOLDS = 10
+MOST_DEALT_COPIES = 1_000_000
 SHRINKAGES = np.round(np.arange(0, 2.01, 0.05), 2)
 
 
@@ -26,22 +27,45 @@ class Folds:
     data: Dataset
     fold: Ints  # Of each row.
     training: tuple[SufficientStats, ...]
+    origins: Ints | None = None  # As in `Predictions`.
 
 
 @job("Validating")
 def split(data: Dataset, seed: int = 0) -> Folds:
-    count = min(FOLDS, int(np.count_nonzero(data.y >= 0)))
+    count = min(FOLDS, round(data.total(data.y >= 0)))
     if count < 3:
         raise InputError("Cross-validation needs at least three rows with a label.")
-    random, fold, dealt = np.random.default_rng(seed), np.zeros(len(data), np.int8), 0
-    for index in range(len(data.classes)):  # Dealt round like cards, one class after another.
-        members = data.y == index
+    random, origins = np.random.default_rng(seed), None
+    if data.counts is None:
+        fold = _dealt(data.y, count, random)
+    else:  # The copies of a row go to different folds, as the rows that they stand for would.
+        shares = _dealt_copies(data.y, data.counts.astype(np.int64), count, random)
+        origins, fold = np.nonzero(shares)
+        data = replace(data.rows(origins), counts=shares[origins, fold].astype(float))
+    parts = [class_stats(data.rows(np.flatnonzero(fold == index))) for index in range(count)]
+    training = tuple(combine(parts[:i] + parts[i + 1 :]) for i in range(count))
+    return Folds(data, fold, training, origins)
+
+
+def _dealt(y: Ints, count: int, random: np.random.Generator) -> Ints:
+    """Each row's fold. They are dealt round like cards, one class after another."""
+    fold, dealt = np.zeros(len(y), np.int8), 0
+    for index in range(y.max() + 1):
+        members = y == index
         size = int(np.count_nonzero(members))
         cards = np.roll(np.arange(count, dtype=np.int8), -dealt)
         fold[members] = random.permutation(np.tile(cards, size // count + 1)[:size])
         dealt += size
-    parts = [class_stats(data.rows(np.flatnonzero(fold == index))) for index in range(count)]
-    return Folds(data, fold, tuple(combine(parts[:i] + parts[i + 1 :]) for i in range(count)))
+    return fold
+
+
+def _dealt_copies(y: Ints, copies: Ints, count: int, random: np.random.Generator) -> Ints:
+    """(rows, folds): how many copies of each row go to each fold."""
+    if copies.sum() > max(MOST_DEALT_COPIES, len(y)):  # So many that chance evens the classes out.
+        return random.multinomial(copies, np.full(count, 1 / count))
+    rows = np.repeat(np.arange(len(y)), copies)
+    cells = rows * count + _dealt(y[rows], count, random)
+    return np.bincount(cells, minlength=len(y) * count).reshape(-1, count)
 
 
 def held_out(folds: Folds, kind: Kind, options: FitOptions) -> Iterator[tuple[Ints, Floats]]:
@@ -54,7 +78,8 @@ def held_out(folds: Folds, kind: Kind, options: FitOptions) -> Iterator[tuple[In
 
 @job("Validating")
 def cross_validate(folds: Folds, kind: Kind, options: FitOptions) -> Predictions:
-    return Predictions.of(folds.data, held_out(folds, kind, options))
+    found = Predictions.of(folds.data, held_out(folds, kind, options))
+    return replace(found, origins=folds.origins)
 
 
 def held_out_posteriors(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..models.model import Model
-from ..sheets import Cell, Sheet
-from ..stats.arrays import Floats, log
-from ..stats.bayes import apply_bayes
+from ..sheets import Cell, Sheet, formatted
+from ..stats.arrays import Floats, Ints, log
+from ..stats.bayes import apply_bayes, to_posteriors
 from ..stats.family import Divisor, divisors
 from ..stats.gaussians import Gaussians
 from ..stats.moments import Moments
@@ -18,23 +18,32 @@ LOGS_BEYOND = 230.0  # A density of about 1e-100.
 
 
 def posterior_sheet(
-    title: str, names: Sequence[str], gaussians: Gaussians, x: Floats, others: Floats | None = None
+    title: str,
+    names: Sequence[str],
+    gaussians: Gaussians,
+    x: Floats,
+    others: Floats | None = None,
+    sides: Ints | None = None,
 ) -> Sheet:
     """Bayes' rule at one row. `others` is each class's log chance of its non-numeric cells."""
     present = ~np.isnan(x)
     seen, cells = gaussians.marginal(present), x[present, None]
-    densities = seen.log_densities(cells)[:, 0] + (0 if others is None else others)
+    limits = sides[present, None] if sides is not None and sides.any() else None
+    measured = cells if limits is None else np.where(limits, np.nan, cells)
+    densities = seen.log_densities(cells, limits)[:, 0] + (0 if others is None else others)
     products = densities + log(seen.priors)
     vetoed = bool(np.isneginf(products).all())
     scores = (
-        log(seen.priors) if vetoed else seen.scores(cells)[:, 0] + (0 if others is None else others)
+        log(seen.priors)
+        if vetoed
+        else seen.scores(cells, limits)[:, 0] + (0 if others is None else others)
     )
     log_posteriors = scores - apply_bayes(scores[:, None].copy())[0]
     logged = np.array([seen.log_determinants, densities, products])
     as_logs = bool((np.abs(logged[np.isfinite(logged)]) > LOGS_BEYOND).any())
     evidence = np.logaddexp.reduce(products)
     header = ["Class", "Prior π", "Mahalanobis d", "|Σ|", "Density f", "π × f", "Posterior"]
-    columns = [seen.priors, np.sqrt(seen.distances(cells)[:, 0])]
+    columns = [seen.priors, np.sqrt(seen.distances(measured)[:, 0])]
     if as_logs:
         header[3:6] = ["log |Σ|", "log f", "log(π × f)"]
         header.append("log posterior")
@@ -54,7 +63,25 @@ def posterior_sheet(
         caption = "Every class rules this case out, so there is no posterior."
     elif not present.all():
         caption += " Missing numbers are left out."
+    if limits is not None:
+        caption += " For a censored cell, f has the chance of lying beyond its limit."
     return Sheet(title, header, rows, caption)
+
+
+def expected_sheet(title: str, model: Model, x: Floats, sides: Ints | None) -> Sheet:
+    """What each class expects of a row's gaps and censored cells. `x` is (columns, 1)."""
+    expected = model.gaussians.expected(x, sides)
+    overall = to_posteriors(model.gaussians.scores(x, sides))[:, 0] @ expected
+    rows: list[list[Cell]] = []
+    for column, feature in enumerate(model.numeric):
+        value, side = float(x[column, 0]), 0 if sides is None else int(sides[column, 0])
+        if side or np.isnan(value):
+            cell = f"{'=><'[side]} {formatted(value)}" if side else "gap"
+            figures = [*expected[:, column].tolist(), float(overall[column])]
+            rows.append([feature.title, cell, *figures[: 1 if len(model.names) == 1 else None]])
+    header = [*model.names, "By the posteriors"] if len(model.names) > 1 else ["Expected"]
+    caption = "The mean of each cell, given the rest of the row."
+    return Sheet(title, ["Column", "Cell", *header], rows[:MOST_COLUMNS], caption)
 
 
 def sums_sheets(model: Model, moments: Moments, divisor: Divisor, title: str = "") -> list[Sheet]:

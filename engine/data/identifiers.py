@@ -36,14 +36,18 @@ def identifies_rows(table: Table, column: Column) -> bool:
         return _is_named_date(column)
     values = column.numbers[:ROWS_TO_STUDY]
     values = values[~np.isnan(values)]
-    headless = column.name == "Column 1" and table.columns[1].name != "Column 2"
-    if headless or _ID_NAME.fullmatch(column.name):
+    if is_named_id(table, column):
         distinct = len(np.unique(values))
         if distinct > min(len(values) / 2, 20):  # With fewer it may be a category.
             return True
     if len(values) < 3 or not any(c.is_numeric for c in table.columns if c is not column):
         return False
     return _is_named_date(column) or _are_dates_in_order(values) or _are_dealt_out(values)
+
+
+def is_named_id(table: Table, column: Column) -> bool:
+    headless = column.name == "Column 1" and "Column 2" not in table
+    return headless or bool(_ID_NAME.fullmatch(column.name))
 
 
 def _is_named_date(column: Column) -> bool:

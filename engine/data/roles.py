@@ -31,6 +31,13 @@ class Feature:
     kind: ColumnKind | None = None  # None leaves it to be guessed from the cells.
     transform: Transform | None = None
     levels: tuple[str, ...] = ()  # Its values or words. A number with two reads them as 0 and 1.
+    # The numbers that mean "no answer". None leaves it to any that plainly do.
+    codes: tuple[float, ...] | None = None
+    floor: float | None = None  # A cell at or beyond one of these is censored there.
+    ceiling: float | None = None
+    # Its range in training, where "<LOD" takes its limit.
+    measured: tuple[float, float] | None = None
+    reads_limits: bool = True  # Otherwise a cell such as "<0.5" is a gap.
 
     @property
     def title(self) -> str:

@@ -22,7 +22,11 @@ MISSING_NUMBERS = (
     *("n.a", "n.d.", "nd", "#na", "\\n", ".", "..", "-", "--", "---", "–", "—"),
     *(error.lower() for error in ERRORS),
 )
-BOUND = r"^[<>≤≥]=?\s*[-+]?[0-9.,]+$"  # A measurement beyond an instrument's range: <0.5.
+# A measurement beyond an instrument's range: <0.5, <LOD or BDL.
+BOUND = (
+    r"(?i)^(?:[<>≤≥]=?\s*(?:[-+−]?[0-9.,]+(?:e[-+]?[0-9]+)?|[lu]?lo[dqr]|m?dl|ql|rl)"
+    r"|b[dq]l|blo?[dq]|alo?q)$"
+)
 # Those that are never a real value beside numbered classes, or beside yes and no.
 NOT_GIVEN = ("nan", "null", "n/a", "<na>", *(error.lower() for error in ERRORS))
 

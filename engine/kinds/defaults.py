@@ -1,12 +1,17 @@
 """The settings that suit a table, where the user has not said."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
 
-from ..data.dataset import MOST_NUMBER_COLUMNS, require_few_columns
-from ..data.identifiers import identifies_rows
+from ..data.codes import MOST_CODED_VALUES, is_coded_category
+from ..data.encoding import MOST_NUMBER_COLUMNS, require_few_columns, resolve, with_optional_label
+from ..data.frequencies import derived_from_counts, find_count_column
+from ..data.identifiers import identifies_rows, is_named_id
 from ..data.labels import guess_label
 from ..data.roles import Feature, guess_kind
-from ..data.table import Table
+from ..data.row_choice import RowChoice
+from ..data.table import Column, Table
 from ..messages import InputError, Notes, listed, quoted
 from ..models.kind import Kind
 from ..models.settings import Settings
@@ -20,19 +25,57 @@ def default_settings(
     kind: Kind | None = None,
     label: str | None = None,
     columns: Sequence[str] | None = None,
+    counts: str | Literal[False] | None = None,
 ) -> tuple[Settings, Notes]:
-    """Fill in whatever was not given, and say what was guessed."""
+    """Fill in whatever was not given, and say what was guessed. `counts` is False for none."""
     notes: list[str] = []
-    table.require([*([label] if label else []), *(columns or ())])
-    if label is None and (label := guess_label(table, columns or ())) is not None:
+    table.require([*(name for name in (label, counts) if name), *(columns or ())])
+    if counts is None and (found := find_count_column(table)) and found.is_plain:
+        counts = found.name not in (label, *(columns or ())) and found.name
+        notes += [f"{quoted(found.name)} is taken as the number of rows like each."] * bool(counts)
+    taken = [counts, *derived_from_counts(table, counts)] if counts else []
+    if counts and counts in (label, *(columns or ())):
+        raise InputError(f"{quoted(counts)} cannot both count the rows and be modelled.")
+    if label is None and (label := guess_label(table, [*(columns or ()), *taken])) is not None:
         use = "and is left out of the fit" if kind and not kind.classifies else "of each row"
         notes.append(f"{quoted(label)} is taken as the class label {use}.")
     if columns is None:
-        columns = _suitable_columns(table, kind, label, notes)
+        columns = _suitable_columns(table, kind, label, notes, taken)
     elif label is not None and label in columns:
         raise InputError(f"{quoted(label)} cannot be both the label and a column to model.")
     features = tuple(_feature(table, name) for name in dict.fromkeys(columns))
-    return Settings(kind or suitable_kind(table, label, features), label, features), tuple(notes)
+    kind, rows = kind or suitable_kind(table, label, features), RowChoice(counts=counts or None)
+    return Settings(kind, label, features, rows=rows), tuple(notes)
+
+
+def with_coded_categories(table: Table, settings: Settings) -> tuple[Settings, Notes]:
+    """Mark the numbers that are plainly codes. Only a kind that takes categories heeds the mark."""
+    few = [
+        feature
+        for feature in settings.columns
+        if feature.kind is None and _has_few_whole_numbers(table[feature.name])
+    ]
+    if not few or settings.label is None:
+        return settings, ()
+    features = resolve(table, few, any_kind=False)
+    data = with_optional_label(table, features, settings.label, settings.rows).thinned(20_000)
+    coded = {
+        f.name
+        for f, x in zip(few, data.x, strict=True)
+        if is_coded_category(x, data.y, data.counts)
+    }
+    columns = tuple(replace(f, kind="category") if f.name in coded else f for f in settings.columns)
+    note = (
+        f"Read as categories, since their few values are not bell-shaped: {listed(sorted(coded))}."
+    )
+    return replace(settings, columns=columns), (note,) * bool(
+        coded and settings.kind.takes_categories
+    )
+
+
+def _has_few_whole_numbers(column: Column) -> bool:
+    """Allowing for a few codes that mean "no answer"."""
+    return column.is_whole and len(column.values(MOST_CODED_VALUES + 3) or ()) >= 3
 
 
 def suitable_kind(table: Table, label: str | None, columns: Sequence[Feature]) -> Kind:
@@ -40,8 +83,8 @@ def suitable_kind(table: Table, label: str | None, columns: Sequence[Feature]) -
         return MIXTURE
     numeric = all(
         table.measures(f.name)
-        if f.kind is None
-        else f.kind == "number" and table[f.name].is_numeric
+        if f.kind is None or f.name in table.declared.categories
+        else f.kind in ("number", "category") and table[f.name].is_numeric
         for f in columns
     )
     return QDA if numeric else NAIVE_BAYES
@@ -53,11 +96,11 @@ def _feature(table: Table, name: str) -> Feature:
 
 
 def _suitable_columns(
-    table: Table, kind: Kind | None, label: str | None, notes: list[str]
+    table: Table, kind: Kind | None, label: str | None, notes: list[str], counting: Sequence[str]
 ) -> list[str]:
     if scores := [name for name in table.score_columns if name != label]:
         notes.append(f"Left out, as Covary's own scores: {listed(scores)}.")
-    others = [c for c in table.columns if c.name != label and c.name not in scores]
+    others = [c for c in table.columns if c.name not in (label, *scores, *counting)]
     aside, categories = table.declared.aside, table.declared.categories
     if records := [column.name for column in others if column.name in aside]:
         notes.append(f"Left out, as dates or the file's own bookkeeping: {listed(records)}.")
@@ -66,7 +109,11 @@ def _suitable_columns(
         few_values = kind.takes_categories and guess_kind(others[len(others) // 2]) != "number"
         require_few_columns(0 if few_values else sum(column.is_numeric for column in others))
     if ids := dict.fromkeys(
-        c.name for c in others if c.name not in categories and identifies_rows(table, c)
+        c.name
+        for c in others
+        if c.name not in categories
+        and identifies_rows(table, c)
+        and (not counting or is_named_id(table, c))
     ):
         notes.append(f"Left out, as it only numbers or dates the rows: {listed(ids)}.")
     others = [column for column in others if column.name not in ids]

@@ -1,6 +1,7 @@
 """What the kinds that are estimated from sums have in common."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from ..analysis import working
 from ..messages import Notes
@@ -8,7 +9,7 @@ from ..models.kind import Kind, Pipeline
 from ..models.model import Fit, Model
 from ..models.settings import FitOptions
 from ..models.sufficient_stats import SufficientStats
-from ..models.supervised import fit_stats, full_covariance_model
+from ..models.supervised import fit_stats, fitted_moments, full_covariance_model
 from ..sheets import Sheet
 
 
@@ -22,9 +23,12 @@ class Estimated(Kind):
         return full_covariance_model(stats, self, options)
 
     def log_likelihood(self, pipeline: Pipeline, model: Model) -> float:
-        return pipeline.stats_for(self).log_likelihood(model)
+        return pipeline.get(SufficientStats.log_likelihood, pipeline.stats_for(self), model)
 
     def estimation_sheets(self, pipeline: Pipeline) -> Iterable[Sheet]:
         stats, model = pipeline.stats_for(self), pipeline.fit.model
-        moments = stats.complete.marginal(stats.positions(model.numeric[: working.MOST_COLUMNS]))
-        return working.sums_sheets(model, moments, pipeline.settings.options.divisor)
+        moments, kept, _ = pipeline.get(fitted_moments, stats, self.family)
+        moments = moments.marginal(list(range(min(len(kept), working.MOST_COLUMNS))))
+        remark = "The sums include what is expected of gaps and censored cells." * bool(stats.parts)
+        first, *rest = working.sums_sheets(model, moments, pipeline.settings.options.divisor)
+        return replace(first, caption=remark), *rest

@@ -8,8 +8,10 @@ from ..analysis.leave_one_out import under_separate_covariances
 from ..analysis.working import MOST_COLUMNS
 from ..data.dataset import Dataset
 from ..data.words import Messages
+from ..jobs import job
 from ..messages import Notes
 from ..models.columns import varying
+from ..models.completion import completed
 from ..models.kind import Pipeline
 from ..models.model import Model
 from ..models.settings import FitOptions
@@ -21,6 +23,7 @@ from ..stats.arrays import Floats, log
 from ..stats.families import VVI
 from ..stats.family import divisors
 from ..stats.gaussians import Gaussians
+from ..stats.moments import Moments
 from .estimated import Estimated
 
 
@@ -29,7 +32,7 @@ class NaiveBayes(Estimated):
 
     key, title = "nb", "Naive Bayes"
     tip = "Columns are independent within each class; they may be numbers, answers or text"
-    options = ("divisor", "priors", "smoothing")
+    options = ("divisor", "priors", "smoothing", "categories")
     family, classifies, takes_categories = VVI, True, True
 
     def rows_used(self, stats: SufficientStats) -> Floats:
@@ -42,7 +45,7 @@ class NaiveBayes(Estimated):
         if not features and not stats.counts:
             raise nothing_varies(stats)
         means, variances, mended = separate_variances(
-            stats.by_column[kept], options.divisor, stats.classes, features
+            column_moments(stats)[kept], options.divisor, stats.classes, features
         )
         priors = class_priors(options, stats.classes, stats.rows)
         gaussians = Gaussians(priors, means, variances[..., None] * np.eye(len(features)))
@@ -53,6 +56,8 @@ class NaiveBayes(Estimated):
         self, data: Dataset, stats: SufficientStats, model: Model, options: FitOptions
     ) -> Floats | None:
         own, alpha = np.arange(len(model.names))[:, None] == data.y, options.smoothing
+        if data.sides is not None:
+            return None
         total = np.zeros(own.shape)
         columns = stats.positions(model.numeric)
         for cells, column in zip(data.numbers(model.numeric), columns, strict=True):
@@ -73,9 +78,10 @@ class NaiveBayes(Estimated):
         yield Sheet("Counts", ["Class", "Rows", "Prior π"], [[a, int(b), c] for a, b, c in priors])
         features, divisor = model.numeric[:MOST_COLUMNS], pipeline.settings.options.divisor
         rows: list[list[Cell]] = []
+        by_column = pipeline.get(column_moments, stats)
         for index, name in enumerate(model.names):
             for place, column in enumerate(stats.positions(features)):
-                own = stats.by_column[column, index]
+                own = by_column[column, index]
                 variance = model.gaussians.covariances[index, place, place]
                 sums = [own.means[0], own.scatter[0, 0], divisors(own.counts, divisor), variance]
                 rows.append([name, features[place].title, int(own.counts), *map(float, sums)])
@@ -85,3 +91,24 @@ class NaiveBayes(Estimated):
 
 
 NAIVE_BAYES = NaiveBayes()
+
+
+@job("Fitting", lambda stats: stats.fitting_size * any(p.sides is not None for p in stats.parts))
+def column_moments(stats: SufficientStats) -> Moments:
+    """Of each column alone, with its censored cells at their expectation under its fit."""
+    if not stats.parts or stats.parts[0].sides is None or (rows := stats.incomplete) is None:
+        return stats.by_column
+    assert rows.sides is not None
+    result = Moments(*(np.copy(part) for part in vars(stats.by_column).values()))
+    varies = varying(stats.numeric, stats.by_column)[0]
+    for column in np.intersect1d(np.flatnonzero(rows.sides.any(axis=1)), varies).tolist():
+        has_cells = stats.by_column.counts[column] > 0
+        some = stats.only(has_cells)
+        cells = Dataset.joined(some.parts).columns([column])
+        cells = cells.rows(np.flatnonzero(cells.usable))
+        moments, _ = completed(
+            some.complete.marginal([column]), cells, some.by_column[[column]], VVI
+        )
+        result.means[column, has_cells] = moments.means
+        result.scatter[column, has_cells] = moments.scatter
+    return result

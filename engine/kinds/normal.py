@@ -7,8 +7,9 @@ import numpy as np
 from ..analysis.fields import best_normal, normals
 from ..data.roles import Feature
 from ..models.kind import Pipeline
-from ..models.sufficient_stats import SufficientStats
+from ..models.supervised import fitted_moments
 from ..sheets import Cell, Sheet
+from ..stats.families import VVV
 from ..stats.moments import Moments
 from .estimated import Estimated
 
@@ -23,7 +24,7 @@ class Normal(Estimated):
 
     def summary_sheets(self, pipeline: Pipeline) -> Iterator[Sheet]:
         stats, fit = pipeline.stats_for(self), pipeline.fit
-        if len(stats.numeric) == 1:
+        if len(stats.numeric) == 1 and not stats.parts:
             moments, held = stats.complete, pipeline.draggable.gaussians
             mean, deviation = best_normal(moments).tolist()
             curves: list[tuple[str, float, float]] = [("Maximum", mean, deviation)]
@@ -31,15 +32,14 @@ class Normal(Estimated):
                 curves.append(("Current", float(held.means[0, 0]), float(held.deviations[0, 0])))
             curves += [(f"Pinned {n}", *curve) for n, curve in enumerate(pipeline.pinned, 1)]
             yield candidates_sheet(moments, curves)
-        yield variance_sheet(fit.model.numeric[:4], stats)
+        yield variance_sheet(fit.model.numeric[:4], pipeline.get(fitted_moments, stats, VVV)[0])
 
 
 NORMAL = Normal()
 
 
-def variance_sheet(features: Sequence[Feature], stats: SufficientStats) -> Sheet:
-    moments = stats.complete.marginal(stats.positions(features))
-    count, scatter = float(moments.counts[0]), np.diag(moments.scatter[0])
+def variance_sheet(features: Sequence[Feature], moments: Moments) -> Sheet:
+    count, scatter = float(moments.counts[0]), np.diag(moments.scatter[0])[: len(features)]
     rows: list[list[Cell]] = []
     for name, divisor, tools in (
         ("n (maximum likelihood)", count, "np.var, scikit-learn"),

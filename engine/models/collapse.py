@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..messages import counted, quoted
-from ..stats.arrays import diagonals, spread_out
+from ..stats.arrays import diagonals
 from ..stats.gaussians import Gaussians
 from .em import EMProblem
 from .mixture_data import MixtureData
@@ -24,7 +24,7 @@ class Hazard(NamedTuple):
 def cause_in_the_data(data: MixtureData, problem: EMProblem, run: Gaussians) -> Hazard | None:
     """The pile of rows or the coarse column that `run`, a batch of one, is collapsing onto."""
     whitened = problem.whitened
-    sample = whitened.rows(spread_out(len(whitened), ROWS_TO_LOOK_AT))
+    sample = whitened.thinned(ROWS_TO_LOOK_AT)
     for _ in range(3):
         run = problem.maximise(sample.expect(run)[1], run)
         if (thin := problem.thin(run)[0]).any():
@@ -33,15 +33,19 @@ def cause_in_the_data(data: MixtureData, problem: EMProblem, run: Gaussians) -> 
         return None
     component = whitened.outward(run[0])[int(thin.argmax())]
     to_steps = whitened.from_unit / whitened.steps[:, None]
-    offsets = to_steps @ sample.x - ((component.means - whitened.centre) / whitened.steps)[:, None]
-    nearest = sample.x[:, (offsets**2).sum(axis=0).argmin()]
-    alike = np.abs(to_steps @ (whitened.x - nearest[:, None])) < 0.5
+    offsets = (
+        to_steps @ sample.filled - ((component.means - whitened.centre) / whitened.steps)[:, None]
+    )
+    nearest = sample.filled[:, (offsets**2).sum(axis=0).argmin()]
+    alike = np.abs(to_steps @ (whitened.filled - nearest[:, None])) < 0.5
     enough = max(FEWEST_IN_A_PILE, float(component.priors) * len(whitened) / 2)
-    if (pile := int(alike.all(axis=0).sum())) >= enough:
+    alike &= ~np.isnan(whitened.x)
+    counts = np.ones(alike.shape[1]) if whitened.counts is None else whitened.counts
+    if (pile := round(float(alike.all(axis=0) @ counts))) >= enough:
         where = f" in {quoted(data.numeric[0].name)}" if len(data.numeric) == 1 else ""
         return Hazard(pile, f"a pile of {counted(pile, 'identical row')}{where}")
     column = int((diagonals(component.covariances) / whitened.steps**2).argmin())
-    if (sharing := int(alike[column].sum())) >= max(enough, len(data.numeric) + 2):
+    if (sharing := round(alike[column] @ counts)) >= max(enough, len(data.numeric) + 2):
         return Hazard(sharing, f"one value of {quoted(data.numeric[column].name)}")
     return None
 

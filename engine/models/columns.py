@@ -9,6 +9,7 @@ from ..messages import Notes, listed, quoted
 from ..stats.arrays import Floats, diagonals
 from ..stats.gaussians import is_positive_definite
 from ..stats.moments import Moments
+from .sufficient_stats import SufficientStats
 
 # What float64 can resolve: a cell to about 1e-15 of its size, and a direction of a covariance
 # matrix to about the square root of that.
@@ -27,18 +28,21 @@ def varying(features: Sequence[Feature], by_column: Moments) -> tuple[list[int],
 
 
 def informative(
-    features: Sequence[Feature], moments: Moments, full: bool, steps: Floats | None = None
+    stats: SufficientStats, full: bool, steps: Floats | None = None
 ) -> tuple[list[int], Notes]:
     """The positions of the columns to fit, given whether covariances are `full`.
 
     With the columns' `steps`, a combination need only hold to within their rounding.
     """
-    kept, notes = varying(features, moments.per_column())
+    features, moments = stats.numeric, stats.complete
+    kept, notes = varying(features, stats.by_column if stats.parts else moments.per_column())
     if not full or moments.counts.sum() <= len(kept) + len(moments.counts):
         return kept, notes
     used = moments[moments.counts > 0].marginal(kept)
     exact = _combinations(used, np.zeros(len(kept)))
     redundant = exact if steps is None else _combinations(used, steps[kept])
+    if stats.parts:  # A column that only the incomplete rows vary in combines nothing.
+        redundant = {column: sources for column, sources in redundant.items() if sources}
     for column, sources in redundant.items():
         how = "an exact" if column in exact else "but for rounding a"
         notes += (

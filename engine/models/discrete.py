@@ -48,16 +48,17 @@ class LevelCounts:
     totals: Floats  # (classes,): the rows where the cell is not missing.
 
     @staticmethod
-    def of(feature: Feature, answers: Answers, y: Ints, classes: int) -> "LevelCounts":
+    def of(
+        feature: Feature, answers: Answers, y: Ints, classes: int, weights: Floats | None = None
+    ) -> "LevelCounts":
         if isinstance(answers, Messages):
-            members = (y[:, None] == np.arange(classes)) & answers.present[:, None]
-            hits = (answers.words.T @ members.astype(float)).T
-            return LevelCounts(
-                feature, np.ascontiguousarray(hits), members.sum(axis=0, dtype=float)
-            )
+            is_member = (y[:, None] == np.arange(classes)) & answers.present[:, None]
+            members = is_member * (1.0 if weights is None else weights[:, None])
+            hits = (answers.words.T @ members).T
+            return LevelCounts(feature, np.ascontiguousarray(hits), members.sum(axis=0))
         width = len(feature.levels) + 1
         cells = np.bincount(
-            (y.astype(np.intp) + 1) * width + answers + 1, None, (classes + 1) * width
+            (y.astype(np.intp) + 1) * width + answers + 1, weights, (classes + 1) * width
         )
         hits = cells.reshape(classes + 1, width)[1:, 1:].astype(float)
         return LevelCounts(feature, hits, hits.sum(axis=1))

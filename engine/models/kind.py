@@ -62,7 +62,7 @@ class Kind:
 
     def rows_used(self, stats: "SufficientStats") -> Floats:
         """Of each class."""
-        return stats.complete.counts
+        return stats.observed
 
     def estimate(self, stats: "SufficientStats", options: "FitOptions") -> tuple["Model", Notes]:
         """The fit from sums alone. A classifier needs it, so that it can be validated."""

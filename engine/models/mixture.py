@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..data.dataset import Dataset
+from ..data.roles import Feature
 from ..jobs import job
 from ..messages import Notes, counted
 from ..stats.arrays import spread_out
@@ -82,12 +83,16 @@ def _as_fit(data: MixtureData, problem: EMProblem, run: Runs, met: Runs) -> Mixt
     )
 
 
+def _titles(features: Sequence[Feature]) -> list[str]:
+    return [feature.title for feature in features]
+
+
 def warm_start(
     data: Dataset, earlier: Model, family: Family, components: tuple[int, int]
 ) -> Model | None:
     """A few steps from an earlier fit, if it suits, to follow the data until a search is done."""
     rows, count = prepare(data, family.shape, earlier.kind), len(earlier.names)
-    suits = earlier.numeric == rows.numeric and earlier.family == family
+    suits = _titles(earlier.numeric) == _titles(rows.numeric) and earlier.family == family
     if not suits or not components[0] <= count <= components[1]:
         return None
     problem = rows.problem(count, family)
@@ -99,7 +104,7 @@ def warm_start(
 def optima(data: MixtureData, fit: MixtureFit) -> tuple[MixtureFit, ...]:
     """The fit, then the other sound optima that the runs of its search lead to."""
     problem, rows = fit.problem, fit.rows
-    sample = replace(problem, whitened=problem.whitened.rows(spread_out(rows, 5_000)))
+    sample = replace(problem, whitened=problem.whitened.thinned(5_000))
     sound = fit.met[~fit.met.collapsed]
     if not len(sound):
         return (fit,)

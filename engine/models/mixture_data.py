@@ -12,6 +12,7 @@ from ..messages import InputError, Notes, counted
 from ..stats.arrays import Floats, Ints
 from ..stats.family import Family, Shape
 from ..stats.gaussians import is_positive_definite
+from ..stats.moments import Moments
 from .columns import CELL_ROUNDING, informative
 from .em import EMProblem
 from .kind import Kind
@@ -49,33 +50,36 @@ class MixtureData:
 @job("Preparing the rows", lambda data, *_: 40 * len(data.x) * (len(data) + 200))
 def prepare(data: Dataset, shape: Shape, kind: Kind) -> MixtureData:
     stats = pooled_stats(data)
-    x, y = data.x, data.y
-    if stats.complete.counts[0] < len(data):
-        x, y = x.compress(data.complete, axis=1), y[data.complete]
-    if not x.size:
+    rows = data.numbers_only
+    if not rows.usable.all():
+        rows = rows.rows(np.flatnonzero(rows.usable))
+    if not rows.x.size:
         raise nothing_varies(stats)
-    steps, values = np.transpose([_step_and_values(column) for column in x])
-    kept, notes = informative(data.numeric, stats.complete, shape == "full", steps)
+    steps, values = np.transpose([_step_and_values(column) for column in rows.x])
+    kept, notes = informative(stats, shape == "full", steps)
     if not kept:
         raise nothing_varies(stats)
-    whole = stats.complete.marginal(kept)
-    rows = int(whole.counts[0])
-    if shape == "full" and (rows <= len(kept) or not is_positive_definite(whole.scatter[0])):
+    rows, whole, size = rows.columns(kept), stats.complete.marginal(kept), stats.observed[0]
+    if stats.parts:  # Only a centre and a scale are needed.
+        apart = stats.by_column[kept, 0]
+        variances = np.diag(apart.scatter[:, 0, 0] / apart.counts)
+        whole = Moments(np.ones(1), apart.means.T, variances[None])
+    if shape == "full" and (size <= len(kept) or not is_positive_definite(whole.scatter[0])):
         raise InputError(
-            f"{counted(rows, 'row')} cannot give a full covariance of "
+            f"{counted(size, 'row')} cannot give a full covariance of "
             f"{counted(len(kept), 'column')}. Add rows, or choose a diagonal covariance."
         )
-    features = tuple(data.numeric[position] for position in kept)
-    x, most = x[kept] if len(kept) < len(x) else x, int(values[kept].max())
-    distinct = most if most > MOST_COMPONENTS else _count_distinct(x)
-    whitened = WhitenedData.of(x, whole, steps[kept], shape)
-    return MixtureData(kind, features, whitened, y, distinct, gaps_note(stats) + notes)
+    most = int(values[kept].max())
+    distinct = most if most > MOST_COMPONENTS else _count_distinct(rows.x)
+    whitened = WhitenedData.of(rows, whole, steps[kept], shape)
+    return MixtureData(kind, rows.numeric, whitened, rows.y, distinct, gaps_note(stats) + notes)
 
 
 def _step_and_values(column: Floats) -> tuple[float, int]:
     """The smallest gap between distinct values, and how many values there are."""
     progress.report()
     ordered = np.sort(column)
+    ordered = ordered[: max(np.searchsorted(ordered, np.nan), 1)]
     gaps = np.diff(ordered)
     # 0.1 + 0.2 and 0.3 are one value; their gap would make a coarse column look fine.
     real = gaps > CELL_ROUNDING * max(abs(ordered[0]), abs(ordered[-1]))

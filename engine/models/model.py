@@ -63,7 +63,7 @@ class Model:
 
     def posteriors(self, data: Dataset) -> tuple[Floats, Flags]:
         """(classes, rows), and the rows that every class rules out. Those keep the priors."""
-        scores = self.gaussians.scores(data.numbers(self.numeric))
+        scores = self.gaussians.scores(*data.cells(self.numeric))
         impossible = np.zeros(len(data), bool)
         if self.discrete:
             for probabilities in self.discrete:

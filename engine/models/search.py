@@ -42,7 +42,9 @@ def search(problem: EMProblem, components: int, seed: int) -> Search:
     scouting = _on_sample(working, max(SCOUTING_ROWS, 6 * free), random)
     effort = int(np.clip(1_500 // len(working.whitened), 1, 4))  # Few rows: cheap, and many optima.
     # On a sample, small gains are mostly noise, and not worth as long a hunt.
-    splits, newcomers, patience = (10, 6, 3) if working is problem else (6, 3, 2)
+    splits, newcomers, patience = (
+        (10, 6, 3) if len(working.whitened) == len(problem.whitened) else (6, 3, 2)
+    )
 
     def rearranged(fit: Gaussians) -> Gaussians:
         moved = with_split(working, fit, splits * effort, random)
@@ -58,7 +60,7 @@ def search(problem: EMProblem, components: int, seed: int) -> Search:
             review,
             distinct(finalists, len(working.whitened)).gaussians[:FINALISTS],
             lambda fit: with_newcomer(review, fit, 3, random),
-            patience=int(review is not problem or len(review.whitened) > 12_000),
+            patience=int(len(review.whitened) > 12_000),
         )
         met = finalists + met
     progress.report(0.7)
@@ -84,9 +86,12 @@ def _starts(problem: EMProblem, components: int, each: int, random: Random) -> G
 
 
 def _on_sample(problem: EMProblem, rows: int, random: Random) -> EMProblem:
-    if len(problem.whitened) <= 1.5 * rows:
+    """Its rows each count once, as the starts need."""
+    total = len(problem.whitened)
+    if total <= 1.5 * rows and problem.whitened.counts is None:
         return problem
-    chosen = np.sort(random.choice(len(problem.whitened), rows, replace=False))
+    is_few = total <= 1.5 * rows
+    chosen = np.arange(total) if is_few else np.sort(random.choice(total, rows, replace=False))
     return replace(problem, whitened=problem.whitened.rows(chosen))
 
 

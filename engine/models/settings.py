@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..data.roles import Feature
+from ..data.row_choice import RowChoice
 from ..messages import InputError
 from ..stats.families import VVV
 from ..stats.family import Divisor, Family
@@ -72,6 +73,7 @@ class Settings:
     options: FitOptions = FitOptions()
     mixture: MixtureSettings = MixtureSettings()
     decision: Decision = Decision()
+    rows: RowChoice = RowChoice()
 
     @property
     def class_label(self) -> str | None:

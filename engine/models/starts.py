@@ -16,7 +16,7 @@ def seeded(
 ) -> Gaussians:
     """k-means++ seeds on standardised columns, then `rounds` of k-means."""
     whitened = problem.whitened
-    x = whitened.x
+    x = whitened.filled
     z = whitened.from_unit / np.linalg.norm(whitened.from_unit, axis=1, keepdims=True) @ x
     lengths = (z * z).sum(axis=0)
 
@@ -45,7 +45,7 @@ def seeded(
 
 def random_rows(problem: EMProblem, components: int, count: int, random: Random) -> Gaussians:
     """Means on distinct rows, with equal weights and the spread of the whole data."""
-    x = problem.whitened.x
+    x = problem.whitened.filled
     distinct = np.unique(x[:, :20_000], axis=1)
     repeats = distinct.shape[1] < components
     rows = [random.choice(distinct.shape[1], components, replace=repeats) for _ in range(count)]
@@ -101,7 +101,7 @@ def _merged(fit: Gaussians, count: int, random: Random) -> tuple[Gaussians, Ints
 
 def _newcomers(problem: EMProblem, fit: Gaussians, count: int, random: Random) -> Gaussians:
     """Small components on neighbourhoods that hold more rows than `fit` expects."""
-    x = problem.whitened.x
+    x = problem.whitened.filled
     joint = fit.log_joint(x)
     surprise = -joint.max(axis=0)
     outlying = np.argsort(surprise)[-max(len(surprise) // 20, 12) :]
@@ -121,4 +121,9 @@ def _newcomers(problem: EMProblem, fit: Gaussians, count: int, random: Random) -
 
 def from_classes(problem: EMProblem, y: Ints, classes: int) -> Gaussians:
     """The supervised estimate, as a batch of one."""
-    return usable(problem, VVV.estimate(class_moments(problem.whitened.x, y, classes))[None])
+    return usable(
+        problem,
+        VVV.estimate(class_moments(problem.whitened.filled, y, classes, problem.whitened.counts))[
+            None
+        ],
+    )

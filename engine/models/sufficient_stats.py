@@ -1,13 +1,14 @@
 """The sums over labelled rows that every classifier is estimated from. They add up by parts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import compress
 from operator import add
 
 import numpy as np
 
+from ..cached import cached_property
 from ..data.dataset import Dataset
 from ..data.roles import Feature, positions
 from ..jobs import job
@@ -28,8 +29,10 @@ class SufficientStats:
     numeric: tuple[Feature, ...]
     rows: Floats  # Per class.
     complete: Moments  # Of the rows that have all their numbers.
-    by_column: Moments  # Of each column alone, over the cells that it has.
+    by_column: Moments  # Of each column alone, over the cells that it has, limits among them.
     counts: tuple[LevelCounts, ...] = ()
+    # Rows with hidden cells have no sums until there is a model, so they are kept, in parts.
+    parts: tuple[Dataset, ...] = ()
 
     @staticmethod
     def without_gaps(
@@ -37,39 +40,56 @@ class SufficientStats:
     ) -> "SufficientStats":
         return SufficientStats(classes, numeric, moments.counts, moments, moments.per_column())
 
+    @cached_property
+    def observed(self) -> Floats:
+        """The rows of each class that say something about a number."""
+        return sum((part.class_sizes for part in self.parts), self.complete.counts)
+
+    @property
+    def incomplete(self) -> Dataset | None:
+        return Dataset.joined(self.parts) if self.parts else None
+
     @property
     def fitting_size(self) -> float:
-        return float(20 * len(self.classes) * len(self.numeric) ** 2.5 + 3e4 * len(self.counts))
+        closed = 20 * len(self.classes) * len(self.numeric) ** 2.5 + 3e4 * len(self.counts)
+        return float(closed + bool(self.parts) * 1e7)
 
     def positions(self, features: Sequence[Feature]) -> list[int]:
         return positions(features, self.numeric)
 
     def only(self, wanted: Flags) -> "SufficientStats":
-        """The tally of some of the classes."""
+        """The sums of some of the classes."""
+        classes = tuple(compress(self.classes, wanted))
+        places = np.cumsum(wanted) - 1
+        parts = (part.rows(np.flatnonzero(wanted[part.y])) for part in self.parts)
         return SufficientStats(
-            tuple(compress(self.classes, wanted)),
+            classes,
             self.numeric,
             self.rows[wanted],
             self.complete[wanted],
             self.by_column[:, wanted],
             tuple(LevelCounts(c.feature, c.hits[wanted], c.totals[wanted]) for c in self.counts),
+            tuple(replace(part, classes=classes, y=places[part.y]) for part in parts if len(part)),
         )
 
     def counts_of(self, feature: Feature) -> LevelCounts:
         return next(counts for counts in self.counts if counts.feature.name == feature.name)
 
+    @job("Scoring", lambda stats, model: model.scoring_size(8 * sum(map(len, stats.parts))))
     def log_likelihood(self, model: Model) -> float:
         """Of the rows and their labels together, under any model of these classes."""
         gaussians, columns = model.gaussians, self.positions(model.numeric)
-        if not model.kind.takes_categories:
-            return self.complete.marginal(columns).log_likelihood(gaussians)
-        variances = diagonals(gaussians.covariances).T[..., None, None]
-        apart = Gaussians(gaussians.priors, gaussians.means.T[..., None], variances)
-        return (
-            count_log_likelihood(self.rows, gaussians.priors)
-            + float(self.by_column[columns].log_densities(apart).sum())
-            + sum(self.counts_of(c.feature).log_likelihood(c) for c in model.discrete)
-        )
+        total = count_log_likelihood(model.kind.rows_used(self), gaussians.priors)
+        total += sum(self.counts_of(c.feature).log_likelihood(c) for c in model.discrete)
+        if model.kind.takes_categories and not any(p.sides is not None for p in self.parts):
+            variances = diagonals(gaussians.covariances).T[..., None, None]
+            apart = Gaussians(gaussians.priors, gaussians.means.T[..., None], variances)
+            return total + float(self.by_column[columns].log_densities(apart).sum())
+        total += float(self.complete.marginal(columns).log_densities(gaussians).sum())
+        if (rows := self.incomplete) is not None:
+            own = gaussians.log_densities(*rows.cells(model.numeric))[rows.y, np.arange(len(rows))]
+            total += rows.total(own)
+        return total
 
 
 def _summing_size(data: Dataset) -> float:
@@ -86,25 +106,26 @@ def class_stats(data: Dataset) -> SufficientStats:
 @job("Summing", _summing_size)
 def pooled_stats(data: Dataset) -> SufficientStats:
     """Every row in one class, whatever its label."""
-    return _stats(data, (EVERYTHING,), np.zeros(len(data), np.int16))
+    return _stats(data, (EVERYTHING,), data.in_one_class)
 
 
 def _stats(data: Dataset, classes: tuple[str, ...], y: Ints) -> SufficientStats:
-    size = len(classes)
+    size, weights = len(classes), data.counts
     counts = tuple(
-        LevelCounts.of(feature, answers, y, size)
+        LevelCounts.of(feature, answers, y, size, weights)
         for feature, answers in zip(data.discrete, data.answers, strict=True)
     )
-    moments = class_moments(data.x, y, size)
-    if not np.isnan(moments.means).any():
-        return SufficientStats(
-            classes, data.numeric, moments.counts, moments, moments.per_column(), counts
-        )
-    complete = class_moments(data.x, np.where(data.complete, y, -1), size)
-    alone = [class_moments(cells[None], np.where(np.isnan(cells), -1, y), size) for cells in data.x]
-    return SufficientStats(
-        classes, data.numeric, moments.counts, complete, Moments.stacked(alone), counts
+    moments = class_moments(data.x, y, size, weights)
+    if data.sides is None and not np.isnan(moments.means).any():
+        return replace(SufficientStats.without_gaps(classes, data.numeric, moments), counts=counts)
+    complete = class_moments(data.x, np.where(data.complete, y, -1), size, weights)
+    alone = Moments.stacked(
+        [class_moments(x[None], np.where(np.isnan(x), -1, y), size, weights) for x in data.x]
     )
+    rows = np.flatnonzero((y >= 0) & data.usable & ~data.complete)
+    labelled = replace(data.numbers_only, classes=classes, y=y)
+    parts = (labelled.rows(rows),) if len(rows) else ()
+    return SufficientStats(classes, data.numeric, moments.counts, complete, alone, counts, parts)
 
 
 def combine(parts: Sequence[SufficientStats]) -> SufficientStats:
@@ -119,4 +140,5 @@ def combine(parts: Sequence[SufficientStats]) -> SufficientStats:
         pooled([part.complete for part in parts]),
         pooled([part.by_column for part in parts]),
         tuple(reduce(add, column) for column in zip(*(part.counts for part in parts), strict=True)),
+        tuple(rows for part in parts for rows in part.parts),
     )

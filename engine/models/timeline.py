@@ -9,7 +9,7 @@ import numpy as np
 
 from ..jobs import job
 from ..messages import InputError, listed
-from ..stats.arrays import Flags, spread_out
+from ..stats.arrays import Flags
 from ..stats.family import Family
 from ..stats.gaussians import Gaussians
 from ..stats.moments import Moments
@@ -52,9 +52,7 @@ def starting_model(
 ) -> Model:
     problem = data.problem(components, family, locks)
     random = np.random.default_rng(seed)
-    sample = replace(
-        problem, whitened=problem.whitened.rows(spread_out(len(problem.whitened), 20_000))
-    )
+    sample = replace(problem, whitened=problem.whitened.thinned(20_000))
     if start == "labels":
         if not np.array_equal(np.unique(data.y[data.y >= 0]), np.arange(components)):
             raise InputError("Starting from the labels needs one component for each class.")
@@ -80,8 +78,7 @@ def steps(data: MixtureData, problem: EMProblem, last: Step | Model) -> Iterator
     while not last.is_last:
         emptied = step.moments.counts[0] < EMPTY
         moments = replace(step.moments[0], counts=np.where(emptied, 0, step.moments.counts[0]))
-        own = whitened.outward(Gaussians(moments.counts, moments.means, moments.scatter))
-        sums = Moments(own.priors, own.means, own.covariances)
+        sums = whitened.outward_moments(moments)
         before = last.log_likelihood
         e_step = Step("E", last.iteration, model, before, before, model, sums)
         if step.is_thin[0]:

@@ -8,7 +8,9 @@ from ..analysis.leave_one_out import leave_one_out
 from ..analysis.metrics import Predictions
 from ..analysis.validation import cross_validate, split
 from ..cached import cached_property
-from ..data.dataset import Dataset, encode
+from ..data.dataset import Dataset
+from ..data.encoding import encode
+from ..data.row_choice import RowChoice
 from ..jobs import job
 from ..kinds import CLASSIFIERS
 from ..kinds.mixture import MIXTURE
@@ -82,9 +84,9 @@ class Assessment:
     def test_data(self, model: Model) -> Dataset:
         if (test := self.page.test) is None:
             raise InputError("Choose a test file.")
-        return self.results.get(
-            encode, test, model.features, self.settings.class_label, model.names
-        )
+        counts, label = self.settings.rows.counts, self.settings.class_label
+        rows = RowChoice(counts=counts if counts in test else None)
+        return self.results.get(encode, test, model.features, label, model.names, rows)
 
     def report(self, kind: Kind) -> metrics.Performance:
         return self.results.get(metrics.report, self.predictions(kind), self.settings.decision)
@@ -102,7 +104,7 @@ class Assessment:
         if not self.results.is_edited:
             return self.results.fit
         model, stats = self.results.model, self.results.stats
-        return Fit(model, int(model.kind.rows_used(stats).sum()), self.log_likelihood(model))
+        return Fit(model, round(model.kind.rows_used(stats).sum()), self.log_likelihood(model))
 
     def standing(self) -> tuple[str, str]:
         """What the handles hold, and its figures."""

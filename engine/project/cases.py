@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..analysis.evidence import Place
-from ..data.dataset import match_levels
+from ..data.encoding import match_levels
 from ..data.table import Table
 from ..data.words import words_of
 from ..models.model import Model

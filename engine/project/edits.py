@@ -1,17 +1,18 @@
 """Edits of the data source, the settings and the parameters: each gives a new page."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
 from ..analysis.projection import AxesChoice
 from ..data.dataset import Dataset
+from ..data.numbers import column_end
 from ..data.roles import Feature, Transform, guess_kind
 from ..data.table import Table
 from ..jobs import job
-from ..kinds.defaults import default_settings, suitable_kind
+from ..kinds.defaults import default_settings, suitable_kind, with_coded_categories
 from ..kinds.lda import LDA
 from ..messages import InputError
 from ..models.decision import Decision
@@ -40,7 +41,8 @@ TABLE_CAPTION = "Drag a fitted class to see what the fit would lose. Fit restore
 
 def from_table(table: Table) -> Page:
     settings, notes = default_settings(table)
-    return Page(TableSource(table), settings, caption=TABLE_CAPTION, notes=notes)
+    settings, coded = with_coded_categories(table, settings)
+    return Page(TableSource(table), settings, caption=TABLE_CAPTION, notes=notes + coded)
 
 
 def with_roles(table: Table, roles: Settings) -> Page:
@@ -61,7 +63,7 @@ def from_model(model: Model, decision: Decision, label: str | None, edited: bool
     count, mixture = len(model.names), MixtureSettings()
     if model.kind.finds_components:
         mixture = MixtureSettings((count, count), model.family)
-    columns = tuple(replace(feature, levels=()) for feature in model.features)
+    columns = tuple(replace(feature, levels=(), measured=None) for feature in model.features)
     settings = Settings(model.kind, label, columns, mixture=mixture, decision=decision)
     return Page(NoData(), settings, Imported(model, model, edited))
 
@@ -232,6 +234,8 @@ def with_column(page: Page, name: str, **changes: Any) -> Page:
     order = page.table.names if page.table is not None else tuple(chosen)
     if page.settings.label == name:
         page = with_label(page, None)
+    if page.settings.rows.counts == name:
+        page = with_rows(page, counts=None)
     return with_columns(page, tuple(chosen[key] for key in order if key in chosen))
 
 
@@ -249,6 +253,28 @@ def with_label(page: Page, label: str | None) -> Page:
     return replace(with_settings(page, label=label, decision=Decision()), notes=())
 
 
+def with_rows(page: Page, **changes: Any) -> Page:
+    """A loaded model stays, since it was not fitted to these rows."""
+    settings = replace(page.settings, rows=replace(page.settings.rows, **changes))
+    return replace(page if page.is_imported else refitted(page), settings=settings)
+
+
+def with_counts(page: Page, name: str | None) -> Page:
+    """A column that stops counting the rows is modelled again, as a measurement."""
+    if (old := page.settings.rows.counts) not in (None, name):
+        page = with_column(page, old or "")
+    if name is not None:
+        page = without_column(with_label(page, None) if page.settings.label == name else page, name)
+    return with_rows(page, counts=name)
+
+
+def with_censoring(page: Page, name: str, side: Literal["floor", "ceiling"], on: bool) -> Page:
+    """Censor the cells at a column's lowest or highest value, or stop doing so."""
+    feature = next((f for f in page.settings.columns if f.name == name), Feature(name))
+    end = column_end(page.table[name], feature, side) if on and page.table is not None else None
+    return with_column(page, name, **{side: end})
+
+
 def with_transform(page: Page, transform: Transform | None) -> Page:
     """Of all the chosen columns. Those that are not numbers take no notice."""
     columns = page.settings.columns
@@ -264,7 +290,8 @@ def with_all_columns(page: Page) -> Page:
         {f.name: f for f in page.settings.columns},
     )
     usable = (c for c in table.columns if c.is_numeric or (any_kind and guess_kind(c)))
-    names = [column.name for column in usable if column.name != page.settings.label]
+    taken = page.settings.label, page.settings.rows.counts
+    names = [column.name for column in usable if column.name not in taken]
     return with_columns(page, tuple(chosen.get(name, Feature(name)) for name in names))
 
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..analysis import evidence
 from ..cached import cached_property
-from ..data.dataset import Dataset, encode
+from ..data.dataset import Dataset
+from ..data.encoding import encode
 from ..data.roles import Feature
 from ..data.table import Table
 from ..models.model import Model

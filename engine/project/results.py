@@ -7,8 +7,9 @@ from typing import TypeVar, TypeVarTuple
 
 from ..analysis.scoring import strange_columns
 from ..cached import cached_property
-from ..data.dataset import Dataset, column_kinds, encode, resolve, with_optional_label
+from ..data.dataset import Dataset
 from ..data.draws import Draws, draw
+from ..data.encoding import column_kinds, encode, resolve, with_optional_label
 from ..jobs import job
 from ..kinds.mixture import MIXTURE
 from ..messages import InputError, Notes
@@ -98,11 +99,11 @@ class Results:
         if isinstance(state, Imported):
             model = state.model
             label, classes = (label, model.names) if model.kind.classifies else (None, ())
-            return self.get(encode, table, model.features, label, classes)
+            return self.get(encode, table, model.features, label, classes, self.settings.rows)
         features = self.get(resolve, table, self.settings.columns, kind.takes_categories)
         if kind.classifies:
-            return self.get(encode, table, features, label)
-        return self.get(with_optional_label, table, features, label)
+            return self.get(encode, table, features, label, None, self.settings.rows)
+        return self.get(with_optional_label, table, features, label, self.settings.rows)
 
     def _require_fittable(self, kind: Kind) -> None:
         if self.page.table is not None and not self.page.is_imported:

@@ -246,7 +246,7 @@ def _points(
         return Points(at, np.full(len(data), -1, np.int16), 0)
     return Points(
         at,
-        likeliest(e_step_model.gaussians.scores(data.numbers(e_step_model.numeric))),
+        likeliest(e_step_model.gaussians.scores(*data.cells(e_step_model.numeric))),
         len(e_step_model.names),
     )
 

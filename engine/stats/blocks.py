@@ -31,32 +31,48 @@ def in_parallel(work: Callable[[Item], Answer], items: Sequence[Item]) -> list[A
     return [future.result() for future in futures]
 
 
-def sum_blocks(work: Callable[[slice], Floats], rows: int, width: int) -> Floats:
-    """Add up `work` over all rows. It holds about `width` numbers per row at a time."""
+def sum_over(
+    work: Callable[[Item], Floats], blocks: Sequence[Item], is_small: bool = False
+) -> Floats:
+    """Add up `work` over blocks of rows. Small ones are not worth handing to other threads."""
 
-    def run(lane: list[slice]) -> Floats:
+    def run(lane: Sequence[Item]) -> Floats:
         total = work(lane[0])
         for block in lane[1:]:
             progress.report()
             total += work(block)
         return total
 
-    first, *others = in_parallel(run, _lanes(rows, width))
+    first, *others = in_parallel(run, _lanes(blocks, is_small))
     return sum(others, first)
 
 
-def each_block(work: Callable[[slice], object], rows: int, width: int) -> None:
-    def run(lane: list[slice]) -> None:
+def sum_blocks(work: Callable[[slice], Floats], rows: int, width: int) -> Floats:
+    """Add up `work` over all rows. It holds about `width` numbers per row at a time."""
+    return sum_over(work, row_blocks(rows, width))
+
+
+def for_each(
+    work: Callable[[Item], object], blocks: Sequence[Item], is_small: bool = False
+) -> None:
+    def run(lane: Sequence[Item]) -> None:
         for block in lane:
             progress.report()
             work(block)
 
-    in_parallel(run, _lanes(rows, width))
+    in_parallel(run, _lanes(blocks, is_small))
 
 
-def _lanes(rows: int, width: int) -> list[list[slice]]:
-    progress.report()
+def each_block(work: Callable[[slice], object], rows: int, width: int) -> None:
+    for_each(work, row_blocks(rows, width))
+
+
+def row_blocks(rows: int, width: int) -> list[slice]:
     size = max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // max(width, 1))
-    blocks = [slice(start, start + size) for start in range(0, max(rows, 1), size)]
-    count = min(MOST_LANES, max(1, len(blocks) // BLOCKS_PER_LANE))
+    return [slice(start, start + size) for start in range(0, max(rows, 1), size)]
+
+
+def _lanes(blocks: Sequence[Item], is_small: bool) -> list[Sequence[Item]]:
+    progress.report()
+    count = 1 if is_small else min(MOST_LANES, max(1, len(blocks) // BLOCKS_PER_LANE))
     return [blocks[lane::count] for lane in range(count)]

@@ -1,6 +1,6 @@
 """Weighted Gaussians: the one value behind drawn classes, classifiers and mixtures."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,8 @@ import numpy as np
 from ..cached import cached_property
 from ..messages import InputError
 from .arrays import Flags, Floats, Ints, diagonals, log, symmetric
-from .bayes import apply_bayes
-from .blocks import each_block
-
-LOG_TWO_PI = float(np.log(2 * np.pi))
+from .blocks import each_block, for_each
+from .incomplete import LOG_TWO_PI, Chunks, Conditional, condition, in_chunks
 
 # Linear scores subtract squared distances from the centre, so they need the means near it.
 LINEAR_REACH = 1e3
@@ -78,6 +76,15 @@ class Gaussians:
         scales = self.deviations
         return np.linalg.inv(self.roots / scales[..., :, None]) / scales[..., None, :]
 
+    @cached_property
+    def precisions(self) -> Floats:
+        return self.whiteners.mT @ self.whiteners
+
+    @cached_property
+    def pull_lines(self) -> Floats:
+        """(classes, columns, 1 + columns): takes a row under a 1 to precision · (row − mean)."""
+        return np.concatenate([-self.precisions @ self.means[..., None], self.precisions], axis=-1)
+
     @property
     def log_determinants(self) -> Floats:
         total: Floats = 2 * np.log(diagonals(self.roots)).sum(axis=-1)
@@ -115,22 +122,30 @@ class Gaussians:
 
     def distances(self, x: Floats) -> Floats:
         """Squared Mahalanobis distances, (classes, rows), over the cells that each row has."""
-        return self._over_present_cells(x, Gaussians.complete_distances)
+        return self._over_rows(x, None, self.complete_distances, lambda squares, _: squares)
 
-    def log_densities(self, x: Floats) -> Floats:
-        """(classes, rows). A row with gaps gets the exact marginal over its other cells."""
-        return self._over_present_cells(x, Gaussians._log_densities)
+    def log_densities(self, x: Floats, sides: Ints | None = None) -> Floats:
+        """(classes, rows), of what each row shows: a marginal, times the chance of any limits."""
+        return self._over_rows(x, sides, self._log_densities, self._hidden_log_densities)
 
-    def log_joint(self, x: Floats) -> Floats:
-        return self.log_densities(x) + log(self.priors)[:, None]
+    def log_joint(self, x: Floats, sides: Ints | None = None) -> Floats:
+        return self.log_densities(x, sides) + log(self.priors)[:, None]
 
-    def log_evidence(self, x: Floats) -> Floats:
-        """The log density of the whole mixture, at rows without gaps."""
-        return apply_bayes(self._log_densities(x) + log(self.priors)[:, None])
-
-    def scores(self, x: Floats) -> Floats:
+    def scores(self, x: Floats, sides: Ints | None = None) -> Floats:
         """`log_joint` up to a constant per row, which is all that a posterior needs."""
-        return self._over_present_cells(x, Gaussians._scores)
+
+        def hidden(squares: Floats, given: Conditional) -> Floats:
+            return self._hidden_log_densities(squares, given) + log(self.priors)[:, None]
+
+        return self._over_rows(x, sides, self._scores, hidden)
+
+    def expected(self, row: Floats, sides: Ints | None) -> Floats:
+        """(classes, columns): one row, (columns, 1), with its hidden cells' expected values."""
+        values = np.tile(row.T, (len(self), 1))
+        for chunks in in_chunks(row, sides, np.zeros(1, np.intp)):
+            shifts = self._conditioned(row, sides, chunks)[1].shifts[0, :, :, 0]
+            values[:, chunks.hidden[0]] = self.means[:, chunks.hidden[0]] + shifts
+        return values
 
     def complete_distances(self, x: Floats) -> Floats:
         offsets = x - self.means[:, :, None]
@@ -161,30 +176,55 @@ class Gaussians:
             return None
         return centre, white @ self.whiteners[0], log(self.priors) - (white**2).sum(axis=1) / 2
 
-    def _over_present_cells(
-        self, x: Floats, formula: Callable[["Gaussians", Floats], Floats]
+    def _hidden_log_densities(self, squares: Floats, given: Conditional) -> Floats:
+        return self.log_peaks[:, None] + given.log_masses - squares / 2
+
+    def _over_rows(
+        self,
+        x: Floats,
+        sides: Ints | None,
+        complete: Callable[[Floats], Floats],
+        incomplete: Callable[[Floats, Conditional], Floats],
     ) -> Floats:
+        """`incomplete` takes the marginal d², (chunks, classes, length), and the hidden cells."""
         result = np.empty((len(self), x.shape[1]))
 
         def fill(rows: slice) -> None:
-            result[:, rows] = formula(self, x[:, rows])
+            result[:, rows] = complete(x[:, rows])
+
+        def mend(chunks: Chunks) -> None:
+            result[:, chunks.rows] = incomplete(*self._conditioned(x, sides, chunks)).swapaxes(0, 1)
 
         each_block(fill, x.shape[1], len(self) * (self.dimension + 1))
-        for columns, rows in _gap_patterns(x, np.flatnonzero(np.isnan(result[0]))):
-            result[:, rows] = formula(self.marginal(columns), x[np.ix_(columns, rows)])
+        is_hidden = (
+            np.isnan(result[0]) if sides is None else np.isnan(result[0]) | sides.any(axis=0)
+        )
+        if is_hidden.any():
+            groups = in_chunks(x, sides, rows := np.flatnonzero(is_hidden))
+            pieces = [piece for group in groups for piece in group.split(self.means.size)]
+            for_each(mend, pieces, is_small=len(rows) * self.means.size < 50_000)
         return result
 
-
-def _gap_patterns(x: Floats, rows: Ints) -> Iterator[tuple[Flags, Ints]]:
-    """Group `rows` by which of their cells are present."""
-    if not len(rows):
-        return
-    present = ~np.isnan(x[:, rows])
-    packed = np.packbits(present, axis=0)
-    order = np.lexsort(packed)
-    changes = np.flatnonzero(np.diff(packed[:, order]).any(axis=0)) + 1
-    for group in np.split(order, changes):
-        yield present[:, group[0]], rows[group]
+    def _conditioned(
+        self, x: Floats, sides: Ints | None, chunks: Chunks
+    ) -> tuple[Floats, Conditional]:
+        """Each class's own mean stands in for the hidden cells."""
+        count, length = chunks.rows.shape
+        hidden, each = chunks.hidden, np.arange(count)[:, None]
+        offsets = x.take(chunks.rows, axis=1) - self.means[:, :, None, None]
+        offsets[:, hidden, each] = 0
+        flat = offsets.reshape(len(self), self.dimension, -1)
+        pulls = (self.precisions @ flat).reshape(offsets.shape)[:, hidden, each].swapaxes(0, 1)
+        limits = None
+        if sides is not None and (own := chunks.hidden_cells(sides)).any():
+            beyond = chunks.hidden_cells(x)[:, None] - self.means[:, hidden, None].swapaxes(0, 1)
+            limits = own[:, None], np.nan_to_num(beyond)
+        given = condition(self.precisions, hidden, pulls, limits)
+        # Measured at the conditional mean: subtracting `nearer` would lose digits to cancellation.
+        offsets[:, hidden, each] = given.means.swapaxes(0, 1)
+        white = self.whiteners @ flat
+        squares = np.einsum("kcr,kcr->kr", white, white).reshape(len(self), count, length)
+        return squares.swapaxes(0, 1), given
 
 
 def is_positive_definite(matrices: Floats, margin: float = 1e-14) -> Flags:

@@ -42,17 +42,25 @@ class Moments:
     @staticmethod
     def from_term_sums(sums: Floats, columns: int, diagonal: bool = False) -> "Moments":
         """From the sums of `quadratics.terms`. With `diagonal`, only variances are meaningful."""
-        first, second = pairs(columns, diagonal)
-        products = np.zeros((*sums.shape[:-1], columns + 1, columns + 1))
-        products[..., 0, :] = sums[..., : columns + 1]
-        products[..., first + 1, second + 1] = sums[..., columns + 1 :]
-        products[..., second + 1, first + 1] = sums[..., columns + 1 :]
-        return Moments.from_products(products)
+        return Moments.from_products(term_products(sums, columns, diagonal))
 
     def marginal(self, columns: Ints | Flags | list[int]) -> "Moments":
         return Moments(
             self.counts, self.means[..., columns], self.scatter[..., columns, :][..., columns]
         )
+
+    def mapped(
+        self, matrix: Floats, origin: Floats | float = 0.0, shift: Floats | float = 0.0
+    ) -> "Moments":
+        """The moments of matrix · (x − origin) + shift."""
+        scatter = symmetric(matrix @ self.scatter @ matrix.T)
+        return Moments(self.counts, (self.means - origin) @ matrix.T + shift, scatter)
+
+    def __add__(self, other: "Moments") -> "Moments":
+        """Each class's rows in both."""
+        counts = self.counts + other.counts
+        means = self.means + ratio(other.counts, counts)[..., None] * (other.means - self.means)
+        return Moments(counts, means, self.about(means) + other.about(means))
 
     def per_column(self) -> "Moments":
         """A batch of one-column moments, with the column as the leading axis."""
@@ -85,12 +93,22 @@ class Moments:
         return densities + count_log_likelihood(self.counts, gaussians.priors)
 
 
+def term_products(sums: Floats, columns: int, diagonal: bool) -> Floats:
+    """The sums of `quadratics.terms`, laid out as `Moments.from_products` takes them."""
+    first, second = pairs(columns, diagonal)
+    products = np.zeros((*sums.shape[:-1], columns + 1, columns + 1))
+    products[..., 0, :] = sums[..., : columns + 1]
+    products[..., first + 1, second + 1] = sums[..., columns + 1 :]
+    products[..., second + 1, first + 1] = sums[..., columns + 1 :]
+    return products
+
+
 def count_log_likelihood(counts: Floats, probabilities: Floats) -> float:
     """Σ count × log(chance), where something that never happened costs nothing."""
     return float((counts * log(np.where(counts > 0, probabilities, 1))).sum())
 
 
-def class_moments(x: Floats, classes: Ints, count: int) -> Moments:
+def class_moments(x: Floats, classes: Ints, count: int, weights: Floats | None = None) -> Moments:
     """The moments of each class. Rows whose class is −1 are left out.
 
     Rows are measured from a member of their class, so a large offset costs no digits and a
@@ -112,7 +130,8 @@ def class_moments(x: Floats, classes: Ints, count: int) -> Moments:
             for column in range(columns):
                 x[column, block].take(members, out=lifted[column + 1], mode="clip")
             lifted[1:] -= origins[index, :, None]
-            result[index] = lifted @ lifted.T
+            weighted = lifted if weights is None else lifted * weights[block][members]
+            result[index] = weighted @ lifted.T
         return result
 
     return Moments.from_products(sum_blocks(products, rows, 4 + columns // 2), origins)

@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import Qt
@@ -42,7 +43,11 @@ def test_the_whole_walk(user, tmp_path):
     user.open(DATA / "penguins.csv")
     fitted = user.held
     assert store.results.model.names == ("Adelie", "Chinstrap", "Gentoo")
-    assert fitted.means[0, 0] == pytest.approx(38.79139)
+    # One bird has only its year, so the likeliest mean is the regression's at the mean year.
+    adelie = pl.read_csv(DATA / "penguins.csv", null_values="NA").filter(species="Adelie")
+    measured = adelie.drop_nulls("bill_length_mm")
+    line = np.polyfit(measured["year"], measured["bill_length_mm"], 1)
+    assert fitted.means[0, 0] == pytest.approx(np.polyval(line, adelie["year"].mean()))
     user.drag(user.mean("Gentoo"), -80, -40)
     assert window.parameters.standing.text() == "Edited"
     assert "Training accuracy" in window.parameters.figures.text()

@@ -4,10 +4,11 @@ import re
 from pathlib import Path
 from pprint import pformat
 
-from ...data.dataset import match_levels
+from ...data.encoding import match_levels
 from ...data.levels import ANSWERS, spelling_key
+from ...data.numbers import missing_codes
 from ...data.roles import Feature
-from ...data.table import MISSING_NUMBERS
+from ...data.table import BOUND, MISSING_NUMBERS
 from ..atomic import write_text
 from ..stored.model_file import SavedModel
 
@@ -19,8 +20,8 @@ _PROGRAM = '''\
     predict({{"column name": value, ...}})     gives  a class name
 
 A value that is left out, None, NaN, empty or a word such as "NA" counts as missing. Give numbers
-plainly, as 1973.27: a cell such as "$1,973.27" raises ValueError. So does a row that lacks one of
-the model's columns and has another in its place.
+plainly, as 1973.27 or "<0.5": a cell such as "$1,973.27" raises ValueError. So does a row that
+lacks one of the model's columns and has another in its place.
 """
 
 import math
@@ -33,7 +34,8 @@ MODEL = {model}
 def posteriors(row):
     row = _by_column(row)
     numbers = [_number(row.get(column["name"]), column) for column in MODEL["numeric"]]
-    cells = [(i, value) for i, value in enumerate(numbers) if value is not None]
+    cells = [(i, *number) for i, number in enumerate(numbers) if number is not None]
+    cells.sort(key=lambda cell: cell[2] != 0)
     scores = [_log(prior) for prior in MODEL["priors"]]
     for k, (mean, covariance) in enumerate(zip(MODEL["means"], MODEL["covariances"])):
         scores[k] += _log_density(cells, mean, covariance)
@@ -82,31 +84,62 @@ def _level(value, column):
 
 
 def _number(value, column):
+    """The value and 0, or the limit and the side that the value lies on. None for a gap."""
     if column["levels"]:
-        return _level(value, column)
-    text = _tidy(value, "NFC")
-    if not text or text.lower() in MODEL["missing"]:
+        return None if (level := _level(value, column)) is None else (level, 0)
+    text = _tidy(value, "NFC").lower()
+    if not text or text in MODEL["missing"]:
         return None
-    if not re.fullmatch(r"(?i)[-+]?(([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?|inf)", text):
+    plain = r"[-+]?(?:(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:e[-+]?[0-9]+)?|inf)"
+    if re.fullmatch(plain, text):
+        number, side = float(text), 0
+        if number in column["codes"]:
+            return None
+        for end, beyond in ((column["floor"], -1), (column["ceiling"], 1)):
+            if end is not None and beyond * (number - end) >= 0:
+                number, side = end, beyond
+    elif re.fullmatch(MODEL["limit"], text) and not column["reads limits"]:
+        return None
+    elif re.fullmatch(MODEL["limit"], text) and "," not in text:
+        side, digits = 1 if text[0] in ">≥a" else -1, re.search(plain, text.replace("−", "-"))
+        if not digits and not column["measured"]:
+            raise ValueError(f"The limit of {{value!r}} in {{column['name']!r}} is not known.")
+        number = float(digits[0]) if digits else column["measured"][side > 0]
+    else:
         raise ValueError(f"{{value!r}} in {{column['name']!r}} is not a plain number.")
-    number = float(text)
     if abs(number) > 1e100 or (column["transform"] == "log" and number <= 0):
         return None
-    return {{"log": math.log, "asinh": math.asinh, None: float}}[column["transform"]](number)
+    return {{"log": math.log, "asinh": math.asinh, None: float}}[column["transform"]](number), side
 
 
 def _log_density(cells, mean, covariance):
-    """Up to a constant, through the Cholesky factor of the columns that are present."""
-    root, white, total = [], [], 0.0
-    for i, value in cells:
-        line = []
-        for (j, _), above in zip(cells, root):
-            line.append((covariance[i][j] - sum(a * b for a, b in zip(line, above))) / above[-1])
-        line.append(math.sqrt(covariance[i][i] - sum(a * a for a in line)))
-        white.append((value - mean[i] - sum(a * b for a, b in zip(line, white))) / line[-1])
-        root.append(line)
-        total -= math.log(line[-1]) + white[-1] ** 2 / 2
+    """Up to a constant. Each cell in turn is scored, and then narrows those after it."""
+    centre = [mean[i] for i, _, _ in cells]
+    spread = [[covariance[i][j] for j, _, _ in cells] for i, _, _ in cells]
+    total = 0.0
+    for at, (_, value, side) in enumerate(cells):
+        deviation = math.sqrt(spread[at][at])
+        z = (value - centre[at]) / deviation
+        if side:
+            log_tail = _log_tail(side * z)
+            hazard = math.exp(-z * z / 2 - log_tail) / math.sqrt(2 * math.pi)
+            total, shift, narrowing = total + log_tail, side * hazard, hazard * (hazard - side * z)
+        else:
+            total, shift, narrowing = total - math.log(deviation) - z * z / 2, z, 1.0
+        gain = [entry / deviation for entry in spread[at]]
+        for i in range(at + 1, len(cells)):
+            centre[i] += gain[i] * shift
+            for j in range(i, len(cells)):
+                spread[i][j] -= gain[i] * gain[j] * min(max(narrowing, 0), 1)
     return total
+
+
+def _log_tail(z):
+    """The log chance that a standard normal lies above z."""
+    if z < 35:
+        return math.log(math.erfc(z / math.sqrt(2)) / 2)
+    series = -1 / z**2 + 3 / z**4 - 15 / z**6
+    return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi)) + math.log1p(series)
 
 
 def _log_chances(value, column):
@@ -144,8 +177,19 @@ def write_python(path: Path, saved: SavedModel) -> None:
         "label": saved.label,
         "missing": list(MISSING_NUMBERS),
         "priors": gaussians.priors.tolist(),
+        "limit": BOUND,
         "numeric": [
-            {"name": f.name, "transform": f.transform, **_spellings(f)} for f in model.numeric
+            {
+                "name": f.name,
+                "transform": f.transform,
+                "codes": list(missing_codes(f)),
+                "floor": f.floor,
+                "ceiling": f.ceiling,
+                "measured": f.measured,
+                "reads limits": f.reads_limits,
+                **_spellings(f),
+            }
+            for f in model.numeric
         ],
         "means": gaussians.means.tolist(),
         "covariances": gaussians.covariances.tolist(),

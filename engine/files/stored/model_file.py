@@ -5,13 +5,14 @@ import re
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
 
 from ...data.labels import MOST_CLASSES
 from ...data.roles import Feature, Transform
+from ...data.table import LARGEST_NUMBER
 from ...kinds import KINDS, kind_of
 from ...messages import InputError, Notes, listed, quoted
 from ...models.decision import Decision
@@ -26,10 +27,11 @@ from ...stats.family import Divisor, Family, Shape
 from ...stats.gaussians import Gaussians, is_positive_definite
 from ..atomic import reading, write_text
 
-FORMAT, VERSION = "covary-model", 1
+FORMAT, VERSION = "covary-model", 2
 MOST_BYTES = 2**30
 
 Origin = Literal["fitted", "edited", "drawn"]
+_Number = Annotated[float, msgspec.Meta(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,11 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     transforms: dict[str, Transform] = msgspec.field(default_factory=dict)
     zero_one: dict[str, tuple[str, str]] = msgspec.field(default_factory=dict)
     discrete: dict[str, _Discrete] = msgspec.field(default_factory=dict)
+    missing_codes: dict[str, tuple[_Number, ...]] = msgspec.field(default_factory=dict)
+    floor: dict[str, _Number] = msgspec.field(default_factory=dict)
+    ceiling: dict[str, _Number] = msgspec.field(default_factory=dict)
+    measured: dict[str, tuple[_Number, _Number]] = msgspec.field(default_factory=dict)
+    limits_as_gaps: tuple[str, ...] = ()
     covariance: Shape | None = None
     shared: bool = False
     threshold: float = 0.5  # Always the second class's, as the first release reads it.
@@ -112,6 +119,11 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
         "divisor": saved.divisor,
         "transforms": {f.name: f.transform for f in model.numeric if f.transform},
         "zero_one": {f.name: f.levels for f in model.numeric if f.levels},
+        "missing_codes": {f.name: f.codes for f in model.features if f.codes is not None},
+        "floor": {f.name: f.floor for f in model.numeric if f.floor is not None},
+        "ceiling": {f.name: f.ceiling for f in model.numeric if f.ceiling is not None},
+        "measured": {f.name: f.measured for f in model.numeric if f.measured},
+        "limits_as_gaps": [f.name for f in model.numeric if not f.reads_limits],
         "threshold": decision.threshold != 0.5 and _turned(decision, model.names).threshold,
         "positive": decision.positive in model.names and decision.positive,
         "discrete": {
@@ -123,7 +135,7 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
     }
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": _lowest_version(model),
         "model": model.kind.key,
         "origin": saved.origin,
         "columns": model.columns,
@@ -131,6 +143,14 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
         "shared": model.family.shared,
         "classes": classes,
     } | {key: value for key, value in optional.items() if value}
+
+
+def _lowest_version(model: Model) -> int:
+    """Version 1 passed over keys that it did not know, and so would misread these models."""
+    hides_cells = any(
+        f.codes or f.floor is not None or f.ceiling is not None for f in model.numeric
+    )
+    return 2 if hides_cells else 1
 
 
 def _turned(decision: Decision, names: tuple[str, ...]) -> Decision:
@@ -191,16 +211,29 @@ def from_json(content: dict[str, Any]) -> SavedModel:
             raise InputError(f"It needs at least one {what}, and each with a name of its own.")
     if len(names) > MOST_CLASSES:
         raise InputError(f"It has more than the limit of {MOST_CLASSES} classes.")
-    if unknown := {*file.transforms, *file.zero_one, *file.discrete} - set(file.columns):
+    of_numbers = {*file.transforms, *file.zero_one, *file.floor, *file.ceiling, *file.measured}
+    if unknown := {*of_numbers, *file.discrete, *file.missing_codes, *file.limits_as_gaps} - set(
+        file.columns
+    ):
         raise InputError(f'{listed(sorted(unknown))} is described, but is not among the "columns".')
     decision = _turned(Decision(file.threshold, file.positive), names)
     decision.check(names)
     if unknown := {name for entry in file.classes for name in entry.phi} - set(file.discrete):
         raise InputError(f'{listed(sorted(unknown))} has a "phi", but is not under "discrete".')
-    if unknown := {*file.transforms, *file.zero_one} & set(file.discrete):
+    if unknown := of_numbers & set(file.discrete):
         raise InputError(f'{listed(sorted(unknown))} is described as a number, but is "discrete".')
     numeric = tuple(
-        Feature(name, "number", file.transforms.get(name), file.zero_one.get(name, ()))
+        Feature(
+            name,
+            "number",
+            file.transforms.get(name),
+            file.zero_one.get(name, ()),
+            file.missing_codes.get(name),
+            file.floor.get(name),
+            file.ceiling.get(name),
+            file.measured.get(name),
+            name not in file.limits_as_gaps,
+        )
         for name in file.columns
         if name not in file.discrete
     )
@@ -209,7 +242,7 @@ def from_json(content: dict[str, Any]) -> SavedModel:
     )
     priors = checked_priors(np.array([entry.prior for entry in file.classes]))
     gaussians = Gaussians(priors, np.array(means), np.array(covariances))
-    discrete = tuple(_chances(name, about, file.classes) for name, about in file.discrete.items())
+    discrete = tuple(_probabilities(name, about, file) for name, about in file.discrete.items())
     model = Model(kind, names, numeric, gaussians, _family(file, kind, gaussians), discrete)
     if not (kind.finds_components or discrete or _is_of_its_kind(model)):
         model = replace(model, kind=kind_of(model))
@@ -246,8 +279,8 @@ def _gaussian(entry: _Class, size: int) -> tuple[Floats, Floats]:
     return mean, symmetric(covariance)
 
 
-def _chances(name: str, about: _Discrete, classes: list[_Class]) -> LevelProbabilities:
-    values = about.values
+def _probabilities(name: str, about: _Discrete, file: _File) -> LevelProbabilities:
+    values, classes = about.values, file.classes
     if len(set(values)) < len(values) or (about.kind == "yes/no" and len(values) != 2):
         raise InputError(f"{quoted(name)} has repeated values, or is yes/no without two of them.")
     for entry in classes:
@@ -259,7 +292,8 @@ def _chances(name: str, about: _Discrete, classes: list[_Class]) -> LevelProbabi
                 f"{quoted(name)}{'' if about.kind == 'text' else ', adding up to 1'}."
             )
     return LevelProbabilities(
-        Feature(name, about.kind, None, values), np.array([c.phi[name] for c in classes])
+        Feature(name, about.kind, None, values, file.missing_codes.get(name)),
+        np.array([c.phi[name] for c in classes]),
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from ...data.roles import Feature
+from ...data.row_choice import RowChoice
 from ...data.table import Table
 from ...kinds import KINDS
 from ...messages import InputError, listed, quoted
@@ -162,7 +163,10 @@ def _stored_settings(settings: Settings) -> schema.Settings:
         model=settings.kind.key,
         label=settings.label,
         columns=tuple(
-            schema.Column(f.name, f.kind, f.transform, f.levels) for f in settings.columns
+            schema.Column(
+                f.name, f.kind, f.transform, f.levels, f.codes, f.floor, f.ceiling, f.reads_limits
+            )
+            for f in settings.columns
         ),
         divisor=options.divisor,
         priors=options.priors,
@@ -177,6 +181,8 @@ def _stored_settings(settings: Settings) -> schema.Settings:
         ),
         threshold=settings.decision.threshold,
         positive=settings.decision.positive,
+        missing=settings.rows.missing,
+        counts=settings.rows.counts,
     )
 
 
@@ -184,7 +190,7 @@ def _settings(stored: schema.Settings) -> Settings:
     return Settings(
         _known(stored.model, KINDS),
         stored.label,
-        tuple(Feature(c.name, c.kind, c.transform, c.levels) for c in stored.columns),
+        tuple(map(_feature, stored.columns)),
         FitOptions(stored.divisor, stored.priors, stored.smoothing, stored.shrinkage),
         MixtureSettings(
             stored.components,
@@ -197,6 +203,20 @@ def _settings(stored: schema.Settings) -> Settings:
             ),
         ),
         Decision(stored.threshold, stored.positive),
+        RowChoice(stored.missing, stored.counts),
+    )
+
+
+def _feature(stored: schema.Column) -> Feature:
+    return Feature(
+        stored.name,
+        stored.kind,
+        stored.transform,
+        stored.levels,
+        codes=stored.missing_codes,
+        floor=stored.floor,
+        ceiling=stored.ceiling,
+        reads_limits=stored.reads_limits,
     )
 
 
@@ -225,7 +245,7 @@ def _check(page: Page) -> None:
     modelled = truth.columns if truth else []
     if page.table is not None:
         modelled = [feature.name for feature in settings.columns]
-        page.table.require([*filter(None, [settings.label]), *modelled])
+        page.table.require([*filter(None, [settings.label, settings.rows.counts]), *modelled])
     if page.has_rows and parameters and (absent := set(parameters.columns) - set(modelled)):
         raise InputError(
             f"It is damaged: its parameters need {listed(sorted(absent))}, which it does not model."

@@ -88,6 +88,10 @@ class Column(Record, frozen=True):
     kind: Literal["number", "yes/no", "category", "text"] | None = None
     transform: Literal["log", "asinh"] | None = None
     levels: tuple[str, ...] = ()
+    missing_codes: tuple[Number, ...] | None = None
+    floor: Number | None = None
+    ceiling: Number | None = None
+    reads_limits: bool = True
 
 
 class Lock(Record, frozen=True):
@@ -123,6 +127,8 @@ class Settings(Record, frozen=True):
     component_names: tuple[ComponentNames, ...] = ()
     threshold: float = 0.5
     positive: str | None = None
+    missing: Literal["use", "drop", "complete"] = "use"
+    counts: str | None = None
 
 
 class Style(Record, frozen=True):

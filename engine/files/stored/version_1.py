@@ -11,6 +11,8 @@ Json = dict[str, Any]  # Passed on as it is, for version 2's schema to check.
 _FAMILIES = {"full": ("VVV", "EEE"), "diagonal": ("VVI", "EEI"), "spherical": ("VII", "EII")}
 # What version 1 always did, or did when a file said nothing. Later defaults must not apply.
 _COMPONENTS = 1, 9
+_ROWS = {"missing": "complete", "counts": None}
+_CELLS = {"missing_codes": [], "reads_limits": False}
 
 
 class _Structure(Record, frozen=True):
@@ -109,7 +111,8 @@ def _state(old: _Document) -> Json:
         start = old.parameters if old.run.start == "parameters" else old.run.start
         return {"type": "stepping", "start": start, "seed": old.run.seed, "step": old.run.step}
     if old.imported:
-        return {"type": "imported", "model": old.parameters, "edited": old.imported == "edited"}
+        model = old.parameters and old.parameters | {"limits_as_gaps": old.parameters["columns"]}
+        return {"type": "imported", "model": model, "edited": old.imported == "edited"}
     return {"type": "edited", "model": old.parameters} if old.parameters else {"type": "fitted"}
 
 
@@ -124,7 +127,8 @@ def _settings(old: _Document) -> Json:
     return settings.estimator | {
         "model": settings.kind,
         "label": settings.label,
-        "columns": settings.columns,
+        "columns": [column | _CELLS for column in settings.columns],
+        **_ROWS,
         # With true classes, no range still means as many components as there are classes.
         "components": mixture.components or (None if old.truth else _COMPONENTS),
         "family": family,

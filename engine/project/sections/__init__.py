@@ -11,12 +11,17 @@ Section = Callable[[Explanation], Iterable[Sheet]]
 WORKING: tuple[Section, ...] = (
     working.summary,
     working.posteriors,
+    working.expected_values,
     working.level_probabilities,
     working.conventions,
     working.other_forms,
     working.estimation,
 )
-STEPPING: tuple[Section, ...] = (em_step.responsibilities, em_step.new_estimates)
+STEPPING: tuple[Section, ...] = (
+    em_step.responsibilities,
+    em_step.new_estimates,
+    working.expected_values,
+)
 BOUNDARY: tuple[Section, ...] = (boundaries.equations, boundaries.linear_scores)
 SCORES: tuple[Section, ...] = (
     scores.true_errors,

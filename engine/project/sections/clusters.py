@@ -38,14 +38,15 @@ def sizes(about: Explanation) -> Iterator[Sheet]:
     if not about.page.settings.kind.finds_components:
         return
     results, model = about.results, about.model
-    tables = [("This table", about.scene.scored)]
+    tables = [("This table", about.scene.scored, results.data)]
     if (test := about.page.test) is not None:
-        tables.append((test.name, results.get(score, model, about.assessment.test_data(model))))
-    counts = [results.get(_sizes, scored) for _, scored in tables]
+        data = about.assessment.test_data(model)
+        tables.append((test.name, results.get(score, model, data), data))
+    counts = [results.get(_sizes, scored, data) for _, scored, data in tables]
     weights: list[Cell] = [*model.priors.tolist(), ""]
     yield Sheet(
         "Rows in each component",
-        ["", "Weight π", *(part for name, _ in tables for part in (name, "Share"))],
+        ["", "Weight π", *(part for name, *_ in tables for part in (name, "Share"))],
         [
             [name, weights[index], *(cell for cells in counts for cell in cells[index])]
             for index, name in enumerate((*model.names, "Atypical"))
@@ -55,17 +56,19 @@ def sizes(about: Explanation) -> Iterator[Sheet]:
 
 def _labels(data: Dataset) -> Ints:
     """Of the rows that a mixture is fitted to."""
-    return np.where(data.complete, data.y, -1)
+    return np.where(data.usable, data.y, -1)
 
 
 @job("Scoring", lambda data, _: 8 * len(data))
 def _cross_table(data: Dataset, scored: Scored) -> Ints:
-    return cross_table(_labels(data), scored.predicted, len(data.classes), len(scored.posteriors))
+    return cross_table(
+        _labels(data), scored.predicted, len(data.classes), len(scored.posteriors), data.counts
+    )
 
 
-@job("Scoring", lambda scored: 4 * len(scored.predicted))
-def _sizes(scored: Scored) -> list[tuple[int, str]]:
+@job("Scoring", lambda scored, _: 4 * len(scored.predicted))
+def _sizes(scored: Scored, data: Dataset) -> list[tuple[int, str]]:
     """The count and share of the rows in each component, then of the atypical ones."""
-    rows = len(scored.predicted)
-    counts = np.bincount(scored.predicted, minlength=len(scored.posteriors)).tolist()
-    return [(n, percent(n / rows) if rows else "–") for n in (*counts, int(scored.atypical.sum()))]
+    counts = np.bincount(scored.predicted, data.counts, len(scored.posteriors)).tolist()
+    rows, atypical = sum(counts), data.total(scored.atypical)
+    return [(round(n), percent(n / rows) if rows else "–") for n in (*counts, atypical)]

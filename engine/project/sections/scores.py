@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
-
 from ...analysis.scoring import strange_columns
 from ...kinds import CLASSIFIERS
 from ...messages import InputError, Notes
@@ -87,8 +85,7 @@ def confusion(about: Explanation) -> Iterator[Sheet]:
     def rows_behind(true: int, predicted: int) -> Ints:
         if assessment.method == "test":
             raise InputError("These rows are in the test file, not in the table.")
-        found = assessment.predictions(settings.kind)
-        return np.flatnonzero((found.y == true) & (found.predicted(settings.decision) == predicted))
+        return assessment.predictions(settings.kind).rows_in(true, predicted, settings.decision)
 
     yield Sheet(
         f"{settings.kind.title}: confusion",

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...analysis import evidence
 from ...analysis.fields import posteriors_at
-from ...analysis.working import posterior_sheet
+from ...analysis.working import expected_sheet, posterior_sheet
 from ...jobs import job
 from ...models.kind import Kind
 from ...models.model import Model
@@ -40,10 +40,23 @@ def bayes_rule(about: Explanation, model: Model, title: str) -> Sheet:
         marginal = ", from the drawn coordinates alone" if about.scene.caption else ""
         title, gaussians = f"{title} at the probe ({at})", about.scene.projection.gaussians(model)
         return posterior_sheet(title + marginal, model.names, gaussians, about.probe)
-    x = about.encoded.numbers(model.numeric)[:, 0]
+    x, sides = about.encoded.cells(model.numeric)
     of = "the case tried" if about.row is None else f"row {about.row + 1:,}"
     others = about.case.others if model.discrete else None
-    return posterior_sheet(f"{title} of {of}", model.names, model.gaussians, x, others)
+    return posterior_sheet(
+        f"{title} of {of}",
+        model.names,
+        model.gaussians,
+        x[:, 0],
+        others,
+        None if sides is None else sides[:, 0],
+    )
+
+
+def expected_values(about: Explanation) -> Iterator[Sheet]:
+    if about.row is not None and not about.encoded.complete[0]:
+        cells = about.encoded.cells(about.model.numeric)
+        yield expected_sheet(f"Expected values in row {about.row + 1:,}", about.model, *cells)
 
 
 def level_probabilities(about: Explanation) -> Iterator[Sheet]:

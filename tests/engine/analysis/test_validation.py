@@ -8,7 +8,7 @@ from engine.analysis import metrics
 from engine.analysis.leave_one_out import leave_one_out
 from engine.analysis.scoring import read_for, score
 from engine.analysis.validation import best_shrinkage, cross_validate, held_out, split
-from engine.data.dataset import encode, resolve
+from engine.data.encoding import encode, resolve
 from engine.kinds import CLASSIFIERS, KINDS
 from engine.kinds.defaults import default_settings
 from engine.models.decision import Decision

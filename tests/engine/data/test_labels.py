@@ -1,6 +1,6 @@
 import pytest
 
-from engine.data.dataset import encode
+from engine.data.encoding import encode
 from engine.data.table import Table
 from engine.messages import InputError
 

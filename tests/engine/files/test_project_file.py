@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from engine.data.roles import Feature
+from engine.data.row_choice import RowChoice
 from engine.data.table import Table
 from engine.files.exports.outputs import to_saved
 from engine.files.stored import model_file
@@ -76,7 +77,12 @@ def test_every_field_of_version_1_arrives():
     assert (len(source.table), len(source.test), source.table.names) == (30, 8, ("x", "y", "sort"))
     assert (source.unlocked, source.validation, source.truth.family) == (True, "test", EEE)
     assert (settings.kind.key, settings.label) == ("mixture", "sort")
-    assert settings.columns == (Feature("x", "number", "log"), Feature("y", "number"))
+    as_read = {"codes": (), "reads_limits": False}
+    assert settings.columns == (
+        Feature("x", "number", "log", **as_read),
+        Feature("y", "number", **as_read),
+    )
+    assert settings.rows == RowChoice("complete")
     assert astuple(settings.options)[:4] == ("unbiased", (("a", 0.3), ("b", 0.7)), 0.5, 0.25)
     assert (settings.mixture.components, settings.mixture.family) == ((2, 2), EEI)
     assert (settings.mixture.seed, settings.mixture.locks) == (7, (Lock(0, "priors", (0.4,)),))
@@ -129,10 +135,15 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
     full = edits.with_source(full, table=full.table.keeping(np.arange(30) != 4))
     edited = replace(full, state=Edited(full.parameters), title="A title")
     edited = edits.with_decision(edited, Decision(0.3, "low"))
-    levels = (replace(column, levels=("no", "yes")) for column in edited.settings.columns)
-    edited = replace(edited, settings=replace(edited.settings, columns=tuple(levels)))
+    columns = tuple(
+        replace(column, levels=("no", "yes"), floor=-1.0, ceiling=9.0)
+        for column in edited.settings.columns
+    )
+    rows = RowChoice("drop", "x")
+    edited = replace(edited, settings=replace(edited.settings, columns=columns, rows=rows))
     project = Project((full, edited, *others), current=1)
-    assert left_at_default(project, {}) == {"Project.example"}  # A new field belongs in this test.
+    never_stored = {"Project.example", "Feature.measured"}
+    assert left_at_default(project, {}) == never_stored  # A new field belongs in this test.
     write_project(path := tmp_path / "p.covary", project)
     assert contents(again := read_project(path)) == contents(project)
     assert again.pages[0].table is again.pages[1].table

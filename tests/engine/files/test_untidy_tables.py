@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from engine.data.dataset import encode, match_levels
+from engine.data.encoding import encode, match_levels
 from engine.files.reading import encodings
 from engine.files.reading import text as text_reader
 from engine.files.reading.layout import Ambiguous, Layout

@@ -9,7 +9,7 @@ from scipy.special import logsumexp, xlogy
 from sklearn.mixture import GaussianMixture
 
 from engine import progress
-from engine.data.dataset import encode, resolve
+from engine.data.encoding import encode, resolve
 from engine.data.roles import Feature
 from engine.kinds.mixture import MIXTURE
 from engine.models import timeline

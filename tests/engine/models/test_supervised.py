@@ -147,14 +147,14 @@ def test_more_columns_than_rows_gives_a_useful_fit_and_both_counts():
     assert np.mean(posteriors(model, table_of(x[20:])).argmax(axis=1) == y[20:]) > 0.93
 
 
-def test_missing_cells_drop_the_row_except_in_naive_bayes(rows):
+def test_rows_with_gaps_can_be_dropped_and_naive_bayes_uses_each_cell(rows):
     x, y = rows
     x[:5, 0] = np.nan
-    found = fit(table_of(x, y), "qda")
+    found = fit(table_of(x, y), "qda", missing="drop")
     assert_allclose(
         found.model.gaussians.means, fit(table_of(x[5:], y[5:]), "qda").model.gaussians.means
     )
-    assert found.notes == ("5 rows with a missing number left out of the fit.",)
+    assert found.notes == ("5 rows with a gap left out, as you chose.",)
     naive = fit(table_of(x, y), "nb").model.gaussians
     assert_allclose(naive.deviations, [np.nanstd(x[y == k], axis=0) for k in range(3)])
     assert_allclose(naive.priors, np.bincount(y) / 92)
