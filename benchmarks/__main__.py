@@ -3,12 +3,13 @@
 import sys
 import warnings
 
-from benchmarks import classifiers, files, frames, mixtures
+from benchmarks import classifiers, files, frames, gaps, mixtures
 
 GROUPS = {
     "frames": frames.dragging,
     "tabs": frames.tabs_and_dialogs,
     "em": mixtures.iterations,
+    "gaps": gaps.gaps,
     "search": mixtures.search,
     "large-mixture": mixtures.large,
     "bic": mixtures.bic,

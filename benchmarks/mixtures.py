@@ -19,6 +19,7 @@ from benchmarks.timing import as_covary_runs, ours, seconds, versus
 from engine import api
 from engine.data.table import Table
 from engine.kinds.mixture import MIXTURE
+from engine.models.em import em_step
 from engine.models.mixture import fit_mixture
 from engine.models.mixture_data import prepare
 from engine.models.starts import seeded
@@ -47,8 +48,7 @@ def _iteration(rows, columns, components, family, target):
     def iterate():
         here = start
         for _ in range(count):
-            here = problem.maximise(problem.whitened.expect(here)[1])
-            problem.thin(here)
+            here = em_step(problem, here).there
 
     def peer(iterations):
         options = {"covariance_type": NEAREST[family], "init_params": "random_from_data"}
