@@ -129,7 +129,7 @@ class Commands:
                               lambda page: edits.with_source(page, unlocked=not page.unlocked)),
                       "", _has_table, tip="Unlocked rows can be typed, painted and deleted")
         yield Command("reread", "Data", "Change how the file is read…", session.reread,
-                      enabled=lambda _: session.source)
+                      enabled=lambda _: session.origin)
         yield Command("test file", "Data|", "Test file…", session.choose_test_file, "", _has_table,
                       tip="Judge the model on another table")
         yield Command("score", "Data", "Score another table…", session.score_another_table)

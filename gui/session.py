@@ -64,7 +64,7 @@ class Session(QObject):
         self._inputs: set[Path] = set()  # The tables and models that the work was read from.
         self._is_example = True
         self._saved: Project | None = store.history.current
-        self.source: TableOrigin | None = None  # Of the table that is open.
+        self.origin: TableOrigin | None = None  # Of the table that is open.
         store.recorded.connect(self.moved)
 
     @property
@@ -163,16 +163,16 @@ class Session(QObject):
     def paste(self) -> None:
         self.open_table(Pasted(QApplication.clipboard().text()))
 
-    def open_table(self, source: TableOrigin, preview: bool = False) -> None:
+    def open_table(self, origin: TableOrigin, preview: bool = False) -> None:
         def prepare(table: Table, roles: Settings | None) -> Callable[[], object]:
             page = edits.with_roles(table, roles) if roles else edits.from_table(table)
-            return partial(self.replace, Project.of(page), source=source)
+            return partial(self.replace, Project.of(page), origin=origin)
 
-        self.read(source, prepare, preview)
+        self.read(origin, prepare, preview)
 
     def reread(self) -> None:
-        if self.source:
-            self.open_table(self.source, preview=True)
+        if self.origin:
+            self.open_table(self.origin, preview=True)
 
     def ask_preview(self) -> None:
         if path := self.choose_file("Open with a preview", TABLE_FILTER):
@@ -180,7 +180,7 @@ class Session(QObject):
 
     def read(
         self,
-        source: TableOrigin,
+        origin: TableOrigin,
         prepare: UseTable,
         preview: bool = False,
         to_score: Sequence[str] = (),
@@ -192,7 +192,7 @@ class Session(QObject):
 
         def work(layout: Layout | None, roles: Settings | None) -> Callable[[], object]:
             try:
-                parsed = read_table(source, layout or Layout(), to_score=to_score)
+                parsed = read_table(origin, layout or Layout(), to_score=to_score)
             except Ambiguous:
                 if layout:
                     raise
@@ -200,15 +200,15 @@ class Session(QObject):
             return prepare(parsed.table, roles) if layout or parsed.is_plain else ask
 
         def finish(act: Callable[[], object]) -> None:
-            if isinstance(source, Path):
-                self._remember(source)
+            if isinstance(origin, Path):
+                self._remember(origin)
             act()
 
         def start(layout: Layout | None = None, roles: Settings | None = None) -> None:
-            self._store.run(f"Reading {source.name}", partial(work, layout, roles), finish, "open")
+            self._store.run(f"Reading {origin.name}", partial(work, layout, roles), finish, "open")
 
         def ask() -> None:
-            dialog = Preview(self._window, source, self._store, to_score)
+            dialog = Preview(self._window, origin, self._store, to_score)
             dialog.accepted.connect(lambda: start(dialog.layout_chosen, dialog.roles))
             open_dialog(dialog)
 
@@ -267,20 +267,20 @@ class Session(QObject):
         project: Project,
         file: ProjectFile | None = None,
         is_example: bool = False,
-        source: TableOrigin | None = None,
+        origin: TableOrigin | None = None,
         inputs: Iterable[Path] = (),
     ) -> None:
         def proceed() -> None:
-            self._file, self.source, self._is_example = file, source, is_example
-            self._inputs = {source} if isinstance(source, Path) else set(inputs)
-            self._saved = None if isinstance(source, Pasted) else project  # No file holds it.
+            self._file, self.origin, self._is_example = file, origin, is_example
+            self._inputs = {origin} if isinstance(origin, Path) else set(inputs)
+            self._saved = None if isinstance(origin, Pasted) else project  # No file holds it.
             self._store.open(project)
 
-        only_rereads = source is not None and source is self.source and not self._store.history.past
+        only_rereads = origin is not None and origin is self.origin and not self._store.history.past
         proceed() if only_rereads else self.after_asking(proceed)
 
     def recover(self, project: Project) -> None:
-        self._file, self.source, self._saved, self._is_example = None, None, None, False
+        self._file, self.origin, self._saved, self._is_example = None, None, None, False
         self._inputs = set()
         self._store.open(project)
 

@@ -181,7 +181,7 @@ def _absent_words(probabilities: LevelProbabilities, present: list[int]) -> list
     ]
 
 
-def chances_sheet(
+def probabilities_sheet(
     model: Model,
     places: list[Place],
     stats: SufficientStats | None,

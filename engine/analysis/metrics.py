@@ -97,7 +97,7 @@ def try_model(model: Model, data: Dataset) -> Predictions:
 
 
 @job("Scoring", lambda predictions, *_: 8 * len(predictions.y))
-def report(predictions: Predictions, decision: Decision = Decision()) -> Performance:
+def performance(predictions: Predictions, decision: Decision = Decision()) -> Performance:
     size = len(predictions.classes)
     return Performance(
         cross_table(predictions.y, predictions.predicted(decision), size, size, predictions.counts),
@@ -107,7 +107,7 @@ def report(predictions: Predictions, decision: Decision = Decision()) -> Perform
 
 @job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
 def accuracy(model: Model, data: Dataset, decision: Decision) -> float:
-    return report(try_model(model, data), decision).accuracy
+    return performance(try_model(model, data), decision).accuracy
 
 
 @job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))

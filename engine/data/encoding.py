@@ -13,11 +13,11 @@ from ..messages import InputError, counted, listed, quoted
 from ..stats.arrays import Floats, Ints
 from .dataset import Answers, Dataset
 from .labels import MOST_CLASSES
-from .levels import ERRORS, Levels, answer, spelling_key
+from .levels import Levels, answer, spelling_key
 from .numbers import read_numbers, resolve_number
-from .roles import Feature, guess_kind, two_values
+from .roles import Feature, guess_kind, two_values, usual_kind
 from .row_choice import RowChoice
-from .table import MISSING_NUMBERS, MOST_LEVELS, NOT_GIVEN, Column, Table
+from .table import MISSING_NUMBERS, MOST_LEVELS, Column, Table
 from .words import Messages, read_messages
 
 MOST_NUMBER_COLUMNS = 2_000
@@ -49,7 +49,7 @@ def resolve(table: Table, chosen: Sequence[Feature], any_kind: bool) -> tuple[Fe
 
 def _resolve(column: Column, feature: Feature, any_kind: bool) -> Feature:
     name = quoted(column.name)
-    kind = (feature.kind or guess_kind(column) or "category") if any_kind else "number"
+    kind = (feature.kind or usual_kind(column)) if any_kind else "number"
     if kind == "text":
         return Feature(column.name, kind)
     if kind == "category":
@@ -212,9 +212,9 @@ def _read_labels(
     notes: list[str],
 ) -> tuple[tuple[str, ...], Ints]:
     levels, name = _levels_of(column), quoted(column.name)
-    unlabelled = {"?", *ERRORS}
+    unlabelled = {"?", *column.markers.errors}
     if column.is_numeric:
-        unlabelled |= {level for level in levels.names if level.lower() in NOT_GIVEN}
+        unlabelled |= {level for level in levels.names if level.lower() in column.markers.not_given}
     if "NA" in levels.names:
         if table.writes_missing_as_na and "NA" not in (classes or ()):
             unlabelled.add("NA")

@@ -11,7 +11,7 @@ import polars as pl
 from ..stats.arrays import Floats
 from .labels import MOST_GUESSED_CLASSES
 from .levels import answer
-from .table import GLANCE, NOT_GIVEN, Column
+from .table import GLANCE, Column
 from .words import split_words
 
 ColumnKind = Literal["number", "yes/no", "category", "text"]
@@ -60,7 +60,7 @@ def positions(features: Sequence[Feature], among: Sequence[Feature]) -> list[int
 def two_values(column: Column) -> tuple[str, str] | None:
     """The "no" and the "yes" of a column that holds nothing else."""
     values = column.values(12) or ()
-    given = [value for value in values if value.lower() not in NOT_GIVEN]
+    given = [value for value in values if value.lower() not in column.markers.not_given]
     answers = [answer(value) for value in given]
     if given and None not in answers:
         spelled = dict(zip(answers, given, strict=True))
@@ -80,6 +80,11 @@ def guess_kind(column: Column) -> ColumnKind | None:
     return _kinds[column]
 
 
+def usual_kind(column: Column) -> ColumnKind:
+    """Of a column that is modelled, unless the user chooses another."""
+    return guess_kind(column) or "category"
+
+
 def _guess_kind(column: Column) -> ColumnKind | None:
     if two_values(column):
         return "yes/no"
@@ -88,8 +93,7 @@ def _guess_kind(column: Column) -> ColumnKind | None:
     sample = column.text.drop_nulls().head(GLANCE)
     if column.values(1) == ():
         return None
-    lettered = pl.element().str.contains(r"\p{L}{2}|[^\p{Latin}\d]")
-    words = pl.select(split_words(pl.lit(sample)).list.eval(lettered).list.sum().mean()).item()
+    words = words_per_cell(sample)
     # Counted on the whole column: in its first rows, a large category has no repeats yet.
     filled = column.cells.count()
     distinct = len(column.levels.names) if column.levels else filled
@@ -97,3 +101,8 @@ def _guess_kind(column: Column) -> ColumnKind | None:
         return "text"
     names_rows = distinct > 0.9 * filled and distinct > MOST_GUESSED_CLASSES / 2
     return None if names_rows else "category"
+
+
+def words_per_cell(cells: pl.Series) -> float:
+    lettered = pl.element().str.contains(r"\p{L}{2}|[^\p{Latin}\d]")
+    return float(pl.select(split_words(pl.lit(cells)).list.eval(lettered).list.sum().mean()).item())

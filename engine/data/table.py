@@ -31,6 +31,16 @@ BOUND = (
 NOT_GIVEN = ("nan", "null", "n/a", "<na>", *(error.lower() for error in ERRORS))
 
 
+@dataclass(frozen=True)
+class Markers:
+    """The cells that stand in for a value. A stored table keeps those that it was read with."""
+
+    errors: tuple[str, ...] = ERRORS
+    missing_numbers: tuple[str, ...] = MISSING_NUMBERS
+    not_given: tuple[str, ...] = NOT_GIVEN
+    bound: str = BOUND
+
+
 def score_columns(names: Sequence[str]) -> tuple[str, ...]:
     """Those that Covary added, if this is a file that it scored. They give the label away."""
     if "predicted" not in names or "atypical" not in names:
@@ -45,6 +55,7 @@ class Column:
     name: str
     cells: pl.Series  # Text, or Float64 or Int64 to save memory. Null is empty.
     spelling: Spelling = AS_READ
+    markers: Markers = Markers()
 
     @property
     def text(self) -> pl.Series:
@@ -67,16 +78,18 @@ class Column:
         if not len(self.gaps):
             return self.gaps
         others = self.cells.gather(self.gaps).cast(pl.String).str.to_lowercase()
-        return np.asarray(self.gaps[(~others.is_in(MISSING_NUMBERS)).fill_null(False).to_numpy()])
+        is_stray = ~others.is_in(self.markers.missing_numbers)
+        return np.asarray(self.gaps[is_stray.fill_null(False).to_numpy()])
 
     @cached_property
     def is_plainly_text(self) -> bool:
         """Seen from a sample, which spares reading every cell of a long column as a number."""
         if len(self.cells) <= GLANCE:
             return False
-        sample = Column(self.name, self.cells.gather(spread_out(len(self.cells), GLANCE)))
+        rows = spread_out(len(self.cells), GLANCE)
+        sample = Column(self.name, self.cells.gather(rows), markers=self.markers)
         cells = sample.text.gather(sample.strays)
-        return len(cells) - cells.str.contains(BOUND).sum() > 0.9 * GLANCE
+        return len(cells) - cells.str.contains(self.markers.bound).sum() > 0.9 * GLANCE
 
     @property
     def holds_text(self) -> bool:
@@ -90,7 +103,7 @@ class Column:
         numbers = len(self.cells) - len(self.gaps)
         if not numbers or numbers >= len(self.strays):
             return numbers > 0
-        bounds = self.text.gather(self.strays).str.contains(BOUND).sum()
+        bounds = self.text.gather(self.strays).str.contains(self.markers.bound).sum()
         return numbers + bounds >= len(self.strays) - bounds
 
     @cached_property
@@ -118,7 +131,7 @@ class Column:
                 name for name, number in zip(names, parsed, strict=True) if number == number
             )
         else:
-            found = tuple(name for name in names if name not in MISSING + ERRORS)
+            found = tuple(name for name in names if name not in MISSING + self.markers.errors)
         return found if len(found) <= most else None
 
 
@@ -219,7 +232,7 @@ class Table:
                 if fitting.null_count() > new.null_count():
                     series, fitting = column.text.extend_constant(None, added), new
                 series = series.rechunk().scatter(list(rows), fitting)
-            return Column(column.name, series, spelling)
+            return replace(column, cells=series, spelling=spelling)
 
         ids = self.ids
         if ids is not None and added:
@@ -228,7 +241,7 @@ class Table:
 
     def keeping(self, rows: Flags) -> "Table":
         kept = (
-            Column(column.name, column.cells.filter(pl.Series(rows)), column.spelling.keeping(rows))
-            for column in self.columns
+            replace(c, cells=c.cells.filter(pl.Series(rows)), spelling=c.spelling.keeping(rows))
+            for c in self.columns
         )
         return replace(self, columns=tuple(kept), ids=self.row_ids[rows])

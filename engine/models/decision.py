@@ -39,6 +39,17 @@ class Decision:
         """The places of the negative class and the positive one, among two `names`."""
         return [1, 0] if names[0] == self.positive else [0, 1]
 
+    def turned(self, names: Sequence[str]) -> "Decision":
+        """Between a threshold for the positive class and the same rule's for the second class."""
+        is_second = self.order(names)[1] == 1
+        return self if is_second else replace(self, threshold=round(1 - self.threshold, 15))
+
+    def with_positive(self, names: Sequence[str], positive: str) -> "Decision":
+        """The threshold turns round with the class, so that no prediction changes."""
+        if self.order(names) == (chosen := replace(self, positive=positive)).order(names):
+            return chosen
+        return replace(self.turned(names), positive=positive).turned(names)
+
     def predict(self, names: Sequence[str], posteriors: Floats) -> Ints:
         if len(names) != 2:
             return likeliest(posteriors)

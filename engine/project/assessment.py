@@ -88,8 +88,8 @@ class Assessment:
         rows = RowChoice(counts=counts if counts in test else None)
         return self.results.get(encode, test, model.features, label, model.names, rows)
 
-    def report(self, kind: Kind) -> metrics.Performance:
-        return self.results.get(metrics.report, self.predictions(kind), self.settings.decision)
+    def performance(self, kind: Kind) -> metrics.Performance:
+        return self.results.get(metrics.performance, self.predictions(kind), self.settings.decision)
 
     @cached_property
     def roc(self) -> metrics.Roc:

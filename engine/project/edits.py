@@ -202,11 +202,7 @@ def with_threshold(page: Page, threshold: float) -> Page:
 
 
 def with_positive(page: Page, names: tuple[str, ...], positive: str) -> Page:
-    """The threshold turns round with the class, so that no prediction changes."""
-    decision = page.settings.decision
-    stays = names[decision.order(names)[1]] == positive
-    threshold = decision.threshold if stays else round(1 - decision.threshold, 15)
-    return with_decision(page, Decision(threshold, positive))
+    return with_decision(page, page.settings.decision.with_positive(names, positive))
 
 
 def with_kind(page: Page, kind: Kind) -> Page:
@@ -214,10 +210,11 @@ def with_kind(page: Page, kind: Kind) -> Page:
         raise InputError("There is no data to fit another model to. Open a table or draw a sample.")
     if kind == page.settings.kind:
         return page
-    both_classify = kind.classifies and page.settings.kind.classifies
-    return with_settings(
-        page, kind=kind, decision=page.settings.decision if both_classify else Decision()
-    )
+    decision = page.settings.decision
+    if kind.finds_components or page.settings.kind.finds_components:
+        # A threshold would cut between components too, but a class's name means nothing to them.
+        decision = Decision(positive=decision.positive)
+    return with_settings(page, kind=kind, decision=decision)
 
 
 def with_columns(page: Page, columns: tuple[Feature, ...]) -> Page:

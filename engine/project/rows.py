@@ -92,7 +92,8 @@ def rename_label(page: Page, old: str, new: str) -> Page:
         cells = pl.select(
             pl.when(text.is_in(spellings)).then(pl.lit(new)).otherwise(text)
         ).to_series()
-        columns = (Column(label, cells) if c.name == label else c for c in table.columns)
+        column = Column(label, cells, markers=table[label].markers)
+        columns = (column if c.name == label else c for c in table.columns)
         return replace(table, columns=tuple(columns))
 
     return edits.with_source(page, table=renamed(page.table), test=renamed(page.test))

@@ -86,7 +86,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     measured: dict[str, tuple[_Number, _Number]] = msgspec.field(default_factory=dict)
     limits_as_gaps: tuple[str, ...] = ()
     covariance: Shape | None = None
-    shared: bool = False
+    shared: bool | None = None  # None is as is usual for the model.
     threshold: float = 0.5  # Always the second class's, as the first release reads it.
     positive: str | None = None
     origin: Origin = "fitted"
@@ -124,7 +124,7 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
         "ceiling": {f.name: f.ceiling for f in model.numeric if f.ceiling is not None},
         "measured": {f.name: f.measured for f in model.numeric if f.measured},
         "limits_as_gaps": [f.name for f in model.numeric if not f.reads_limits],
-        "threshold": decision.threshold != 0.5 and _turned(decision, model.names).threshold,
+        "threshold": decision.threshold != 0.5 and decision.turned(model.names).threshold,
         "positive": decision.positive in model.names and decision.positive,
         "discrete": {
             c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels}
@@ -151,12 +151,6 @@ def _lowest_version(model: Model) -> int:
         f.codes or f.floor is not None or f.ceiling is not None for f in model.numeric
     )
     return 2 if hides_cells else 1
-
-
-def _turned(decision: Decision, names: tuple[str, ...]) -> Decision:
-    """Between a threshold for the positive class and one for the second."""
-    is_second = decision.order(names)[1] == 1
-    return decision if is_second else Decision(round(1 - decision.threshold, 15), decision.positive)
 
 
 def _figures(fit: Fit) -> dict[str, float]:
@@ -216,7 +210,7 @@ def from_json(content: dict[str, Any]) -> SavedModel:
         file.columns
     ):
         raise InputError(f'{listed(sorted(unknown))} is described, but is not among the "columns".')
-    decision = _turned(Decision(file.threshold, file.positive), names)
+    decision = Decision(file.threshold, file.positive).turned(names)
     decision.check(names)
     if unknown := {name for entry in file.classes for name in entry.phi} - set(file.discrete):
         raise InputError(f'{listed(sorted(unknown))} has a "phi", but is not under "discrete".')
@@ -288,8 +282,8 @@ def _probabilities(name: str, about: _Discrete, file: _File) -> LevelProbabiliti
         adds_up = about.kind == "text" or not values or abs(phi.sum() - 1) <= 0.011
         if len(phi) != len(values) or not ((phi >= 0) & (phi <= 1)).all() or not adds_up:
             raise InputError(
-                f"Class {quoted(str(entry.name))} needs a chance from 0 to 1 for each value of "
-                f"{quoted(name)}{'' if about.kind == 'text' else ', adding up to 1'}."
+                f"Class {quoted(str(entry.name))} needs a probability from 0 to 1 for each value "
+                f"of {quoted(name)}{'' if about.kind == 'text' else ', adding up to 1'}."
             )
     return LevelProbabilities(
         Feature(name, about.kind, None, values, file.missing_codes.get(name)),
@@ -301,7 +295,8 @@ def _family(file: _File, kind: Kind, gaussians: Gaussians) -> Family:
     """The stated family, or else the kind's usual one. The numbers must have it."""
     family = kind.family
     if file.covariance or file.shared:
-        family = plain_family(file.covariance or "full", file.shared)
+        shared = family.shared if file.shared is None else file.shared
+        family = plain_family(file.covariance or "full", shared)
     if file.discrete and not (kind.takes_categories and gaussians.is_diagonal):
         raise InputError('Only naive Bayes, with a diagonal covariance, has "discrete" columns.')
     if gaussians.dimension and not family.admits(gaussians):

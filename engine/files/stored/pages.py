@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from ...data.roles import Feature
+from ...data.encoding import encode
+from ...data.roles import Feature, usual_kind
 from ...data.row_choice import RowChoice
 from ...data.table import Table
 from ...kinds import KINDS
@@ -28,6 +29,7 @@ from ...project.page import (
     TableSource,
     View,
 )
+from ...scheduler import attempt
 from ...stats.families import BY_CODE
 from . import model_file, schema
 from .model_file import SavedModel
@@ -39,7 +41,7 @@ def stored_page(page: Page, place_of: Callable[[Table], int]) -> schema.Page:
     view = page.view
     return schema.Page(
         _stored_source(page.source, place_of),
-        _stored_settings(page.settings),
+        _stored_settings(page.settings, page.table),
         _stored_state(page.state),
         page.probe,
         page.case,
@@ -59,10 +61,10 @@ def stored_page(page: Page, place_of: Callable[[Table], int]) -> schema.Page:
 
 
 def loaded_page(stored: schema.Page, tables: Sequence[Table]) -> Page:
-    view = stored.view
+    view, source = stored.view, _source(stored.source, tables)
     page = Page(
-        _source(stored.source, tables),
-        _settings(stored.settings),
+        source,
+        _settings(stored.settings, source.table if isinstance(source, TableSource) else None),
         _state(stored.state),
         stored.probe,
         stored.case,
@@ -157,17 +159,12 @@ def _state(stored: schema.Fitted | schema.Edited | schema.Imported | schema.Step
             return Stepping(start, stored.seed, stored.step)
 
 
-def _stored_settings(settings: Settings) -> schema.Settings:
+def _stored_settings(settings: Settings, table: Table | None) -> schema.Settings:
     options, mixture = settings.options, settings.mixture
     return schema.Settings(
         model=settings.kind.key,
         label=settings.label,
-        columns=tuple(
-            schema.Column(
-                f.name, f.kind, f.transform, f.levels, f.codes, f.floor, f.ceiling, f.reads_limits
-            )
-            for f in settings.columns
-        ),
+        columns=tuple(_stored_column(feature, table) for feature in settings.columns),
         divisor=options.divisor,
         priors=options.priors,
         smoothing=options.smoothing,
@@ -186,11 +183,11 @@ def _stored_settings(settings: Settings) -> schema.Settings:
     )
 
 
-def _settings(stored: schema.Settings) -> Settings:
+def _settings(stored: schema.Settings, table: Table | None) -> Settings:
     return Settings(
         _known(stored.model, KINDS),
         stored.label,
-        tuple(map(_feature, stored.columns)),
+        tuple(_feature(column, table) for column in stored.columns),
         FitOptions(stored.divisor, stored.priors, stored.smoothing, stored.shrinkage),
         MixtureSettings(
             stored.components,
@@ -207,10 +204,32 @@ def _settings(stored: schema.Settings) -> Settings:
     )
 
 
-def _feature(stored: schema.Column) -> Feature:
+def _stored_column(feature: Feature, table: Table | None) -> schema.Column:
+    return schema.Column(
+        feature.name,
+        feature.kind,
+        feature.transform,
+        feature.levels,
+        missing_codes=feature.codes,
+        floor=feature.floor,
+        ceiling=feature.ceiling,
+        reads_limits=feature.reads_limits,
+        guessed_kind=None if feature.kind else _guess(feature.name, table),
+    )
+
+
+def _guess(name: str, table: Table | None) -> schema.ColumnKind | None:
+    return usual_kind(table[name]) if table is not None and name in table else None
+
+
+def _feature(stored: schema.Column, table: Table | None) -> Feature:
+    """A guess that still stands stays a guess, so that it follows edits of the cells."""
+    kind, guessed = stored.kind, stored.guessed_kind
+    if guessed and guessed != _guess(stored.name, table):
+        kind = guessed
     return Feature(
         stored.name,
-        stored.kind,
+        kind,
         stored.transform,
         stored.levels,
         codes=stored.missing_codes,
@@ -249,4 +268,16 @@ def _check(page: Page) -> None:
     if page.has_rows and parameters and (absent := set(parameters.columns) - set(modelled)):
         raise InputError(
             f"It is damaged: its parameters need {listed(sorted(absent))}, which it does not model."
+        )
+    if page.table is not None and isinstance(page.state, Edited) and settings.kind.classifies:
+        _check_classes(page.state.model, page.table, settings)
+
+
+def _check_classes(model: Model, table: Table, settings: Settings) -> None:
+    features = model.features if settings.rows.missing == "drop" else ()  # Gaps can cost a class.
+    data = attempt(lambda: encode(table, features, settings.label, None, settings.rows)).value
+    if data is not None and set(data.classes) != set(model.names):
+        raise InputError(
+            f"It is damaged: its parameters are for the classes {listed(model.names)}, but its "
+            f"table has {listed(data.classes) if data.classes else 'none'}."
         )

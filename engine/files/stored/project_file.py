@@ -53,11 +53,15 @@ def read_project(path: Path) -> Project:
             with zipfile.ZipFile(path) as archive:
                 check_unpacked_size(archive, MOST_UNPACKED_BYTES)
                 content = parse_json(archive.read(INDEX), schema.FORMAT, schema.VERSION)
+                is_version_1 = content["version"] == 1
                 while content["version"] < schema.VERSION:
                     content = MIGRATIONS[content["version"]](content)
                 stored = msgspec.convert(content, schema.Project)
                 tables = [load_table(archive, table) for table in stored.tables]
-            pages = tuple(loaded_page(page, tables) for page in stored.pages)
+            records = stored.pages
+            if is_version_1:
+                records = tuple(version_1.with_guessed_kinds(page, tables) for page in records)
+            pages = tuple(loaded_page(page, tables) for page in records)
         except _DAMAGE as error:
             raise InputError(f"It is damaged, or is not a Covary project ({error}).") from error
         return Project(pages, min(stored.current, len(pages) - 1))

@@ -15,6 +15,7 @@ Natural = Annotated[int, Meta(ge=0)]
 Number = Annotated[float, Meta(gt=-1e200, lt=1e200)]
 Positive = Annotated[float, Meta(gt=0, lt=1e200)]
 Count = Annotated[int, Meta(ge=1, le=50)]
+ColumnKind = Literal["number", "yes/no", "category", "text"]
 ModelFile = dict[str, Any]  # As in a model file, which has a version of its own.
 
 
@@ -32,6 +33,7 @@ class Table(Record, frozen=True):
     decimal_commas: tuple[int, ...] = ()  # The columns that were written with them.
     spellings: str | None = None  # The member with the cells that were written in another way.
     ids: str | None = None  # The member with the rows' ids, if rows have been deleted.
+    markers: Literal[1, 2] = 2  # The version whose marks for missing cells and limits apply.
 
 
 class NoData(Record, tag="none", frozen=True):
@@ -85,13 +87,15 @@ class Column(Record, frozen=True):
     """How one column is modelled."""
 
     name: str
-    kind: Literal["number", "yes/no", "category", "text"] | None = None
+    kind: ColumnKind | None = None
     transform: Literal["log", "asinh"] | None = None
     levels: tuple[str, ...] = ()
     missing_codes: tuple[Number, ...] | None = None
     floor: Number | None = None
     ceiling: Number | None = None
     reads_limits: bool = True
+    # What it was taken for, if no kind was chosen. It holds even if a later guess would differ.
+    guessed_kind: ColumnKind | None = None
 
 
 class Lock(Record, frozen=True):

@@ -8,9 +8,11 @@ import polars as pl
 
 from ... import progress
 from ...data.spelling import EXCEPTIONS, Spelling
-from ...data.table import Column, Table
+from ...data.table import Column, Markers, Table
 from ...messages import InputError
-from . import schema
+from . import schema, version_1
+
+_MARKERS = {1: version_1.MARKERS, 2: Markers()}
 
 
 def store_table(archive: zipfile.ZipFile, table: Table, number: int) -> schema.Table:
@@ -34,6 +36,7 @@ def store_table(archive: zipfile.ZipFile, table: Table, number: int) -> schema.T
         tuple(place for place, column in columns if column.spelling.comma),
         member("spellings", pl.concat(spellings)) if spellings else None,
         None if table.ids is None else member("ids", pl.DataFrame({"id": table.ids})),
+        1 if any(column.markers == version_1.MARKERS for column in table.columns) else 2,
     )
 
 
@@ -59,8 +62,9 @@ def load_table(archive: zipfile.ZipFile, stored: schema.Table) -> Table:
         ids = pl.read_parquet(archive.read(stored.ids))["id"].cast(pl.Int64).to_numpy()
         _require(len(ids) == len(frame) and bool((np.diff(ids, prepend=-1) > 0).all()))
     commas, none = set(stored.decimal_commas), EXCEPTIONS.to_frame()
+    markers = _MARKERS[stored.markers]
     columns = (
-        Column(name, cells, Spelling(place in commas, exceptions.get((place,), none)))
+        Column(name, cells, Spelling(place in commas, exceptions.get((place,), none)), markers)
         for place, (name, cells) in enumerate(zip(stored.columns, frame, strict=True))
     )
     return Table(stored.name, tuple(columns), stored.notes, ids)

@@ -1,10 +1,14 @@
 """Project files of version 1, which held one page, and their migration to version 2."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
-from .schema import FORMAT, ModelFile, Record
+from ...data.roles import two_values, words_per_cell
+from ...data.table import Column, Markers, Table
+from .schema import FORMAT, ColumnKind, ModelFile, Page, Record, TableSource
 
 Json = dict[str, Any]  # Passed on as it is, for version 2's schema to check.
 
@@ -13,6 +17,16 @@ _FAMILIES = {"full": ("VVV", "EEE"), "diagonal": ("VVI", "EEI"), "spherical": ("
 _COMPONENTS = 1, 9
 _ROWS = {"missing": "complete", "counts": None}
 _CELLS = {"missing_codes": [], "reads_limits": False}
+MARKERS = Markers(
+    errors=(),
+    missing_numbers=(
+        *("?", "na", "n/a", "n.a.", "nan", "null", "none", "nil", "missing", "unknown", "<na>"),
+        *("n.a", "n.d.", "nd", "#n/a", "#na", "#nv", "#null!", "\\n"),
+        *(".", "..", "-", "--", "---", "–", "—"),
+    ),
+    not_given=("nan", "null", "n/a", "#n/a", "<na>"),
+    bound=r"^[<>≤≥]=?\s*[-+]?[0-9.,]+$",
+)
 
 
 class _Structure(Record, frozen=True):
@@ -82,8 +96,33 @@ def migrated(content: Json) -> Json:
         "caption": old.hint,
         **{key: getattr(old, key) for key in ("probe", "case", "pinned", "view", "notes")},
     }
-    tables = [table for table in (old.table, old.table and old.test) if table]
+    tables = [table | {"markers": 1} for table in (old.table, old.table and old.test) if table]
     return {"format": FORMAT, "version": 2, "tables": tables, "pages": [page]}
+
+
+def with_guessed_kinds(page: Page, tables: Sequence[Table]) -> Page:
+    """The part of the migration that needs the cells."""
+    if not isinstance(page.source, TableSource):
+        return page
+    table = tables[page.source.table]
+    columns = tuple(
+        replace(c, guessed_kind=_guess_kind(table[c.name])) if c.name in table and not c.kind else c
+        for c in page.settings.columns
+    )
+    return replace(page, settings=replace(page.settings, columns=columns))
+
+
+def _guess_kind(column: Column) -> ColumnKind:
+    if two_values(column):
+        return "yes/no"
+    if column.is_numeric:
+        return "number"
+    if column.values(1) == ():
+        return "category"
+    sample = column.text.drop_nulls().head(2_000)
+    words, distinct = words_per_cell(sample), sample.n_unique()
+    is_text = (words >= 2 and distinct > len(sample) / 2) or (words >= 4 and distinct > 20)
+    return "text" if is_text else "category"
 
 
 def _source(old: _Document) -> Json:

@@ -45,7 +45,7 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
     problems: list[str] = []
     for kind in [in_use] if is_imported else CLASSIFIERS:
         name = kind.title + " (edited)" * (scores_edit and kind is in_use and not is_imported)
-        outcome = attempt(partial(assessment.report, kind))
+        outcome = attempt(partial(assessment.performance, kind))
         if found := outcome.value:
             rates = percent(found.accuracy), percent(1 - found.accuracy)
             rows.append([name, *rates, found.errors, found.log_loss])
@@ -71,7 +71,7 @@ def confusion(about: Explanation) -> Iterator[Sheet]:
     if not _classifies_a_table(about):
         return
     assessment, settings, names = about.assessment, about.page.settings, about.model.names
-    counts, remarks = assessment.report(settings.kind).confusion, []
+    counts, remarks = assessment.performance(settings.kind).confusion, []
     if len(names) == 2 and counts.sum(axis=1).all():
         rates = counts.diagonal() / counts.sum(axis=1)
         negative, positive = settings.decision.order(names)

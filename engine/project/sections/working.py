@@ -65,7 +65,7 @@ def level_probabilities(about: Explanation) -> Iterator[Sheet]:
         places = places or [(a, b) for a, b in evidence.ranked_bars(model)[:10].tolist()]
         stats = None if about.results.is_edited else about.results.stats
         alpha = about.page.settings.options.smoothing
-        yield evidence.chances_sheet(model, places, stats, alpha, about.case.remarks)
+        yield evidence.probabilities_sheet(model, places, stats, alpha, about.case.remarks)
 
 
 def conventions(about: Explanation) -> Iterator[Sheet]:

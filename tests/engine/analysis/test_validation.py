@@ -87,7 +87,9 @@ def test_a_class_of_one_row_cannot_be_predicted_without_it(table):
     data = dataset(table.with_cells([0], {"y": ["lone"]}))
     assert leave_one_out(data, KINDS["qda"], FitOptions())[-1, 0] == 0
     assert (
-        metrics.report(cross_validate(split(data), KINDS["lda"], FitOptions())).confusion[-1, -1]
+        metrics.performance(cross_validate(split(data), KINDS["lda"], FitOptions())).confusion[
+            -1, -1
+        ]
         == 0
     )
 
@@ -106,7 +108,7 @@ def test_metrics_equal_scikit_learns(random):
     positive = np.round(np.clip(random.normal(0.35 + 0.3 * y, 0.2), 0.01, 0.99), 2)
     both = np.array([1 - positive, positive])
     predictions = metrics.Predictions.of(dataset(table_of(positive, y)), [(slice(None), both)])
-    found = metrics.report(predictions, Decision(0.2))
+    found = metrics.performance(predictions, Decision(0.2))
     assert found.confusion.tolist() == peer.confusion_matrix(y, positive > 0.2).tolist()
     assert found.log_loss == pytest.approx(peer.log_loss(y, positive))
     curve = metrics.roc(predictions)

@@ -158,6 +158,7 @@ def test_a_model_typed_by_hand_loads():
         ('"columns"', '"transform": {"x": "log"}, "columns"', 'Did you mean "transforms"'),
         ('"prior": 0.6', '"prior": 0.6, "sd": [2]', "unknown field `sd`"),
         ('"qda"', '"lda"', "should be full, shared"),
+        ('"qda"', '"lda", "covariance": "full"', "should be full, shared"),
         ('"columns"', '"shared": true, "columns"', "should be full, shared"),
         ('"columns"', '"positive": "C", "columns"', "the classes are “A” and “B”"),
     ],

@@ -265,3 +265,41 @@ def test_a_model_with_an_odd_value_scores_or_gets_a_message(key, tmp_path):
         except InputError:
             outcomes.add("refused")
     assert outcomes == {"scored", "refused"}
+
+
+def test_version_1_keeps_the_classes_levels_and_kinds_that_it_had(tmp_path):
+    project = read_project(SAMPLES / "version-1-guesses.covary")
+    write_project(tmp_path / "p.covary", project)
+    page = read_project(tmp_path / "p.covary").page
+    shorter = edits.with_source(page, table=page.table.keeping(np.arange(6_000) > 0))
+    for one in (project.page, page, edits.refitted(shorter)):
+        model = Results(one).model
+        assert model.names == ("#N/A", "a", "b")
+        kinds = {feature.name: feature.kind for feature in model.features}
+        assert kinds == {"ratio": "category", "level": "category", "who": "text"}
+        assert model.features[0].levels == ("#DIV/0!", "x", "y")
+    assert_allclose(Results(edits.refitted(page)).model.gaussians.priors, 1 / 3)
+    assert to_saved(Results(page)).origin == "edited"
+
+
+def test_a_stored_guess_outlasts_a_change_of_the_rule(tmp_path):
+    table = Table.of("t", {"pet": ["cat", "dog", "eel"] * 2, "class": ["a", "b"] * 3})
+    write_project(path := tmp_path / "p.covary", Project.of(edits.from_table(table)))
+
+    def guessed_otherwise(index):
+        (column,) = index["pages"][0]["settings"]["columns"]
+        assert (column["kind"], column["guessed_kind"]) == (None, "category")
+        column["guessed_kind"] = "text"
+        return index
+
+    page = read_project(rewritten(path, tmp_path / "q.covary", guessed_otherwise)).page
+    assert Results(page).model.features[0].kind == "text"
+
+
+def test_parameters_for_other_classes_than_the_tables_are_refused(tmp_path):
+    iris = example("iris")
+    page = edits.with_parameters(iris.page, iris.model)
+    page = edits.with_source(page, table=page.table.keeping(np.arange(150) < 100))
+    write_project(tmp_path / "p.covary", Project.of(page))
+    with pytest.raises(InputError, match=r"but its table has “setosa” and “versicolor”\."):
+        read_project(tmp_path / "p.covary")

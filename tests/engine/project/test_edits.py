@@ -127,3 +127,17 @@ def test_components_of_one_class_add_their_posteriors(random):
     each = naive_posteriors(gaussians, x)
     assert_allclose(posteriors(model, table_of(x)).T, [each[:, 0] + each[:, 2], each[:, 1]])
     assert model.priors[1] == gaussians.priors[1]
+
+
+@pytest.mark.parametrize(("between", "threshold"), [("normal", 0.2), ("mixture", 0.5)])
+def test_the_positive_class_outlasts_a_model_without_classes(between, threshold):
+    page = edits.with_decision(example("ten-points").page, Decision(0.2, "0"))
+    back = edits.with_kind(edits.with_kind(page, KINDS[between]), KINDS["lda"])
+    assert back.settings.decision == Decision(threshold, "0")
+
+
+@pytest.mark.parametrize("old", [None, "a", "b"])
+@pytest.mark.parametrize("new", ["a", "b"])
+def test_the_threshold_turns_round_with_the_positive_class(old, new):
+    expected = Decision(0.2 if new == (old or "b") else 0.8, new)
+    assert Decision(0.2, old).with_positive(("a", "b"), new) == expected
