@@ -24,7 +24,7 @@ from .files.stored.model_file import SavedModel
 from .files.stored.project_file import read_project
 from .kinds import KINDS
 from .kinds.defaults import default_settings, with_coded_categories
-from .messages import InputError, listed, quoted
+from .messages import InputError, listed, quoted, require_among
 from .models.decision import Decision
 from .models.settings import FitOptions, MixtureSettings, Priors, Settings
 from .project.page import Page, TableSource
@@ -68,8 +68,7 @@ def fit(
     threshold: float = 0.5,
 ) -> SavedModel:
     """The options are those of `covary fit`. Where that takes "none", give () or False."""
-    if model not in KINDS:
-        raise InputError(f"{quoted(model)} is no model. Choose from {listed(KINDS)}.")
+    require_among("model", model, list(KINDS))
     settings, notes = default_settings(table, KINDS[model], label, columns, counts)
     if counts is None:
         _require_counts_settled(table, settings, columns)

@@ -3,7 +3,6 @@
 import argparse
 import codecs
 import csv
-import math
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -11,14 +10,14 @@ from typing import get_args
 
 from . import api
 from .data.roles import Transform
-from .data.table import LARGEST_NUMBER
 from .files.atomic import refuse_to_overwrite
 from .files.exports.formats import EXPORTS
+from .files.exports.suffixes import require_suffix
 from .files.reading.layout import Decimal, Layout
 from .files.stored.model_file import write_model
 from .kinds import KINDS
 from .messages import OUT_OF_MEMORY, InputError
-from .models.settings import MOST_SMOOTHING, parse_components
+from .models.settings import parse_components
 from .stats.family import Divisor, Shape
 from .version import VERSION
 
@@ -42,6 +41,7 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _fit(options: argparse.Namespace) -> None:
+    require_suffix(options.output, [".json"])
     table = api.read_table(options.data, _layout(options))
     given = {name: getattr(options, name) for name in options.choices if name in options}
     try:
@@ -147,13 +147,13 @@ def _add_fit_options(command: argparse.ArgumentParser) -> list[str]:
         add("--priors", type=priors, metavar="A=0.7,B=0.3", help="default: class shares"),
         add("--positive", metavar="CLASS", help="of two classes (default: the second by name)"),
         add("--threshold", type=float, metavar="P", help="for the positive class (default: 0.5)"),
-        add("--smoothing", type=smoothing, metavar="ALPHA", help="naive Bayes (default: 1)"),
-        add("--shrinkage", type=shrinkage, help="QDA: 0 none, 1 LDA, 2 diagonal"),
+        add("--smoothing", type=float, metavar="ALPHA", help="naive Bayes (default: 1)"),
+        add("--shrinkage", type=float, help="QDA: 0 none, 1 LDA, 2 diagonal"),
         add("--components", type=parse_components, metavar="K|LOW-HIGH",
             help="default: 1-9, by BIC"),
         add("--covariance", choices=get_args(Shape), help="mixture (default: full)"),
         add("--shared", action="store_true", help="one covariance for all components"),
-        add("--seed", type=whole_number, metavar="N", help="for random starts (default: 0)"),
+        add("--seed", type=int, metavar="N", help="for random starts (default: 0)"),
     ]
     # fmt: on
     return [option.dest for option in options]
@@ -171,7 +171,7 @@ def optional_names(text: str) -> list[str]:
 
 
 def codes(text: str) -> list[float]:
-    return [_number(code, LARGEST_NUMBER, -LARGEST_NUMBER) for code in optional_names(text)]
+    return [float(code) for code in optional_names(text)]
 
 
 def count_column(text: str) -> str | bool:
@@ -182,19 +182,12 @@ def priors(text: str) -> str | tuple[tuple[str, float], ...]:
     if text in ("shares", "equal"):
         return text
     pairs = (item.rpartition("=") for item in names(text))
-    return tuple((name.strip(), _number(value, 1)) for name, _, value in pairs)
-
-
-def smoothing(text: str) -> float:
-    return _number(text, MOST_SMOOTHING)
-
-
-def shrinkage(text: str) -> float:
-    return _number(text, 2)
+    return tuple((name.strip(), float(value)) for name, _, value in pairs)
 
 
 def whole_number(text: str) -> int:
-    _number(text, math.inf)
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError(f"{text} is below 0")
     return int(text)
 
 
@@ -204,9 +197,3 @@ def encoding(text: str) -> str:
     except LookupError as error:
         raise argparse.ArgumentTypeError(error) from error
     return codecs.lookup(text).name
-
-
-def _number(text: str, most: float, least: float = 0) -> float:
-    if not least <= float(text) <= most:
-        raise argparse.ArgumentTypeError(f"{text} is not between {least:g} and {most:g}")
-    return float(text)

@@ -1,6 +1,7 @@
 """How the engine speaks to users: errors that stop work, and notes that accompany it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from numbers import Real
 
 Notes = tuple[str, ...]
 
@@ -28,3 +29,13 @@ def listed(names: Iterable[str], most: int = 8) -> str:
 def counted(count: float, noun: str) -> str:
     plural = noun + ("es" if noun.endswith("s") else "s")
     return f"{count:,.0f} {noun if count == 1 else plural}"
+
+
+def require_among(option: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{quoted(str(value))} is no {option}. Choose from {listed(choices)}.")
+
+
+def require_between(option: str, value: object, least: float, most: float) -> None:
+    if not (isinstance(value, Real) and least <= float(value) <= most):
+        raise InputError(f"{option} is a number from {least:,.12g} to {most:,.12g}, not {value!r}.")

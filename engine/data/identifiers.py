@@ -13,36 +13,57 @@ from .table import GLANCE, Column, Table
 
 ROWS_TO_STUDY = 100_000
 
+_UNITS = "case|subject|patient|participant|respondent|record|sample|serial"
 _ID_NAME = re.compile(
     r"(?i:unnamed: 0|#|x?\.\.\.1|no\.?|nr\.?|index|obs|row[ _.]?(names?|number|no\.?)?"
-    r"|(case|subject|patient|participant|respondent|record|sample|serial)"
-    r"[ _.]?(number|no\.?|nr\.?|#)"
+    rf"|({_UNITS})[ _.]?(number|num|no\.?|nr\.?|#|code|key)"
     r"|(.*[ _.])?id)|.*[a-z]I[dD]"
 )
-_DATE_NAME = re.compile(
-    r"\b(date|datetime|timestamp|datum|fecha|dob|day|when|visit|collected|created|recorded"
-    r"|sampled|enrolled)\b"
+# These could name a measurement or a category too, so the numbers must rise as well.
+_ID_HINT = re.compile(
+    rf"({_UNITS}|person|customer|client|student|employee|animal|specimen|account|order|invoice"
+    r"|ticket|entry)( (number|num))?|(.* )?(code|key|ref|reference|identifier|no|nr)|number|mrn"
+)
+_DATE_NAME = re.compile(r"\b(date|datetime|timestamp|datum|fecha|dob)\b")
+_EVENT_NAME = re.compile(
+    r"\b(day|when|visit|collected|created|recorded|sampled|enrolled|admitted|admission"
+    r"|discharged?|born|diagnosed|registered|joined|hired|submitted|updated|opened|closed)\b"
+)
+_TIME_NAME = re.compile(r"\b(time|start|started|end|ended|seen|onset|zeit)\b")  # Or a duration.
+_MEASUREMENT_NAME = re.compile(
+    r"\b(per|salary|wages?|income|pay|price|costs?|fees?|charges?|amount|revenue|sales|profit"
+    r"|balance|spend|dose|dosage|concentration|steps|calories|age|weight|mass|height|length"
+    r"|width|depth|distance|mileage|area|volume|speed|temperature|pressure|duration|score|rate"
+    r"|population|mg|kg|ml|mm|cm|km|usd|eur|gbp)\b(?!.*\b(number|no|nr|code|rank|order)$)"
 )
 # From 1927 to 2064 as Excel counts days, as yyyymmdd, and in Unix seconds and milliseconds.
 _DATE_RANGES = ((1e4, 6e4), (19_000_101, 21_001_231), (5e8, 4e9), (5e11, 4e12))
 _RECENT_DAYS = 40_000, 48_000  # From 2009 to 2031.
+_MODERN_DAYS = 29_000, 55_000  # From 1979 to 2050.
 
 
 def identifies_rows(table: Table, column: Column) -> bool:
     """Whether the column holds IDs, case numbers or dates. A table's only numbers are data."""
     if len(table) < 3 or not column.is_numeric or len(table.columns) < 2:
         return False
-    if not column.is_whole:
-        return _is_named_date(column)
+    name = in_words(column.name)
     values = column.numbers[:ROWS_TO_STUDY]
+    if column.is_whole and is_named_id(table, column) and _has_many_values(values):
+        return True
+    if _MEASUREMENT_NAME.search(name) and not _DATE_NAME.search(name):
+        return False
+    if not column.is_whole:
+        return _is_named_date(name, values)
     values = values[~np.isnan(values)]
-    if is_named_id(table, column):
-        distinct = len(np.unique(values))
-        if distinct > min(len(values) / 2, 20):  # With fewer it may be a category.
-            return True
     if len(values) < 3 or not any(c.is_numeric for c in table.columns if c is not column):
         return False
-    return _is_named_date(column) or _are_dates_in_order(values) or _are_dealt_out(values)
+    if _ID_HINT.fullmatch(name) and (np.diff(values) >= 0).all() and _has_many_values(values):
+        return True
+    return (
+        _is_named_date(name, values)
+        or _are_dates_in_order(values, _RECENT_DAYS)
+        or _are_dealt_out(values)
+    )
 
 
 def is_named_id(table: Table, column: Column) -> bool:
@@ -50,18 +71,31 @@ def is_named_id(table: Table, column: Column) -> bool:
     return headless or bool(_ID_NAME.fullmatch(column.name))
 
 
-def _is_named_date(column: Column) -> bool:
-    if not _DATE_NAME.search(in_words(column.name)):
+def _has_many_values(values: Floats) -> bool:
+    """With fewer it may be a category."""
+    values = values[~np.isnan(values)]
+    return len(np.unique(values)) > min(len(values) / 2, 20)
+
+
+def _is_named_date(name: str, values: Floats) -> bool:
+    says_date = _DATE_NAME.search(name) or _EVENT_NAME.search(name)
+    if not (says_date or _TIME_NAME.search(name)) or not len(values := values[~np.isnan(values)]):
         return False
-    low, high = np.nanquantile(column.numbers[:ROWS_TO_STUDY], [0.05, 0.95])
-    return any(first <= low and high <= last for first, last in _DATE_RANGES)
+    low, high = np.quantile(values, [0.05, 0.95])
+    ranges = (
+        _DATE_RANGES if says_date else _DATE_RANGES[1:]
+    )  # A duration is often as large as days.
+    is_in_range = any(first <= low and high <= last for first, last in ranges)
+    return is_in_range or _are_dates_in_order(values, _MODERN_DAYS)
 
 
-def _are_dates_in_order(values: Floats) -> bool:
+def _are_dates_in_order(values: Floats, days: tuple[int, int]) -> bool:
     """A sorted measurement of this size would vary by more than a few years' worth."""
-    first, last = values[0], values[-1]
-    is_recent = _RECENT_DAYS[0] <= first < last <= min(_RECENT_DAYS[1], first + 1_500)
-    return bool(len(values) >= 10 and is_recent and (np.diff(values) >= 0).all())
+    first, last = sorted((values[0], values[-1]))
+    if len(values) < 10 or not days[0] <= first < last <= min(days[1], first + 1_500):
+        return False
+    steps = np.diff(values)
+    return bool((steps >= 0).all() or (steps <= 0).all())
 
 
 def _are_dealt_out(values: Floats) -> bool:

@@ -15,6 +15,11 @@ _TELLING = (
 _TELLING_NAME = re.compile(
     rf"((true|actual|ground) )?({_TELLING})( (label|name|id|code|var|variable))?"
 )
+_OUTCOME_NAME = re.compile(
+    r"((is|has|was|did) )?(survived?|survival|survivor|alive|died|dead|death|deceased|saved"
+    r"|pass|passed|fail|failed|graduated|dropout|dropped out|admit|admitted|accepted|approved"
+    r"|bought|purchased|churn|churned|default|defaulted|satisfied|won|success|result|response|y)"
+)
 _GROUP_NAME = re.compile(r"((study|treatment) )?(group|arm)|gruppe|groupe|grupo")
 # These name an ordinary category as often: "blood type", "social class".
 _HINTING_NAME = re.compile(rf"kind|type|category|condition|result|.+ ({_TELLING})")
@@ -42,9 +47,19 @@ def guess_label(table: Table, taken: Collection[str] = ()) -> str | None:
         """Among many columns of 0 and 1, the last is only one more answer."""
         return _is_zero_one(column) and 2 * sum(map(_is_zero_one, others)) < len(others)
 
+    def telling(column: Column, name: str) -> Column:
+        """Before a final "survived" or "passed", a class is one of travel or of school."""
+        final, final_name = named[0]
+        is_outcome = _OUTCOME_NAME.fullmatch(final_name) and has_classes(final, 2)
+        return final if name == "class" and is_outcome else column
+
     rules = (
         (c for c in free if c.name == table.declared.label and has_classes(c, MOST_CLASSES)),
-        (c for c, name in named if _TELLING_NAME.fullmatch(name) and repeats(c, MOST_CLASSES)),
+        (
+            telling(c, name)
+            for c, name in named
+            if _TELLING_NAME.fullmatch(name) and repeats(c, MOST_CLASSES)
+        ),
         (c for c, name in named if _GROUP_NAME.fullmatch(name) and repeats(c)),
         (c for c in last if (is_lone_target(c) if table.measures(c.name) else has_classes(c))),
         (c for c, name in named if _HINTING_NAME.fullmatch(name) and repeats(c)),

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
 
+from ..messages import require_among, require_between
 from ..stats.arrays import Floats
 from .labels import MOST_GUESSED_CLASSES
 from .levels import answer
-from .table import GLANCE, Column
+from .table import GLANCE, LARGEST_NUMBER, Column
 from .words import split_words
 
 ColumnKind = Literal["number", "yes/no", "category", "text"]
@@ -38,6 +39,12 @@ class Feature:
     # Its range in training, where "<LOD" takes its limit.
     measured: tuple[float, float] | None = None
     reads_limits: bool = True  # Otherwise a cell such as "<0.5" is a gap.
+
+    def __post_init__(self) -> None:
+        if self.transform is not None:
+            require_among("transform", self.transform, get_args(Transform))
+        for code in self.codes or ():
+            require_between("A missing code", code, -LARGEST_NUMBER, LARGEST_NUMBER)
 
     @property
     def title(self) -> str:

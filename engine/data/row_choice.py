@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..messages import InputError, quoted
+from ..messages import InputError, quoted, require_among
 from ..stats.arrays import Floats
 from .table import Table
 
@@ -22,6 +22,10 @@ class RowChoice:
 
     missing: Missing = "use"  # Rows with gaps.
     counts: str | None = None  # The column that says how many times each row occurs.
+
+    def __post_init__(self) -> None:
+        if self.missing != "complete":  # Which is not offered.
+            require_among("rule for gaps", self.missing, ("use", "drop"))
 
     def counts_in(self, table: Table) -> Floats | None:
         """For each row, and 0 for one that is left out. None if every row counts once."""

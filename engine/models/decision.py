@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Decision:
     positive: str | None = None  # None is the second class.
 
     def __post_init__(self) -> None:
-        if not 0 < self.threshold < 1:
+        if not (isinstance(self.threshold, Real) and 0 < self.threshold < 1):
             raise InputError("A threshold lies strictly between 0 and 1.")
 
     def check(self, names: Sequence[str]) -> None:

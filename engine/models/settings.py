@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from numbers import Integral
+from typing import Literal, get_args
 
 from ..data.roles import Feature
 from ..data.row_choice import RowChoice
-from ..messages import InputError
+from ..messages import InputError, require_among, require_between
 from ..stats.families import VVV
 from ..stats.family import Divisor, Family
 from .decision import Decision
@@ -29,6 +30,16 @@ class FitOptions:
     priors: Priors = "shares"
     smoothing: float = 1.0
     shrinkage: float = 0.0  # For QDA: 0 is plain, 1 is LDA, and 2 one diagonal covariance.
+
+    def __post_init__(self) -> None:
+        require_among("divisor", self.divisor, get_args(Divisor))
+        require_between("Smoothing", self.smoothing, 0, MOST_SMOOTHING)
+        require_between("Shrinkage", self.shrinkage, 0, 2)
+        if isinstance(self.priors, tuple):
+            for _, prior in self.priors:
+                require_between("A prior", prior, 0, 1)
+        else:
+            require_among("rule for priors", self.priors, ("shares", "equal"))
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,12 @@ class MixtureSettings:
     seed: int = 0
     locks: tuple[Lock, ...] = ()
     named: tuple[ComponentNames, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.components is not None:
+            _require_range(self.components)
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(f"A seed is a whole number from 0 up, not {self.seed!r}.")
 
     def names_for(self, count: int, columns: Sequence[Feature]) -> tuple[str, ...] | None:
         return next((n.names for n in self.named if n.is_for(count, self.family, columns)), None)
@@ -84,9 +101,16 @@ class Settings:
 def parse_components(text: str) -> tuple[int, int]:
     """A number, or a range such as "1-9"."""
     match = re.fullmatch(r"([0-9]{1,3})(?:\s*[-–]\s*([0-9]{1,3}))?", text.strip())
-    if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= MOST_COMPONENTS:
-        raise InputError(f"Components are a number or a range, from 1 to {MOST_COMPONENTS}.")
-    return int(match[1]), int(match[2] or match[1])
+    return _require_range(match and (int(match[1]), int(match[2] or match[1])))
+
+
+def _require_range(components: object) -> tuple[int, int]:
+    match components:
+        case tuple([Integral() as low, Integral() as high]) if (
+            1 <= int(low) <= int(high) <= MOST_COMPONENTS
+        ):
+            return int(low), int(high)
+    raise InputError(f"Components are a number or a range, from 1 to {MOST_COMPONENTS}.")
 
 
 def require_fittable(settings: Settings) -> None:

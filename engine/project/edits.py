@@ -19,7 +19,7 @@ from ..models.decision import Decision
 from ..models.kind import Kind
 from ..models.locks import Lock, Parameter
 from ..models.model import Model
-from ..models.settings import MOST_SMOOTHING, MixtureSettings, Settings, require_fittable
+from ..models.settings import MOST_COMPONENTS, MixtureSettings, Settings, require_fittable
 from ..models.timeline import Start
 from ..stats.family import Family
 from .page import (
@@ -60,7 +60,7 @@ def blank(columns: tuple[str, ...]) -> Page:
 
 
 def from_model(model: Model, decision: Decision, label: str | None, edited: bool) -> Page:
-    count, mixture = len(model.names), MixtureSettings()
+    count, mixture = min(len(model.names), MOST_COMPONENTS), MixtureSettings()
     if model.kind.finds_components:
         mixture = MixtureSettings((count, count), model.family)
     columns = tuple(replace(feature, levels=(), measured=None) for feature in model.features)
@@ -174,12 +174,6 @@ def with_settings(page: Page, **changes: Any) -> Page:
 
 def with_options(page: Page, **changes: Any) -> Page:
     return with_settings(page, options=replace(page.settings.options, **changes))
-
-
-def with_smoothing(page: Page, alpha: float) -> Page:
-    if not 0 <= alpha <= MOST_SMOOTHING:
-        raise InputError(f"Smoothing is from 0 to {MOST_SMOOTHING:,.0f}.")
-    return with_options(page, smoothing=alpha)
 
 
 def with_mixture(page: Page, **changes: Any) -> Page:

@@ -27,11 +27,13 @@ class Options(Form):
             store, "the divisor", lambda page, way: edits.with_options(page, divisor=way)
         )
         self.priors = Choice(store, "the priors", self._with_priors, PRIORS)
-        self.alpha = NumberField(store, "the smoothing", edits.with_smoothing)
+        self.alpha = NumberField(
+            store, "the smoothing", lambda page, alpha: edits.with_options(page, smoothing=alpha)
+        )
         self.smoothing = Slider(
             store,
             "the smoothing",
-            lambda page, at: edits.with_smoothing(page, at / TICKS),
+            lambda page, at: edits.with_options(page, smoothing=at / TICKS),
             5 * TICKS,
         )
         self.shrinkage = Slider(

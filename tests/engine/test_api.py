@@ -54,3 +54,37 @@ def test_predict_and_export_take_the_page_that_was_open(tmp_path):
 def test_an_unknown_model_is_named():
     with pytest.raises(api.InputError, match="“svm” is no model"):
         api.fit(api.read_table(DATA / "iris.csv"), "svm")
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [
+        ("divisor", "n-1", "“n-1” is no divisor. Choose from “mle” and “unbiased”"),
+        ("shrinkage", 7, "from 0 to 2, not 7"),
+        ("shrinkage", "some", "from 0 to 2, not 'some'"),
+        ("smoothing", -1, "from 0 to 1,000,000,000, not -1"),
+        ("smoothing", float("nan"), "not nan"),
+        *(("components", value, "from 1 to 50") for value in [(3, 1), 0, 51, 2.5, (1, 2, 3)]),
+        ("transform", "sqrt", "“sqrt” is no transform"),
+        ("priors", "uniform", "“uniform” is no rule for priors"),
+        ("priors", {"setosa": -1}, "A prior is a number from 0 to 1"),
+        ("missing", "x", "“x” is no rule for gaps"),
+        ("missing_codes", ["none"], "A missing code is a number"),
+        ("seed", -1, "A seed is a whole number"),
+        ("threshold", "half", "strictly between 0 and 1"),
+    ],
+)
+def test_an_impossible_option_is_named(option, value, message):
+    with pytest.raises(api.InputError, match=message):
+        api.fit(api.read_table(DATA / "iris.csv"), "qda", **{option: value})
+
+
+def test_an_output_has_the_form_that_its_name_promises(tmp_path, capsys):
+    iris, model = str(DATA / "iris.csv"), str(tmp_path / "m.json")
+    assert cli.main(["fit", iris, "--model=lda", f"-o{tmp_path / 'z.covary'}"]) == 2
+    assert "would not be a real .covary file" in capsys.readouterr().err
+    assert cli.main(["fit", iris, "--model=lda", f"-o{model}"]) == 0
+    assert cli.main(["predict", model, iris, f"-o{tmp_path / 'o.XLSX'}"]) == 2
+    assert cli.main(["predict", model, iris, f"-o{tmp_path / 'o.tsv'}"]) == 0
+    assert {line.count("\t") for line in (tmp_path / "o.tsv").read_text().splitlines()} == {9}
+    assert {path.name for path in tmp_path.iterdir()} == {"m.json", "o.tsv"}

@@ -14,8 +14,10 @@ from ...sheets import inert
 from ..atomic import replacing
 from ..reading.guard import guarded
 from ..stored.model_file import SavedModel
+from .suffixes import require_suffix
 
 ROWS_AT_A_TIME = 250_000
+SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 
 
 def write_scored(path: Path, table: Table, model: Model, scored: Scored) -> None:
@@ -68,11 +70,14 @@ def _write(path: Path, columns: Sequence[Column]) -> None:
             spelling.applied(cells, start) if spelling.comma or len(spelling.exceptions) else cells
         )
 
-    rows = len(columns[0].cells)
+    require_suffix(path, list(SEPARATORS))
+    rows, separator = len(columns[0].cells), SEPARATORS.get(path.suffix.lower(), ",")
     with replacing(path) as file:
         header = pl.DataFrame([[inert(column.name) for column in columns]], orient="row")
-        file.write(header.write_csv(include_header=False).encode())
+        file.write(header.write_csv(include_header=False, separator=separator).encode())
         for start in range(0, rows, ROWS_AT_A_TIME):
             progress.report(start / rows)
             frame = pl.DataFrame({str(i): written(one, start) for i, one in enumerate(columns)})
-            frame.with_columns(guarded(pl.col(pl.String))).write_csv(file, include_header=False)
+            frame.with_columns(guarded(pl.col(pl.String))).write_csv(
+                file, include_header=False, separator=separator
+            )

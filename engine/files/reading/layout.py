@@ -27,3 +27,7 @@ class Layout:
 
 class Ambiguous(InputError):
     """The file can be read in two ways, and the user must say which."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".rstrip())
+        self.cause = cause

@@ -119,6 +119,6 @@ def _require_clear(cells: pl.Series, doubtful_marks: str) -> None:
     unusual = cells.filter(cells.str.contains(doubtful_marks))
     if len(unclear := unusual.filter(_bare(unusual).str.contains(_EITHER))):
         raise Ambiguous(
-            f"{quoted(unclear[0])} could be a fraction or be in the thousands. "
-            "Say which decimal mark the file uses (--decimal on the command line)."
+            f"{quoted(unclear[0])} could be a fraction or be in the thousands.",
+            "Say which decimal mark the file uses (--decimal on the command line).",
         )

@@ -13,7 +13,7 @@ from ...messages import InputError, Notes
 from .cells import first_rows, mark_empty_rows, split, width_of
 from .encodings import open_text
 from .grid import Block, Grid, Reader
-from .layout import MOST_ROWS, Layout
+from .layout import MOST_ROWS, Ambiguous, Layout
 from .numbers import NumberParser
 from .origins import Pasted
 from .separators import find_pasted_separator, find_separator
@@ -30,7 +30,13 @@ def read_cells(pasted: str) -> list[list[str]]:
         raise InputError("There is nothing to paste.")
     separator = find_pasted_separator(text)
     block = Block(split(text, separator, width_of(first_rows(text, separator)[0]))).unguarded()
-    columns = NumberParser(block, Layout(separator)).standardised(block)
+    try:
+        columns = NumberParser(block, Layout(separator)).standardised(block)
+    except Ambiguous as error:
+        raise InputError(
+            f"{error.cause} Copy the cells without thousands separators, or with another number "
+            "of decimal places."
+        ) from error
     return [column.fill_null("").to_list() for column in columns]
 
 

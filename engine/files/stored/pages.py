@@ -248,12 +248,11 @@ def _known(key: str, registry: Mapping[str, Known]) -> Known:
 def _check(page: Page) -> None:
     """Refuse values that are each possible, but that Covary would never have written together."""
     settings, truth, parameters = page.settings, page.truth, page.parameters
-    low, high = settings.mixture.components or (1, 1)
+    low, _ = settings.mixture.components or (1, 1)
     checks = {
         "data": page.has_rows or page.is_imported,
         "true model": truth is None or edits.can_draw_from(truth),
         "model": parameters is None or parameters.kind is settings.kind,
-        "components": low <= high,
         "locks": all(lock.component < low for lock in settings.mixture.locks),
         "view": all(start < end for start, end in page.view.box or ()),
     }

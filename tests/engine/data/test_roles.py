@@ -30,6 +30,10 @@ def table(**columns):
         ({"true_label": "1 2 1 2", "sex": "m f m f", "smoker": "0 1 1 0"}, "true_label"),
         ({"social class": "a b a b", "x": FRACTIONS, "vote": "u v u v"}, "vote"),
         ({"outcome": FRACTIONS, "arm": "1 2 1 2", "x": FRACTIONS}, "arm"),
+        ({"Class": "1st 2nd 3rd 1st", "x": FRACTIONS, "Survived": "0 1 1 0"}, "Survived"),
+        ({"class": "1 2 1 2", "x": FRACTIONS, "has_passed": "no yes yes no"}, "has_passed"),
+        ({"Class": "a b a b", "x": FRACTIONS, "smoker": "0 1 1 0"}, "Class"),
+        ({"Species": "a b a b", "x": FRACTIONS, "survived": "0 1 1 0"}, "Species"),
         ({"q1": "0 1 0 1", "q2": "0 1 1 1", "q3": "1 1 0 0"}, None),
         ({"x": FRACTIONS, "region": "EU NA EU NA"}, "region"),
         ({"x": FRACTIONS, "censored": "<0.5 <0.5 <0.5 0.7"}, None),
@@ -109,6 +113,40 @@ def test_case_numbers_are_found_without_a_name(random, rows):
 def test_a_sorted_measurement_stays(random, rows, spread):
     assert not is_left_out(np.sort(random.normal(14 * spread, spread, rows)))
     assert not is_left_out(np.sort(random.uniform(0, spread, rows)))
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high", "form", "expected"),
+    [
+        ("steps_per_day", 10_000, 19_000, "shuffled", False),
+        ("visit cost", 10_000, 19_000, "shuffled", False),
+        ("salary", 42_000, 43_400, "sorted", False),
+        ("dose", 10, 600, "even", False),
+        ("Dose (mg)", 1, 60, "even", False),
+        ("time", 10_000, 50_000, "sorted", False),
+        ("time", 45_000, 45_090, "shuffled", False),
+        ("signal", 45_000, 45_090, "fractions", False),
+        ("Record", 1_000, 5_000, "shuffled", False),
+        ("dose number", 1, 60, "even", True),
+        ("pay date", 44_000, 45_000, "shuffled", True),
+        ("time", 45_000, 45_090, "fractions", True),
+        ("StartTime", 1.6e9, 1.7e9, "shuffled", True),
+        ("admitted", 38_000, 38_900, "sorted", True),
+        ("patient_code", 1_000, 5_000, "shuffled", True),
+        ("Record", 1_000, 1_400, "sorted", True),
+        ("lab ref", 1_000, 90_000, "sorted", True),
+    ],
+)
+def test_a_name_settles_what_the_numbers_cannot(random, name, low, high, form, expected):
+    drawn = random.uniform(low, high, 60)
+    values = {
+        "shuffled": drawn.round(),
+        "sorted": np.sort(drawn).round(),
+        "fractions": np.sort(drawn),
+        "even": np.linspace(low, high, 60),
+    }[form]
+    data = Table.of("test", {name: [f"{v:.12g}" for v in values], "x": ["1.5"] * 60})
+    assert identifies_rows(data, data[name]) is expected
 
 
 def test_a_large_category_is_kept(random):

@@ -222,3 +222,9 @@ def test_max_is_a_person_unless_his_numbers_are_the_largest():
 )
 def test_one_pasted_column_stays_one(text, block):
     assert read_cells(text) == block
+
+
+def test_unclear_pasted_cells_get_advice_that_can_be_followed():
+    with pytest.raises(InputError, match=r"“1,234” could be .* thousands\. Copy the cells without"):
+        read_cells("1,234\n5,678\n")
+    assert read_cells("1,2340\n5,6780\n") == [["1.2340", "5.6780"]]

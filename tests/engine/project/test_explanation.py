@@ -100,7 +100,7 @@ def test_the_waterfall_adds_up_and_the_counts_are_shown():
 
 
 def test_vetoes_are_named():
-    page = edits.with_smoothing(example("spam").page, 0)
+    page = edits.with_options(example("spam").page, smoothing=0)
     one = explained(replace(page, case=(("message", "prize"),))).case
     assert one.remarks == ("“ham” is vetoed by “prize”: its chance there is 0.",)
     assert explained(page).case.remarks[0].startswith("Every class is vetoed")
