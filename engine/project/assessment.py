@@ -134,6 +134,7 @@ class Assessment:
             )
             return [ask() for ask in asked]
 
+        attempt(lambda: results.fit)  # Or each frame of a drag would cancel a fit that is running.
         own = attempt(lambda: self.log_likelihood(model)).shown_as(_in_full)
         change = attempt(lambda: self.log_likelihood(model) - results.fit.log_likelihood)
         text = f"Log-likelihood {own} ({change.shown_as('{:+,.2f}'.format)})"

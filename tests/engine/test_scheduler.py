@@ -5,9 +5,14 @@ import pytest
 
 from engine.cache import MOST_IDLE_QUICK, Cache, Call
 from engine.jobs import job
+from engine.kinds.mixture import MIXTURE
 from engine.messages import InputError
+from engine.project import edits
+from engine.project.assessment import Assessment
+from engine.project.results import Results
 from engine.scheduler import Outcome, Scheduler, attempt
 from engine.stats.blocks import in_parallel
+from tests.helpers import table_of
 
 
 @dataclass(eq=False)
@@ -75,3 +80,15 @@ def test_parallel_work_can_be_nested():
         return in_parallel(lambda second: first * second, range(20))
 
     assert in_parallel(row, range(20)) == np.outer(range(20), range(20)).tolist()
+
+
+def test_a_running_fit_stays_wanted_while_an_edit_is_being_scored(random):
+    small = edits.with_mixture(
+        edits.from_table(table_of(random.normal(size=(50, 2)))), components=(2, 2)
+    )
+    large = edits.with_source(small, table=table_of(random.normal(size=(400_000, 2))))
+    page, cache, wanted = edits.with_parameters(large, Results(small).model), Cache(), []
+    MIXTURE.rows(Results(page, Scheduler(cache)), page.settings.mixture.family)
+    standing = Assessment(Results(page, Scheduler(cache, wanted.append))).standing()
+    assert standing == ("Edited", "Log-likelihood … (…)")
+    assert {call.function.__name__ for call in wanted} == {"fit_mixture", "mixture_log_likelihood"}
