@@ -161,10 +161,11 @@ def _state(stored: schema.Fitted | schema.Edited | schema.Imported | schema.Step
 
 def _stored_settings(settings: Settings, table: Table | None) -> schema.Settings:
     options, mixture = settings.options, settings.mixture
+    guessed_from = table if settings.kind.takes_categories else None  # Other models guess nothing.
     return schema.Settings(
         model=settings.kind.key,
         label=settings.label,
-        columns=tuple(_stored_column(feature, table) for feature in settings.columns),
+        columns=tuple(_stored_column(feature, guessed_from) for feature in settings.columns),
         divisor=options.divisor,
         priors=options.priors,
         smoothing=options.smoothing,

@@ -105,9 +105,13 @@ def with_guessed_kinds(page: Page, tables: Sequence[Table]) -> Page:
     if not isinstance(page.source, TableSource):
         return page
     table = tables[page.source.table]
+
+    def guessed(name: str) -> ColumnKind | None:
+        matters = name in table and (page.settings.model == "nb" or table[name].holds_text)
+        return _guess_kind(table[name]) if matters else None
+
     columns = tuple(
-        replace(c, guessed_kind=_guess_kind(table[c.name])) if c.name in table and not c.kind else c
-        for c in page.settings.columns
+        c if c.kind else replace(c, guessed_kind=guessed(c.name)) for c in page.settings.columns
     )
     return replace(page, settings=replace(page.settings, columns=columns))
 
