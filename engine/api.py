@@ -11,6 +11,7 @@ from typing import Literal
 from .analysis.scoring import Scored, read_for, score
 from .data.frequencies import find_count_column
 from .data.numbers import column_end
+from .data.pairing import matched
 from .data.roles import Feature, Transform
 from .data.table import Table
 from .files import opening
@@ -128,9 +129,10 @@ def load(path: str | Path) -> SavedModel:
 
 
 def predict(saved: SavedModel, table: Table) -> Scored:
+    table, notes = matched(table, saved.model.columns)
     data = read_for(saved.model, table)
     scored = score(saved.model, data, saved.decision)
-    return replace(scored, notes=data.notes + scored.notes)
+    return replace(scored, notes=notes + data.notes + scored.notes)
 
 
 def export(saved: SavedModel, path: str | Path) -> None:

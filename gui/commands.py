@@ -21,6 +21,7 @@ from gui.dialogs.help import Shortcuts, about
 from gui.dialogs.pairs import Pairs
 from gui.exports import Exports
 from gui.layout import open_dialog
+from gui.panels import row_choice
 from gui.panels.canvas import Views
 from gui.player import Player
 from gui.session import Session
@@ -68,7 +69,15 @@ class Commands:
     player: Player
 
     def __iter__(self) -> Iterator[Command]:
-        for group in (self._file, self._export, self._edit, self._model, self._view, self._help):
+        for group in (
+            self._file,
+            self._export,
+            self._edit,
+            self._rows,
+            self._model,
+            self._view,
+            self._help,
+        ):
             yield from group()
 
     # fmt: off
@@ -133,6 +142,26 @@ class Commands:
         yield Command("test file", "Data|", "Test file…", session.choose_test_file, "", _has_table,
                       tip="Judge the model on another table")
         yield Command("score", "Data", "Score another table…", session.score_another_table)
+
+    def _rows(self) -> Iterator[Command]:
+        store = self.store
+        yield Command("filter", "Data|", "Filter…",
+                      partial(row_choice.ask_condition, self.window, store), "Ctrl+Shift+F",
+                      _has_table, tip="Keep only the rows that meet a condition")
+        yield Command("lasso", "Data", "Lasso", partial(row_choice.toggle_lasso, store), "Ctrl+L",
+                      lambda page: _has_table(page) and store.scene.dimension,
+                      lambda _: store.tool == "lasso", "Draw round rows to select or exclude them")
+        yield Command("exclude", "Data", "Exclude",
+                      partial(row_choice.exclude_selection, store, True), "Ctrl+K",
+                      lambda _: row_choice.can_exclude(store, True),
+                      tip="Leave the selected rows out of the fit, but keep them in the table")
+        yield Command("include", "Data", "Include again",
+                      partial(row_choice.exclude_selection, store, False), "Ctrl+Shift+K",
+                      lambda _: row_choice.can_exclude(store, False),
+                      tip="Use the selected rows again")
+        yield Command("include all", "Data", "Include all again",
+                      partial(row_choice.include_all, store),
+                      enabled=lambda page: page.settings.rows.excluded)
 
     def _model(self) -> Iterator[Command]:
         for number, kind in enumerate(KINDS.values(), 1):

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from engine.analysis.scoring import read_for
+from engine.data.pairing import Pairing, paired
 from engine.data.table import Table
 from engine.files import opening
 from engine.files.atomic import Stamp, refuse_to_overwrite, stamp_of
@@ -22,6 +23,7 @@ from engine.messages import InputError, quoted
 from engine.models.settings import Settings
 from engine.project import edits
 from engine.project.page import Page, Project
+from gui.dialogs.pairing import MOST_ASKED, PairingDialog
 from gui.dialogs.preview import Preview
 from gui.layout import message_box, open_dialog
 from gui.store import Store
@@ -228,7 +230,7 @@ class Session(QObject):
             read_for(model, table, label)
             return partial(use, table)
 
-        self.read(path, prepare, to_score=model.columns)
+        self._read_to_score(path, [*model.columns, *filter(None, [label])], prepare)
 
     def score_another_table(self) -> None:
         model, page = self._store.results.model, self._store.page
@@ -241,7 +243,28 @@ class Session(QObject):
             scoring = edits.applied_elsewhere(page, model, table)
             return partial(self.replace, Project.of(scoring), inputs=inputs)
 
-        self.read(path, prepare, to_score=model.columns)
+        self._read_to_score(path, model.columns, prepare)
+
+    def _read_to_score(self, path: Path, needed: Sequence[str], prepare: UseTable) -> None:
+        """Read a table under the model's names, asking for those that cannot be matched."""
+        page = self._store.page
+        optional = filter(None, [page.settings.label, page.settings.rows.counts])
+        wanted = list(dict.fromkeys([*needed, *optional]))
+
+        def use(table: Table) -> None:
+            work = partial(prepare, table, None)
+            self._store.run(f"Reading {path.name}", work, lambda act: act(), "open")
+
+        def pair(table: Table, _: object) -> Callable[[], object]:
+            pairing = Pairing.of(wanted, table.names)
+            lacking = {n: page.heading(n).name for n in needed if n not in pairing.pairs}
+            if not lacking:
+                return prepare(paired(table, pairing.pairs), None)
+            if len(lacking) > min(len(table.columns) - len(pairing.pairs), MOST_ASKED):
+                table.require(list(lacking))
+            return lambda: open_dialog(PairingDialog(self._window, table, pairing, lacking, use))
+
+        self.read(path, pair, to_score=[name for name in needed if name != page.settings.label])
 
     def draw_from_model(self) -> None:
         self.replace(Project.of(edits.drawn_from(self._store.results.model, self._store.page.view)))

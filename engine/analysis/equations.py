@@ -140,7 +140,7 @@ def regions_sheet(
     header = ["Chosen", "From", "To", "Error there"]
     if column.transform:
         header[1:3] = [f"{column.title} from", "To"]
-        header += [f"{column.name} from", "To"]
+        header += [f"{column.own_title} from", "To"]
         for row, ends in zip(
             rows, pairwise(column.in_own_units(found.edges).tolist()), strict=True
         ):

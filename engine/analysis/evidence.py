@@ -74,7 +74,7 @@ def bar_title(model: Model, place: Place) -> str:
     feature = model.discrete[place[0]].feature
     level = feature.levels[place[1]]
     lone_text = feature.kind == "text" and len(model.discrete) == 1
-    return level if lone_text else f"{feature.name}: {level}"
+    return level if lone_text else f"{feature.title}: {level}"
 
 
 def ranked_bars(model: Model, search: str = "") -> Ints:
@@ -84,7 +84,7 @@ def ranked_bars(model: Model, search: str = "") -> Ints:
     for column, probabilities in enumerate(model.discrete):
         feature = probabilities.feature
         levels = np.arange(feature.kind == "yes/no", len(feature.levels))
-        if wanted and (feature.kind == "text" or wanted not in feature.name.casefold()):
+        if wanted and (feature.kind == "text" or wanted not in feature.title.casefold()):
             levels = levels[[wanted in feature.levels[level].casefold() for level in levels]]
         phi = probabilities.phi[:, levels]
         found.append(np.column_stack([np.full(len(levels), column), levels]))

@@ -51,7 +51,8 @@ class Projection:
         return (means[..., self._positions(models[0])] - self.origin) @ self.weights.T
 
     def covers(self, model: Model) -> bool:
-        return {f.title for f in self.features} <= {f.title for f in model.numeric}
+        own = {(f.name, f.transform) for f in model.numeric}
+        return all((f.name, f.transform) in own for f in self.features)
 
     def freedom(self, model: Model) -> Shape:
         """How an ellipse may change. Along oblique axes a diagonal covariance can only scale."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 
@@ -10,13 +11,13 @@ import numpy as np
 from .. import progress
 from ..jobs import job
 from ..messages import InputError, counted, listed, quoted
-from ..stats.arrays import Floats, Ints
+from ..stats.arrays import Flags, Floats, Ints
 from .dataset import Answers, Dataset
 from .labels import MOST_CLASSES
 from .levels import Levels, answer, spelling_key
 from .numbers import read_numbers, resolve_number
 from .roles import Feature, guess_kind, two_values, usual_kind
-from .row_choice import RowChoice
+from .row_choice import RowChoice, blanked, chosen_cells, find_left_out
 from .table import MISSING_NUMBERS, MOST_LEVELS, Column, Table
 from .words import Messages, read_messages
 
@@ -81,9 +82,40 @@ def encode(
 ) -> Dataset:
     """Read resolved features. Giving `classes` means that a model exists and is to score them."""
     table.require([feature.name for feature in features])
+    counts = rows.counts_in(table)
+    if not rows.leaves_out or not (left_out := find_left_out(table, rows)).flags.any():
+        return _encode(table, features, label, classes, rows, counts)
+    data = _encode(blanked(table, left_out), features, label, classes, rows, counts)
+    data = replace(data, notes=(f"{left_out.summary}, as you chose.", *data.notes))
+    return _with_rest(data, table, left_out.flags)
+
+
+def _with_rest(data: Dataset, table: Table, rest: Flags) -> Dataset:
+    """The rows that are left out are read as new rows would be, to be drawn and scored."""
+    sides, answers = data.sides, list(data.answers)
+    for index, feature in enumerate(data.numeric):
+        with suppress(InputError):
+            whole = encode(table, [feature], None, ())
+            np.copyto(data.x[index], whole.x[0], where=rest)
+            if whole.sides is not None:
+                sides = np.zeros(data.x.shape, np.int8) if sides is None else sides
+                np.copyto(sides[index], whole.sides[0], where=rest)
+    for index, feature in enumerate(data.discrete):
+        with suppress(InputError):
+            answers[index] = encode(table, [feature], None, ()).answers[0]
+    return replace(data, sides=sides, answers=tuple(answers))
+
+
+def _encode(
+    table: Table,
+    features: Sequence[Feature],
+    label: str | None,
+    classes: tuple[str, ...] | None,
+    rows: RowChoice,
+    counts: Floats | None,
+) -> Dataset:
     scoring = classes is not None
     notes: list[str] = []
-    counts = rows.counts_in(table)
     numeric = tuple(feature for feature in features if feature.kind == "number")
     require_few_columns(len(numeric))
     x, sides = np.empty((len(numeric), len(table))), None
@@ -150,7 +182,7 @@ def with_optional_label(
     """For a model that only compares itself with the label, and can do without one."""
     data = encode(table, features, None, None, rows)
     try:
-        return data if label is None else _labelled(data, table, label, None)
+        return data if label is None else _labelled(data, chosen_cells(table, rows), label, None)
     except InputError as error:
         return replace(data, notes=(*data.notes, f"The label is not used. {error}"))
 

@@ -1,7 +1,7 @@
 """What each column of a table is for: the label, a feature of some kind, or neither."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 from weakref import WeakKeyDictionary
 
@@ -10,6 +10,7 @@ import polars as pl
 
 from ..messages import require_among, require_between
 from ..stats.arrays import Floats
+from .headings import Heading
 from .labels import MOST_GUESSED_CLASSES
 from .levels import answer
 from .table import GLANCE, LARGEST_NUMBER, Column
@@ -39,6 +40,7 @@ class Feature:
     # Its range in training, where "<LOD" takes its limit.
     measured: tuple[float, float] | None = None
     reads_limits: bool = True  # Otherwise a cell such as "<0.5" is a gap.
+    heading: Heading | None = None  # The page's name and unit for it, which `Results` fills in.
 
     def __post_init__(self) -> None:
         if self.transform is not None:
@@ -48,7 +50,13 @@ class Feature:
 
     @property
     def title(self) -> str:
-        return f"{self.transform}({self.name})" if self.transform else self.name
+        heading = self.heading or Heading(self.name, self.name)
+        return heading.under(self.transform) if self.transform else heading.title
+
+    @property
+    def own_title(self) -> str:
+        """In its own units, without the transform."""
+        return self.heading.title if self.heading else self.name
 
     def transformed(self, values: Floats) -> Floats:
         return _TRANSFORMS[self.transform][0](values) if self.transform else values
@@ -57,6 +65,11 @@ class Feature:
         """Undo the transform."""
         with np.errstate(over="ignore"):
             return _TRANSFORMS[self.transform][1](values) if self.transform else values
+
+
+def headed(features: tuple[Feature, ...], headings: tuple[Heading, ...]) -> tuple[Feature, ...]:
+    by_column = {heading.column: heading for heading in headings}
+    return tuple(replace(f, heading=by_column.get(f.name)) for f in features)
 
 
 def positions(features: Sequence[Feature], among: Sequence[Feature]) -> list[int]:

@@ -54,10 +54,15 @@ class Spelling:
             return self
         return replace(self, exceptions=self.exceptions.filter(~pl.col("row").is_in(list(rows))))
 
+    def only(self, rows: Flags) -> "Spelling":
+        """Of these rows, which stay where they are."""
+        exceptions = self.exceptions
+        return replace(self, exceptions=exceptions.filter(rows[exceptions["row"].to_numpy()]))
+
     def keeping(self, rows: Flags) -> "Spelling":
         if not len(self.exceptions):
             return self
-        kept = self.exceptions.filter(rows[self.exceptions["row"].to_numpy()])
+        kept = self.only(rows).exceptions
         moved = pl.Series(np.cumsum(rows, dtype=np.uint32)).gather(kept["row"]) - 1
         return replace(self, exceptions=kept.with_columns(row=moved))
 

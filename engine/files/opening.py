@@ -32,5 +32,7 @@ def open_model(path: Path, beside: Page) -> Page:
     if isinstance(source := beside.source, TableSource):
         with suppress(InputError):
             read_for(saved.model, source.table)
-            return replace(edits.applied(alone, replace(source, truth=None)), view=beside.view)
+            page, rows = edits.applied(alone, replace(source, truth=None)), beside.settings.rows
+            page = edits.with_rows(page, conditions=rows.conditions, excluded=rows.excluded)
+            return replace(page, view=beside.view)
     return alone

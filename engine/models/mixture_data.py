@@ -1,6 +1,6 @@
 """The rows and columns that a mixture is fitted to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -53,6 +53,8 @@ def prepare(data: Dataset, shape: Shape, kind: Kind) -> MixtureData:
     rows = data.numbers_only
     if not rows.usable.all():
         rows = rows.rows(np.flatnonzero(rows.usable))
+    if rows.counts is not None and (rows.counts == 1).all():  # They only marked the rows to use.
+        rows = replace(rows, counts=None)
     if not rows.x.size:
         raise nothing_varies(stats)
     steps, values = np.transpose([_step_and_values(column) for column in rows.x])

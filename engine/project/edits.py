@@ -10,6 +10,7 @@ from ..analysis.projection import AxesChoice
 from ..data.dataset import Dataset
 from ..data.numbers import column_end
 from ..data.roles import Feature, Transform, guess_kind
+from ..data.row_choice import chosen_cells
 from ..data.table import Table
 from ..jobs import job
 from ..kinds.defaults import default_settings, suitable_kind, with_coded_categories
@@ -63,7 +64,9 @@ def from_model(model: Model, decision: Decision, label: str | None, edited: bool
     count, mixture = min(len(model.names), MOST_COMPONENTS), MixtureSettings()
     if model.kind.finds_components:
         mixture = MixtureSettings((count, count), model.family)
-    columns = tuple(replace(feature, levels=(), measured=None) for feature in model.features)
+    columns = tuple(
+        replace(feature, levels=(), measured=None, heading=None) for feature in model.features
+    )
     settings = Settings(model.kind, label, columns, mixture=mixture, decision=decision)
     return Page(NoData(), settings, Imported(model, model, edited))
 
@@ -262,7 +265,8 @@ def with_counts(page: Page, name: str | None) -> Page:
 def with_censoring(page: Page, name: str, side: Literal["floor", "ceiling"], on: bool) -> Page:
     """Censor the cells at a column's lowest or highest value, or stop doing so."""
     feature = next((f for f in page.settings.columns if f.name == name), Feature(name))
-    end = column_end(page.table[name], feature, side) if on and page.table is not None else None
+    table = chosen_cells(page.table, page.settings.rows) if on and page.table else None
+    end = None if table is None else column_end(table[name], feature, side)
     return with_column(page, name, **{side: end})
 
 

@@ -52,7 +52,8 @@ class Listing:
         def title(column: Column | Verdict) -> str:
             if isinstance(column, int):
                 return f"P({self._classes[column]} | x)"
-            return column.name if isinstance(column, Column) else column
+            page = self._scene.page
+            return page.heading(column.name).title if isinstance(column, Column) else column
 
         return tuple(map(title, self.columns))
 

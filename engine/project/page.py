@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ..analysis.projection import AxesChoice
+from ..data.conditions import Condition
+from ..data.headings import Heading
 from ..data.table import Table
 from ..kinds.qda import QDA
 from ..messages import Notes
@@ -95,6 +97,7 @@ class View:
     styles: tuple[Style, ...] = ()
     box: tuple[tuple[float, float], ...] | None = None  # The zoom to open with.
     tab: str | None = None  # The tab to open with.
+    headings: tuple[Heading, ...] = ()  # Of the columns that were renamed or given a unit.
 
 
 @dataclass(frozen=True)
@@ -151,6 +154,18 @@ class Page:
             case Edited(model) | Imported(model) | Stepping(Model() as model):
                 return model
         return None
+
+    def heading(self, column: str) -> Heading:
+        return next((h for h in self.view.headings if h.column == column), Heading(column, column))
+
+    def in_words(self, condition: Condition) -> str:
+        return condition.in_words(self.heading(condition.column).name)
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        """For leaving a row out, in the order of `LeftOut`."""
+        unmet = (f"Fails {self.in_words(one)}" for one in self.settings.rows.conditions)
+        return *unmet, "Excluded by hand"
 
     def style(self, name: str, index: int) -> Style:
         return next((s for s in self.view.styles if s.name == name), Style(name, index))

@@ -10,6 +10,10 @@ from ..cached import cached_property
 from ..data.dataset import Dataset
 from ..data.draws import Draws, draw
 from ..data.encoding import column_kinds, encode, resolve, with_optional_label
+from ..data.headings import Heading
+from ..data.roles import headed
+from ..data.row_choice import LeftOut, blanked, find_left_out
+from ..data.table import Table
 from ..jobs import job
 from ..kinds.mixture import MIXTURE
 from ..messages import InputError, Notes
@@ -88,6 +92,18 @@ class Results:
         """The rows to show, even while the settings allow no fit."""
         return self._read(self.settings.kind)
 
+    @cached_property
+    def left_out(self) -> LeftOut | None:
+        """None if there is neither a filter nor an exclusion."""
+        table, rows = self.page.table, self.settings.rows
+        if table is None or not rows.leaves_out:
+            return None
+        return self.get(find_left_out, table, rows)
+
+    def chosen_cells(self, table: Table) -> Table:
+        """The page's table, with only the cells that may be learnt from."""
+        return table if self.left_out is None else self.get(blanked, table, self.left_out)
+
     def data_for(self, kind: Kind) -> Dataset:
         self._require_fittable(kind)
         return self._read(kind)
@@ -97,10 +113,13 @@ class Results:
         if table is None:
             return self.get(_sample, self.draws, self.truth)
         if isinstance(state, Imported):
-            model = state.model
+            model = self.model
             label, classes = (label, model.names) if model.kind.classifies else (None, ())
             return self.get(encode, table, model.features, label, classes, self.settings.rows)
-        features = self.get(resolve, table, self.settings.columns, kind.takes_categories)
+        chosen = self.chosen_cells(table)
+        features = self.get(resolve, chosen, self.settings.columns, kind.takes_categories)
+        if headings := self.page.view.headings:
+            features = self.get(headed, features, headings)
         if kind.classifies:
             return self.get(encode, table, features, label, None, self.settings.rows)
         return self.get(with_optional_label, table, features, label, self.settings.rows)
@@ -116,7 +135,7 @@ class Results:
         if table is None:
             return {}
         chosen = {f.name: f.kind for f in self.settings.columns if f.kind and any_kind}
-        return self.get(column_kinds, table, any_kind) | chosen
+        return self.get(column_kinds, self.chosen_cells(table), any_kind) | chosen
 
     @cached_property
     def stats(self) -> SufficientStats:
@@ -150,7 +169,7 @@ class Results:
         if not isinstance(start, Model):
             count, family, locks = self.components[1], settings.family, settings.locks
             start = self.get(starting_model, rows, start, count, family, locks, run.seed)
-        return self.get(Timeline, rows, start, settings.family, settings.locks)
+        return self.get(Timeline, rows, self._headed(start), settings.family, settings.locks)
 
     @cached_property
     def step(self) -> Step:
@@ -162,10 +181,16 @@ class Results:
         """The model in use: the user's own parameters, a step of EM, or the fit."""
         match self.page.state:
             case Edited(model) | Imported(model) | Stepping(Model() as model, step=0):
-                return model
+                return self._headed(model)
             case Stepping():
                 return self.step.model
         return self.fit.model
+
+    def _headed(self, model: Model) -> Model:
+        """The user's own parameters may be older than the columns' names."""
+        headings = self.page.view.headings
+        is_current = not headings and not any(feature.heading for feature in model.features)
+        return model if is_current else self.get(_headed, model, headings)
 
     def require_model(self) -> Model:
         """For callers that only need to know that there is one, or why not."""
@@ -222,6 +247,11 @@ class Results:
                 case source, Fitted() | Edited() if not isinstance(source, NoData):
                     notes += self.fit.notes
         return tuple(dict.fromkeys(notes))
+
+
+def _headed(model: Model, headings: tuple[Heading, ...]) -> Model:
+    discrete = (replace(d, feature=headed((d.feature,), headings)[0]) for d in model.discrete)
+    return replace(model, numeric=headed(model.numeric, headings), discrete=tuple(discrete))
 
 
 @job("Drawing the sample", lambda draws, _: 8 * len(draws))

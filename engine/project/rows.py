@@ -11,7 +11,7 @@ from ..data.table import MISSING_NUMBERS, Column, Table
 from ..data.typed import parse_number
 from ..messages import InputError, listed
 from ..stats.arrays import Floats, Ints
-from . import edits
+from . import choosing, edits
 from .page import Page
 
 
@@ -52,6 +52,7 @@ def erase(page: Page, rows: Ints) -> Page:
     table = editable(page)
     kept = np.ones(len(table), bool)
     kept[rows] = False
+    page = choosing.excluding(page, rows, False)  # A new row may be given one of their ids.
     return _with_table(page, table.keeping(kept)) if len(rows) else page
 
 
@@ -96,6 +97,14 @@ def rename_label(page: Page, old: str, new: str) -> Page:
         columns = (column if c.name == label else c for c in table.columns)
         return replace(table, columns=tuple(columns))
 
+    conditions = tuple(
+        replace(c, values=tuple(new if value == old else value for value in c.values))
+        if (c.column, c.test) == (label, "is one of")
+        else c
+        for c in page.settings.rows.conditions
+    )
+    settings = replace(page.settings, rows=replace(page.settings.rows, conditions=conditions))
+    page = replace(page, settings=settings)
     return edits.with_source(page, table=renamed(page.table), test=renamed(page.test))
 
 

@@ -10,6 +10,7 @@ from ..analysis.scoring import Scored, score
 from ..cached import cached_property
 from ..data.dataset import Dataset
 from ..data.roles import Feature
+from ..data.row_choice import LeftOut
 from ..jobs import job
 from ..messages import InputError
 from ..models.decision import Decision, likeliest
@@ -189,6 +190,14 @@ class Scene:
             return None
         return np.asarray((scored.predicted != self.sample.y) & (self.sample.y >= 0))
 
+    @cached_property
+    def left_out(self) -> Points | None:
+        """The rows that are filtered out or excluded, or a selection if they are many."""
+        results = self.results
+        if results.left_out is None:
+            return None
+        return results.get(_left_out, results.data, results.left_out, self.projection)
+
     def trails(self) -> Floats | None:
         """(steps, components, coordinates): where the means have been in this run of EM."""
         if self.page.stepping is None:
@@ -240,6 +249,8 @@ def _points(
     data: Dataset, projection: Projection, labelled: bool, e_step_model: Model | None
 ) -> Points:
     at = projection.rows(data)
+    if data.counts is not None:
+        at = np.where(data.counts > 0, at, np.nan)
     if labelled:
         return Points(at, data.y, len(data.classes))
     if e_step_model is None:
@@ -249,6 +260,14 @@ def _points(
         likeliest(e_step_model.gaussians.scores(*data.cells(e_step_model.numeric))),
         len(e_step_model.names),
     )
+
+
+@job("Drawing", lambda data, *_: 2 * len(data))
+def _left_out(data: Dataset, left_out: LeftOut, projection: Projection) -> Points:
+    rows = np.flatnonzero(left_out.flags)
+    at = projection.rows(data.numbers_only.rows(rows[spread_out(len(rows), QUICK_ROWS)]))
+    at = at[:, ~np.isnan(at).any(axis=0)]
+    return Points(at, np.full(at.shape[1], -1, np.int16), 0)
 
 
 def _matched(truth: ProjectedModel, fitted: ProjectedModel) -> tuple[Style, ...]:

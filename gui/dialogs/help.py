@@ -21,6 +21,7 @@ GESTURES = (
     ("Pan", "Drag the background, or arrows"),
     ("Zoom", "Wheel"),
     ("Select a row", "Click it; Shift adds"),
+    ("Rename a column, or give it a unit", "Right-click it in Columns or Rows"),
 )
 
 

@@ -124,7 +124,8 @@ class Canvas(QWidget):
             return
         dimension = store.scene.dimension
         paintable = page.table is not None and page.unlocked and dimension > 0
-        if not paintable:
+        can_lasso = page.table is not None and dimension > 0
+        if not (can_lasso if store.tool == "lasso" else paintable):
             store.tool = "handles"
         self.hint.setText(page.caption)
         self.hint.setVisible(bool(page.caption))
@@ -136,7 +137,7 @@ class Canvas(QWidget):
         self.unpin.setVisible(not self.pin.isHidden() and bool(page.pinned))
         if paintable and (data := store.results.available(lambda: store.results.data)) is not None:
             # While painting, the brush may be a class that has no points yet.
-            painting = store.tool != "handles" or not data.classes
+            painting = store.tool not in ("handles", "lasso") or not data.classes
             known = tuple(dict.fromkeys([*data.classes, *[store.brush] * painting]))
             store.brush = store.brush if store.brush in known else known[0]
             self._names = (*known, classes.unused_name(known))

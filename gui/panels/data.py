@@ -15,6 +15,7 @@ from gui.controls import Choice, NumberField
 from gui.layout import action_button, label, row
 from gui.panels.columns import Columns
 from gui.panels.form import Form
+from gui.panels.row_choice import RowChooser
 from gui.store import Store
 
 MOST_SEED = 2**32 - 1
@@ -42,7 +43,7 @@ class DataPanel(Form):
         )
         shapes = {family: str(family) for family in FAMILIES}
         self.family = Choice(store, "the true covariance", self._with_structure, shapes)
-        self.columns = Columns(store)
+        self.chooser, self.columns = RowChooser(store, actions), Columns(store)
         self.axes = Choice(
             store,
             "the axes",
@@ -80,6 +81,7 @@ class DataPanel(Form):
             row(action_button(actions["draw"]), None),
             lambda page: not page.has_rows and actions["draw"].isEnabled(),
         )
+        self.add("", self.chooser, lambda page: page.table is not None)
         self.add("", self.columns, lambda page: page.table is not None)
         self.add_heading("AXES", plane)
         self.add("Show", self.axes, wide)
@@ -97,9 +99,10 @@ class DataPanel(Form):
             "Drawn sample" if page.is_drawn else "No data" if table is None else table.name
         )
         if table is not None:
-            self.extent.setText(
-                f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
-            )
+            left_out = store.results.available(lambda: store.results.left_out)
+            rows = f"{left_out.tally[0]:,} of " if left_out else ""
+            rows += counted(len(table), "row")
+            self.extent.setText(f"{rows}, {counted(len(table.columns), 'column')}")
         if isinstance(page.source, DrawnSample):
             self.rows.show_number(page.source.size)
             self.seed.show_number(page.source.seed)

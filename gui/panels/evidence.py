@@ -96,7 +96,7 @@ class EvidenceView(QWidget):
                 field = named(QLineEdit(placeholderText="Type a message"), feature.name)
                 field.textEdited.connect(partial(self._on_typed, feature.name))
             self.fields[feature.name] = field
-            self._form.addRow(label(feature.name[:20]), field)
+            self._form.addRow(label(feature.title[:20]), field)
 
     def _with_cell(self, name: str, page: Page, text: str) -> Page:
         changed = cases.with_cell(page, self._store.explanation.cells, name, text)

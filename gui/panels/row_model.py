@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 
+from engine.data.row_choice import LeftOut
 from engine.data.table import Column
 from engine.project import rows
 from engine.project.listing import Listing, Verdict
 from engine.sheets import formatted
 from engine.stats.arrays import Flags, Ints
+from gui.layout import as_tip
 from gui.store import Store
 from gui.theme import faded
 
@@ -32,6 +34,8 @@ class RowModel(QAbstractTableModel):
         self._order: Ints | None = None  # The table's row on each line; None for all, as they are.
         self._selected: Flags = np.zeros(0, bool)
         self._titles: tuple[str, ...] = ()
+        self._left_out: LeftOut | None = None
+        self._reasons: tuple[str, ...] = ()
         self._lines = 0
         self.editable = False  # Then there is one more line, blank, to type a new row in.
 
@@ -42,6 +46,8 @@ class RowModel(QAbstractTableModel):
         lines = (size if order is None else len(order)) + editable
         self._selected = np.zeros(size + 1, bool)
         self._selected[store.selection[store.selection < size]] = True
+        self._left_out = store.results.available(lambda: store.results.left_out)
+        self._reasons = store.page.reasons
         # Growing and shrinking, rather than a reset, keeps the cursor where the user is typing.
         self._resize(min(lines, self._lines), min(len(titles), len(self._titles)), self._titles)
         self._listing, self._order, self.editable = listing, order, editable
@@ -106,10 +112,20 @@ class RowModel(QAbstractTableModel):
             return self._titles[section] if section < len(self._titles) else None
         return "new" if (row := self._row(section)) == self._size else str(row + 1)
 
-    def is_own(self, column: int) -> bool:
-        """Whether the column is the table's, and not the model's verdict."""
+    def name_of(self, column: int) -> str | None:
+        """As in the file, if the column is the table's and not the model's verdict."""
         columns = self._listing.columns if self._listing else ()
-        return 0 <= column < len(columns) and isinstance(columns[column], Column)
+        found = columns[column] if 0 <= column < len(columns) else None
+        return found.name if isinstance(found, Column) else None
+
+    def is_own(self, column: int) -> bool:
+        return self.name_of(column) is not None
+
+    def _why_left_out(self, line: int) -> str | None:
+        row, left_out = self._row(line), self._left_out
+        if left_out is None or row >= len(left_out.reasons) or not left_out.reasons[row]:
+            return None
+        return self._reasons[int(left_out.reasons[row]) - 1]
 
     @property
     def first_own(self) -> int:
@@ -135,6 +151,10 @@ class RowModel(QAbstractTableModel):
             return formatted(self.cell(index.row(), index.column()))
         if role == Role.EditRole:
             return str(self.cell(index.row(), index.column()))
+        if role in (Role.ForegroundRole, Role.ToolTipRole):
+            if (why := self._why_left_out(index.row())) is None:
+                return None
+            return as_tip(why) if role == Role.ToolTipRole else faded(self._store.theme.muted, 0.6)
         if role == Role.BackgroundRole:
             if self._selected[self._row(index.row())]:
                 return faded(self._store.theme.accent, 0.25)
@@ -143,7 +163,7 @@ class RowModel(QAbstractTableModel):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if value != self.data(index, Role.EditRole):
-            name, row = self._titles[index.column()], self._row(index.row())
+            name, row = self.name_of(index.column()) or "", self._row(index.row())
             self._store.tool = (
                 "handles"  # Someone who types rows does not expect a click to add one.
             )

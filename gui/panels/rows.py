@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QApplication,
     QCheckBox,
     QHeaderView,
+    QMenu,
     QTableView,
     QWidget,
 )
@@ -23,6 +24,8 @@ from engine.project.scene import NO_ROWS
 from engine.sheets import Sheet, as_text
 from engine.stats.arrays import Ints
 from gui.layout import action_button, button, column, label, row
+from gui.panels.heading import offer_heading
+from gui.panels.row_choice import can_exclude
 from gui.panels.row_model import RowModel
 from gui.store import Store, StoreObserver
 
@@ -136,10 +139,15 @@ class RowsTab(QWidget):
         self._delete = button("Delete rows", "Delete the selected rows", self.grid.erase)
         self._count = label(role="muted")
         self._unlock = action_button(actions["unlock"])
+        self._acts = [action_button(actions[key]) for key in ("exclude", "include")]
+        header = self.grid.horizontalHeader()
+        header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        header.customContextMenuRequested.connect(self._offer_renaming)
         strip = row(
             self._unlock,
             self.doubtful,
             self.only,
+            *self._acts,
             self._delete,
             None,
             self._count,
@@ -169,6 +177,8 @@ class RowsTab(QWidget):
         finally:
             self._refreshing = False
         self._unlock.setVisible(store.page.table is not None)
+        for act, exclude in zip(self._acts, (True, False), strict=True):
+            act.setVisible(can_exclude(store, exclude))
         self._delete.setVisible(self.model.editable)
         self._delete.setEnabled(bool(len(selection)))
         self._count.setText(f"{counted(len(selection), 'row')} selected" if len(selection) else "")
@@ -210,6 +220,15 @@ class RowsTab(QWidget):
         chosen = self.model.rows_on(self.grid.selected_lines())
         self._known = np.sort(chosen[chosen < self._store.results.size])
         self._store.select(self._known)
+
+    def _offer_renaming(self, at: QPoint) -> None:
+        header = self.grid.horizontalHeader()
+        name = self.model.name_of(header.logicalIndexAt(at))
+        if name is not None and self._store.page.table is not None:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            offer_heading(menu, self._store, name)
+            menu.popup(header.mapToGlobal(at))
 
     def _by_doubt(self) -> None:
         place = self.model.place_of("doubt")

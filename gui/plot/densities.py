@@ -15,6 +15,8 @@ from gui.plot import paint, rug
 from gui.plot.frame import Drag, Frame, Grip, nearest, snapped
 from gui.plot.handles import draw_handle
 from gui.plot.items import LegendEntry
+from gui.plot.lasso import Lasso
+from gui.plot.left_out import LeftOutLayer
 from gui.plot.line import LinePlot, pixel_edges
 from gui.plot.paint import DASHED, DOTTED, SOLID, pen
 from gui.plot.state import PlotState
@@ -34,7 +36,9 @@ class Densities(LinePlot):
         self._rug: rug.Rug | None = None
         self._trails: Floats | None = None  # (steps, components, 1)
         self._headline = ""
+        self._left_out = LeftOutLayer()
         super().__init__(state, "Canvas")
+        self._lasso = Lasso(self)
 
     @property
     def _lone_normal(self) -> ProjectedModel | None:
@@ -120,6 +124,8 @@ class Densities(LinePlot):
     def draw(self, painter: QPainter, frame: Frame) -> None:
         theme, unit = self.theme, self.theme.scale
         self.draw_regions(painter, frame)
+        self._left_out.draw(painter, frame, self.state)
+        self._lasso.draw(painter)
         if self._rug:
             self._rug.draw(painter, frame, self._lone_normal)
         paint.lines(painter, [frame.at(np.array(frame.x), 0)], pen(theme.rule))

@@ -105,7 +105,7 @@ class Posteriors(LinePlot):
                 words, column = formatted(cutoff), self.draggable.model.numeric[0]
                 if column.transform:
                     own = float(column.in_own_units(np.array(cutoff)))
-                    words += f" ({column.name} {formatted(own)})"
+                    words += f" ({column.own_title} {formatted(own)})"
                 paint.text(painter, at, words, theme.ink, (1, 1), backing)
         if self.probe is not None:
             heights = posteriors_at(self.draggable.gaussians, self.probe)

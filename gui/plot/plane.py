@@ -20,6 +20,8 @@ from gui.plot.ellipse import HELD, Ellipse, Reshape, ellipses_of, reshaped
 from gui.plot.frame import Drag, Frame, Grip, nearest
 from gui.plot.handles import draw_handle
 from gui.plot.items import LegendEntry
+from gui.plot.lasso import Lasso
+from gui.plot.left_out import LeftOutLayer
 from gui.plot.paint import DASHED, DOTTED, RING, pen
 from gui.plot.points import PointLayer
 from gui.plot.state import PlotState
@@ -48,7 +50,9 @@ class Plane(DataPlot):
         self._points = PointLayer()
         self._caption, self.legend_corner = "", (0, 0)
         self._legend_placed_for: object = None
+        self._left_out = LeftOutLayer()
         super().__init__(state, "Canvas")
+        self._lasso = Lasso(self)
 
     def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
         """Equal scales, unless the spans differ so much that the units cannot be alike."""
@@ -125,6 +129,7 @@ class Plane(DataPlot):
             for ellipse, style in zip(self.ellipses, self.draggable.styles, strict=False):
                 for probability in CONTOURS:
                     ellipse.draw(painter, probability, None, faded(theme.colour(style), 0.14))
+        self._left_out.draw(painter, frame, self.state)
         self._points.draw(painter, frame, as_shapes=self.state.is_figure)
         paint.lines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
         paint.lines(painter, self.true_boundary, pen(theme.muted, 1.6 * unit, DASHED))
@@ -139,6 +144,7 @@ class Plane(DataPlot):
             self._draw_ellipses(painter, frame)
         self.draw_means(painter, frame)
         self._draw_marks(painter, frame)
+        self._lasso.draw(painter)
         if self._caption:
             painter.setFont(theme.font())
             corner = frame.width - 8, frame.height - 5
@@ -217,7 +223,7 @@ class Plane(DataPlot):
             keys.append(LegendEntry(f"Ellipses hold {HELD:.0%}", theme.muted))
         if self._points.has_rings:
             keys.append(LegendEntry("Misclassified", theme.ink, RING))
-        return keys
+        return keys + self._left_out.keys(self.state)
 
     def grips(self, ends: int = 2) -> list[Grip]:
         grips = []

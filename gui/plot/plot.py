@@ -81,7 +81,7 @@ class Plot(BasePlot):
             x, y = self.roams
             self.show_range((left, right) if x else None, (bottom, top) if y else None)
 
-    def _pixel(self, position: QPointF) -> Floats:
+    def pixel_of(self, position: QPointF) -> Floats:
         origin = self.mapFromScene(self.box.scenePos())
         return np.array([position.x() - origin.x(), position.y() - origin.y()])
 
@@ -107,7 +107,7 @@ class Plot(BasePlot):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None or event.button() == Qt.MouseButton.RightButton:
             return
-        pixel = self._pressed = self._pixel(event.position())
+        pixel = self._pressed = self.pixel_of(event.position())
         self._picked, self._moved = None, False
         self._held = self._find(pixel) if event.button() == Qt.MouseButton.LeftButton else None
         self._light(self._held)
@@ -119,7 +119,7 @@ class Plot(BasePlot):
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        pixel, start = self._pixel(event.position()), self._pressed
+        pixel, start = self.pixel_of(event.position()), self._pressed
         if start is None:
             self._light(self._find(pixel))
             return
@@ -138,11 +138,11 @@ class Plot(BasePlot):
         if not self._moved and self.frame.rect.contains(*click.now.tolist()):
             with suppress(Pending, InputError):
                 (held.click if held and held.click else self.click_background)(click)
-        self._light(self._find(self._pixel(event.position())))
+        self._light(self._find(self.pixel_of(event.position())))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self._pressed is None:
-            self.zoom(0.9985 ** event.angleDelta().y(), self._pixel(event.position()))
+            self.zoom(0.9985 ** event.angleDelta().y(), self.pixel_of(event.position()))
 
     def leaveEvent(self, event: QEvent) -> None:
         if self._pressed is None:

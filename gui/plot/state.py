@@ -12,7 +12,7 @@ from engine.project.scene import NO_ROWS, Scene
 from engine.stats.arrays import Ints
 from gui.theme import Theme
 
-Tool = Literal["handles", "add", "move", "relabel", "erase"]
+Tool = Literal["handles", "lasso", "add", "move", "relabel", "erase"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from engine.messages import InputError
 from engine.project import classes, rows
 from engine.project.page import Page
 from engine.stats.arrays import Floats, Ints
+from gui.plot import lasso
 from gui.plot.axes import BasePlot
 from gui.plot.frame import Drag, Grip
 from gui.plot.state import PlotState
@@ -33,6 +34,8 @@ class Stroke:
 
     def grip(self) -> Grip | None:
         tool, name = self._state.tool, self._state.brush
+        if tool == "lasso":  # `Lasso` takes the press.
+            return Grip(tool, self._pixel, lasso.HINT, cursor=Qt.CursorShape.CrossCursor)
         if tool == "move":
             return self._move_grip()
         hint, title, act = {

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
+from ...data.pairing import name_key
 from ...data.table import BOUND, MISSING_NUMBERS, Declared
 from ...messages import InputError, Notes, counted, quoted
 from .cells import is_comment
@@ -40,7 +41,8 @@ def tidy_name(name: str) -> str:
 
 def find_header(rows: TextRows, given_row: int | None, to_score: Sequence[str] = ()) -> Header:
     """The row that has all the names `to_score` is the header, unless another is given."""
-    naming = (n for n, row in enumerate(rows, 1) if {*to_score} <= {*map(tidy_name, row)})
+    keys = {*map(name_key, to_score)}
+    naming = (n for n, row in enumerate(rows, 1) if keys <= {name_key(tidy_name(c)) for c in row})
     known_row = next(naming, None) if to_score else None
     given_row = known_row if given_row is None else given_row
     if not any(map(any, rows)):

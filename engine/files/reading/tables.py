@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 import polars as pl
 
+from ...data.pairing import Pairing
 from ...data.table import Table, score_columns
 from ..atomic import reading
 from .cells import EMPTY_ROW, is_comment, width_of
@@ -61,7 +62,7 @@ def _parse(name: str, grid: Grid, preview: bool, to_score: Sequence[str]) -> Par
     body = [row for row in grid.first_rows[header.data_start :] if not is_comment(row)]
     width = width_of([header.names, *body])
     titles = list(map(tidy_name, header.names))
-    scored = _places(titles, to_score)
+    scored = _places(titles, [*Pairing.of(to_score, titles).pairs.values()])
 
     interruptions: TextRows = []
     blocks = islice(grid.blocks(header.data_start, width, bool(to_score)), 1 if preview else None)

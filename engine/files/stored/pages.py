@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from ...data.conditions import Condition
 from ...data.encoding import encode
+from ...data.headings import Heading
 from ...data.roles import Feature, usual_kind
-from ...data.row_choice import RowChoice
+from ...data.row_choice import RowChoice, RowIds
 from ...data.table import Table
 from ...kinds import KINDS
 from ...messages import InputError, listed, quoted
@@ -53,6 +55,7 @@ def stored_page(page: Page, place_of: Callable[[Table], int]) -> schema.Page:
             tuple(schema.Style(style.name, style.slot, style.colour) for style in view.styles),
             view.box,
             view.tab,
+            tuple(schema.Heading(h.column, h.name, h.unit) for h in view.headings),
         ),
         page.title,
         page.caption,
@@ -76,6 +79,7 @@ def loaded_page(stored: schema.Page, tables: Sequence[Table]) -> Page:
             tuple(Style(style.name, style.slot, style.colour) for style in view.styles),
             view.box,
             view.tab,
+            tuple(Heading(h.column, h.name, h.unit) for h in view.headings),
         ),
         stored.title,
         stored.caption,
@@ -181,6 +185,11 @@ def _stored_settings(settings: Settings, table: Table | None) -> schema.Settings
         positive=settings.decision.positive,
         missing=settings.rows.missing,
         counts=settings.rows.counts,
+        conditions=tuple(
+            schema.Condition(c.column, c.test, c.number, c.values, c.codes)
+            for c in settings.rows.conditions
+        ),
+        excluded=settings.rows.excluded.bits,
     )
 
 
@@ -201,7 +210,15 @@ def _settings(stored: schema.Settings, table: Table | None) -> Settings:
             ),
         ),
         Decision(stored.threshold, stored.positive),
-        RowChoice(stored.missing, stored.counts),
+        RowChoice(
+            stored.missing,
+            stored.counts,
+            tuple(
+                Condition(c.column, c.test, c.number, c.values, c.missing_codes)
+                for c in stored.conditions
+            ),
+            RowIds(stored.excluded),
+        ),
     )
 
 
@@ -265,6 +282,7 @@ def _check(page: Page) -> None:
     if page.table is not None:
         modelled = [feature.name for feature in settings.columns]
         page.table.require([*filter(None, [settings.label, settings.rows.counts]), *modelled])
+        page.table.require([condition.column for condition in settings.rows.conditions])
     if page.has_rows and parameters and (absent := set(parameters.columns) - set(modelled)):
         raise InputError(
             f"It is damaged: its parameters need {listed(sorted(absent))}, which it does not model."

@@ -114,6 +114,16 @@ class ComponentNames(Record, frozen=True):
     columns: tuple[str, ...]
 
 
+class Condition(Record, frozen=True):
+    """One condition of the filter."""
+
+    column: str
+    test: Literal["<", "≤", "=", "≠", "≥", ">", "is one of", "contains", "is empty", "is not empty"]
+    number: Number = 0.0
+    values: tuple[str, ...] = ()
+    missing_codes: tuple[Number, ...] = ()
+
+
 class Settings(Record, frozen=True):
     """The model, and every choice that decides its fit."""
 
@@ -133,6 +143,8 @@ class Settings(Record, frozen=True):
     positive: str | None = None
     missing: Literal["use", "drop", "complete"] = "use"
     counts: str | None = None
+    conditions: tuple[Condition, ...] = ()
+    excluded: bytes = b""  # In base64, a bit for each row's id, from the highest of each byte.
 
 
 class Style(Record, frozen=True):
@@ -141,6 +153,14 @@ class Style(Record, frozen=True):
     name: str
     slot: int
     colour: Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$")] | None = None
+
+
+class Heading(Record, frozen=True):
+    """The name and unit that a column is shown with."""
+
+    column: str
+    name: str
+    unit: str = ""
 
 
 Layer = Literal["shading", "boundary", "ellipses", "points", "densities", "weighted", "legend"]
@@ -155,6 +175,7 @@ class View(Record, frozen=True):
     styles: tuple[Style, ...] = ()
     box: tuple[tuple[Number, Number], ...] | None = None
     tab: str | None = None
+    headings: tuple[Heading, ...] = ()
 
 
 class Page(Record, frozen=True):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ...sheets import Sheet
 from ..explanation import Explanation
-from . import boundaries, clusters, em_step, scores, working
+from . import boundaries, clusters, em_step, left_out, scores, working
 
 Section = Callable[[Explanation], Iterable[Sheet]]
 
@@ -15,6 +15,7 @@ WORKING: tuple[Section, ...] = (
     working.level_probabilities,
     working.conventions,
     working.other_forms,
+    left_out.rows_left_out,
     working.estimation,
 )
 STEPPING: tuple[Section, ...] = (
@@ -24,6 +25,7 @@ STEPPING: tuple[Section, ...] = (
 )
 BOUNDARY: tuple[Section, ...] = (boundaries.equations, boundaries.linear_scores)
 SCORES: tuple[Section, ...] = (
+    left_out.rows_left_out,
     scores.true_errors,
     scores.comparison,
     scores.confusion,

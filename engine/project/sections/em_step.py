@@ -18,11 +18,15 @@ def responsibilities(about: Explanation) -> Iterator[Sheet]:
         yield bayes_rule(about, step.model, "Under the start θ(0), the posterior")
         return
     first, columns = about.row or 0, model.numeric[:4]
-    rows = about.results.data.rows(slice(first, first + MOST_RESPONSIBILITIES))
+    data = about.results.data
+    listed = first + np.flatnonzero(data.usable[first:])[:MOST_RESPONSIBILITIES]
+    rows = data.rows(listed)
     shares, x = model.posteriors(rows)[0], rows.numbers(columns)
     table: list[list[Cell]] = [
         [number, *values]
-        for number, values in enumerate(np.vstack([x, shares]).T.tolist(), first + 1)
+        for number, values in zip(
+            (listed + 1).tolist(), np.vstack([x, shares]).T.tolist(), strict=True
+        )
     ]
     table.append(["Sum, all rows", *[""] * len(x), *step.sums.counts.tolist()])
     yield Sheet(

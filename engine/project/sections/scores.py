@@ -64,7 +64,8 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
 
 def _test_notes(about: Explanation) -> Notes:
     data = about.assessment.test_data(about.model)
-    return data.notes + about.results.get(strange_columns, about.model, data)
+    read = about.page.test.notes if about.page.test else ()
+    return read + data.notes + about.results.get(strange_columns, about.model, data)
 
 
 def confusion(about: Explanation) -> Iterator[Sheet]:

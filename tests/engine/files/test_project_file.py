@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from engine.data.conditions import Condition
+from engine.data.headings import Heading
 from engine.data.roles import Feature
-from engine.data.row_choice import RowChoice
+from engine.data.row_choice import RowChoice, RowIds
 from engine.data.table import Table
 from engine.files.exports.outputs import to_saved
 from engine.files.stored import model_file
@@ -139,10 +141,12 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         replace(column, levels=("no", "yes"), floor=-1.0, ceiling=9.0)
         for column in edited.settings.columns
     )
-    rows = RowChoice("drop", "x")
+    condition = Condition("x", "≥", 1.5, ("a",), (999.0,))
+    rows = RowChoice("drop", "x", (condition,), RowIds().marking(np.array([2, 17]), True))
+    edited = edits.with_view(edited, headings=(Heading("x", "Length", "mm"),))
     edited = replace(edited, settings=replace(edited.settings, columns=columns, rows=rows))
     project = Project((full, edited, *others), current=1)
-    never_stored = {"Project.example", "Feature.measured"}
+    never_stored = {"Project.example", "Feature.measured", "Feature.heading"}
     assert left_at_default(project, {}) == never_stored  # A new field belongs in this test.
     write_project(path := tmp_path / "p.covary", project)
     assert contents(again := read_project(path)) == contents(project)

@@ -1,0 +1,184 @@
+"""Filtering, excluding, renaming and pairing, by real events."""
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMenu
+
+from engine.project import edits
+from gui.dialogs.pairing import PairingDialog
+from gui.panels.condition import ConditionDialog
+from gui.panels.heading import HeadingDialog
+from tests.gui.driver import CTRL, LEFT, PLAIN, SHIFT
+from tests.helpers import DATA
+
+IRIS = pl.read_csv(DATA / "iris.csv")
+
+
+@pytest.fixture
+def iris(user):
+    user.open(DATA / "iris.csv")
+    user.store.apply("Axes", edits.with_axes(user.page, "columns", ("Sepal.Length", "Sepal.Width")))
+    user.settle()
+    return user
+
+
+def shot(widget, name):  # SHOT
+    widget.grab().save(f"/tmp/choose-{name}.png")  # SHOT
+
+
+def used(user):
+    return user.store.results.fit.rows
+
+
+def retype(field, text):
+    field.selectAll()
+    QTest.keyClicks(field, text)
+
+
+def lasso(user, corners, keys=PLAIN):
+    first, *rest = (user.at_data(*corner) for corner in corners)
+    user.press(first, keys)
+    for place in rest:
+        user.move(place)
+    shot(user.window, "lasso")  # SHOT
+    user.release(rest[-1], keys)
+
+
+def test_conditions_are_added_changed_and_removed(iris):
+    iris.push("Filter…")
+    dialog = iris.dialog(ConditionDialog)
+    for text, message in (("x", "not a number"), ("0", "No row"), ("6,5", "Keeps 115 of 150")):
+        retype(dialog.field, text)
+        assert message in dialog.message.text()
+        assert iris.button("OK", dialog).isEnabled() == (text == "6,5")
+    shot(dialog, "d1")  # SHOT
+    iris.answer("OK", ConditionDialog)
+    colour = iris.store.scene.point_styles[2]
+    iris.push("Filter…")
+    dialog = iris.dialog(ConditionDialog)
+    iris.choose(dialog.column, "Species")
+    for place in (1, 2):
+        box = dialog.ticks.visualItemRect(dialog.ticks.item(place))
+        iris.click(dialog.ticks.viewport(), QPoint(10, box.center().y()))
+    shot(dialog, "d2")  # SHOT
+    iris.answer("OK", ConditionDialog)
+    assert (used(iris), iris.store.scene.point_styles[1]) == (65, colour)
+    assert [row[1] for row in iris.tab("Scores").sheets.sheets[0].rows] == [65, 35, 50]
+    shot(iris.window, "filter")  # SHOT
+    iris.push("Sepal.Length < 6.5")
+    retype(iris.dialog(ConditionDialog).field, "7")
+    iris.answer("OK", ConditionDialog)
+    assert used(iris) == 87
+    iris.push("×")
+    assert used(iris) == 100
+    iris.key(Qt.Key.Key_Z, CTRL)
+    assert used(iris) == 87
+
+
+def test_lassoed_rows_are_excluded_and_included_again(iris):
+    iris.push("Lasso")
+    lasso(iris, [(6.95, 2.45), (8, 2.45), (8, 3.95), (6.95, 3.95)])
+    long = np.flatnonzero(IRIS["Sepal.Length"] >= 7)
+    assert iris.store.selection.tolist() == long.tolist()
+    lasso(iris, [(4.35, 2.15), (4.65, 2.15), (4.5, 2.5)], SHIFT)
+    assert iris.store.selection.tolist() == [41, *long]
+    iris.push("Exclude")
+    assert (used(iris), iris.store.tool) == (136, "handles")
+    assert np.isnan(iris.store.scene.points.at[0]).sum() == len(iris.store.scene.left_out.classes)
+    assert iris.plot.legend_entries()[-1].title == "Left out"
+    iris.click(iris.at_data(4.5, 2.3))
+    iris.tab("Rows")
+    shot(iris.window, "excluded")  # SHOT
+    iris.push("Include again")
+    assert used(iris) == 137
+    iris.push("13 rows excluded")
+    assert iris.store.selection.tolist() == long.tolist()
+    iris.push("×")
+    assert used(iris) == 150
+
+
+def test_escape_drops_a_lasso(iris):
+    iris.push("Lasso")
+    iris.press(iris.at_data(5, 2.5))
+    for corner in ((7, 2.5), (6, 4)):
+        iris.move(iris.at_data(*corner))
+    iris.key(Qt.Key.Key_Escape)
+    iris.release(iris.at_data(6, 4))
+    assert not len(iris.store.selection)
+
+
+def test_on_a_line_the_lasso_takes_an_interval(iris):
+    iris.store.apply("One", edits.with_columns(iris.page, iris.page.settings.columns[:1]))
+    iris.key(Qt.Key.Key_L, CTRL)
+    lasso(iris, [(6.95, 0.1), (8.05, 0.1)])
+    iris.key(Qt.Key.Key_K, CTRL)
+    shot(iris.window, "line")  # SHOT
+    assert used(iris) == 137
+
+
+def test_rows_picked_in_a_sorted_list_are_excluded_and_greyed(iris):
+    tab = iris.tab("Rows")
+    header, place = tab.grid.horizontalHeader(), tab.model.first_own
+    iris.click(header.viewport(), QPoint(header.sectionViewportPosition(place) + 20, 8))
+    iris.click(tab.grid.viewport(), tab.grid.visualRect(tab.model.index(0, place)).center())
+    iris.click(iris.button("Exclude", tab))
+    assert np.flatnonzero(iris.store.results.left_out.flags).tolist() == [13]
+    greys = [tab.model.index(line, 0).data(Qt.ItemDataRole.ForegroundRole) for line in (0, 1)]
+    assert [grey is not None for grey in greys] == [True, False]
+
+
+def rename(user, name, unit):
+    tab = user.tab("Rows")
+    header = tab.grid.horizontalHeader()
+    at = QPoint(header.sectionViewportPosition(tab.model.first_own) + 20, 8)
+    reason = QContextMenuEvent.Reason.Mouse
+    QApplication.sendEvent(header.viewport(), QContextMenuEvent(reason, at, header.mapToGlobal(at)))
+    menu = user.dialog(QMenu)
+    QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(menu.actions()[0]).center())
+    dialog = user.dialog(HeadingDialog)
+    retype(dialog.name, name)
+    retype(dialog.unit, unit)
+    shot(dialog, "d3")  # SHOT
+    user.answer("OK", HeadingDialog)
+    return tab
+
+
+def test_a_renamed_column_is_shown_so_and_can_be_typed_in(iris):
+    tab = rename(iris, "Sepal", "cm")
+    assert iris.plot.getAxis("bottom").labelText == "Sepal (cm)"
+    assert tab.model.headerData(tab.model.first_own, Qt.Orientation.Horizontal) == "Sepal (cm)"
+    iris.push("Unlock rows")
+    cell = tab.model.index(0, tab.model.first_own)
+    iris.click(tab.grid.viewport(), tab.grid.visualRect(cell).center())
+    iris.write("6")
+    iris.key(Qt.Key.Key_Return)
+    assert iris.page.table["Sepal.Length"].numbers[0] == 6
+    shot(iris.window, "renamed")  # SHOT
+
+
+@pytest.mark.parametrize("command", ["score", "test file"])
+def test_other_names_are_matched_or_paired(iris, tmp_path, command):
+    names = ["sepal_length", "SW", "petal length", "Petal-Width", "species"]
+    other = IRIS.rename(dict(zip(IRIS.columns, names, strict=True))).with_columns(PETALLENGTH=0)
+    other.write_csv(path := tmp_path / "other.csv")
+    iris.with_file(path, command)
+    dialog = iris.dialog(PairingDialog)
+    assert list(dialog.choices) == ["Sepal.Width", "Petal.Length"]
+    assert "“petal length” and “PETALLENGTH” could each be" in dialog.cause.text()
+    for box in dialog.choices.values():
+        assert not iris.button("OK", dialog).isEnabled()
+        iris.choose(box, "SW")
+    assert "can stand for only one" in dialog.message.text()
+    iris.choose(dialog.choices["Petal.Length"], "petal length")
+    shot(dialog, "d4")  # SHOT
+    iris.answer("OK", PairingDialog)
+    if iris.dialog():
+        iris.discard()
+    assert (iris.page.test or iris.page.table).name == "other.csv"
+    assert iris.store.assessment.performance(iris.page.settings.kind).errors == 3
+    notes = iris.page.test and iris.tab("Scores").sheets.sheets[0].caption
+    assert "“SW” as “Sepal.Width”" in (notes or " ".join(iris.store.results.notes))
