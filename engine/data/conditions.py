@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..messages import InputError, listed, quoted
+from ..messages import InputError, counted, listed, quoted
 from ..stats.arrays import Flags
 from .levels import spelling_key
 from .limits import bounds_in
@@ -39,8 +39,9 @@ class Condition:
         if self.test in COMPARISONS:
             return f"{name} {self.test} {self.number:.15g}"
         if self.test == "is one of":
-            values = listed((value or "(empty)" for value in self.values), 4)
-            return f"{name} {'is' if len(self.values) == 1 else self.test} {values}"
+            shown = [value or "empty" for value in self.values[:3]]
+            more = [counted(len(self.values) - 3, "other")] * (len(self.values) > 3)
+            return f"{name} is {' or '.join(shown + more)}"
         return f"{name} {self.test} {listed(self.values)}".strip()
 
     def met_by(self, column: Column) -> Flags:

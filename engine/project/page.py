@@ -8,7 +8,7 @@ from ..data.conditions import Condition
 from ..data.headings import Heading
 from ..data.table import Table
 from ..kinds.qda import QDA
-from ..messages import Notes
+from ..messages import Notes, quoted
 from ..models.model import Model
 from ..models.settings import Settings
 from ..models.timeline import Start
@@ -164,7 +164,7 @@ class Page:
     @property
     def reasons(self) -> tuple[str, ...]:
         """For leaving a row out, in the order of `LeftOut`."""
-        unmet = (f"Fails {self.in_words(one)}" for one in self.settings.rows.conditions)
+        unmet = (f"Fails {quoted(self.in_words(one))}" for one in self.settings.rows.conditions)
         return *unmet, "Excluded by hand"
 
     def style(self, name: str, index: int) -> Style:

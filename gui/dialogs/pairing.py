@@ -42,6 +42,7 @@ class PairingDialog(Asking):
             choice.activated.connect(self.check)
             form.addRow(label(shown[:40]), choice)
         form.setContentsMargins(0, 0, 0, 0)
+        form.setHorizontalSpacing(16)
         area = QScrollArea(widgetResizable=True)
         area.setFrameShape(QFrame.Shape.NoFrame)
         area.setWidget(inside := holding(form))

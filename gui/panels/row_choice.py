@@ -70,8 +70,8 @@ class _Words(QToolButton):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        room, middle = self.width() - 14, Qt.TextElideMode.ElideMiddle
-        self.setText(as_menu_text(self.fontMetrics().elidedText(self._words, middle, room)))
+        room, end = self.width() - 14, Qt.TextElideMode.ElideRight
+        self.setText(as_menu_text(self.fontMetrics().elidedText(self._words, end, room)))
 
 
 class RowChooser(QWidget):

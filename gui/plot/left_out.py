@@ -9,19 +9,19 @@ from engine.project.scene import MOST_MARKERS
 from gui.plot import paint, rug
 from gui.plot.frame import Frame
 from gui.plot.items import LegendEntry
-from gui.plot.paint import RING, pen
+from gui.plot.paint import pen
 from gui.plot.state import PlotState
 from gui.theme import Theme, faded
 
 
 class LeftOutLayer:
-    """Grey rings in the plane and ticks on a line. A drag reuses their picture."""
+    """Grey dots in the plane and ticks on a line. A drag reuses their picture."""
 
     def __init__(self) -> None:
         self._kept: tuple[object, QImage] | None = None
 
     def keys(self, state: PlotState) -> list[LegendEntry]:
-        return [LegendEntry("Left out", _grey(state.theme), RING)] if _points(state) else []
+        return [LegendEntry("Left out", _grey(state.theme), 0)] if _points(state) else []
 
     def draw(self, painter: QPainter, frame: Frame, state: PlotState) -> None:
         if (points := _points(state)) is None:
@@ -50,7 +50,7 @@ def _points(state: PlotState) -> Points | None:
 
 
 def _grey(theme: Theme) -> QColor:
-    return faded(theme.muted, 0.5)
+    return faded(theme.muted, 0.35)
 
 
 def _draw(painter: QPainter, frame: Frame, points: Points, theme: Theme) -> None:
@@ -65,4 +65,4 @@ def _draw(painter: QPainter, frame: Frame, points: Points, theme: Theme) -> None
         painter.drawPoints(paint.polygon(frame.pixels(points.at.T)))
     else:
         for at in frame.pixels(points.at.T):
-            paint.dot(painter, at, 2.6 * unit, None, pen(_grey(theme), unit))
+            paint.dot(painter, at, 2.6 * unit, _grey(theme))

@@ -26,10 +26,6 @@ def iris(user):
     return user
 
 
-def shot(widget, name):  # SHOT
-    widget.grab().save(f"/tmp/choose-{name}.png")  # SHOT
-
-
 def used(user):
     return user.store.results.fit.rows
 
@@ -44,7 +40,6 @@ def lasso(user, corners, keys=PLAIN):
     user.press(first, keys)
     for place in rest:
         user.move(place)
-    shot(user.window, "lasso")  # SHOT
     user.release(rest[-1], keys)
 
 
@@ -55,7 +50,6 @@ def test_conditions_are_added_changed_and_removed(iris):
         retype(dialog.field, text)
         assert message in dialog.message.text()
         assert iris.button("OK", dialog).isEnabled() == (text == "6,5")
-    shot(dialog, "d1")  # SHOT
     iris.answer("OK", ConditionDialog)
     colour = iris.store.scene.point_styles[2]
     iris.push("Filter…")
@@ -64,11 +58,9 @@ def test_conditions_are_added_changed_and_removed(iris):
     for place in (1, 2):
         box = dialog.ticks.visualItemRect(dialog.ticks.item(place))
         iris.click(dialog.ticks.viewport(), QPoint(10, box.center().y()))
-    shot(dialog, "d2")  # SHOT
     iris.answer("OK", ConditionDialog)
     assert (used(iris), iris.store.scene.point_styles[1]) == (65, colour)
-    assert [row[1] for row in iris.tab("Scores").sheets.sheets[0].rows] == [65, 35, 50]
-    shot(iris.window, "filter")  # SHOT
+    assert [row[1] for row in iris.tab("Scores").sheets.sheets[1].rows] == [65, 35, 50]
     iris.push("Sepal.Length < 6.5")
     retype(iris.dialog(ConditionDialog).field, "7")
     iris.answer("OK", ConditionDialog)
@@ -92,7 +84,6 @@ def test_lassoed_rows_are_excluded_and_included_again(iris):
     assert iris.plot.legend_entries()[-1].title == "Left out"
     iris.click(iris.at_data(4.5, 2.3))
     iris.tab("Rows")
-    shot(iris.window, "excluded")  # SHOT
     iris.push("Include again")
     assert used(iris) == 137
     iris.push("13 rows excluded")
@@ -116,7 +107,6 @@ def test_on_a_line_the_lasso_takes_an_interval(iris):
     iris.key(Qt.Key.Key_L, CTRL)
     lasso(iris, [(6.95, 0.1), (8.05, 0.1)])
     iris.key(Qt.Key.Key_K, CTRL)
-    shot(iris.window, "line")  # SHOT
     assert used(iris) == 137
 
 
@@ -142,7 +132,6 @@ def rename(user, name, unit):
     dialog = user.dialog(HeadingDialog)
     retype(dialog.name, name)
     retype(dialog.unit, unit)
-    shot(dialog, "d3")  # SHOT
     user.answer("OK", HeadingDialog)
     return tab
 
@@ -157,7 +146,6 @@ def test_a_renamed_column_is_shown_so_and_can_be_typed_in(iris):
     iris.write("6")
     iris.key(Qt.Key.Key_Return)
     assert iris.page.table["Sepal.Length"].numbers[0] == 6
-    shot(iris.window, "renamed")  # SHOT
 
 
 @pytest.mark.parametrize("command", ["score", "test file"])
@@ -174,7 +162,6 @@ def test_other_names_are_matched_or_paired(iris, tmp_path, command):
         iris.choose(box, "SW")
     assert "can stand for only one" in dialog.message.text()
     iris.choose(dialog.choices["Petal.Length"], "petal length")
-    shot(dialog, "d4")  # SHOT
     iris.answer("OK", PairingDialog)
     if iris.dialog():
         iris.discard()

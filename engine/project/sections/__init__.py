@@ -25,9 +25,9 @@ STEPPING: tuple[Section, ...] = (
 )
 BOUNDARY: tuple[Section, ...] = (boundaries.equations, boundaries.linear_scores)
 SCORES: tuple[Section, ...] = (
-    left_out.rows_left_out,
     scores.true_errors,
     scores.comparison,
+    left_out.rows_left_out,
     scores.confusion,
     clusters.against_labels,
     clusters.sizes,

@@ -134,9 +134,9 @@ def test_a_test_table_is_whole_and_results_say_why_rows_are_left_out():
     page = choosing.with_condition(page, Condition("Sepal.Length", "<", 7))
     about = Explanation(Scene(Results(page)))
     assert about.assessment.performance(page.settings.kind).confusion.sum() == 150
-    sheet = next(sheets_of(SCORES, about))
+    _, sheet, *_ = sheets_of(SCORES, about)
     assert sheet.title == "22 of 150 rows left out"
-    assert sheet.rows == [["Kept", 128], ["Fails Sepal.Length < 7", 13], ["Excluded by hand", 9]]
+    assert sheet.rows == [["Kept", 128], ["Fails “Sepal.Length < 7”", 13], ["Excluded by hand", 9]]
     with pytest.raises(InputError, match="Every row is left out"):
         Results(choosing.excluding(page, np.arange(150))).require_model()
 
