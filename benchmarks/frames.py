@@ -13,10 +13,11 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 from benchmarks.samples import as_dataset, labelled, messages
 from benchmarks.timing import as_covary_runs, seconds, shown, within
 from benchmarks.window import opened_window
+from engine.data.conditions import Condition
 from engine.data.table import Table
 from engine.files.stored.examples import examples
 from engine.kinds import KINDS
-from engine.project import classes, edits
+from engine.project import choosing, classes, edits
 from engine.project.page import Project
 from gui.plot.plot import Plot
 
@@ -120,6 +121,9 @@ def dragging():
             ):
                 _show(user, page)
                 yield _worst(user, f"Drag in the plane, {rows:,} rows {source}", plane, peer)
+        page = choosing.with_condition(user.page, Condition(user.page.table.names[0], ">", 0))
+        _show(user, choosing.excluding(page, np.arange(0, 1_000_000, 7)))
+        yield _worst(user, "Drag in the plane, 1,000,000 rows filtered", plane)
         for rows in (200, 1_000_000):
             _show(user, edits.with_view(_drawn("bayes", rows), hidden=frozenset()))
             yield _worst(

@@ -11,6 +11,7 @@ from engine.project import edits
 from engine.project.page import Page
 from gui.controls import Choice
 from gui.layout import as_tip, button, column, label, named, row
+from gui.panels.heading import offer_heading
 from gui.store import Store, StoreObserver
 
 MOST_VISIBLE = 8
@@ -19,9 +20,9 @@ MOST_VISIBLE = 8
 class Columns(QWidget):
     """The choice of the label, above a list of columns to tick."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, can_rename: bool = False) -> None:
         super().__init__()
-        self._store = store
+        self._store, self._can_rename = store, can_rename
         self._state: object = None
         self._names: tuple[str, ...] = ()
         self.label = Choice(store, "the label", edits.with_label)
@@ -59,9 +60,10 @@ class Columns(QWidget):
         if table is None or store.in_gesture:
             return
         kinds = store.results.available(lambda: store.results.column_kinds) or {}
-        self.label.offer({None: "(none)"} | {name: name for name in table.names})
+        titles = {name: store.page.heading(name).title for name in table.names}
+        self.label.offer({None: "(none)"} | titles)
         self.label.show_value(settings.label)
-        state = table.names, settings.label, settings.columns, kinds, store.theme
+        state = [*titles.items()], settings.label, settings.columns, kinds, store.theme
         if state == self._state:
             return
         self._state, chosen = state, {feature.name: feature for feature in settings.columns}
@@ -76,6 +78,7 @@ class Columns(QWidget):
                 item.setCheckState(0, Qt.CheckState.Checked if feature else Qt.CheckState.Unchecked)
                 item.setText(1, f"{(feature and feature.transform) or kinds.get(name, '…')} ▾")
                 item.setForeground(1, store.theme.muted)
+                item.setText(0, titles[name])
                 item.setToolTip(0, as_tip(name))
                 item.setToolTip(1, "Click to change how this column is read")
         self.list.blockSignals(False)
@@ -84,7 +87,10 @@ class Columns(QWidget):
     def _on_ticked(self, item: QTreeWidgetItem) -> None:
         ticked = item.checkState(0) == Qt.CheckState.Checked
         change = edits.with_column if ticked else edits.without_column
-        self._store.edit("Choose columns", partial(change, name=item.text(0)))
+        self._store.edit("Choose columns", partial(change, name=self._name_of(item)))
+
+    def _name_of(self, item: QTreeWidgetItem) -> str:
+        return self._names[self.list.indexOfTopLevelItem(item)]
 
     def _use_all(self) -> None:
         self._store.edit("Choose columns", edits.with_all_columns)
@@ -97,12 +103,15 @@ class Columns(QWidget):
             self._offer_readings(item)
 
     def _offer_readings(self, item: QTreeWidgetItem) -> None:
-        menu, name = QMenu(self), item.text(0)
+        menu, name = QMenu(self), self._name_of(item)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
         def offer(text: str, change: partial[Page]) -> None:
             menu.addAction(text, partial(self._store.edit, "Change a column", change, False))
 
+        if self._can_rename:
+            offer_heading(menu, self._store, name)
+            menu.addSeparator()
         for kind in get_args(ColumnKind):
             offer(
                 f"Read as {kind}", partial(edits.with_column, name=name, kind=kind, transform=None)

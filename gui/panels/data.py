@@ -43,7 +43,7 @@ class DataPanel(Form):
         )
         shapes = {family: str(family) for family in FAMILIES}
         self.family = Choice(store, "the true covariance", self._with_structure, shapes)
-        self.chooser, self.columns = RowChooser(store, actions), Columns(store)
+        self.chooser, self.columns = RowChooser(store, actions), Columns(store, can_rename=True)
         self.axes = Choice(
             store,
             "the axes",

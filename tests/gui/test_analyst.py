@@ -10,6 +10,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
+from gui.dialogs.pairing import PairingDialog
 from gui.dialogs.pairs import Pairs
 from gui.dialogs.preview import Preview
 from tests.gui.driver import CTRL, LEFT, PLAIN
@@ -177,7 +178,8 @@ def test_a_test_file_and_scoring_another_table(user, tmp_path):
     assert [row[3] for row in scores.sheets.sheets[0].rows] == [1, 0, 0]
     (tmp_path / "bad.csv").write_text("x1,z\n1,2\n3,5\n")
     user.with_file(tmp_path / "bad.csv", "score")
-    assert "no column “x2”" in user.answer("OK")
+    assert list(user.dialog(PairingDialog).choices) == ["x2"]
+    user.answer("Cancel", PairingDialog)
     user.with_file(tmp_path / "t.csv", "score")
     user.discard()
     user.with_file(tmp_path / "out.csv", "export rows")

@@ -140,6 +140,11 @@ def test_a_renamed_column_is_shown_so_and_can_be_typed_in(iris):
     tab = rename(iris, "Sepal", "cm")
     assert iris.plot.getAxis("bottom").labelText == "Sepal (cm)"
     assert tab.model.headerData(tab.model.first_own, Qt.Orientation.Horizontal) == "Sepal (cm)"
+    columns = iris.window.data_panel.columns.list
+    item = columns.topLevelItem(0)
+    assert item.text(0) == "Sepal (cm)"
+    iris.click(columns.viewport(), QPoint(10, columns.visualItemRect(item).center().y()))
+    assert "Sepal.Length" not in iris.store.results.model.columns
     iris.push("Unlock rows")
     cell = tab.model.index(0, tab.model.first_own)
     iris.click(tab.grid.viewport(), tab.grid.visualRect(cell).center())
@@ -169,3 +174,9 @@ def test_other_names_are_matched_or_paired(iris, tmp_path, command):
     assert iris.store.assessment.performance(iris.page.settings.kind).errors == 3
     notes = iris.page.test and iris.tab("Scores").sheets.sheets[0].caption
     assert "“SW” as “Sepal.Width”" in (notes or " ".join(iris.store.results.notes))
+
+
+def test_a_table_with_too_few_columns_to_pair_is_refused(iris, tmp_path):
+    IRIS.select("Sepal.Length", "Sepal.Width").write_csv(path := tmp_path / "narrow.csv")
+    iris.with_file(path, "score")
+    assert "no column “Petal.Length” and “Petal.Width”" in iris.answer("OK")
