@@ -72,7 +72,8 @@ def find_atypical(model: Model, data: Dataset) -> Flags:
 def strange_columns(model: Model, data: Dataset) -> Notes:
     """Name each column whose values, on the whole, are unlike those of every class."""
     notes, gaussians = [], model.gaussians
-    columns = data.thinned(2_000).numbers(model.numeric)
+    sample = data.thinned(2_000)
+    columns = sample.numbers(model.numeric)[:, sample.in_one_class == 0]
     for feature, cells, means, deviations in zip(
         model.numeric, columns, gaussians.means.T, gaussians.deviations.T, strict=True
     ):

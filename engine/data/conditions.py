@@ -7,7 +7,7 @@ import numpy as np
 
 from ..messages import InputError, counted, listed, quoted
 from ..stats.arrays import Flags
-from .levels import spelling_key
+from .levels import ERRORS, MISSING, spelling_key
 from .limits import bounds_in
 from .table import MOST_LEVELS, Column
 
@@ -78,7 +78,7 @@ class Condition:
 
     def _empty(self, column: Column) -> Flags:
         if column.holds_text:
-            return np.asarray(column.cells.is_null().to_numpy())
+            return np.asarray(column.text.is_in(MISSING + ERRORS).fill_null(True).to_numpy())
         empty = np.isnan(column.numbers) | np.isin(column.numbers, self.codes)
         empty[bounds_in(column).rows] = False
         return empty

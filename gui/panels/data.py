@@ -100,9 +100,9 @@ class DataPanel(Form):
         )
         if table is not None:
             left_out = store.results.available(lambda: store.results.left_out)
-            rows = f"{left_out.tally[0]:,} of " if left_out else ""
-            rows += counted(len(table), "row")
-            self.extent.setText(f"{rows}, {counted(len(table.columns), 'column')}")
+            rows, columns = counted(len(table), "row"), counted(len(table.columns), "column")
+            kept = left_out and f"{left_out.tally[0]:,} of {rows} kept"
+            self.extent.setText(kept or f"{rows}, {columns}")
         if isinstance(page.source, DrawnSample):
             self.rows.show_number(page.source.size)
             self.seed.show_number(page.source.seed)

@@ -204,6 +204,7 @@ class Densities(LinePlot):
             return []
         theme = self.theme
         keys = [] if self._lone_normal else self.class_keys()
+        keys += self._left_out.keys(self.state)
         if self._has_total:
             keys.append(LegendEntry("Mixture density", theme.ink))
         keys += [LegendEntry(style.name, theme.colour(style)) for style in self._pinned]

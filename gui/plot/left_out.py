@@ -60,9 +60,11 @@ def _draw(painter: QPainter, frame: Frame, points: Points, theme: Theme) -> None
         feet = np.column_stack([xs, np.full(len(xs), frame.height - 1)])
         tops = feet - np.array([0, rug.HEIGHT * unit / 2])
         paint.segments(painter, feet, tops, pen(_grey(theme)))
-    elif are_many:
-        painter.setPen(pen(faded(theme.muted, 0.16), 2 * unit))
-        painter.drawPoints(paint.polygon(frame.pixels(points.at.T)))
+    elif are_many:  # One mark to a cell, or a crowd of them would add up to a dark patch.
+        across, down = frame.pixels(points.at.T).T / (2 * unit)
+        cells = np.unique(across.round() + 1j * down.round()) * 2 * unit
+        painter.setPen(pen(faded(theme.muted, 0.22), 2 * unit))
+        painter.drawPoints(paint.polygon(np.column_stack([cells.real, cells.imag])))
     else:
         for at in frame.pixels(points.at.T):
             paint.dot(painter, at, 2.6 * unit, _grey(theme))

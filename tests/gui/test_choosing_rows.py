@@ -1,5 +1,7 @@
 """Filtering, excluding, renaming and pairing, by real events."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import polars as pl
 import pytest
@@ -180,3 +182,17 @@ def test_a_table_with_too_few_columns_to_pair_is_refused(iris, tmp_path):
     IRIS.select("Sepal.Length", "Sepal.Width").write_csv(path := tmp_path / "narrow.csv")
     iris.with_file(path, "score")
     assert "no column “Petal.Length” and “Petal.Width”" in iris.answer("OK")
+
+
+def test_a_saved_project_keeps_its_choices_and_its_figure_shows_them(iris, tmp_path):
+    rename(iris, "<b>Sepal", "cm")
+    iris.click(iris.at_data(4.5, 2.3))
+    iris.push("Exclude")
+    iris.with_file(project := tmp_path / "p.covary", "save")
+    iris.example("qda")
+    iris.open(project)
+    assert used(iris) == 149
+    iris.with_file(figure := tmp_path / "figure.svg", "export figure")
+    words = "".join(ElementTree.parse(figure).getroot().itertext())
+    assert "<b>Sepal (cm)" in words
+    assert "Left out" in words

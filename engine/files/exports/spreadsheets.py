@@ -44,7 +44,7 @@ def write_parameters(path: Path, saved: SavedModel) -> None:
 
 def _parameters(saved: SavedModel) -> Iterator[tuple[str, str, str | None, str | None, float]]:
     model, gaussians = saved.model, saved.model.gaussians
-    titles = [feature.title for feature in model.numeric]
+    titles = [replace(feature, heading=None).title for feature in model.numeric]
     for index, name in enumerate(model.names):
         yield name, "prior", None, None, float(gaussians.priors[index])
         for what, values in (("mean", gaussians.means), ("sd", gaussians.deviations)):

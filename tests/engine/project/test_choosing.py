@@ -71,6 +71,7 @@ def test_leaving_rows_out_equals_deleting_them(kind, seed):
     ours, theirs = Results(chosen), Results(deleted)
     assert (ours.model.names, ours.model.features) == (theirs.model.names, theirs.model.features)
     assert (ours.fit.rows, ours.fit.bic) == pytest.approx((theirs.fit.rows, theirs.fit.bic))
+    assert ours.fit.notes == theirs.fit.notes
     for part in ("priors", "means", "covariances"):
         assert_allclose(*(getattr(r.model.gaussians, part) for r in (ours, theirs)), atol=1e-6)
     posteriors = Scene(ours).scored.posteriors[:, kept]
@@ -88,7 +89,7 @@ CELLS = Table.of(
     "t",
     {
         "x": ["1", "2", "3", "", "999", "<0.5", ">10", "NA"],
-        "g": ["Red", "red", "blue", "", "green", "blue", "a.b", "Red"],
+        "g": ["Red", "red", "blue", "", "?", "blue", "a.b", "Red"],
     },
 )
 
@@ -108,7 +109,7 @@ CELLS = Table.of(
         (Condition("x", "is not empty"), [0, 1, 2, 5, 6]),
         (Condition("g", "is one of", values=("red", "")), [0, 1, 3, 7]),
         (Condition("g", "contains", values=(".",)), [6]),
-        (Condition("g", "is empty"), [3]),
+        (Condition("g", "is empty"), [3, 4]),
     ],
 )
 def test_the_rows_that_meet_a_condition(condition, kept):
