@@ -28,6 +28,7 @@ from .kinds.defaults import default_settings, with_coded_categories
 from .messages import InputError, listed, quoted, require_among
 from .models.decision import Decision
 from .models.settings import FitOptions, MixtureSettings, Priors, Settings
+from .project.guesses import advice
 from .project.page import Page, TableSource
 from .project.results import Results
 from .stats.families import plain_family
@@ -107,9 +108,9 @@ def fit(
         ),
         decision=Decision(threshold, positive),
     )
-    saved = to_saved(Results(Page(TableSource(table), settings, notes=notes)))
+    saved = to_saved(results := Results(Page(TableSource(table), settings, notes=notes)))
     settings.decision.check(saved.model.names)
-    return saved
+    return replace(saved, notes=saved.notes + advice(results))
 
 
 def _require_counts_settled(table: Table, settings: Settings, named: Sequence[str] | None) -> None:

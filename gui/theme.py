@@ -37,6 +37,7 @@ QToolButton:hover, QToolButton:focus { border-color: $accent; }
 QToolButton[role="boxed"]:hover, QToolButton[role="boxed"]:focus { border-color: $accent; }
 QToolButton:checked { background: $accent; color: white; }
 QToolButton::menu-indicator { image: none; }
+QToolButton[role="link"] { color: $accent; padding: 0 3px; }
 QToolButton[role="icon"] { padding: 0; }
 QLineEdit { background: $paper; border: 1px solid $rule; border-radius: 3px; padding: 1px 2px; }
 QLineEdit[role="name"] { background: transparent; border-color: transparent; font-weight: 600; }

@@ -26,6 +26,7 @@ from gui.layout import (
 from gui.menus import Menus
 from gui.panels.canvas import Canvas
 from gui.panels.data import DataPanel
+from gui.panels.guesses import GuessStrip
 from gui.panels.options import Options
 from gui.panels.parameters import Parameters
 from gui.panels.status import Status
@@ -55,7 +56,7 @@ class Window(QMainWindow):
         actions = self.menus.actions
         self.data_panel, self.options = DataPanel(store, actions), Options(store)
         self.parameters, self.tabs = Parameters(store, actions), Tabs(store, actions, self.player)
-        self.status = Status(store)
+        self.guesses, self.status = GuessStrip(store), Status(store)
         self._closing = False
         self._arrange()
         self.setAcceptDrops(True)
@@ -71,8 +72,11 @@ class Window(QMainWindow):
     def _arrange(self) -> None:
         data = SidePanel("Data", 240)
         data.fill(column(self.data_panel, self.options, None, margin=8))
+        above = column(spacing=0)
+        above.addWidget(self.canvas, 1)
+        above.addWidget(self.guesses)
         middle = _splitter(
-            Qt.Orientation.Vertical, [self.canvas, self.tabs], [470, 200], shares=[1, 1]
+            Qt.Orientation.Vertical, [holding(above), self.tabs], [470, 200], shares=[1, 1]
         )
         whole = _splitter(
             Qt.Orientation.Horizontal,

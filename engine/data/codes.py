@@ -1,5 +1,6 @@
 """Numbers that are codes: for "no answer", or for the values of a category."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -52,6 +53,10 @@ def find_missing_codes(values: Floats) -> MissingCodes:
         else:
             low, high = min(low, code), max(high, code)
     return MissingCodes(tuple(sorted(plain)), tuple(sorted(doubtful)))
+
+
+def written(codes: Iterable[float], between: str) -> str:
+    return between.join(f"{code:.15g}" for code in codes)
 
 
 def codes_far_from(low: float, high: float) -> tuple[float, ...]:

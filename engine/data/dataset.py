@@ -50,6 +50,14 @@ class Dataset:
         hidden = np.isnan(self.x) if self.sides is None else np.isnan(self.x) | (self.sides != 0)
         return np.logical_not(hidden.any(axis=0))
 
+    @property
+    def has_gap(self) -> Flags:
+        """The rows that lack a number or an answer."""
+        lacking: Flags = np.isnan(self.x).any(axis=0)
+        for column in self.answers:
+            lacking |= ~column.present if isinstance(column, Messages) else column < 0
+        return lacking
+
     @cached_property
     def usable(self) -> Flags:
         """The rows that a fit of the numbers rests on."""

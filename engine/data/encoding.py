@@ -19,7 +19,7 @@ from .numbers import read_numbers, resolve_number
 from .roles import Feature, guess_kind, two_values, usual_kind
 from .row_choice import RowChoice, blanked, chosen_cells, find_left_out
 from .table import MISSING_NUMBERS, MOST_LEVELS, Column, Table
-from .words import Messages, read_messages
+from .words import read_messages
 
 MOST_NUMBER_COLUMNS = 2_000
 
@@ -141,21 +141,16 @@ def _encode(
         elif feature.kind != "number":
             discrete.append(feature)
             answers.append(_read_levels(table[feature.name], feature, notes))
-    if rows.missing == "drop":
-        counts = _without_gaps(x, answers, counts, notes)
     unlabelled = np.full(len(table), -1, np.int16)
     data = Dataset(numeric, x, classes or (), unlabelled, tuple(discrete), tuple(answers))
+    if rows.missing == "drop":
+        counts = _without_gaps(data.has_gap, counts, notes)
     fits_gaps = rows.missing != "complete"
     data = replace(data, notes=tuple(notes), sides=sides, counts=counts, fits_gaps=fits_gaps)
     return data if label is None else _labelled(data, table, label, classes)
 
 
-def _without_gaps(
-    x: Floats, answers: Sequence[Answers], counts: Floats | None, notes: list[str]
-) -> Floats | None:
-    has_gap = np.isnan(x).any(axis=0)
-    for column in answers:
-        has_gap |= ~column.present if isinstance(column, Messages) else column < 0
+def _without_gaps(has_gap: Flags, counts: Floats | None, notes: list[str]) -> Floats | None:
     if not (dropped := has_gap.sum() if counts is None else counts[has_gap].sum()):
         return counts
     notes.append(f"{counted(dropped, 'row')} with a gap left out, as you chose.")

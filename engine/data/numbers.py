@@ -7,7 +7,7 @@ import numpy as np
 
 from ..messages import InputError, counted, quoted
 from ..stats.arrays import Floats, Ints
-from .codes import codes_far_from, find_missing_codes
+from .codes import codes_far_from, find_missing_codes, written
 from .limits import Bounds, bounds_in
 from .roles import Feature
 from .table import Column
@@ -44,7 +44,7 @@ def read_numbers(
     name, values = quoted(column.name), column.numbers
     codes = missing_codes(feature) if scoring else feature.codes
     if codes and (is_code := np.isin(values, codes)).any():
-        found = " and ".join(f"{code:.15g}" for code in np.unique(values[is_code]))
+        found = written(np.unique(values[is_code]), " and ")
         notes.append(f"In {name}, {found} means no answer: {counted(is_code.sum(), 'cell')}.")
         values = np.where(is_code, np.nan, values)
     bounds = bounds_in(column) if len(column.strays) and feature.reads_limits else None

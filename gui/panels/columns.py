@@ -1,16 +1,20 @@
 """The table's columns: which is the label, which are used, and how each is read."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
-from engine.data.roles import ColumnKind, Transform
-from engine.project import edits
+from engine.data.codes import written
+from engine.data.numbers import resolve_number
+from engine.data.piles import ENDS, End
+from engine.data.roles import ColumnKind, Feature, Transform
+from engine.project import edits, readings
 from engine.project.page import Page
 from gui.controls import Choice
-from gui.layout import as_tip, button, column, label, named, row
+from gui.layout import as_tip, button, column, label, named, open_dialog, row
 from gui.panels.heading import offer_heading
 from gui.store import Store, StoreObserver
 
@@ -63,7 +67,7 @@ class Columns(QWidget):
         titles = {name: store.page.heading(name).title for name in table.names}
         self.label.offer({None: "(none)"} | titles)
         self.label.show_value(settings.label)
-        state = [*titles.items()], settings.label, settings.columns, kinds, store.theme
+        state = [*titles.items()], settings.label, settings.columns, settings.rows, kinds, store.theme
         if state == self._state:
             return
         self._state, chosen = state, {feature.name: feature for feature in settings.columns}
@@ -76,7 +80,8 @@ class Columns(QWidget):
             if item := self.list.topLevelItem(index):
                 feature = chosen.get(name)
                 item.setCheckState(0, Qt.CheckState.Checked if feature else Qt.CheckState.Unchecked)
-                item.setText(1, f"{(feature and feature.transform) or kinds.get(name, '…')} ▾")
+                reading = (feature and feature.transform) or kinds.get(name, "…")
+                item.setText(1, f"{'count' if name == settings.rows.counts else reading} ▾")
                 item.setForeground(1, store.theme.muted)
                 item.setText(0, titles[name])
                 item.setToolTip(0, as_tip(name))
@@ -127,4 +132,53 @@ class Columns(QWidget):
                 partial(edits.with_transform, transform=way),
             )
         offer("Remove all transforms", partial(edits.with_transform, transform=None))
+        if (table := self._store.page.table) is not None and table[name].is_numeric:
+            menu.addSeparator()
+            self._offer_declarations(menu, name)
         menu.popup(self.list.viewport().mapToGlobal(self.list.visualItemRect(item).bottomLeft()))
+
+    def _offer_declarations(self, menu: QMenu, name: str) -> None:
+        store = self._store
+        menu.addAction("Codes for no answer…", partial(self._ask_codes, name))
+        for end in ENDS:
+            menu.addAction(f"Censor at a {end}…", partial(self._ask_end, name, end))
+        counts = store.page.settings.rows.counts == name
+        change = partial(edits.with_column if counts else readings.counted_by, name=name)
+        action = menu.addAction("Counts the rows", partial(store.edit, "Count rows", change, False))
+        action.setCheckable(True)
+        action.setChecked(counts)
+
+    def _as_read(self, name: str) -> Feature:
+        page = self._store.page
+        feature = next((f for f in page.settings.columns if f.name == name), Feature(name))
+        return feature if page.table is None else resolve_number(page.table[name], feature)
+
+    def _ask_codes(self, name: str) -> None:
+        self._ask(
+            "Codes for no answer",
+            "Numbers that mean no answer, such as -99 999. Leave it empty for none.",
+            written(self._as_read(name).codes or (), " "),
+            lambda page, text: edits.with_column(page, name, codes=readings.typed_codes(text)),
+        )
+
+    def _ask_end(self, name: str, end: End) -> None:
+        feature, is_floor = self._as_read(name), end == "floor"
+        limit = feature.floor if is_floor else feature.ceiling
+        suggested = (feature.measured or (0, 0))[not is_floor] if limit is None else limit
+        self._ask(
+            f"Censor at a {end}",
+            f"Cells at or {'below' if is_floor else 'above'} this value are only known to lie "
+            "beyond it. Leave it empty for none.",
+            repr(suggested).removesuffix(".0"),
+            lambda page, text: readings.with_end(page, name, end, readings.typed_limit(text)),
+        )
+
+    def _ask(self, title: str, prompt: str, text: str, change: Callable[[Page, str], Page]) -> None:
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle(title)
+        dialog.setLabelText(prompt)
+        dialog.setTextValue(text)
+        dialog.textValueSelected.connect(
+            lambda typed: self._store.edit(title, lambda page: change(page, typed))
+        )
+        open_dialog(dialog)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox, QProgressBar, QSizePolicy, QStatusBar
 
 from engine.messages import Notes
+from engine.project.guesses import guesses, other_notes
 from gui.layout import as_tip, button, holding, label, message_box, open_dialog, row, set_role
 from gui.store import Store, StoreObserver
 
@@ -44,7 +45,8 @@ class Status(QStatusBar):
     def _refresh(self) -> None:
         if self._store.in_gesture:
             return
-        self._notes = self._store.results.notes
+        results = self._store.results
+        self._notes = other_notes(results.notes, results.available(lambda: guesses(results)) or ())
         self.notes.setText(f"Notes ({len(self._notes)})")
         self.notes.setAccessibleName("Notes")
         self.notes.setToolTip("<br>".join(map(as_tip, self._notes[:12])))
