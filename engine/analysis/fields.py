@@ -9,9 +9,7 @@ from ..jobs import job
 from ..stats.arrays import Floats, Ints, ratio
 from ..stats.bayes import apply_bayes, to_posteriors
 from ..stats.blocks import sum_blocks
-from ..stats.families import VVV
 from ..stats.gaussians import Gaussians
-from ..stats.moments import Moments
 from ..stats.quadratics import coefficients, terms
 
 Box = tuple[tuple[float, float], ...]  # The lowest and highest value of each coordinate.
@@ -24,10 +22,31 @@ class Points:
     at: Floats  # (coordinates, rows), with NaN where a row lacks one.
     classes: Ints  # −1 for none.
     class_count: int
+    sides: Ints | None = None  # Shaped like `at`; see `Dataset`.
+    counts: Floats | None = None
 
     @cached_property
-    def has_gaps(self) -> bool:
-        return bool(np.isnan(self.at.sum()))
+    def margins(self) -> tuple[bool, bool]:
+        """In the plane: whether any row lacks only its x, and whether any lacks only its y."""
+        no_x, no_y = np.isnan(self.at[[0, -1]])
+        return bool((no_x & ~no_y).any()), bool((no_y & ~no_x).any())
+
+    @cached_property
+    def censored(self) -> Ints:
+        if self.sides is None:
+            return np.empty(0, np.intp)
+        return np.flatnonzero(self.sides.any(axis=0) & ~np.isnan(self.at).all(axis=0))
+
+    @cached_property
+    def frequencies(self) -> Floats | None:
+        """The counts, if they do more than leave rows out."""
+        return self.counts if self.counts is not None and self.counts.max(initial=0) > 1 else None
+
+
+def in_margins(places: Floats, margins: Floats) -> Floats:
+    """For (rows, 2): a row that lacks one coordinate takes that of the margin."""
+    lacks = np.isnan(places)
+    return np.where(lacks & ~lacks[:, ::-1], margins, places)
 
 
 def grid(xs: Floats, ys: Floats) -> Floats:
@@ -51,7 +70,8 @@ def grid_terms(xs: Floats, ys: Floats) -> Floats:
 def count_cells(points: Points, box: Box, shape: tuple[int, ...]) -> Floats:
     """A histogram, (classes + 1, *shape), whose first layer holds the rows without a class.
 
-    Each axis has one more cell at either end, for whatever lies beyond the box.
+    Each axis has one more cell at either end: the first for gaps, and the last for whatever lies
+    beyond the box. With one column, a censored row lies beyond: it has no place in a histogram.
     """
     layers = points.class_count + 1
     padded = [size + 2 for size in shape]
@@ -61,17 +81,20 @@ def count_cells(points: Points, box: Box, shape: tuple[int, ...]) -> Floats:
         index = points.classes[rows].astype(np.intp) + 1
         for values, (low, high), size in zip(points.at[:, rows], box, shape, strict=True):
             place = (values - low) * (size / (high - low)) + 1
+            place[place < 1] = size + 1
+            if points.sides is not None and len(shape) == 1:
+                place += (size + 1) * np.abs(points.sides[0, rows], dtype=float)
             index *= size + 2
-            index += np.fmin(np.fmax(place, 0, out=place), size + 1, out=place).astype(np.intp)
-        index = index[~np.isnan(points.at[:, rows]).any(axis=0)] if points.has_gaps else index
-        return np.bincount(index, minlength=cells).astype(np.float32)
+            index += np.fmax(np.minimum(place, size + 1, out=place), 0, out=place).astype(np.intp)
+        weights = None if points.counts is None else points.counts[rows]
+        return np.bincount(index, weights, cells).astype(np.float32)
 
     return sum_blocks(count, len(points.classes), 0).reshape(layers, *padded)
 
 
 def histogram(counts: Floats, width: float, weighted: bool) -> Floats:
     """Bar heights to set beside `curves`, from the `count_cells` of one column."""
-    totals = counts.sum(axis=None if weighted else 1, keepdims=True, dtype=float)
+    totals = counts[:, 1:].sum(axis=None if weighted else 1, keepdims=True, dtype=float)
     return ratio(counts[:, 1:-1], totals * width)
 
 
@@ -91,25 +114,3 @@ def posteriors_at(gaussians: Gaussians, place: Floats) -> Floats:
 
 def normals(means: Floats, deviations: Floats) -> Gaussians:
     return Gaussians(np.ones(len(means)), means[:, None], deviations[:, None, None] ** 2)
-
-
-def best_normal(moments: Moments) -> Floats:
-    """The μ and σ of the maximum, for one column in one class."""
-    best = VVV.estimate(moments)
-    return np.array([best.means[0, 0], best.deviations[0, 0]])
-
-
-def likelihood_surface(
-    moments: Moments, means: tuple[float, float], deviations: tuple[float, float]
-) -> tuple[Floats, list[Floats]]:
-    """Over (μ, σ): how close a normal is to the best, from 0 to 1, and contour lines of that."""
-    from contourpy import contour_generator  # noqa: PLC0415 - not needed at start-up
-
-    xs, ys = np.linspace(*means, 64), np.linspace(*deviations, 64)
-    values = moments.log_densities(normals(*grid(xs, ys))).reshape(len(ys), len(xs))
-    best = moments.log_densities(VVV.estimate(moments))[0]
-    shortfall = np.sqrt(np.maximum(best - values, 0) / moments.counts[0])
-    tracer = contour_generator(xs, ys, shortfall)
-    levels = 0.1, 0.2, 0.35, 0.5, 0.75, 1
-    lines = [np.asarray(line) for level in levels for line in tracer.lines(level)]
-    return np.exp(-2.5 * shortfall), lines

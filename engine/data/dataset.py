@@ -53,7 +53,7 @@ class Dataset:
     @property
     def has_gap(self) -> Flags:
         """The rows that lack a number or an answer."""
-        lacking: Flags = np.isnan(self.x).any(axis=0)
+        lacking: Flags = np.asarray(np.isnan(self.x).any(axis=0))
         for column in self.answers:
             lacking |= ~column.present if isinstance(column, Messages) else column < 0
         return lacking

@@ -48,9 +48,13 @@ def _piled_at_top(x: Floats, y: Ints, counts: Floats | None) -> float:
         return 0
     step = np.median(np.diff(values[-6:]))
     weights = np.ones(len(x)) if counts is None else counts
-    sizes, depths = np.bincount(y + 1, weights), (top - x) / step
-    means = ratio(np.bincount(y + 1, weights * depths), sizes)
-    variances = ratio(np.bincount(y + 1, weights * (depths - means[y + 1]) ** 2), sizes)
+
+    def by_class(values: Floats) -> Floats:
+        return np.bincount(y + 1, values).astype(float)
+
+    sizes, depths = by_class(weights), (top - x) / step
+    means = ratio(by_class(weights * depths), sizes)
+    variances = ratio(by_class(weights * (depths - means[y + 1]) ** 2), sizes)
     variances = np.maximum(variances, 1 / (2 * np.pi))  # A bell gives one value at most all rows.
     in_bells = sizes @ (np.exp(-(means**2) / (2 * variances)) / np.sqrt(2 * np.pi * variances))
     expected = max(in_bells, np.bincount(places, weights)[-3:-1].mean())

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..analysis.fields import best_normal, normals
+from ..analysis.fields import normals
+from ..analysis.surface import NormalLikelihood, normal_likelihood
 from ..data.roles import Feature
 from ..models.kind import Pipeline
 from ..models.supervised import fitted_moments
@@ -24,14 +25,14 @@ class Normal(Estimated):
 
     def summary_sheets(self, pipeline: Pipeline) -> Iterator[Sheet]:
         stats, fit = pipeline.stats_for(self), pipeline.fit
-        if len(stats.numeric) == 1 and not stats.parts:
-            moments, held = stats.complete, pipeline.draggable.gaussians
-            mean, deviation = best_normal(moments).tolist()
+        if len(stats.numeric) == 1:
+            likelihood, held = pipeline.get(normal_likelihood, stats), pipeline.draggable.gaussians
+            mean, deviation = likelihood.best.tolist()
             curves: list[tuple[str, float, float]] = [("Maximum", mean, deviation)]
             if len(held) == 1:
                 curves.append(("Current", float(held.means[0, 0]), float(held.deviations[0, 0])))
             curves += [(f"Pinned {n}", *curve) for n, curve in enumerate(pipeline.pinned, 1)]
-            yield candidates_sheet(moments, curves)
+            yield candidates_sheet(likelihood, curves)
         yield variance_sheet(fit.model.numeric[:4], pipeline.get(fitted_moments, stats, VVV)[0])
 
 
@@ -51,10 +52,12 @@ def variance_sheet(features: Sequence[Feature], moments: Moments) -> Sheet:
     return Sheet("Two divisors", ["Divide by", *titles, "Default in"], rows)
 
 
-def candidates_sheet(moments: Moments, curves: Sequence[tuple[str, float, float]]) -> Sheet:
+def candidates_sheet(
+    likelihood: NormalLikelihood, curves: Sequence[tuple[str, float, float]]
+) -> Sheet:
     """Named normal curves, each with its log-likelihood. The first is the one to beat."""
     _, means, deviations = (np.array(part) for part in zip(*curves, strict=True))
-    values = moments.log_densities(normals(means, deviations)).tolist()
+    values = likelihood.at(normals(means, deviations)).tolist()
     return Sheet(
         "Log-likelihoods",
         ["Curve", "μ", "σ", "Log-likelihood", "Below the maximum"],

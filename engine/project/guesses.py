@@ -56,7 +56,7 @@ def guesses(results: Results) -> tuple[Guess, ...]:
     if page.table is None or page.is_imported:
         return ()
     roles = Settings(settings.kind, settings.label, settings.columns, rows=settings.rows)
-    found = results.get(_of_table, page.table, roles)
+    found = results.get(_of_table, page.table, results.chosen_cells(page.table), roles)
     # A wrong guess may be why the rows cannot be read, so the others are given without them.
     of_rows = results.available(lambda: results.get(_of_rows, page.table, roles, results.data))
     return (*found, *(of_rows or ()), *_label(page))
@@ -79,10 +79,12 @@ def _size(table: Table, settings: Settings, *_: object) -> float:
     return (1 + len(settings.columns)) * (1e5 + 60 * len(table))
 
 
-@job("Reading the columns", _size)
-def _of_table(table: Table, settings: Settings) -> tuple[Guess, ...]:
-    parts = _counts, _codes, _categories, _limits
-    return tuple(guess for part in parts for guess in part(table, settings))
+@job("Reading the columns", lambda table, _, settings: _size(table, settings))
+def _of_table(table: Table, chosen: Table, settings: Settings) -> tuple[Guess, ...]:
+    of_cells = (
+        guess for part in (_codes, _categories, _limits) for guess in part(chosen, settings)
+    )
+    return (*_counts(table, settings), *of_cells)
 
 
 @job("Reading the columns", _size)
@@ -106,7 +108,9 @@ def _counts(table: Table, settings: Settings) -> Iterator[Guess]:
     elif (found := find_count_column(table)) is not None:
         name, count = found.name, partial(readings.counted_by, name=found.name)
         if found.is_plain or any(f.name == name and f.kind for f in settings.columns):
-            yield Guess(f"Each row counts once, whatever its {quoted(name)}.", {"Count by it": count})
+            yield Guess(
+                f"Each row counts once, whatever its {quoted(name)}.", {"Count by it": count}
+            )
         else:
             measure = partial(edits.with_column, name=name, kind="number")
             yield Guess(
@@ -172,7 +176,9 @@ def _limits(table: Table, settings: Settings) -> Iterator[Guess]:
     numeric = [f for f in _numeric(table, settings) if len(table[f.name].strays)]
     rows = {f.name: bounds_in(table[f.name]).rows for f in numeric}
     for are_read in (True, False):
-        if not (names := [f.name for f in numeric if f.reads_limits == are_read and len(rows[f.name])]):
+        if not (
+            names := [f.name for f in numeric if f.reads_limits == are_read and len(rows[f.name])]
+        ):
             continue
         sample = quoted(str(table[names[0]].cells[int(rows[names[0]][0])]))
         count = sum(len(rows[name]) for name in names)
@@ -214,7 +220,9 @@ def _gaps(settings: Settings, data: Dataset) -> Iterator[Guess]:
     rows, verb = counted(count, "row"), "is" if count == 1 else "are"
     if missing == "use" or (missing == "complete" and settings.kind.takes_categories):
         drop = partial(edits.with_rows, missing="drop")
-        yield Guess(f"{rows} with gaps {verb} used.", {"Drop them": drop}, (f"{rows} with a gap used",))
+        yield Guess(
+            f"{rows} with gaps {verb} used.", {"Drop them": drop}, (f"{rows} with a gap used",)
+        )
     else:
         use = partial(edits.with_rows, missing="use")
         said = (f"{rows} with a gap left out",)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis.fields import Box, Points, count_cells
+from ..analysis.fields import Box, Points, count_cells, in_margins
 from ..analysis.projection import Projection, onto_axes, onto_columns
 from ..analysis.scoring import Scored, score
 from ..cached import cached_property
@@ -208,9 +208,11 @@ class Scene:
             [*(step.model for step in early_and_sparse), self.displayed.model]
         )
 
-    def rows_near(self, centre: Floats, reach: Floats) -> Ints:
+    def rows_near(self, centre: Floats, reach: Floats, margins: Floats | None = None) -> Ints:
         """The rows within an ellipse with these half-widths, nearest first."""
-        offsets = (self.projection.rows(self.results.data) - centre[:, None]) / reach[:, None]
+        at = self.projection.rows(self.results.data)
+        at = at if margins is None else in_margins(at.T, margins).T
+        offsets = (at - centre[:, None]) / reach[:, None]
         distances = np.einsum("cr,cr->r", offsets, offsets)
         inside = np.flatnonzero(distances <= 1)
         return inside[np.argsort(distances[inside])]
@@ -234,14 +236,14 @@ class Scene:
         """(2, coordinates): a box around the rows, and this many deviations around the means."""
         corners = []
         if (points := self.results.available(lambda: self.points)) is not None:
-            corners.append(points.at[:, ~np.isnan(points.at).any(axis=0)].T)
+            corners.append(points.at[:, ~np.isnan(points.at).all(axis=0)].T)
         if drawn := self.results.available(lambda: self.draggable):
             means, spread = drawn.gaussians.means, reach * drawn.gaussians.deviations
             corners += [means - spread, means + spread]
         everything = np.concatenate([np.empty((0, len(self.projection))), *corners])
-        return (
-            np.array([everything.min(axis=0), everything.max(axis=0)]) if len(everything) else None
-        )
+        if np.isnan(everything).all(axis=0).any():
+            return None
+        return np.array([np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)])
 
 
 @job("Drawing", lambda data, _, __, mixture: (20 if mixture else 4) * data.x.size)
@@ -251,14 +253,17 @@ def _points(
     at = projection.rows(data)
     if data.counts is not None:
         at = np.where(data.counts > 0, at, np.nan)
+    sides = None if projection.is_oblique else data.cells(projection.features)[1]
     if labelled:
-        return Points(at, data.y, len(data.classes))
+        return Points(at, data.y, len(data.classes), sides, data.counts)
     if e_step_model is None:
-        return Points(at, np.full(len(data), -1, np.int16), 0)
+        return Points(at, np.full(len(data), -1, np.int16), 0, sides, data.counts)
     return Points(
         at,
         likeliest(e_step_model.gaussians.scores(*data.cells(e_step_model.numeric))),
         len(e_step_model.names),
+        sides,
+        data.counts,
     )
 
 

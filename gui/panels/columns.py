@@ -5,7 +5,15 @@ from functools import partial
 from typing import get_args
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QInputDialog,
+    QMenu,
+    QSizePolicy,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from engine.data.codes import written
 from engine.data.numbers import resolve_number
@@ -67,7 +75,14 @@ class Columns(QWidget):
         titles = {name: store.page.heading(name).title for name in table.names}
         self.label.offer({None: "(none)"} | titles)
         self.label.show_value(settings.label)
-        state = [*titles.items()], settings.label, settings.columns, settings.rows, kinds, store.theme
+        state = (
+            [*titles.items()],
+            settings.label,
+            settings.columns,
+            settings.rows,
+            kinds,
+            store.theme,
+        )
         if state == self._state:
             return
         self._state, chosen = state, {feature.name: feature for feature in settings.columns}

@@ -50,6 +50,11 @@ class DataPlot(Plot):
     def shows_handles(self) -> bool:
         return self.state.tool == "handles" and not self.state.is_figure
 
+    @property
+    def margins(self) -> Floats | None:
+        """The coordinates at which rows that lack one are drawn."""
+        return None
+
     def name_levels(self, projection: Projection) -> None:
         """An axis of two values, read as 0 and 1, is ticked with their names."""
         levels = [() if projection.is_oblique else f.levels for f in projection.features[:2]]
@@ -181,7 +186,7 @@ class DataPlot(Plot):
         place, on_rug = frame.data(click.now)[:size], click.now[1] > frame.height - 24
         near = NO_ROWS
         if state.page.has_rows and self.is_on("points") and (size == 2 or on_rug):
-            near = state.scene.rows_near(place, 7 / np.abs(frame.scale[:size]))[:1]
+            near = state.scene.rows_near(place, 7 / np.abs(frame.scale[:size]), self.margins)[:1]
         if len(near):
             adding = click.snap or click.constrain
             self.rows_selected.emit(np.setxor1d(state.selection, near) if adding else near)

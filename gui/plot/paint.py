@@ -62,6 +62,14 @@ def dot(
     painter.drawEllipse(QPointF(*at.tolist()), radius, radius)
 
 
+def arrows(painter: QPainter, tails: Floats, reaches: Floats, stroke: QPen) -> None:
+    heads, barb = tails + reaches, 0.25 * reaches[:, ::-1] * [1, -1]
+    necks = heads - 0.35 * reaches
+    segments(
+        painter, np.vstack([tails, necks + barb, necks - barb]), np.tile(heads, (3, 1)), stroke
+    )
+
+
 @cache
 def marker(slot: int, radius: float) -> QPainterPath:
     """Each class has a shape as well as a colour."""

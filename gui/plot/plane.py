@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter
 
-from engine.analysis.fields import posteriors_at
+from engine.analysis.fields import in_margins, posteriors_at
 from engine.messages import InputError
 from engine.project import edits
 from engine.project.page import Page
@@ -54,6 +54,10 @@ class Plane(DataPlot):
         super().__init__(state, "Canvas")
         self._lasso = Lasso(self)
 
+    @property
+    def margins(self) -> Floats | None:
+        return self.frame.data(self._points.margin_pixels(self.frame))
+
     def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
         """Equal scales, unless the spans differ so much that the units cannot be alike."""
         wide, high = np.diff(extent, axis=0)[0].tolist()
@@ -67,7 +71,8 @@ class Plane(DataPlot):
         self._legend_placed_for = self.state.page
         points = self.state.results.available(lambda: self.state.scene.points)
         ellipses = ellipses_of(self.draggable.gaussians, frame) if self.draggable else []
-        rows = frame.pixels(points.at.T) if points else np.empty((0, 2))
+        edges = np.array([0, frame.height])
+        rows = in_margins(frame.pixels(points.at.T), edges) if points else np.empty((0, 2))
         handles = [np.repeat(ellipse.ends, 1 + len(rows) // 50, axis=0) for ellipse in ellipses]
         across, down = (np.concatenate([rows, *handles]) / frame.centre / 2).T
         hidden: dict[tuple[int, int], float] = {
@@ -147,7 +152,7 @@ class Plane(DataPlot):
         self._lasso.draw(painter)
         if self._caption:
             painter.setFont(theme.font())
-            corner = frame.width - 8, frame.height - 5
+            corner = frame.width - 8, frame.height - 5 - self._points.margins[1]
             paint.text(painter, corner, self._caption, theme.muted, (1, 1), faded(theme.paper, 0.8))
 
     def _draw_ellipses(self, painter: QPainter, frame: Frame) -> None:
@@ -178,7 +183,8 @@ class Plane(DataPlot):
     def _draw_marks(self, painter: QPainter, frame: Frame) -> None:
         theme, unit = self.theme, self.theme.scale
         if self.selected is not None:
-            places = frame.pixels(self.selected.T[~np.isnan(self.selected).any(axis=0)])
+            places = self._points.pixels(self.selected, frame)
+            places = places[~np.isnan(places).any(axis=1)]
             radius, width = (9, 2) if len(places) < 100 else (5, 1)
             for at in places:
                 paint.dot(painter, at, radius * unit, None, pen(theme.accent, width * unit))

@@ -3,16 +3,19 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 
-from engine.analysis.fields import Points
+from engine.analysis.fields import Points, in_margins
 from engine.project.scene import MOST_MARKERS, Scene
-from engine.stats.arrays import Floats, Ints
+from engine.stats.arrays import Floats, Ints, spread_out
 from gui.plot import paint
 from gui.plot.frame import Frame
 from gui.plot.paint import RING
 from gui.theme import Theme, faded
+
+MARGIN = 18.0  # The width of the bands that hold rows with a gap, in pixels.
+MOST_ARROWS = 300
 
 
 class PointLayer:
@@ -22,6 +25,10 @@ class PointLayer:
         self.has_rings = False
         self._groups: list[tuple[int, int, float, Floats]] = []  # Slot, colour, radius, pixels.
         self._image: QImage | None = None
+        self._arrows: list[tuple[Floats, Floats, QColor]] = []  # Tails, reaches and colour.
+        self._titles: tuple[str, ...] = ()
+        self._theme = Theme()
+        self.margins = (0.0, 0.0)  # The width of the left one, and the height of the bottom one.
         self._kept: tuple[Floats, list[QColor], QImage] | None = None
 
     @property
@@ -30,23 +37,55 @@ class PointLayer:
 
     def clear(self) -> None:
         self._groups, self._image, self.has_rings = [], None, False
+        self._arrows, self.margins = [], (0.0, 0.0)
+
+    def margin_pixels(self, frame: Frame) -> Floats:
+        """Where a missing x or y is drawn; NaN where there is no margin."""
+        left, bottom = (width or np.nan for width in self.margins)
+        return np.array([left / 2, frame.height - bottom / 2])
+
+    def pixels(self, at: Floats, frame: Frame) -> Floats:
+        pixels = frame.pixels(at.T)
+        return in_margins(pixels, self.margin_pixels(frame)) if any(self.margins) else pixels
+
+    def _prepare_arrows(self, points: Points, frame: Frame, colours: list[QColor]) -> None:
+        if points.sides is None:
+            return
+        most = MOST_ARROWS if len(points.classes) > MOST_MARKERS else MOST_MARKERS
+        rows = points.censored[spread_out(len(points.censored), most)]
+        tails = self.pixels(points.at[:, rows], frame)
+        reaches = points.sides[:, rows].T * np.array([13.0, -13.0]) * self._theme.scale
+        for index, colour in enumerate(colours):
+            own = points.classes[rows] == index - 1
+            self._arrows.append((tails[own], reaches[own], colour))
 
     def prepare(self, scene: Scene, frame: Frame, theme: Theme, moving: bool) -> None:
         points = scene.points
         colours = [theme.muted, *(theme.colour(style) for style in scene.point_styles)]
+        left, bottom = (MARGIN * theme.scale * has for has in points.margins)
+        self.margins, self._theme, self._titles = (left, bottom), theme, scene.projection.titles
+        self._prepare_arrows(points, frame, colours)
         if len(points.classes) > MOST_MARKERS:
             cell = 2 if points.class_count <= 4 and scene.results.size > 20_000 else 3
             shape = int(frame.width / cell), int(frame.height / cell)
             counts = scene.cells((frame.x, frame.y[::-1]), shape, quick=moving)
             if not self._kept or counts is not self._kept[0] or colours != self._kept[1]:
-                self._kept = counts, colours, density_image(counts, colours)
+                self._kept = counts, colours, _padded_image(counts, colours)
             self._image = self._kept[2]
             return
-        pixels = frame.pixels(points.at.T)
+        pixels = self.pixels(points.at, frame)
         visible = (np.abs(pixels - frame.centre) - frame.centre).max(axis=1) < 10
         radius = theme.scale * (4.6 if len(pixels) <= 40 else 3.1 if len(pixels) <= 600 else 2.3)
         for slot, colour, members in _looks(points, scene, colours):
-            self._groups.append((slot, colour, radius, pixels[members[visible[members]]]))
+            shown = members[visible[members]]
+            if (often := points.frequencies) is None:
+                self._groups.append((slot, colour, radius, pixels[shown]))
+                continue
+            # Area shows the count, in steps that keep the number of sprites small.
+            largest = min(radius * often.max() ** 0.5, 13 * theme.scale)
+            radii = np.maximum(np.rint(4 * largest * np.sqrt(often[shown] / often.max())) / 4, 1)
+            for own in np.unique(radii).tolist():
+                self._groups.append((slot, colour, own, pixels[shown[radii == own]]))
         if (wrong := scene.wrong) is not None and wrong.any():
             self.has_rings = True
             ring = RING, theme.ink.rgb(), radius + 2.6 * theme.scale
@@ -54,7 +93,11 @@ class PointLayer:
 
     def draw(self, painter: QPainter, frame: Frame, as_shapes: bool) -> None:
         if self._image:
-            painter.drawImage(frame.rect, self._image)
+            painter.drawImage(frame.rect, _inside(self._image))
+        if any(self.margins):
+            self._draw_margins(painter, frame)
+        for tails, reaches, ink in self._arrows:
+            paint.arrows(painter, tails, reaches, paint.pen(faded(ink, 0.85), self._theme.scale))
         ratio = painter.device().devicePixelRatioF()
         for slot, colour, radius, pixels in self._groups:
             if as_shapes:
@@ -65,8 +108,43 @@ class PointLayer:
             for x, y in np.rint(pixels - half).astype(int).tolist():
                 painter.drawPixmap(x, y, sprite)
 
+    def _draw_margins(self, painter: QPainter, frame: Frame) -> None:
+        theme, (left, bottom), image = self._theme, self.margins, self._image
+        beside = QRectF(0, 0, left, frame.height)
+        below = QRectF(0, frame.height - bottom, frame.width, bottom)
+        for band in (beside, below):
+            painter.fillRect(band, faded(theme.rule, 0.5))
+        if image and left:
+            painter.drawImage(beside.adjusted(4, 0, -4, 0), image.copy(0, 1, 1, image.height() - 2))
+        if image and bottom:
+            painter.drawImage(below.adjusted(0, 4, 0, -4), image.copy(1, 0, image.width() - 2, 1))
+        painter.setFont(theme.font(0.85))
+        if bottom:
+            at = left + 4, below.top()
+            paint.text(painter, at, f"no {self._titles[1]}", theme.muted, (0, 1), most=120)
+        if left:
+            painter.save()
+            painter.rotate(-90)
+            paint.text(
+                painter,
+                (16 * theme.scale - below.top(), left),
+                f"no {self._titles[0]}",
+                theme.muted,
+                (0, 0),
+                most=120,
+            )
+            painter.restore()
+
 
 def density_image(counts: Floats, colours: list[QColor]) -> QImage:
+    return _inside(_padded_image(counts, colours))
+
+
+def _inside(image: QImage) -> QImage:
+    return image.copy(image.rect().adjusted(1, 1, -1, -1))
+
+
+def _padded_image(counts: Floats, colours: list[QColor]) -> QImage:
     """From `count_cells`. A cell blends the colours of its rows, and a lone row can be seen."""
     flat = counts.reshape(len(counts), -1)
     totals = flat.sum(axis=0)
@@ -82,7 +160,7 @@ def density_image(counts: Floats, colours: list[QColor]) -> QImage:
         blends * (opacity / weights.sum(axis=0)),
         255.5 * opacity,
     )
-    return paint.image(channels.reshape(4, *counts.shape[1:])[:, 1:-1, 1:-1].mT)
+    return paint.image(channels.reshape(4, *counts.shape[1:]).mT)
 
 
 def _looks(points: Points, scene: Scene, colours: list[QColor]) -> list[tuple[int, int, Ints]]:

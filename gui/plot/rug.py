@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from engine.analysis.fields import curves, histogram
 from engine.project.scene import MOST_MARKERS, ProjectedModel, Scene
-from engine.stats.arrays import Floats
+from engine.stats.arrays import Floats, spread_out
 from gui.plot import paint
 from gui.plot.frame import Frame
 from gui.plot.paint import pen
@@ -25,6 +25,19 @@ class Rug:
         self._theme = theme
         self._colours = [theme.muted, *map(theme.colour, scene.point_styles)]
         listed = ~np.isnan(points.at[0]) & (size <= MOST_MARKERS)
+        rows = points.censored
+        listed[rows] = False
+        self._limits: Floats = np.empty((3, 0))  # Each limit, its side and its class, once.
+        if points.sides is not None:
+            rows = rows[spread_out(len(rows), 300)]
+            each = [points.at[0, rows], points.sides[0, rows], points.classes[rows] + 1]
+            self._limits = np.unique(each, axis=1)
+        self._lengths: Floats = np.ones(listed.sum())
+        if (counts := points.frequencies) is not None:
+            self._lengths, size = (
+                np.sqrt(counts[listed] / counts.max()),
+                max(size, int(counts.sum())),
+            )
         self._xs, self._classes = points.at[0, listed], points.classes[listed] + 1
         self._blends: Floats | None = None  # (3, rows): red, green and blue.
         self._bars: tuple[Floats, Floats] | None = None  # (bins + 1,) and (colours, bins).
@@ -34,8 +47,14 @@ class Rug:
             self._blends = own if shares is None else palette[:, 1:] @ shares[:, listed]
             return
         step = float(frame.round_step(frame.width / min(3 * size**0.5, 120))[0])
-        first, last = np.floor(frame.x[0] / step) - 0.5, np.ceil(frame.x[1] / step) + 0.5
-        edges = np.arange(first, last + 0.5) * step
+        origin = 0.0
+        if counts is not None and len(values := np.unique(points.at[0, points.at[0] < np.inf])) > 1:
+            # Bars hold whole classes of a frequency table, or they would rise and fall in turn.
+            spacing = float(np.median(np.diff(values)))
+            step = spacing * max(round(step / spacing), 1)
+            origin = values[0] + (step - spacing) / 2
+        low, high = (np.array(frame.x) - origin) / step
+        edges = origin + np.arange(np.floor(low) - 0.5, np.ceil(high) + 1) * step
         counts = scene.cells(((float(edges[0]), float(edges[-1])),), (len(edges) - 1,), moving)
         self._bars = edges, histogram(counts, step, weighted)
 
@@ -55,13 +74,22 @@ class Rug:
             tops = frame.at(self._xs, curves(stems_to.gaussians, self._xs, weighted=False)[0])
             colour = self._theme.colour(stems_to.styles[0])
             paint.segments(painter, feet, tops, pen(faded(colour, 0.35 if self._bars else 0.9)))
+        for index, colour in enumerate(self._colours):
+            limits, sides, _ = self._limits[:, self._limits[2] == index]
+            tails = frame.at(limits, 0) + np.array([0, HEIGHT * unit / 2])
+            paint.arrows(painter, tails, np.outer(sides, [18 * unit, 0]), pen(colour, 1.5 * unit))
         if self._blends is not None:
-            for foot, blend in zip(feet, self._blends.T.astype(int).tolist(), strict=True):
+            for foot, size, blend in zip(
+                feet, self._lengths, self._blends.T.astype(int).tolist(), strict=True
+            ):
                 paint.dot(
-                    painter, foot + np.array([0, HEIGHT * unit / 2]), 5 * unit, QColor(*blend)
+                    painter,
+                    foot + np.array([0, HEIGHT * unit / 2]),
+                    5 * unit * size,
+                    QColor(*blend),
                 )
             return
         for index, colour in enumerate(self._colours):
             tops = feet[self._classes == index] + np.array([0, 3])
-            bottoms = tops + np.array([0, HEIGHT * unit - 6])
+            bottoms = tops + np.outer(self._lengths[self._classes == index], [0, HEIGHT * unit - 6])
             paint.segments(painter, tops, bottoms, pen(faded(colour, 0.6)))

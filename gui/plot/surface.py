@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QPainter
 
-from engine.analysis.fields import best_normal, likelihood_surface
+from engine.analysis.surface import likelihood_surface, normal_likelihood
 from engine.project import edits
 from engine.project.page import Page, Style
 from engine.stats.arrays import Floats
@@ -40,8 +40,8 @@ class Surface(Plot):
             return
         if state.results.available(lambda: state.results.fit) is None:
             return
-        held, moments = state.scene.draggable.gaussians, state.results.stats.complete
-        best = self._best = best_normal(moments)
+        held = state.scene.draggable.gaussians
+        best = self._best = state.results.get(normal_likelihood, state.results.stats).best
         if len(held) == 1:
             self._current = np.array([held.means[0, 0], held.deviations[0, 0]])
         if not state.in_gesture:
@@ -52,11 +52,12 @@ class Surface(Plot):
             item.setVisible(self._best is not None)
         if self._best is None:
             return
-        moments, theme = self.state.results.stats.complete, self.theme
-        if (moments, frame, theme) == self._mapped:
+        results, theme = self.state.results, self.theme
+        likelihood = results.get(normal_likelihood, results.stats)
+        if (likelihood, frame, theme) == self._mapped:
             return
-        self._mapped = moments, frame, theme
-        closeness, contours = likelihood_surface(moments, frame.x, frame.y)
+        self._mapped = likelihood, frame, theme
+        closeness, contours = likelihood_surface(likelihood, frame.x, frame.y)
         paper, tint = paint.rgb([theme.paper, theme.accent]).T
         shades = np.linspace(paper, paper + 0.55 * (tint - paper), 256).astype(np.uint8)
         self._image.setImage(closeness[::-1], levels=(0, 1), lut=shades, rect=frame.rect)
