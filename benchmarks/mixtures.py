@@ -25,9 +25,8 @@ from engine.models.mixture_data import prepare
 from engine.models.starts import seeded
 from engine.stats.families import FAMILIES
 
-NEAREST = dict(
-    zip(FAMILIES, ["full", "tied", "diag", "diag", "spherical", "spherical"], strict=True)
-)
+PLAIN = [family for family in FAMILIES if family.is_plain]
+NEAREST = dict(zip(PLAIN, ["full", "tied", "diag", "diag", "spherical", "spherical"], strict=True))
 
 MCLUST = """
 suppressMessages(library(mclust)); data(GvHD); set.seed(1)
@@ -67,8 +66,8 @@ def iterations():
         (50_000, 50, 10, 4),
         (1_000, 2, 3, 2),
     ):
-        yield _iteration(*size, FAMILIES[0], target)
-    for family in FAMILIES[1:]:
+        yield _iteration(*size, PLAIN[0], target)
+    for family in PLAIN[1:]:
         yield _iteration(200_000, 10, 8, family, 4)
 
 
@@ -184,8 +183,8 @@ def bic():
     data, fits = as_dataset(cells.reshape(4, -1).T), []
 
     def grid():
-        rows = {shape: prepare(data, shape, MIXTURE) for shape in {s.shape for s in FAMILIES}}
-        cells = [(family, count) for family in FAMILIES for count in range(1, 10)]
+        rows = {shape: prepare(data, shape, MIXTURE) for shape in {s.shape for s in PLAIN}}
+        cells = [(family, count) for family in PLAIN for count in range(1, 10)]
         with ThreadPoolExecutor(2) as pool:  # As the window's worker does.
             fits[:] = pool.map(
                 lambda cell: fit_mixture(rows[cell[0].shape], cell[1], cell[0], 0), cells

@@ -6,7 +6,7 @@ Each raises `InputError`, with a message in plain words, for input that cannot b
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from .analysis.scoring import Scored, read_for, score
 from .data.frequencies import find_count_column
@@ -27,14 +27,16 @@ from .kinds import KINDS
 from .kinds.defaults import default_settings, with_coded_categories
 from .messages import InputError, listed, quoted, require_among
 from .models.decision import Decision
-from .models.settings import FitOptions, MixtureSettings, Priors, Settings
+from .models.settings import FitOptions, MixtureSettings, Priors, Settings, Unlabelled
 from .project.guesses import advice
 from .project.page import Page, TableSource
 from .project.results import Results
-from .stats.families import plain_family
-from .stats.family import Divisor, Shape
+from .stats.families import BY_CODE, plain_family
+from .stats.family import Divisor, Family, Shape
 
 __all__ = ["InputError", "Layout", "export", "fit", "load", "predict", "read_table", "save_scored"]
+
+COVARIANCES = ("auto", *get_args(Shape), *BY_CODE)
 
 
 def read_table(
@@ -63,8 +65,10 @@ def fit(
     smoothing: float = 1.0,
     shrinkage: float = 0.0,
     components: int | tuple[int, int] | None = None,
-    covariance: Shape = "full",
+    covariance: str = "auto",
     shared: bool = False,
+    noise: bool | None = None,
+    unlabelled: Unlabelled = "ignore",
     seed: int = 0,
     positive: str | None = None,
     threshold: float = 0.5,
@@ -82,15 +86,17 @@ def fit(
         feature = replace(feature, codes=codes)
         return replace(
             feature,
-            kind="category" if feature.name in (categories or ()) else None,
+            kind="category" if feature.name in (categories or ()) else feature.kind,
             floor=column_end(column, feature, "floor") if feature.name in floor else None,
             ceiling=column_end(column, feature, "ceiling") if feature.name in ceiling else None,
         )
 
     settings = replace(settings, columns=tuple(map(as_chosen, settings.columns)))
-    if categories is None and settings.kind.takes_categories:
+    if categories is None and settings.kind.takes_categories and settings.kind.classifies:
         settings, coded = with_coded_categories(table, settings)
         notes += coded
+    counts_allowed = (components, components) if isinstance(components, int) else components
+    mixture = MixtureSettings(counts_allowed, _family(covariance, shared), seed)
     settings = replace(
         settings,
         columns=tuple(replace(column, transform=transform) for column in settings.columns),
@@ -100,17 +106,26 @@ def fit(
             tuple(priors.items()) if isinstance(priors, Mapping) else priors,
             smoothing,
             shrinkage,
+            unlabelled,
         ),
-        mixture=MixtureSettings(
-            (components, components) if isinstance(components, int) else components,
-            plain_family(covariance, shared),
-            seed,
-        ),
+        mixture=replace(mixture, noise=noise),
+        within_classes=mixture,
         decision=Decision(threshold, positive),
     )
     saved = to_saved(results := Results(Page(TableSource(table), settings, notes=notes)))
     settings.decision.check(saved.model.names)
     return replace(saved, notes=saved.notes + advice(results))
+
+
+def _family(covariance: str, shared: bool) -> Family | None:
+    require_among("covariance", covariance, COVARIANCES)
+    if covariance in BY_CODE:
+        if shared and not BY_CODE[covariance].shared:
+            raise InputError(f"In the family {covariance}, components do not share one covariance.")
+        return BY_CODE[covariance]
+    if covariance == "auto":
+        return plain_family("full", True) if shared else None
+    return plain_family(cast(Shape, covariance), shared)
 
 
 def _require_counts_settled(table: Table, settings: Settings, named: Sequence[str] | None) -> None:

@@ -18,7 +18,7 @@ from .files.stored.model_file import write_model
 from .kinds import KINDS
 from .messages import OUT_OF_MEMORY, InputError
 from .models.settings import parse_components
-from .stats.family import Divisor, Shape
+from .stats.family import Divisor
 from .version import VERSION
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
@@ -142,7 +142,7 @@ def _add_fit_options(command: argparse.ArgumentParser) -> list[str]:
         add("--floor", type=names, metavar="A,B", help="columns censored at their lowest value"),
         add("--ceiling", type=names, metavar="A,B", help="columns censored at their highest value"),
         add("--categories", type=optional_names, metavar="A,B|none",
-            help="naive Bayes: numbers that are codes (default: those that plainly are)"),
+            help="numbers that are codes (default: for nb, those that plainly are)"),
         add("--divisor", choices=get_args(Divisor), help="n, or n - 1 (default: mle)"),
         add("--priors", type=priors, metavar="A=0.7,B=0.3", help="default: class shares"),
         add("--positive", metavar="CLASS", help="of two classes (default: the second by name)"),
@@ -150,8 +150,12 @@ def _add_fit_options(command: argparse.ArgumentParser) -> list[str]:
         add("--smoothing", type=float, metavar="ALPHA", help="naive Bayes (default: 1)"),
         add("--shrinkage", type=float, help="QDA: 0 none, 1 LDA, 2 diagonal"),
         add("--components", type=parse_components, metavar="K|LOW-HIGH",
-            help="default: 1-9, by BIC"),
-        add("--covariance", choices=get_args(Shape), help="mixture (default: full)"),
+            help="for mda, per class (default: from 1 until BIC stops improving)"),
+        add("--covariance", choices=api.COVARIANCES, metavar="FAMILY",
+            help=f"{', '.join(api.COVARIANCES)} (default: auto)"),
+        add("--noise", action=argparse.BooleanOptionalAction,
+            help="a component for outliers (default: when auto finds wild rows)"),
+        add("--unlabelled", choices=("use", "ignore"), help="rows with no label (default: ignore)"),
         add("--shared", action="store_true", help="one covariance for all components"),
         add("--seed", type=int, metavar="N", help="for random starts (default: 0)"),
     ]

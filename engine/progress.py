@@ -1,7 +1,7 @@
 """Lets whoever runs a long computation follow it and stop it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 Watcher = Callable[[float | None], None]
@@ -25,3 +25,9 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+def part(index: int, count: int) -> AbstractContextManager[None]:
+    """Work that reports its own progress is only this one of so many parts."""
+    outer = _watcher.get()
+    return watched_by(lambda done: outer(None if done is None else (index + done) / count))

@@ -12,7 +12,6 @@ from ..messages import InputError
 from ..models.decision import Decision, likeliest
 from ..models.model import Model
 from ..stats.arrays import Floats, Ints, spread_out
-from ..stats.bayes import apply_bayes
 from ..stats.blocks import sum_blocks
 
 ROWS_AT_A_TIME = 500_000
@@ -108,19 +107,6 @@ def performance(predictions: Predictions, decision: Decision = Decision()) -> Pe
 @job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
 def accuracy(model: Model, data: Dataset, decision: Decision) -> float:
     return performance(try_model(model, data), decision).accuracy
-
-
-@job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
-def mixture_log_likelihood(model: Model, data: Dataset) -> float:
-    """Over the rows that a fit rests on."""
-    numbers = data.numbers_only
-
-    def total(block: slice) -> Floats:
-        rows = numbers.rows(block)
-        evidence = apply_bayes(model.gaussians.log_joint(*rows.cells(model.numeric)))
-        return np.array(rows.total(np.where(rows.usable, evidence, 0)))
-
-    return float(sum_blocks(total, len(data), model.gaussians.means.size))
 
 
 def cross_table(

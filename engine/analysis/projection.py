@@ -93,7 +93,7 @@ class Projection:
         # A width along an oblique axis is a difference of entries, so it needs digits to spare.
         if not is_positive_definite(new, margin=1e-12 if self.is_oblique else 0):
             raise InputError("That makes the covariance too thin to compute with.")
-        return model.with_gaussians(model.family.with_covariance(model.gaussians, index, new))
+        return model.with_covariance(index, new)
 
     def with_entry(self, model: Model, index: int, place: tuple[int, int], value: float) -> Model:
         covariance = self.gaussians(model).covariances[index].copy()

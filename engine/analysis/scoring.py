@@ -22,7 +22,7 @@ ATYPICAL = 0.001  # A row is flagged if every class puts less than this chance f
 class Scored:
     """Each row's posteriors and predicted class, and whether any class fits it."""
 
-    posteriors: Floats  # (classes, rows)
+    posteriors: Floats  # (outcomes, rows): the classes, and then any noise.
     predicted: Ints
     atypical: Flags
     notes: Notes
@@ -50,7 +50,7 @@ def score(model: Model, data: Dataset, decision: Decision = Decision()) -> Score
             "are flagged as atypical. Smoothing above 0 avoids this.",
         )
     return Scored(
-        posteriors, decision.predict(model.names, posteriors), atypical | impossible, notes
+        posteriors, decision.predict(model.outcomes, posteriors), atypical | impossible, notes
     )
 
 

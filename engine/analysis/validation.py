@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..data.dataset import Dataset
 from ..jobs import job
 from ..messages import InputError
 from ..models.kind import Kind
-from ..models.settings import FitOptions
+from ..models.settings import FitOptions, MixtureSettings
 from ..models.sufficient_stats import SufficientStats, class_stats, combine
 from ..stats.arrays import Floats, Ints
 from .metrics import Predictions
@@ -89,16 +90,44 @@ def held_out_posteriors(
     known = kind.rows_used(training) > 0
     if known.all():
         return kind.estimate(training, options)[0].posteriors(rows)[0]
-    training = training.only(known)
-    if not isinstance(options.priors, str):
-        given = [
-            (name, prior + 1e-300) for name, prior in options.priors if name in training.classes
-        ]
-        total = sum(prior for _, prior in given)
-        options = replace(options, priors=tuple((name, p / total) for name, p in given))
-    posteriors = np.zeros((len(known), len(rows)))
+    training, posteriors = training.only(known), np.zeros((len(known), len(rows)))
+    options = _among(options, training.classes)
     posteriors[known] = held_out_posteriors(training, rows, kind, options) if known.sum() > 1 else 1
     return posteriors
+
+
+def _among(options: FitOptions, classes: tuple[str, ...]) -> FitOptions:
+    if isinstance(options.priors, str):
+        return options
+    given = [(name, prior + 1e-300) for name, prior in options.priors if name in classes]
+    total = sum(prior for _, prior in given)
+    return replace(options, priors=tuple((name, prior / total) for name, prior in given))
+
+
+@job("Validating")
+def cross_validate_by_refitting(
+    folds: Folds, kind: Kind, options: FitOptions, within: MixtureSettings
+) -> Predictions:
+    """Whatever the fit chooses is chosen again in each fold. Unlabelled rows are in every fit."""
+    data = folds.data
+
+    def held_out_fold(index: int) -> tuple[Ints, Floats]:
+        rows = np.flatnonzero(folds.fold == index)
+        training = data.rows(np.flatnonzero((folds.fold != index) | (data.y < 0)))
+        known = kind.rows_used(folds.training[index]) > 0
+        classes, places = tuple(compress(data.classes, known)), np.cumsum(known) - 1
+        y = np.append(np.where(known, places, -1), -1)[training.y]
+        posteriors = np.outer(known, np.ones(len(rows)))
+        if len(classes) > 1:
+            with progress.part(index, len(folds.training)):
+                model = kind.learn(
+                    replace(training, classes=classes, y=y), _among(options, classes), within
+                )
+            posteriors[known] = model.posteriors(data.rows(rows))[0]
+        return rows, posteriors
+
+    found = Predictions.of(data, map(held_out_fold, range(len(folds.training))))
+    return replace(found, origins=folds.origins)
 
 
 def best_shrinkage(data: Dataset, kind: Kind, options: FitOptions) -> float:

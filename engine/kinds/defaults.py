@@ -118,7 +118,10 @@ def _suitable_columns(
         notes.append(f"Left out, as it only numbers or dates the rows: {listed(ids)}.")
     others = [column for column in others if column.name not in ids]
     numeric = {c for c in others if table.measures(c.name)}
-    any_kind = kind.takes_categories if kind else label and not numeric
+    # Latent classes come by default only where there is no number to cluster by.
+    any_kind = (kind is None or kind.takes_categories) and (
+        not numeric or (kind and kind.classifies)
+    )
     used = dict.fromkeys(c.name for c in others if (guess_kind(c) if any_kind else c in numeric))
     if unused := [column.name for column in others if column.name not in used]:
         reason = "are empty or name the rows" if any_kind else "are not numeric"

@@ -22,7 +22,7 @@ class LinearDiscriminant(Estimated):
 
     key, title = "lda", "LDA"
     tip = "Linear (Gaussian) discriminant analysis: the classes share one covariance"
-    options = ("divisor", "priors")
+    options = ("divisor", "priors", "unlabelled")
     family, classifies = EEE, True
 
     def held_out_densities(

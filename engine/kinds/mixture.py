@@ -1,17 +1,16 @@
-"""The Gaussian mixture."""
+"""The mixture: of Gaussians, of latent classes, or of both."""
 
 from dataclasses import replace
-from functools import partial
 
-from ..analysis.metrics import mixture_log_likelihood
 from ..data.roles import Feature
-from ..models import mixture
+from ..models.choice import Chooser
 from ..models.kind import Kind, Pipeline
+from ..models.likelihood import row_log_likelihood
 from ..models.mixture import MixtureFit
-from ..models.mixture_data import MixtureData, prepare
+from ..models.mixture_data import MixtureData
 from ..models.model import Fit, Model
-from ..models.settings import MixtureSettings
-from ..scheduler import attempt
+from ..models.settings import MixtureSettings, Settings
+from ..stats.families import VVV
 from ..stats.family import Family
 
 
@@ -20,37 +19,38 @@ class Mixture(Kind):
 
     key, title = "mixture", "Mixture"
     tip = "Find clusters without labels, by EM"
-    options = ("components", "covariance", "shared", "seed")
-    finds_components = True
+    options = ("components", "covariance", "shared", "noise", "seed", "categories")
+    finds_components, takes_categories = True, True
+
+    def chooser(self, pipeline: Pipeline) -> Chooser:
+        data, settings = pipeline.data_for(self), pipeline.settings.mixture
+        return Chooser(pipeline.get, data, self, settings, pipeline.components)
 
     def fit(self, pipeline: Pipeline) -> Fit:
-        family = pipeline.settings.mixture.family
-        counts = mixture.candidates(self.rows(pipeline, family), pipeline.components)
-        for count in counts:  # Ask for all of them before waiting for any.
-            attempt(partial(self.search, pipeline, family, count))
-        fits = tuple(self.search(pipeline, family, count) for count in counts)
-        return pipeline.get(_chosen, pipeline.settings.mixture, pipeline.settings.columns, *fits)
+        settings = pipeline.settings
+        return pipeline.get(
+            _named, self.chooser(pipeline).best(), settings.mixture, settings.columns
+        )
 
-    def rows(self, pipeline: Pipeline, family: Family) -> MixtureData:
-        return pipeline.get(prepare, pipeline.data_for(self), family.shape, self)
+    def best_so_far(self, pipeline: Pipeline) -> Model | None:
+        low = pipeline.components[0]
+        found = [f for f in self.chooser(pipeline).so_far() if f.count >= low and not f.collapsed]
+        return min(found, key=lambda fit: fit.bic).model if found else None
 
-    def search(self, pipeline: Pipeline, family: Family, count: int) -> MixtureFit:
-        """The best fit of one family and count. Locks hold only where they were set."""
-        settings, rows = pipeline.settings.mixture, self.rows(pipeline, family)
-        applies = family == settings.family and (count, count) == settings.components
-        locks = settings.locks if applies else ()
-        return pipeline.get(mixture.fit_mixture, rows, count, family, settings.seed, locks)
+    def uses_em(self, settings: Settings) -> bool:
+        return True
+
+    def em_rows(self, pipeline: Pipeline) -> tuple[MixtureData, Family]:
+        family = pipeline.settings.mixture.family or VVV
+        return self.chooser(pipeline).rows(family), family
 
     def log_likelihood(self, pipeline: Pipeline, model: Model) -> float:
-        return pipeline.get(mixture_log_likelihood, model, pipeline.data_for(self))
+        return pipeline.get(row_log_likelihood, model, pipeline.data_for(self), False, True)
 
 
 MIXTURE = Mixture()
 
 
-def _chosen(
-    settings: MixtureSettings, columns: tuple[Feature, ...], *fits: MixtureFit
-) -> MixtureFit:
-    fit = mixture.choose(fits)
-    names = settings.names_for(len(fit.model.names), columns)
-    return replace(fit, model=replace(fit.model, names=names)) if names else fit
+def _named(fit: MixtureFit, settings: MixtureSettings, columns: tuple[Feature, ...]) -> MixtureFit:
+    names = settings.names_for(fit.model, columns)
+    return replace(fit, model=fit.model.with_names(names)) if names else fit

@@ -32,7 +32,7 @@ class NaiveBayes(Estimated):
 
     key, title = "nb", "Naive Bayes"
     tip = "Columns are independent within each class; they may be numbers, answers or text"
-    options = ("divisor", "priors", "smoothing", "categories")
+    options = ("divisor", "priors", "smoothing", "categories", "unlabelled")
     family, classifies, takes_categories = VVI, True, True
 
     def rows_used(self, stats: SufficientStats) -> Floats:
@@ -75,7 +75,9 @@ class NaiveBayes(Estimated):
     def estimation_sheets(self, pipeline: Pipeline) -> Iterator[Sheet]:
         stats, model = pipeline.stats_for(self), pipeline.fit.model
         priors = zip(model.names, stats.rows.tolist(), model.gaussians.priors.tolist(), strict=True)
-        yield Sheet("Counts", ["Class", "Rows", "Prior π"], [[a, int(b), c] for a, b, c in priors])
+        yield Sheet(
+            "Counts", ["Class", "Rows", "Prior π"], [[a, round(b), c] for a, b, c in priors]
+        )
         features, divisor = model.numeric[:MOST_COLUMNS], pipeline.settings.options.divisor
         rows: list[list[Cell]] = []
         by_column = pipeline.get(column_moments, stats)
@@ -84,7 +86,9 @@ class NaiveBayes(Estimated):
                 own = by_column[column, index]
                 variance = model.gaussians.covariances[index, place, place]
                 sums = [own.means[0], own.scatter[0, 0], divisors(own.counts, divisor), variance]
-                rows.append([name, features[place].title, int(own.counts), *map(float, sums)])
+                rows.append(
+                    [name, features[place].title, round(float(own.counts)), *map(float, sums)]
+                )
         if rows:
             header = ["Class", "Column", "Cells", "Mean μ", "Scatter", "Divisor", "Variance σ²"]
             yield Sheet("Each column on its own", header, rows)

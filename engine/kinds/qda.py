@@ -14,7 +14,7 @@ class QuadraticDiscriminant(Estimated):
 
     key, title = "qda", "QDA"
     tip = "Quadratic discriminant analysis: each class has its own covariance"
-    options = ("divisor", "priors", "shrinkage")
+    options = ("divisor", "priors", "shrinkage", "unlabelled")
     classifies = True
 
     def held_out_densities(

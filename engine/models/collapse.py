@@ -23,6 +23,8 @@ class Hazard(NamedTuple):
 
 def cause_in_the_data(data: MixtureData, problem: EMProblem, run: Gaussians) -> Hazard | None:
     """The pile of rows or the coarse column that `run`, a batch of one, is collapsing onto."""
+    if not data.numeric:
+        return None
     whitened = problem.whitened
     sample = whitened.thinned(ROWS_TO_LOOK_AT)
     for _ in range(3):

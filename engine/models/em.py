@@ -1,6 +1,6 @@
 """The M-step, the test for collapse, and EM run to a tolerance on a batch of starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +9,14 @@ from ..stats.arrays import Flags, Floats
 from ..stats.family import Family
 from ..stats.gaussians import Gaussians
 from ..stats.moments import Moments
+from .answers import MixedGaussians, MixedMoments, with_phi
+from .e_step import EMPTY, noise_priors
 from .locks import LockedValues
-from .whitened import EMPTY, WhitenedData
+from .whitened import WhitenedData
 
 TOLERANCE = 1e-8  # The gain in log-likelihood per row at which EM has converged.
 LONGEST_LEAP = 64.0
+LEAST_NOISE = 1e-3  # In rows. A sample may lack the wild ones, and from zero EM never returns.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,21 +26,45 @@ class EMProblem:
     whitened: WhitenedData
     family: Family
     held: LockedValues | None = None
+    smoothing: float = 0.0  # Added to the count of each level, as in naive Bayes.
+    fewest_rows: float = 0.0  # For a sound component, if more than its family needs.
 
     def maximise(self, moments: Moments, here: Gaussians) -> Gaussians:
         """The M-step. An emptied component has nothing to go by, and stays where it is."""
+        counts, means, scatter, divisors = (
+            moments.counts,
+            moments.means,
+            moments.scatter,
+            moments.counts,
+        )
+        if (emptied := counts < EMPTY).any():
+            counts, divisors = np.where(emptied, 0, counts), np.where(emptied, EMPTY, counts)
+            means = np.where(emptied[..., None], here.means, means)
+            scatter = np.where(emptied[..., None, None], EMPTY * here.covariances, scatter)
         if self.held is not None:
-            means = self.held.centres(moments.means)
-            moments = Moments(moments.counts, means, moments.about(means))
-        there = self.family.estimate(moments, previous=here.covariances)
-        if (emptied := moments.counts < EMPTY).any():
-            stays = emptied[..., None, None] & (not self.family.shared)
-            there = Gaussians(
-                np.where(emptied, 0, there.priors),
-                np.where(emptied[..., None], here.means, there.means),
-                np.where(stays, here.covariances, there.covariances),
-            )
+            scatter, divisors = self.held.weighed(Moments(divisors, means, scatter))
+        total = counts.sum(axis=-1, keepdims=True)
+        if self.whitened.noise is not None:
+            total = np.maximum(len(self.whitened), total + LEAST_NOISE)
+        covariances = self.family.maximise(scatter, divisors, here.covariances)
+        there = Gaussians(counts / total, means, covariances)
+        if (answers := self.whitened.answers) and isinstance(moments, MixedMoments):
+            there = with_phi(there, answers.estimate(moments.answers, self.smoothing))
         return there if self.held is None else self.held.impose(there)
+
+    def log_prior(self, batch: Gaussians) -> Floats | float:
+        if self.smoothing and self.whitened.answers and isinstance(batch, MixedGaussians):
+            return self.whitened.answers.log_prior(batch.phi, self.smoothing)
+        return 0.0
+
+    def expected(self, moments: Moments, one: Gaussians) -> float:
+        """The log-likelihood that the M-step maximises, up to a constant, for one model."""
+        total, answers = moments.log_likelihood(one) + self.log_prior(one), self.whitened.answers
+        if answers and isinstance(moments, MixedMoments) and isinstance(one, MixedGaussians):
+            total += (moments.answers * answers.coefficients(one.phi)).sum()
+        if self.whitened.noise is not None:
+            total += (len(self.whitened) - moments.counts.sum()) * np.log(noise_priors(one))
+        return float(total)
 
     def thin(self, gaussians: Gaussians) -> Flags:
         """The components that are narrower than the data can show."""
@@ -45,7 +72,7 @@ class EMProblem:
 
     def starved(self, counts: Floats) -> Flags:
         """The components with too few rows to estimate."""
-        fewest = self.family.fewest_rows(len(self.whitened.x))
+        fewest = max(self.family.fewest_rows(len(self.whitened.x)), self.fewest_rows)
         return self._unless_exempt(counts < fewest - 1e-6)
 
     def _unless_exempt(self, flags: Flags) -> Flags:
@@ -70,7 +97,7 @@ def em_step(problem: EMProblem, here: Gaussians) -> EMStep:
     there = problem.maximise(moments, here)
     is_thin = np.asarray((thin := problem.thin(there)).any(axis=-1))
     there = there.put(is_thin, here[is_thin]) if is_thin.any() else there
-    return EMStep(log_likelihoods, moments, there, thin, is_thin)
+    return EMStep(log_likelihoods + problem.log_prior(here), moments, there, thin, is_thin)
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,21 +173,33 @@ def _leap(
 ) -> tuple[Gaussians, Floats]:
     """Extrapolate square roots of the weights and covariances, so that both stay valid."""
     models, components, columns = here.means.shape
-    first, second, third = (
-        np.concatenate(
-            [np.sqrt(g.priors)[..., None], g.means, g.roots.reshape(models, components, -1)],
-            axis=-1,
-        )
-        for g in (here, once, twice)
-    )
+
+    def laid_out(batch: Gaussians) -> Floats:
+        roots = batch.roots.reshape(models, components, columns**2)
+        chances = map(np.sqrt, batch.parts[3:])
+        return np.concatenate([np.sqrt(batch.priors)[..., None], batch.means, roots, *chances], -1)
+
+    first, second, third = map(laid_out, (here, once, twice))
     pace, turn = second - first, third - 2 * second + first
     squares = (pace**2).sum(axis=(1, 2)) / ((turn**2).sum(axis=(1, 2)) + 1e-300)
     length = np.clip(np.sqrt(squares), 1, reach)
     far = first + 2 * length[:, None, None] * pace + length[:, None, None] ** 2 * turn
-    priors, roots = far[..., 0] ** 2, far[..., 1 + columns :].reshape(here.covariances.shape)
-    leap = Gaussians(
-        priors / priors.sum(axis=-1, keepdims=True), far[..., 1 : 1 + columns], roots @ roots.mT
-    )
+    priors, end = far[..., 0] ** 2, 1 + columns + columns**2
+    priors *= (twice.priors.sum(axis=-1) / priors.sum(axis=-1))[:, None]  # Noise takes no leap.
+    roots = far[..., 1 + columns : end].reshape(here.covariances.shape)
+    leap = Gaussians(priors, far[..., 1 : 1 + columns], roots @ roots.mT)
+    if problem.whitened.answers:
+        leap = with_phi(leap, problem.whitened.answers.normalised(far[..., end:] ** 2))
+    if not problem.family.is_plain:  # It has left the family, and could be too likely to beat.
+        weights = np.maximum(priors, EMPTY)
+        scatter = weights[..., None, None] * leap.covariances
+        if problem.held is not None:
+            scatter, weights = problem.held.weighed(
+                Moments(weights, problem.held.centres(leap.means), scatter)
+            )
+        leap = replace(
+            leap, covariances=problem.family.maximise(scatter, weights, twice.covariances)
+        )
     if problem.held is not None:
         leap = problem.held.impose(leap)
     thin = problem.thin(leap).any(axis=-1)

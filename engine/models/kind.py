@@ -11,8 +11,9 @@ from ..stats.families import VVV
 from ..stats.family import Family
 
 if TYPE_CHECKING:
+    from .mixture_data import MixtureData
     from .model import Fit, Model
-    from .settings import FitOptions, Settings
+    from .settings import FitOptions, MixtureSettings, Settings
     from .sufficient_stats import SufficientStats
 
 Answer = TypeVar("Answer")
@@ -46,7 +47,7 @@ class Kind:
     options: tuple[str, ...] = ()  # Those of the fit that have an effect.
     family: Family = VVV  # Unless that is one of its options.
     classifies = False  # It learns from a label.
-    finds_components = False  # By EM, which can be stepped; their number is the user's to choose.
+    finds_components = False  # Without labels; their number is the user's to choose.
     has_one_class = False
     takes_categories = False  # Answers, categories and words, beside numbers.
 
@@ -56,16 +57,38 @@ class Kind:
     def fit(self, pipeline: Pipeline) -> "Fit":
         raise NotImplementedError
 
+    def best_so_far(self, pipeline: Pipeline) -> "Model | None":
+        """To show while a long fit is on its way."""
+        return None
+
+    def uses_em(self, settings: "Settings") -> bool:
+        """Whether the fit is one run of EM, which can be stepped."""
+        return False
+
+    def em_rows(self, pipeline: Pipeline) -> tuple["MixtureData", Family]:
+        raise NotImplementedError
+
+    def uses_sums(self, options: "FitOptions") -> bool:
+        """If so a classifier is validated by `estimate`, and otherwise by `learn`."""
+        return True
+
+    def learn(self, data: Dataset, options: "FitOptions", within: "MixtureSettings") -> "Model":
+        raise NotImplementedError
+
     def log_likelihood(self, pipeline: Pipeline, model: "Model") -> float:
         """Of the page's rows, under any model of this kind."""
         raise NotImplementedError
+
+    def stats(self, pipeline: Pipeline) -> "SufficientStats | None":
+        """The sums behind the fit, if they are not simply those of each class's own rows."""
+        return None
 
     def rows_used(self, stats: "SufficientStats") -> Floats:
         """Of each class."""
         return stats.observed
 
     def estimate(self, stats: "SufficientStats", options: "FitOptions") -> tuple["Model", Notes]:
-        """The fit from sums alone. A classifier needs it, so that it can be validated."""
+        """The fit from sums alone."""
         raise NotImplementedError
 
     def held_out_densities(

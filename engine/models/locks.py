@@ -8,7 +8,9 @@ import numpy as np
 from ..messages import InputError
 from ..stats.arrays import Flags, Floats, ratio
 from ..stats.gaussians import Gaussians
+from ..stats.moments import Moments
 
+OVERWHELMING = 1e10
 Parameter = Literal["priors", "means", "covariances"]
 
 
@@ -58,12 +60,27 @@ class LockedValues:
     def centres(self, means: Floats) -> Floats:
         return np.where(self.means[:, None], self.values.means, means)
 
+    def weighed(self, moments: Moments) -> tuple[Floats, Floats]:
+        """Scatter and divisors for an M-step. A locked covariance outweighs all the rows, so that
+        whatever the others share with it stays too."""
+        weight = OVERWHELMING * moments.counts.sum(axis=-1, keepdims=True)
+        locked = weight[..., None, None] * self.values.covariances
+        scatter = moments.about(self.centres(moments.means))
+        return (
+            np.where(self.covariances[:, None, None], locked, scatter),
+            np.where(self.covariances, weight, moments.counts),
+        )
+
     def impose(self, free: Gaussians) -> Gaussians:
-        """Put the locked values in. The other weights share what is left in proportion."""
+        """Put the locked values in. The other weights, and noise, share what is left."""
         shares = np.where(self.priors, 0, free.priors)
         left = max(1 - float(self.values.priors.sum()), 0)
-        return Gaussians(
-            self.values.priors + left * ratio(shares, shares.sum(axis=-1, keepdims=True)),
-            self.centres(free.means),
-            np.where(self.covariances[:, None, None], self.values.covariances, free.covariances),
+        noise = np.round(1 - free.priors.sum(axis=-1, keepdims=True), 13).clip(0)
+        return replace(
+            free,
+            priors=self.values.priors + left * ratio(shares, shares.sum(-1, keepdims=True) + noise),
+            means=self.centres(free.means),
+            covariances=np.where(
+                self.covariances[:, None, None], self.values.covariances, free.covariances
+            ),
         )

@@ -1,5 +1,6 @@
 """A generative model with its names: what is shown, exported and used for scoring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import log as ln
 
@@ -8,12 +9,14 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..data.roles import Feature
 from ..messages import Notes
-from ..stats.arrays import Flags, Floats, log
+from ..stats.arrays import Flags, Floats, Ints, log
 from ..stats.bayes import to_posteriors
 from ..stats.family import Family
 from ..stats.gaussians import Gaussians
+from .answers import is_answered
 from .discrete import LevelProbabilities, answers_for
 from .kind import Kind
+from .noise import NOISE, Noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,17 +30,50 @@ class Model:
     family: Family
     discrete: tuple[LevelProbabilities, ...] = ()  # With a row for each component.
     owners: tuple[int, ...] | None = None  # Each component's class; None if each class has one.
+    families: tuple[Family, ...] = ()  # In place of `family`, if each class has its own, as in MDA.
+    noise: Noise | None = None  # With it, the components' weights add up to 1 less its prior.
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """What a row can be predicted as: the classes, and then any noise."""
+        return (*self.names, NOISE) if self.noise else self.names
 
     @property
     def priors(self) -> Floats:
         """Of the classes."""
         return self.by_class(self.gaussians.priors)
 
+    @property
+    def classes(self) -> Ints:
+        """Of each component."""
+        return np.arange(len(self.names)) if self.owners is None else np.array(self.owners)
+
     def by_class(self, shares: Floats) -> Floats:
-        """Add (components, ...) up to (classes, ...)."""
+        """Add (components, ...) up to (classes, ...). A last row for noise stays last."""
         if self.owners is None:
             return shares
-        return np.asarray((np.arange(len(self.names))[:, None] == self.owners) @ shares)
+        count = len(self.owners)
+        summed = (np.arange(len(self.names))[:, None] == self.owners) @ shares[:count]
+        return np.concatenate([summed, shares[count:]])
+
+    def family_of(self, component: int) -> tuple[Family, Ints]:
+        """The family that a component obeys, and all the components that it binds together."""
+        if not self.families:
+            return self.family, np.arange(len(self.gaussians))
+        owner = self.classes[component]
+        return self.families[owner], np.flatnonzero(self.classes == owner)
+
+    def with_covariance(self, component: int, new: Floats) -> "Model":
+        family, bound = self.family_of(component)
+        place = int(np.searchsorted(bound, component))
+        followed = family.with_covariance(self.gaussians[bound], place, new)
+        return self.with_gaussians(self.gaussians.put(bound, followed))
+
+    def with_names(self, names: Sequence[str]) -> "Model":
+        """One for each component. Those with the same name are merged into one class."""
+        classes = tuple(dict.fromkeys(names))
+        owners = tuple(map(classes.index, names)) if len(classes) < len(names) else None
+        return replace(self, names=classes, owners=owners)
 
     def scoring_size(self, rows: int) -> float:
         columns = len(self.numeric)
@@ -55,22 +91,40 @@ class Model:
 
     @property
     def parameter_count(self) -> int:
-        gaussian = self.family.parameter_count(len(self.gaussians), len(self.numeric))
-        return gaussian + sum(probabilities.parameter_count for probabilities in self.discrete)
+        families = self.families or (self.family,)
+        sizes = np.bincount(self.classes).tolist() if self.families else [len(self.gaussians)]
+        own = map(Family.parameter_count, families, sizes, [len(self.numeric)] * len(sizes))
+        discrete = sum(probabilities.parameter_count for probabilities in self.discrete)
+        return sum(own) + len(families) - 1 + discrete + 2 * bool(self.noise)
 
     def with_gaussians(self, gaussians: Gaussians) -> "Model":
         return replace(self, gaussians=gaussians)
 
     def posteriors(self, data: Dataset) -> tuple[Floats, Flags]:
-        """(classes, rows), and the rows that every class rules out. Those keep the priors."""
-        scores = self.gaussians.scores(*data.cells(self.numeric))
-        impossible = np.zeros(len(data), bool)
-        if self.discrete:
-            for probabilities in self.discrete:
-                scores += probabilities.log_probabilities(answers_for(data, probabilities.feature))
+        """(outcomes, rows), and the rows that every class rules out. Those keep the priors."""
+        shares, impossible = self.responsibilities(data)
+        return self.by_class(shares), impossible
+
+    def responsibilities(self, data: Dataset) -> tuple[Floats, Flags]:
+        """As `posteriors`, but of each component."""
+        scores, impossible = self.log_joint(data, relative=True), np.zeros(len(data), bool)
+        if self.discrete and not self.noise:
             impossible = np.isneginf(scores.max(axis=0))
             scores[:, impossible] = log(self.gaussians.priors)[:, None]
-        return self.by_class(to_posteriors(scores)), impossible
+        return to_posteriors(scores), impossible
+
+    def log_joint(self, data: Dataset, relative: bool = False) -> Floats:
+        """(components and then any noise, rows). If `relative`, only up to a constant per row."""
+        cells, gaussians = data.cells(self.numeric), self.gaussians
+        scores = (gaussians.scores if relative and not self.noise else gaussians.log_joint)(*cells)
+        for probabilities in self.discrete:
+            scores += probabilities.log_probabilities(answers_for(data, probabilities.feature))
+        if self.noise is None:
+            return scores
+        noise = log(np.array(self.noise.prior)) + self.noise.log_densities(*cells)
+        for feature in (probabilities.feature for probabilities in self.discrete):
+            noise -= is_answered(answers_for(data, feature)) * ln(max(len(feature.levels), 1))
+        return np.vstack([scores, noise])
 
 
 @dataclass(frozen=True, eq=False)

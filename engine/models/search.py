@@ -34,12 +34,14 @@ class Search:
 def search(problem: EMProblem, components: int, seed: int) -> Search:
     random = np.random.default_rng([seed, components])
     if components == 1:
-        only = run_em(problem, seeded(_on_sample(problem, SCOUTING_ROWS, random), 1, 1, random), 3)
+        only = run_em(
+            problem, seeded(on_sample(problem, SCOUTING_ROWS, random), 1, 1, random), MOST_CYCLES
+        )
         return Search(only, only)
     free = problem.family.parameter_count(components, len(problem.whitened.x))
-    review = _on_sample(problem, max(REVIEW_ROWS, 20 * free), random)
-    working = _on_sample(review, max(WORKING_ROWS, 10 * free), random)
-    scouting = _on_sample(working, max(SCOUTING_ROWS, 6 * free), random)
+    review = on_sample(problem, max(REVIEW_ROWS, 20 * free), random)
+    working = on_sample(review, max(WORKING_ROWS, 10 * free), random)
+    scouting = on_sample(working, max(SCOUTING_ROWS, 6 * free), random)
     effort = int(np.clip(1_500 // len(working.whitened), 1, 4))  # Few rows: cheap, and many optima.
     # On a sample, small gains are mostly noise, and not worth as long a hunt.
     splits, newcomers, patience = (
@@ -50,7 +52,7 @@ def search(problem: EMProblem, components: int, seed: int) -> Search:
         moved = with_split(working, fit, splits * effort, random)
         return Gaussians.joined([moved, with_newcomer(working, fit, newcomers * effort, random)])
 
-    scouts = _race(scouting, _starts(scouting, components, 8 * effort, random), FINALISTS)
+    scouts = race(scouting, _starts(scouting, components, 8 * effort, random), FINALISTS)
     progress.report(0.2)
     finalists = _improve(working, scouts.gaussians[:FINALISTS], rearranged, patience)
     met = finalists + scouts
@@ -85,7 +87,7 @@ def _starts(problem: EMProblem, components: int, each: int, random: Random) -> G
     )
 
 
-def _on_sample(problem: EMProblem, rows: int, random: Random) -> EMProblem:
+def on_sample(problem: EMProblem, rows: int, random: Random) -> EMProblem:
     """Its rows each count once, as the starts need."""
     total = len(problem.whitened)
     if total <= 1.5 * rows and problem.whitened.counts is None:
@@ -95,13 +97,13 @@ def _on_sample(problem: EMProblem, rows: int, random: Random) -> EMProblem:
     return replace(problem, whitened=problem.whitened.rows(chosen))
 
 
-def _race(problem: EMProblem, starts: Gaussians, finalists: int) -> Runs:
+def race(problem: EMProblem, starts: Gaussians, finalists: int) -> Runs:
     """All the runs, in the order of how long they lasted."""
     runs = run_em(problem, starts, 2, ROUGH).ranked()
     keep = len(runs) // 2
     if keep <= finalists:
         return runs
-    return _race(problem, runs.gaussians[:keep], finalists) + runs[keep:]
+    return race(problem, runs.gaussians[:keep], finalists) + runs[keep:]
 
 
 def _improve(
@@ -110,7 +112,7 @@ def _improve(
     """Try `moves` on the best run until `patience` rounds in a row bring nothing."""
 
     def contest(entrants: Gaussians) -> Runs:
-        heats = _race(problem, entrants, 1)
+        heats = race(problem, entrants, 1)
         winner = run_em(problem, heats.gaussians[:1], 20, ROUGH)
         if winner.collapsed[0] and len(heats) > 1:  # A run that is about to collapse looks best.
             return winner + run_em(problem, heats.gaussians[1:5], 20, ROUGH)

@@ -9,16 +9,18 @@ from typing import Literal, get_args
 from ..data.roles import Feature
 from ..data.row_choice import RowChoice
 from ..messages import InputError, require_among, require_between
-from ..stats.families import VVV
 from ..stats.family import Divisor, Family
 from .decision import Decision
 from .kind import Kind
 from .locks import Lock
+from .model import Model
 
 Priors = Literal["shares", "equal"] | tuple[tuple[str, float], ...]
 
-DEFAULT_COMPONENTS = (1, 9)
+Unlabelled = Literal["use", "ignore"]
+
 MOST_COMPONENTS = 50
+ANY_COMPONENTS = (1, MOST_COMPONENTS)  # A range with this top ends where BIC stops improving.
 MOST_SMOOTHING = 1e9
 
 
@@ -30,9 +32,11 @@ class FitOptions:
     priors: Priors = "shares"
     smoothing: float = 1.0
     shrinkage: float = 0.0  # For QDA: 0 is plain, 1 is LDA, and 2 one diagonal covariance.
+    unlabelled: Unlabelled = "ignore"
 
     def __post_init__(self) -> None:
         require_among("divisor", self.divisor, get_args(Divisor))
+        require_among("choice for unlabelled rows", self.unlabelled, get_args(Unlabelled))
         require_between("Smoothing", self.smoothing, 0, MOST_SMOOTHING)
         require_between("Shrinkage", self.shrinkage, 0, 2)
         if isinstance(self.priors, tuple):
@@ -46,13 +50,13 @@ class FitOptions:
 class ComponentNames:
     """The user's names for one mixture's components. Another mixture has other components."""
 
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # Components with the same name are merged.
     family: Family
     columns: tuple[str, ...]  # The titles of those that were chosen.
 
-    def is_for(self, count: int, family: Family, columns: Sequence[Feature]) -> bool:
-        titles = tuple(feature.title for feature in columns)
-        return (len(self.names), self.family, self.columns) == (count, family, titles)
+    def is_for(self, model: Model, columns: Sequence[Feature]) -> bool:
+        own = len(model.gaussians), model.family, tuple(feature.title for feature in columns)
+        return (len(self.names), self.family, self.columns) == own
 
 
 @dataclass(frozen=True)
@@ -60,10 +64,12 @@ class MixtureSettings:
     """How a mixture is searched for."""
 
     components: tuple[int, int] | None = None  # Lowest and highest; BIC chooses between them.
-    family: Family = VVV
+    family: Family | None = None  # None is Automatic.
     seed: int = 0
     locks: tuple[Lock, ...] = ()
     named: tuple[ComponentNames, ...] = ()
+    noise: bool | None = None  # With None, only Automatic adds it, and only for wild rows.
+    standardised: bool = False  # The family is fitted as Automatic fits it, not in own units.
 
     def __post_init__(self) -> None:
         if self.components is not None:
@@ -71,13 +77,26 @@ class MixtureSettings:
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise InputError(f"A seed is a whole number from 0 up, not {self.seed!r}.")
 
-    def names_for(self, count: int, columns: Sequence[Feature]) -> tuple[str, ...] | None:
-        return next((n.names for n in self.named if n.is_for(count, self.family, columns)), None)
+    def names_for(self, model: Model, columns: Sequence[Feature]) -> tuple[str, ...] | None:
+        return next((n.names for n in self.named if n.is_for(model, columns)), None)
 
-    def with_names(self, names: tuple[str, ...], columns: Sequence[Feature]) -> "MixtureSettings":
-        others = (n for n in self.named if not n.is_for(len(names), self.family, columns))
-        new = ComponentNames(names, self.family, tuple(feature.title for feature in columns))
+    def with_names(self, model: Model, columns: Sequence[Feature]) -> "MixtureSettings":
+        """Remember the names that this model's components have."""
+        others = (n for n in self.named if not n.is_for(model, columns))
+        names = tuple(model.names[owner] for owner in model.classes)
+        new = ComponentNames(names, model.family, tuple(feature.title for feature in columns))
         return replace(self, named=(*others, new))
+
+    def held_at(self, model: Model) -> "MixtureSettings":
+        """With nothing left for BIC to choose: the count, family and noise are this model's."""
+        count, is_automatic = len(model.gaussians), self.family is None
+        return replace(
+            self,
+            components=(count, count),
+            family=model.family,
+            noise=bool(model.noise) or self.noise,
+            standardised=self.standardised or is_automatic,
+        )
 
 
 @dataclass(frozen=True)
@@ -91,6 +110,7 @@ class Settings:
     mixture: MixtureSettings = MixtureSettings()
     decision: Decision = Decision()
     rows: RowChoice = RowChoice()
+    within_classes: MixtureSettings = MixtureSettings()  # For a classifier of mixtures.
 
     @property
     def class_label(self) -> str | None:

@@ -14,12 +14,12 @@ from ..stats.family import Family
 from ..stats.gaussians import Gaussians
 from ..stats.moments import Moments
 from . import collapse, starts
+from .e_step import EMPTY
 from .em import TOLERANCE, EMProblem, em_step
 from .locks import Lock
 from .mixture import as_model
 from .mixture_data import MixtureData
 from .model import Model
-from .whitened import EMPTY
 
 Start = Literal["k-means++", "random rows", "labels"]
 
@@ -53,10 +53,12 @@ def starting_model(
     problem = data.problem(components, family, locks)
     random = np.random.default_rng(seed)
     sample = replace(problem, whitened=problem.whitened.thinned(20_000))
-    if start == "labels":
-        if not np.array_equal(np.unique(data.y[data.y >= 0]), np.arange(components)):
+    if data.classes:
+        inner = starts.from_labelled_rows(problem)
+    elif start == "labels":
+        if not np.array_equal(np.unique(data.rows.y[data.rows.y >= 0]), np.arange(components)):
             raise InputError("Starting from the labels needs one component for each class.")
-        inner = starts.from_classes(problem, data.y, components)
+        inner = starts.from_classes(problem, data.rows.y, components)
     elif start == "random rows":
         inner = starts.random_rows(sample, components, 1, random)
     else:
@@ -68,9 +70,9 @@ def steps(data: MixtureData, problem: EMProblem, last: Step | Model) -> Iterator
     """Go on from a start, or from an M-step, until EM ends."""
     whitened = problem.whitened
     model = last.model if isinstance(last, Step) else last
-    here = whitened.inward(model.gaussians)[None]
+    here = data.inward(model)[None]
     if not isinstance(last, Step):
-        here = whitened.inward(problem.family.nearest(model.gaussians))[None]
+        here = problem.family.nearest(here)
     step = em_step(problem, here)
     if not isinstance(last, Step):
         last = Step("start", 0, model, whitened.in_own_units(float(step.log_likelihoods[0])))
@@ -86,13 +88,16 @@ def steps(data: MixtureData, problem: EMProblem, last: Step | Model) -> Iterator
             remark = f"{_names(model, step.thin[0])} would collapse onto {cause}, so EM stops here."
             yield replace(e_step, remark=remark, is_last=True)
             return
-        bound = before + moments.log_likelihood(step.there[0]) - moments.log_likelihood(here[0])
+        bound = (
+            before + problem.expected(moments, step.there[0]) - problem.expected(moments, here[0])
+        )
         step = em_step(problem, here := step.there)
         after = whitened.in_own_units(float(step.log_likelihoods[0]))
         gain, starved = (after - before) / len(whitened), problem.starved(moments.counts)
         remark, is_last = _verdict(model, gain, last.iteration + 1, emptied, starved)
-        new = _keep_locked(problem, whitened.outward(here[0]), model.gaussians)
-        fitted = model.with_gaussians(new)
+        new = data.outward(here[0], problem.family)
+        gaussians = _keep_locked(problem, new.gaussians, model.gaussians)
+        fitted = replace(model, gaussians=gaussians, discrete=new.discrete, noise=new.noise)
         last = Step("M", last.iteration + 1, fitted, after, bound, model, sums, remark, is_last)
         model = fitted
         yield e_step
@@ -124,7 +129,7 @@ def _verdict(
 
 
 def _names(model: Model, which: Flags) -> str:
-    return listed(model.names[index] for index in np.flatnonzero(which))
+    return listed(dict.fromkeys(model.names[index] for index in model.classes[which]))
 
 
 class Timeline:
@@ -133,12 +138,9 @@ class Timeline:
     def __init__(
         self, data: MixtureData, start: Model, family: Family, locks: tuple[Lock, ...]
     ) -> None:
-        if [feature.name for feature in start.numeric] != [
-            feature.name for feature in data.numeric
-        ]:
-            raise InputError("EM cannot start from a model of other columns. Choose another start.")
+        data.inward(start)  # Refuses a model of other columns.
         self._data, self._start = data, start
-        self._problem = data.problem(len(start.names), family, locks)
+        self._problem = data.problem(len(start.gaussians), family, locks)
         self._source: Iterator[Step] | None = None
         self._mutex = Mutex()
         self.steps: list[Step] = []
@@ -146,7 +148,7 @@ class Timeline:
     def size_of(self, index: int) -> float:
         """The work of going on to that step."""
         iterations = (index - len(self.steps)) // 2 + 1
-        return iterations * (3e5 + 3 * len(self._start.names) * self._data.whitened.x.size)
+        return iterations * (3e5 + 3 * len(self._start.gaussians) * self._data.whitened.x.size)
 
     def has(self, index: int) -> bool:
         return index < len(self.steps) or (bool(self.steps) and self.steps[-1].is_last)

@@ -6,7 +6,7 @@ from ..analysis import metrics
 from ..analysis.error import true_error
 from ..analysis.leave_one_out import leave_one_out
 from ..analysis.metrics import Predictions
-from ..analysis.validation import cross_validate, split
+from ..analysis.validation import cross_validate, cross_validate_by_refitting, split
 from ..cached import cached_property
 from ..data.dataset import Dataset
 from ..data.encoding import encode
@@ -28,6 +28,7 @@ from ..stats.family import Family
 from .page import Edited, Imported, Stepping, TableSource, Validation
 from .results import Results
 
+MOST_CELLS_TO_SEARCH = 10_000
 METHODS: dict[Validation, str] = {
     "folds": "10-fold cross-validation",
     "leave-one-out": "Leave-one-out",
@@ -41,6 +42,17 @@ class Assessment:
 
     def __init__(self, results: Results) -> None:
         self.results, self.page, self.settings = results, results.page, results.settings
+
+    @property
+    def rivals(self) -> tuple[Kind, ...]:
+        """The classifiers to compare. One that needs a search joins only where that is quick."""
+        truth, cells = self.page.truth, self.results.size * len(self.settings.columns)
+        is_apt = truth.owners is not None if truth else cells <= MOST_CELLS_TO_SEARCH
+        return tuple(
+            kind
+            for kind in CLASSIFIERS
+            if is_apt or kind is self.settings.kind or kind.uses_sums(FitOptions())
+        )
 
     def true_error(self, kind: Kind | None) -> float:
         """Of a classifier fitted to the drawn sample. Without one, the Bayes error."""
@@ -77,6 +89,14 @@ class Assessment:
             return results.get(metrics.try_model, model, data)
         kind.fit(results)  # If it cannot be fitted, say why in the usual words.
         data, options = results.data_for(kind), self.settings.options
+        if not kind.uses_sums(options):
+            if method == "leave-one-out":
+                raise InputError(
+                    f"{kind.title} would have to be searched for again for each row. "
+                    "Use cross-validation."
+                )
+            folds, within = results.get(split, data), self.settings.within_classes
+            return results.get(cross_validate_by_refitting, folds, kind, options, within)
         if method == "leave-one-out":
             return results.get(_leave_one_out, data, kind, options)
         return results.get(cross_validate, results.get(split, data), kind, options)
@@ -151,19 +171,19 @@ class Assessment:
             return "True error:  " + ",  ".join(
                 f"{rival.title if rival else 'Bayes'} "
                 + attempt(partial(self.true_error, rival)).shown_as(partial(formatted, digits=3))
-                for rival in (None, *CLASSIFIERS)
+                for rival in (None, *self.rivals)
             )
         standing, figures = self.standing()
         return f"{kind.title}, {standing.lower()}.  " + figures.replace("\n", ",  ")
 
     def optima(self) -> tuple[MixtureFit, ...]:
-        fit, rows = self.results.fit, MIXTURE.rows(self.results, self.settings.mixture.family)
-        return self.results.get(mixture.optima, rows, fit) if isinstance(fit, MixtureFit) else ()
+        fit = self.results.fit
+        return self.results.get(mixture.optima, fit) if isinstance(fit, MixtureFit) else ()
 
     def grid(self, most: int) -> dict[tuple[Family, int], Outcome[MixtureFit]]:
         """The search of every family, with up to `most` components."""
         return {
-            (family, count): attempt(partial(MIXTURE.search, self.results, family, count))
+            (family, count): attempt(partial(MIXTURE.chooser(self.results).search, family, count))
             for count in range(1, most + 1)
             for family in FAMILIES
         }

@@ -101,7 +101,7 @@ def rename(page: Page, model: Model, index: int, text: str) -> Page:
     if page.table is None:
         return edits.with_parameters(_with_prior_renamed(page, old, name), renamed)
     if model.kind.finds_components:
-        mixture = page.settings.mixture.with_names(renamed.names, page.settings.columns)
+        mixture = page.settings.mixture.with_names(renamed, page.settings.columns)
         named = replace(page, settings=replace(page.settings, mixture=mixture))
         return (
             edits.with_parameters(named, renamed) if named.parameters or named.stepping else named

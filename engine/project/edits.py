@@ -22,6 +22,7 @@ from ..models.locks import Lock, Parameter
 from ..models.model import Model
 from ..models.settings import MOST_COMPONENTS, MixtureSettings, Settings, require_fittable
 from ..models.timeline import Start
+from ..stats.families import VVV
 from ..stats.family import Family
 from .page import (
     DrawnSample,
@@ -61,9 +62,9 @@ def blank(columns: tuple[str, ...]) -> Page:
 
 
 def from_model(model: Model, decision: Decision, label: str | None, edited: bool) -> Page:
-    count, mixture = min(len(model.names), MOST_COMPONENTS), MixtureSettings()
-    if model.kind.finds_components:
-        mixture = MixtureSettings((count, count), model.family)
+    mixture = MixtureSettings()
+    if model.kind.finds_components and len(model.gaussians) <= MOST_COMPONENTS:
+        mixture = replace(mixture.held_at(model), standardised=bool(model.family.scales))
     columns = tuple(
         replace(feature, levels=(), measured=None, heading=None) for feature in model.features
     )
@@ -114,7 +115,8 @@ def drawn_from(truth: Model, view: View) -> Page:
     if not can_draw_from(truth):
         raise InputError("A sample can be drawn from a model of one or two numeric columns.")
     plain = replace(truth, numeric=tuple(Feature(f.title, "number") for f in truth.numeric))
-    return Page(DrawnSample(plain), Settings(truth.kind), view=replace(view, columns=(), box=None))
+    settings = Settings(truth.kind, mixture=MixtureSettings(family=VVV))
+    return Page(DrawnSample(plain), settings, view=replace(view, columns=(), box=None))
 
 
 @job("Listing", lambda sample: 10 * sample.x.size)
@@ -315,10 +317,9 @@ def with_truth_family(page: Page, truth: Model, family: Family) -> Page:
 
 
 def with_component_count(page: Page, model: Model, **changes: Any) -> Page:
-    """Hold the number of components, and their names, at those of `model`."""
-    count = len(model.names)
-    named = page.settings.mixture.with_names(model.names, page.settings.columns)
-    mixture = replace(named, components=(count, count), **changes)
+    """Hold the number of components, their family and their names at those of `model`."""
+    named = page.settings.mixture.with_names(model, page.settings.columns)
+    mixture = replace(named.held_at(model), **changes)
     return replace(page, settings=replace(page.settings, mixture=mixture))
 
 

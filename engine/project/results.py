@@ -15,12 +15,12 @@ from ..data.roles import headed
 from ..data.row_choice import LeftOut, blanked, find_left_out
 from ..data.table import Table
 from ..jobs import job
-from ..kinds.mixture import MIXTURE
 from ..messages import InputError, Notes
-from ..models import mixture
 from ..models.kind import Kind
+from ..models.mixture import warm_start
 from ..models.model import Fit, Model
-from ..models.settings import DEFAULT_COMPONENTS, require_fittable
+from ..models.noise import wild_cells, wild_notes
+from ..models.settings import ANY_COMPONENTS, require_fittable
 from ..models.sufficient_stats import EVERYTHING, SufficientStats, class_stats, pooled_stats
 from ..models.timeline import Step, Timeline, starting_model
 from ..scheduler import Pending, Scheduler, attempt
@@ -142,6 +142,8 @@ class Results:
         return self.stats_for(self.settings.kind)
 
     def stats_for(self, kind: Kind) -> SufficientStats:
+        if not self.page.is_imported and (own := kind.stats(self)):
+            return own
         if self.page.table is None:
             return self.get(_drawn_stats, self.draws, self.truth, kind.classifies)
         return self.get(class_stats if kind.classifies else pooled_stats, self.data_for(kind))
@@ -157,7 +159,7 @@ class Results:
     def components(self) -> tuple[int, int]:
         """The fewest and the most that a mixture may have."""
         truth = self.page.truth
-        usual = (len(truth.names), len(truth.names)) if truth else DEFAULT_COMPONENTS
+        usual = (len(truth.gaussians), len(truth.gaussians)) if truth else ANY_COMPONENTS
         return self.settings.mixture.components or usual
 
     @cached_property
@@ -165,11 +167,12 @@ class Results:
         run, settings = self.page.stepping, self.settings.mixture
         if run is None:
             raise InputError("EM is not being stepped.")
-        rows, start = MIXTURE.rows(self, settings.family), run.start
+        (rows, family), start = self.settings.kind.em_rows(self), run.start
+        locks = () if rows.classes else settings.locks
         if not isinstance(start, Model):
-            count, family, locks = self.components[1], settings.family, settings.locks
+            count = len(rows.classes) or self.components[1]
             start = self.get(starting_model, rows, start, count, family, locks, run.seed)
-        return self.get(Timeline, rows, self._headed(start), settings.family, settings.locks)
+        return self.get(Timeline, rows, self._headed(start), family, locks)
 
     @cached_property
     def step(self) -> Step:
@@ -212,15 +215,21 @@ class Results:
         except Pending:
             if self.page.stepping and self.timeline.steps:
                 return self.timeline.steps[-1].model
-            live = self.page.is_drawn or self.page.unlocked
-            if not self.settings.kind.finds_components or self._warm is None or not live:
-                raise
-            rows, family = self.thinned(WARM_ROWS), self.settings.mixture.family
-            warmed = mixture.warm_start(rows, self._warm, family, self.components)
-            if warmed is None:
-                raise
-            self._warm = warmed
-            return warmed
+            if (self.page.is_drawn or self.page.unlocked) and (warmed := self._warmed()):
+                return warmed
+            if so_far := self.settings.kind.best_so_far(self):
+                return so_far
+            raise
+
+    def _warmed(self) -> Model | None:
+        mixture, earlier = self.settings.mixture, self._warm
+        if earlier is None or earlier.kind is not self.settings.kind:
+            return None
+        if mixture.family not in (None, earlier.family):
+            return None
+        warmed = warm_start(self.thinned(WARM_ROWS), earlier, self.components)
+        self._warm = warmed or earlier
+        return warmed
 
     def thinned(self, most: int) -> Dataset:
         """The data, or an even selection of at most this many rows."""
@@ -246,6 +255,9 @@ class Results:
                     notes += self.get(strange_columns, model, self.data)
                 case source, Fitted() | Edited() if not isinstance(source, NoData):
                     notes += self.fit.notes
+                    if page.table is not None:
+                        wild = self.get(wild_cells, self.data)
+                        notes += wild_notes(self.data, wild, bool(self.fit.model.noise))
         return tuple(dict.fromkeys(notes))
 
 

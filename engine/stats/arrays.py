@@ -25,6 +25,15 @@ def diagonals(matrices: Floats) -> Floats:
     return matrices.diagonal(axis1=-2, axis2=-1)
 
 
+def on_diagonal(values: Floats) -> Floats:
+    return values[..., None] * np.eye(values.shape[-1])
+
+
+def volumes(matrices: Floats) -> Floats:
+    """The geometric mean of each one's eigenvalues."""
+    return np.asarray(np.exp(np.linalg.slogdet(matrices)[1] / max(matrices.shape[-1], 1)))
+
+
 def outer(vectors: Floats) -> Floats:
     return vectors[..., :, None] * vectors[..., None, :]
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from .arrays import Floats, diagonals, ratio
+from .arrays import Floats, diagonals, on_diagonal, outer, ratio, symmetric, volumes
 from .gaussians import Gaussians
 from .moments import Moments
 
@@ -25,9 +25,16 @@ class Family:
     code: str
     title: str = field(compare=False)
     m_step: MStep = field(compare=False)
+    # The columns' standard deviations, if the family holds only once they are divided by those.
+    scales: tuple[float, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def named(self) -> str:
+        """For the middle of a sentence."""
+        return f"{self.code} ({self.title.lower()})"
 
     @property
     def shape(self) -> Shape:
@@ -39,6 +46,22 @@ class Family:
         """Whether all components have one covariance."""
         return "V" not in self.code
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether the components share all of their covariance, or none of it."""
+        return self.shared or "E" not in self.code
+
+    @property
+    def depends_on_units(self) -> bool:
+        return self.code in ("EII", "VII", "EVE", "VVE", "EEV", "VEV")
+
+    def standardised(self, scales: Floats) -> "Family":
+        return replace(self, scales=tuple(scales.tolist())) if self.depends_on_units else self
+
+    @property
+    def _units(self) -> Floats | float:
+        return outer(np.array(self.scales)) if self.scales else 1.0
+
     def parameter_count(self, components: int, columns: int) -> int:
         """Free weights, means and covariance entries."""
         copies = {"I": 0, "E": 1, "V": components}
@@ -48,10 +71,14 @@ class Family:
 
     def fewest_rows(self, columns: int) -> float:
         """That a component needs before its own parameters can be estimated."""
-        return columns + 1 if self.code[2] == "V" else 1e-3
+        return columns + 1 if self.code[1:] == "VV" else 1e-3
 
     def maximise(self, scatter: Floats, divisors: Floats, previous: Floats | None = None) -> Floats:
         """The most likely covariances of this family, given each component's scatter."""
+        if self.scales:
+            before = None if previous is None else previous / self._units
+            plain = replace(self, scales=())
+            return plain.maximise(scatter / self._units, divisors, before) * self._units
         if self.shape != "full":
             variances = diagonals(scatter)
             if self.shape == "spherical":
@@ -70,19 +97,57 @@ class Family:
         )
 
     def nearest(self, gaussians: Gaussians) -> Gaussians:
-        equally = np.ones_like(gaussians.priors)
-        return replace(gaussians, covariances=self.maximise(gaussians.covariances, equally))
+        own, equally = gaussians.covariances, np.ones_like(gaussians.priors)
+        return replace(gaussians, covariances=self.maximise(own, equally, own))
 
     def admits(self, gaussians: Gaussians) -> bool:
-        scales = gaussians.deviations
         gap = self.nearest(gaussians).covariances - gaussians.covariances
-        return bool((np.abs(gap) <= 1e-9 * scales[:, :, None] * scales[:, None, :]).all())
+        slack = 1e-9 if self.is_plain else 1e-5  # Eigenvectors are not as exact as sums.
+        return bool((np.abs(gap) <= slack * outer(gaussians.deviations)).all())
 
     def with_covariance(self, gaussians: Gaussians, index: int, new: Floats) -> Gaussians:
         """One component's covariance is dragged; what the others share with it follows."""
         covariances = gaussians.covariances.copy()
+        if not self.is_plain:
+            units = self._units
+            covariances = self._following(covariances / units, index, new / units) * units
         covariances[slice(None) if self.shared else index] = new
         return replace(gaussians, covariances=covariances)
+
+    def _following(self, old: Floats, index: int, new: Floats) -> Floats:
+        volume, shape, orientation = list(self.code)
+        if shape == "E" and orientation == "V":
+            axes = np.linalg.eigh(old)[1]
+            shaped = axes @ on_diagonal(np.linalg.eigvalsh(new)) @ axes.mT
+        elif shape == "E":
+            shaped = np.broadcast_to(new, old.shape)
+        elif orientation == "E":
+            turn = _turn_between(shared_axes(old), new)
+            shaped = turn @ old @ turn.T
+        else:
+            shaped = old
+        sizes = volumes(new if volume == "E" else old) / volumes(shaped)
+        return symmetric(shaped * sizes[:, None, None])
+
+
+def shared_axes(covariances: Floats) -> Floats:
+    """Exact if they do share axes. Uneven weights keep two axes from tying by symmetry."""
+    weights = np.sqrt(np.arange(2, 2 + covariances.shape[-3])) / diagonals(covariances).sum(axis=-1)
+    return np.asarray(np.linalg.eigh((weights[..., None, None] * covariances).sum(axis=-3))[1])
+
+
+def _turn_between(axes: Floats, covariance: Floats) -> Floats:
+    """The rotation that takes each of `axes` to the nearest axis of `covariance`."""
+    own = axes.T @ covariance @ axes
+    if np.allclose(own / np.sqrt(outer(diagonals(own))), np.eye(len(own)), rtol=0, atol=1e-9):
+        return np.eye(len(own))  # A circle's axes would otherwise point anywhere.
+    targets = np.linalg.eigh(covariance)[1]
+    nearness, matched = np.abs(axes.T @ targets), np.empty_like(targets)
+    for _ in range(len(axes)):
+        axis, target = np.unravel_index(nearness.argmax(), nearness.shape)
+        matched[:, axis] = targets[:, target]
+        nearness[axis, :] = nearness[:, target] = -1
+    return np.asarray(matched @ axes.T)
 
 
 def divisors(counts: Floats, divisor: Divisor) -> Floats:

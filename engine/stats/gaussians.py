@@ -1,8 +1,8 @@
 """Weighted Gaussians: the one value behind drawn classes, classifiers and mixtures."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -27,32 +27,33 @@ class Gaussians:
     def __len__(self) -> int:
         return len(self.priors)
 
-    def __getitem__(self, index: Any) -> "Gaussians":
-        return Gaussians(self.priors[index], self.means[index], self.covariances[index])
+    @property
+    def parts(self) -> tuple[Floats, ...]:
+        return self.priors, self.means, self.covariances
+
+    def __getitem__(self, index: Any) -> Self:
+        return type(self)(*[part[index] for part in self.parts])
 
     @staticmethod
-    def joined(parts: Sequence["Gaussians"]) -> "Gaussians":
-        return Gaussians(
-            np.concatenate([part.priors for part in parts]),
-            np.concatenate([part.means for part in parts]),
-            np.concatenate([part.covariances for part in parts]),
-        )
+    def joined(batches: Sequence["Gaussians"]) -> "Gaussians":
+        parts = zip(*(batch.parts for batch in batches), strict=True)
+        return type(batches[0])(*map(np.concatenate, parts))
 
     def flattened(self) -> "Gaussians":
         """The classes of a whole batch, in one list."""
-        size = self.dimension
+        count, size = self.priors.size, self.dimension
         return Gaussians(
             self.priors.ravel(),
-            self.means.reshape(-1, size),
-            self.covariances.reshape(-1, size, size),
+            self.means.reshape(count, size),
+            self.covariances.reshape(count, size, size),
         )
 
-    def put(self, index: Any, other: "Gaussians") -> "Gaussians":
-        """A copy with `other` in the place of self[index]."""
-        copy = Gaussians(self.priors.copy(), self.means.copy(), self.covariances.copy())
-        copy.priors[index], copy.means[index] = other.priors, other.means
-        copy.covariances[index] = other.covariances
-        return copy
+    def put(self, index: Any, other: "Gaussians") -> Self:
+        """A copy with `other`, in the parts that it has, in the place of self[index]."""
+        copies = [part.copy() for part in self.parts]
+        for copy, part in zip(copies, other.parts, strict=False):
+            copy[index] = part
+        return type(self)(*copies)
 
     @property
     def dimension(self) -> int:
@@ -108,10 +109,10 @@ class Gaussians:
             self.priors, self.means[..., columns], self.covariances[..., columns, :][..., columns]
         )
 
-    def mapped(self, matrix: Floats, origin: Floats | float = 0.0) -> "Gaussians":
+    def mapped(self, matrix: Floats, origin: Floats | float = 0.0) -> Self:
         """The distribution of matrix · (x − origin)."""
         covariances = symmetric(matrix @ self.covariances @ matrix.T)
-        return Gaussians(self.priors, (self.means - origin) @ matrix.T, covariances)
+        return replace(self, means=(self.means - origin) @ matrix.T, covariances=covariances)
 
     def towards(self, other: "Gaussians", share: float) -> "Gaussians":
         return Gaussians(

@@ -1,8 +1,8 @@
 """Counts, means and scatter: all that a Gaussian fit needs to know about its rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,8 +20,8 @@ class Moments:
     means: Floats  # (..., classes, columns)
     scatter: Floats  # (..., classes, columns, columns): Σ (x − mean)(x − mean)ᵀ
 
-    def __getitem__(self, index: Any) -> "Moments":
-        return Moments(self.counts[index], self.means[index], self.scatter[index])
+    def __getitem__(self, index: Any) -> Self:
+        return type(self)(*[part[index] for part in vars(self).values()])
 
     @staticmethod
     def stacked(parts: Sequence["Moments"], axis: int = 0) -> "Moments":
@@ -54,7 +54,7 @@ class Moments:
     ) -> "Moments":
         """The moments of matrix · (x − origin) + shift."""
         scatter = symmetric(matrix @ self.scatter @ matrix.T)
-        return Moments(self.counts, (self.means - origin) @ matrix.T + shift, scatter)
+        return replace(self, means=(self.means - origin) @ matrix.T + shift, scatter=scatter)
 
     def __add__(self, other: "Moments") -> "Moments":
         """Each class's rows in both."""

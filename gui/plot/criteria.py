@@ -47,7 +47,7 @@ class Criteria(Plot):
 
     @property
     def most(self) -> int:
-        return max(self.state.results.components[1], 9)
+        return 9
 
     def _value(self, fit: MixtureFit) -> float:
         return fit.bic if self.criterion == "BIC" else fit.aic

@@ -88,7 +88,7 @@ def test_a_running_fit_stays_wanted_while_an_edit_is_being_scored(random):
     )
     large = edits.with_source(small, table=table_of(random.normal(size=(400_000, 2))))
     page, cache, wanted = edits.with_parameters(large, Results(small).model), Cache(), []
-    MIXTURE.rows(Results(page, Scheduler(cache)), page.settings.mixture.family)
+    MIXTURE.chooser(Results(page, Scheduler(cache))).rows(None)
     standing = Assessment(Results(page, Scheduler(cache, wanted.append))).standing()
     assert standing == ("Edited", "Log-likelihood … (…)")
-    assert {call.function.__name__ for call in wanted} == {"fit_mixture", "mixture_log_likelihood"}
+    assert {call.function.__name__ for call in wanted} == {"next_round", "row_log_likelihood"}

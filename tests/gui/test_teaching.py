@@ -168,10 +168,10 @@ def test_the_bic_plot_fills_in_and_a_click_loads_a_model(user):
     tab = user.tab("BIC")
     user.click(tab.compare, settle=False)
     user.wait_until(lambda: tab.plot.fits)
-    assert len(tab.plot.fits) < 54
+    assert len(tab.plot.fits) < 126
     tab.plot.repaint()
     user.settle()
-    assert len(tab.plot.fits) == 54
+    assert len(tab.plot.fits) == 126
     family, count = tab.plot.best
     user.click(user.grip(tab.plot.best, tab.plot))
     assert (count, len(user.held), user.store.results.model.family) == (3, 3, family)

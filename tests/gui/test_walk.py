@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PySide6.QtCore import Qt
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import homogeneity_score
 
 from tests.gui.driver import CTRL
 from tests.helpers import DATA
@@ -57,9 +57,8 @@ def test_the_whole_walk(user, tmp_path):
 
     user.push("Mixture")
     data = store.results.data
-    assert (
-        adjusted_rand_score(data.y[data.complete], store.scene.scored.predicted[data.complete])
-        > 0.9
+    assert (  # BIC parts the sexes of a species too, but no cluster mixes species.
+        homogeneity_score(data.y[data.complete], store.scene.scored.predicted[data.complete]) > 0.9
     )
 
     clusters = user.held

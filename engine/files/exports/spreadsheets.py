@@ -22,8 +22,8 @@ SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 
 def write_scored(path: Path, table: Table, model: Model, scored: Scored) -> None:
     """The input columns, then `predicted`, `p_<class>` for each class, and `atypical`."""
-    added = {"predicted": pl.Series(model.names).gather(scored.predicted)}
-    for name, posteriors in zip(model.names, scored.posteriors, strict=True):
+    added = {"predicted": pl.Series(model.outcomes).gather(scored.predicted)}
+    for name, posteriors in zip(model.outcomes, scored.posteriors, strict=True):
         added[f"p_{name}"] = pl.Series(posteriors)
     added["atypical"] = pl.Series(scored.atypical)
     kept: dict[str, Column] = {}

@@ -14,15 +14,16 @@ from ...data.labels import MOST_CLASSES
 from ...data.roles import Feature, Transform
 from ...data.table import LARGEST_NUMBER
 from ...kinds import KINDS, kind_of
-from ...messages import InputError, Notes, listed, quoted
+from ...messages import InputError, Notes, listed, quoted, require_among
 from ...models.decision import Decision
 from ...models.discrete import LevelProbabilities
 from ...models.kind import Kind
 from ...models.model import Fit, Model
+from ...models.noise import Noise
 from ...models.settings import Settings
 from ...models.supervised import checked_priors
 from ...stats.arrays import Floats, symmetric
-from ...stats.families import plain_family
+from ...stats.families import BY_CODE, plain_family
 from ...stats.family import Divisor, Family, Shape
 from ...stats.gaussians import Gaussians, is_positive_definite
 from ..atomic import reading, write_text
@@ -32,6 +33,7 @@ MOST_BYTES = 2**30
 
 Origin = Literal["fitted", "edited", "drawn"]
 _Number = Annotated[float, msgspec.Meta(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
+_Scale = Annotated[float, msgspec.Meta(gt=1e-110, lt=1e110)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,14 +56,30 @@ class SavedModel:
         return SavedModel(fit.model, settings.decision, origin, figures, divisor, label, fit.notes)
 
 
-class _Class(msgspec.Struct, forbid_unknown_fields=True):
-    """One class, as stored."""
+class _Component(msgspec.Struct, forbid_unknown_fields=True):
+    """One Gaussian, as stored. The priors of a class's components add up to that of the class."""
 
-    name: str | int
     prior: float
     mean: list[float] = msgspec.field(default_factory=list)
     covariance: list[list[float]] = msgspec.field(default_factory=list)
     phi: dict[str, list[float]] = msgspec.field(default_factory=dict)
+
+
+class _Class(_Component, forbid_unknown_fields=True, kw_only=True):
+    """One class, as stored: a component itself, or made of several."""
+
+    name: str | int
+    components: list[_Component] = msgspec.field(default_factory=list)
+    family: str | None = None  # If it has one of its own.
+    scales: tuple[_Scale, ...] = ()
+
+
+class _Noise(msgspec.Struct, forbid_unknown_fields=True):
+    """The uniform component."""
+
+    prior: Annotated[float, msgspec.Meta(ge=0, lt=1)]
+    low: tuple[_Number, ...]
+    high: tuple[_Number, ...]
 
 
 class _Discrete(msgspec.Struct, forbid_unknown_fields=True):
@@ -87,6 +105,10 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     limits_as_gaps: tuple[str, ...] = ()
     covariance: Shape | None = None
     shared: bool | None = None  # None is as is usual for the model.
+    family: str | None = None  # Says more than those two can, and so goes before them.
+    scales: tuple[_Scale, ...] = ()  # The family holds once the columns are divided by these.
+    noise: _Noise | None = None
+    order: tuple[int, ...] = ()  # The place of each component, if not that of the classes.
     threshold: float = 0.5  # Always the second class's, as the first release reads it.
     positive: str | None = None
     origin: Origin = "fitted"
@@ -99,21 +121,9 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def to_json(saved: SavedModel) -> dict[str, Any]:
-    model, gaussians = saved.model, saved.model.gaussians
+    model = saved.model
     decision = saved.decision if len(model.names) == 2 else Decision()
-    classes = []
-    for index, name in enumerate(model.names):
-        entry = {
-            "name": name,
-            "prior": float(gaussians.priors[index]),
-            "mean": gaussians.means[index].tolist(),
-            "covariance": gaussians.covariances[index].tolist(),
-        }
-        phi = {
-            probabilities.feature.name: probabilities.phi[index].tolist()
-            for probabilities in model.discrete
-        }
-        classes.append(entry | ({"phi": phi} if phi else {}))
+    order = np.argsort(model.classes, kind="stable")
     optional = {
         "label": saved.label,
         "divisor": saved.divisor,
@@ -130,6 +140,8 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
             c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels}
             for c in model.discrete
         },
+        "noise": model.noise and vars(model.noise),
+        "order": (np.diff(order) < 0).any() and order.tolist(),
         "fit": saved.figures,
         "notes": saved.notes,
     }
@@ -141,8 +153,34 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
         "columns": model.columns,
         "covariance": model.family.shape,
         "shared": model.family.shared,
-        "classes": classes,
+        **(_stored_family(model.family) if _needs_its_code(model) else {}),
+        "classes": [_stored_class(model, index) for index in range(len(model.names))],
     } | {key: value for key, value in optional.items() if value}
+
+
+def _needs_its_code(model: Model) -> bool:
+    return not model.family.is_plain or bool(model.family.scales)
+
+
+def _stored_family(family: Family) -> dict[str, Any]:
+    return {"family": family.code} | ({"scales": family.scales} if family.scales else {})
+
+
+def _stored_class(model: Model, index: int) -> dict[str, Any]:
+    def component(place: int) -> dict[str, Any]:
+        own = model.gaussians[place]
+        entry = {
+            "prior": float(own.priors),
+            "mean": own.means.tolist(),
+            "covariance": own.covariances.tolist(),
+        }
+        phi = {column.feature.name: column.phi[place].tolist() for column in model.discrete}
+        return entry | ({"phi": phi} if phi else {})
+
+    parts = [*map(component, np.flatnonzero(model.classes == index).tolist())]
+    entry = {"name": model.names[index], "prior": float(model.priors[index])}
+    family = _stored_family(model.families[index]) if model.families else {}
+    return entry | family | (parts[0] if len(parts) == 1 else {"components": parts})
 
 
 def _lowest_version(model: Model) -> int:
@@ -150,7 +188,9 @@ def _lowest_version(model: Model) -> int:
     hides_cells = any(
         f.codes or f.floor is not None or f.ceiling is not None for f in model.numeric
     )
-    return 2 if hides_cells else 1
+    is_latent = model.discrete and model.kind.finds_components
+    is_new = model.owners is not None or model.noise or is_latent or _needs_its_code(model)
+    return 2 if hides_cells or is_new else 1
 
 
 def _figures(fit: Fit) -> dict[str, float]:
@@ -205,6 +245,7 @@ def from_json(content: dict[str, Any]) -> SavedModel:
             raise InputError(f"It needs at least one {what}, and each with a name of its own.")
     if len(names) > MOST_CLASSES:
         raise InputError(f"It has more than the limit of {MOST_CLASSES} classes.")
+    parts = _components(file)
     of_numbers = {*file.transforms, *file.zero_one, *file.floor, *file.ceiling, *file.measured}
     if unknown := {*of_numbers, *file.discrete, *file.missing_codes, *file.limits_as_gaps} - set(
         file.columns
@@ -212,7 +253,7 @@ def from_json(content: dict[str, Any]) -> SavedModel:
         raise InputError(f'{listed(sorted(unknown))} is described, but is not among the "columns".')
     decision = Decision(file.threshold, file.positive).turned(names)
     decision.check(names)
-    if unknown := {name for entry in file.classes for name in entry.phi} - set(file.discrete):
+    if unknown := {name for _, entry in parts for name in entry.phi} - set(file.discrete):
         raise InputError(f'{listed(sorted(unknown))} has a "phi", but is not under "discrete".')
     if unknown := of_numbers & set(file.discrete):
         raise InputError(f'{listed(sorted(unknown))} is described as a number, but is "discrete".')
@@ -232,32 +273,78 @@ def from_json(content: dict[str, Any]) -> SavedModel:
         if name not in file.discrete
     )
     means, covariances = zip(
-        *(_gaussian(entry, len(numeric)) for entry in file.classes), strict=True
+        *(_gaussian(names[owner], entry, len(numeric)) for owner, entry in parts), strict=True
     )
-    priors = checked_priors(np.array([entry.prior for entry in file.classes]))
-    gaussians = Gaussians(priors, np.array(means), np.array(covariances))
-    discrete = tuple(_probabilities(name, about, file) for name, about in file.discrete.items())
-    model = Model(kind, names, numeric, gaussians, _family(file, kind, gaussians), discrete)
+    noise = _noise(file, kind, len(numeric))
+    priors = checked_priors(np.array([*(e.prior for _, e in parts), noise.prior if noise else 0]))
+    gaussians = Gaussians(priors[:-1], np.array(means), np.array(covariances))
+    described = [(names[owner], entry) for owner, entry in parts]
+    discrete = tuple(_probabilities(name, file, described) for name in file.discrete)
+    has_owners = len(parts) > len(names) or any(entry.family for entry in file.classes)
+    model = Model(
+        kind,
+        names,
+        numeric,
+        gaussians,
+        _family(file, kind, gaussians),
+        discrete,
+        tuple(owner for owner, _ in parts) if has_owners else None,
+        noise=noise and replace(noise, prior=float(priors[-1])),
+    )
+    if any(entry.family for entry in file.classes):
+        families = (
+            _named_family(entry, gaussians[model.classes == index])
+            for index, entry in enumerate(file.classes)
+        )
+        model = replace(model, families=tuple(families))
     if not (kind.finds_components or discrete or _is_of_its_kind(model)):
         model = replace(model, kind=kind_of(model))
     return SavedModel(model, decision, file.origin, file.fit, file.divisor, file.label, file.notes)
 
 
+def _components(file: _File) -> list[tuple[int, _Component]]:
+    """Each with the place of its class."""
+    parts: list[tuple[int, _Component]] = []
+    for index, entry in enumerate(file.classes):
+        own = entry.components or [entry]
+        is_both = entry.components and (entry.mean or entry.covariance or entry.phi)
+        if is_both or not abs(sum(part.prior for part in own) - entry.prior) <= 0.011:
+            raise InputError(
+                f"Class {quoted(str(entry.name))} needs either its own numbers, or components "
+                "whose priors add up to its own."
+            )
+        parts += [(index, part) for part in own]
+    if file.order and sorted(file.order) != list(range(len(parts))):
+        raise InputError('Its "order" should number each component once, from 0.')
+    return [parts[place] for place in np.argsort(file.order)] if file.order else parts
+
+
+def _noise(file: _File, kind: Kind, size: int) -> Noise | None:
+    if (noise := file.noise) is None:
+        return None
+    is_box = len(noise.low) == len(noise.high) == size and np.less(noise.low, noise.high).all()
+    if not (is_box and kind.finds_components):
+        raise InputError('Only a mixture has "noise", with a "low" below a "high" for each number.')
+    return Noise(noise.prior, noise.low, noise.high)
+
+
 def _is_of_its_kind(model: Model) -> bool:
     """Drawn classes keep their kind's name when they are given another family, or more classes."""
     kind = model.kind
+    if model.owners is not None:
+        return kind is kind_of(model)
     return len(model.names) == 1 if kind.has_one_class else kind.family.admits(model.gaussians)
 
 
 def _suggestion(problem: str) -> str:
-    keys = [key for part in (_File, _Class, _Discrete) for key in part.__struct_fields__]
+    keys = [key for part in (_File, _Class, _Discrete, _Noise) for key in part.__struct_fields__]
     unknown = re.search(r"unknown field `(.*?)`", problem)
     close = get_close_matches(unknown[1], keys, 1) if unknown else []
     return f' Did you mean "{close[0]}"?' if close else ""
 
 
-def _gaussian(entry: _Class, size: int) -> tuple[Floats, Floats]:
-    who = f"Class {quoted(str(entry.name))}"
+def _gaussian(name: str, entry: _Component, size: int) -> tuple[Floats, Floats]:
+    who = f"Class {quoted(name)}"
     if len(entry.mean) != size or [len(row) for row in entry.covariance] != [size] * size:
         raise InputError(f"{who} needs a mean of length {size} and a {size} × {size} covariance.")
     mean, covariance = np.array(entry.mean), np.reshape(entry.covariance, (size, size))
@@ -273,21 +360,24 @@ def _gaussian(entry: _Class, size: int) -> tuple[Floats, Floats]:
     return mean, symmetric(covariance)
 
 
-def _probabilities(name: str, about: _Discrete, file: _File) -> LevelProbabilities:
-    values, classes = about.values, file.classes
+def _probabilities(
+    name: str, file: _File, parts: list[tuple[str, _Component]]
+) -> LevelProbabilities:
+    about = file.discrete[name]
+    values = about.values
     if len(set(values)) < len(values) or (about.kind == "yes/no" and len(values) != 2):
         raise InputError(f"{quoted(name)} has repeated values, or is yes/no without two of them.")
-    for entry in classes:
+    for owner, entry in parts:
         phi = np.array(entry.phi.get(name, [np.nan]))
         adds_up = about.kind == "text" or not values or abs(phi.sum() - 1) <= 0.011
         if len(phi) != len(values) or not ((phi >= 0) & (phi <= 1)).all() or not adds_up:
             raise InputError(
-                f"Class {quoted(str(entry.name))} needs a probability from 0 to 1 for each value "
+                f"Class {quoted(owner)} needs a probability from 0 to 1 for each value "
                 f"of {quoted(name)}{'' if about.kind == 'text' else ', adding up to 1'}."
             )
     return LevelProbabilities(
         Feature(name, about.kind, None, values, file.missing_codes.get(name)),
-        np.array([c.phi[name] for c in classes]),
+        np.array([entry.phi[name] for _, entry in parts]),
     )
 
 
@@ -297,11 +387,31 @@ def _family(file: _File, kind: Kind, gaussians: Gaussians) -> Family:
     if file.covariance or file.shared:
         shared = family.shared if file.shared is None else file.shared
         family = plain_family(file.covariance or "full", shared)
-    if file.discrete and not (kind.takes_categories and gaussians.is_diagonal):
-        raise InputError('Only naive Bayes, with a diagonal covariance, has "discrete" columns.')
+    is_latent = kind.finds_components and all(d.kind != "text" for d in file.discrete.values())
+    is_naive = kind.takes_categories and kind.classifies and gaussians.is_diagonal
+    if file.discrete and not (is_latent or is_naive):
+        raise InputError(
+            'Only naive Bayes, with a diagonal covariance, has "discrete" columns; a mixture has '
+            "them too, but for text."
+        )
+    if file.family:
+        return _named_family(file, gaussians)
     if gaussians.dimension and not family.admits(gaussians):
         raise InputError(
             f"Its covariances should be {str(family).lower()} in this {kind.title} model, but are "
             'not. Mend them, or say what they are in "covariance" and "shared".'
+        )
+    return family
+
+
+def _named_family(stated: _File | _Class, gaussians: Gaussians) -> Family:
+    require_among("family", code := stated.family or "VVV", list(BY_CODE))
+    if len(stated.scales) not in (0, gaussians.dimension):
+        raise InputError('It needs one of its "scales" for each column of numbers.')
+    family = replace(BY_CODE[code], scales=stated.scales)
+    if gaussians.dimension and not family.admits(gaussians):
+        raise InputError(
+            f"Its covariances should be of the family {family.named}, but are not. Mend them, or "
+            'say what they are in "family".'
         )
     return family

@@ -33,6 +33,7 @@ from ...project.page import (
 )
 from ...scheduler import attempt
 from ...stats.families import BY_CODE
+from ...stats.family import Family
 from . import model_file, schema
 from .model_file import SavedModel
 
@@ -164,7 +165,7 @@ def _state(stored: schema.Fitted | schema.Edited | schema.Imported | schema.Step
 
 
 def _stored_settings(settings: Settings, table: Table | None) -> schema.Settings:
-    options, mixture = settings.options, settings.mixture
+    options, mixture, within = settings.options, settings.mixture, settings.within_classes
     guessed_from = table if settings.kind.takes_categories else None  # Other models guess nothing.
     return schema.Settings(
         model=settings.kind.key,
@@ -175,7 +176,13 @@ def _stored_settings(settings: Settings, table: Table | None) -> schema.Settings
         smoothing=options.smoothing,
         shrinkage=options.shrinkage,
         components=mixture.components,
-        family=mixture.family.code,
+        family=mixture.family.code if mixture.family else None,
+        noise=mixture.noise,
+        standardised=mixture.standardised,
+        class_components=within.components,
+        class_family=within.family.code if within.family else None,
+        class_seed=within.seed,
+        unlabelled=options.unlabelled,
         seed=mixture.seed,
         locks=tuple(schema.Lock(k.component, k.part, k.values) for k in mixture.locks),
         component_names=tuple(
@@ -198,16 +205,20 @@ def _settings(stored: schema.Settings, table: Table | None) -> Settings:
         _known(stored.model, KINDS),
         stored.label,
         tuple(_feature(column, table) for column in stored.columns),
-        FitOptions(stored.divisor, stored.priors, stored.smoothing, stored.shrinkage),
+        FitOptions(
+            stored.divisor, stored.priors, stored.smoothing, stored.shrinkage, stored.unlabelled
+        ),
         MixtureSettings(
             stored.components,
-            _known(stored.family, BY_CODE),
+            _family(stored.family),
             stored.seed,
             tuple(Lock(k.component, k.part, k.values) for k in stored.locks),
             tuple(
                 ComponentNames(n.names, _known(n.family, BY_CODE), n.columns)
                 for n in stored.component_names
             ),
+            stored.noise,
+            stored.standardised,
         ),
         Decision(stored.threshold, stored.positive),
         RowChoice(
@@ -219,6 +230,7 @@ def _settings(stored: schema.Settings, table: Table | None) -> Settings:
             ),
             RowIds(stored.excluded),
         ),
+        MixtureSettings(stored.class_components, _family(stored.class_family), stored.class_seed),
     )
 
 
@@ -255,6 +267,10 @@ def _feature(stored: schema.Column, table: Table | None) -> Feature:
         ceiling=stored.ceiling,
         reads_limits=stored.reads_limits,
     )
+
+
+def _family(code: str | None) -> Family | None:
+    return None if code is None else _known(code, BY_CODE)
 
 
 def _known(key: str, registry: Mapping[str, Known]) -> Known:

@@ -135,7 +135,13 @@ class Settings(Record, frozen=True):
     smoothing: Annotated[float, Meta(ge=0, le=1e9)] = 1.0
     shrinkage: Annotated[float, Meta(ge=0, le=2)] = 0.0
     components: tuple[Count, Count] | None = None
-    family: str = "VVV"
+    family: str | None = "VVV"  # None is Automatic.
+    noise: bool | None = None
+    standardised: bool = False
+    class_components: tuple[Count, Count] | None = None  # These three are for MDA.
+    class_family: str | None = None
+    class_seed: Natural = 0
+    unlabelled: Literal["use", "ignore"] = "ignore"
     seed: Natural = 0
     locks: tuple[Lock, ...] = ()
     component_names: tuple[ComponentNames, ...] = ()

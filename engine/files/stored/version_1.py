@@ -167,10 +167,12 @@ def _settings(old: _Document) -> Json:
         for column in settings.columns
     ]
     named = {"names": mixture.names, "family": family, "columns": titles}
+    # A mixture read every column as a number, two-valued ones too.
+    cells = _CELLS | ({"kind": "number"} if settings.kind == "mixture" else {})
     return settings.estimator | {
         "model": settings.kind,
         "label": settings.label,
-        "columns": [column | _CELLS for column in settings.columns],
+        "columns": [column | cells for column in settings.columns],
         **_ROWS,
         # With true classes, no range still means as many components as there are classes.
         "components": mixture.components or (None if old.truth else _COMPONENTS),

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...analysis.scoring import strange_columns
-from ...kinds import CLASSIFIERS
 from ...messages import InputError, Notes
 from ...scheduler import attempt
 from ...sheets import Cell, Sheet, percent
@@ -16,13 +15,16 @@ def true_errors(about: Explanation) -> Iterator[Sheet]:
     """For drawn data: how often each classifier, fitted to this sample, is really wrong."""
     if not about.page.is_drawn or about.page.settings.kind.finds_components:
         return
-    found = [attempt(partial(about.assessment.true_error, kind)) for kind in (None, *CLASSIFIERS)]
+    found = [
+        attempt(partial(about.assessment.true_error, kind))
+        for kind in (None, *about.assessment.rivals)
+    ]
     errors: list[Cell] = [one.shown_as(str) if one.value is None else one.value for one in found]
     best, *others = (one.value for one in found)
     excess: list[Cell] = ["" if error is None or best is None else error - best for error in others]
     yield Sheet(
         "True error",
-        ["", "Bayes (best possible)", *(kind.title for kind in CLASSIFIERS)],
+        ["", "Bayes (best possible)", *(kind.title for kind in about.assessment.rivals)],
         [["Error", *errors], ["Above Bayes", "", *excess]],
         "The chance of misclassifying a new row. Each model is fitted to this sample.",
     )
@@ -43,7 +45,7 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
     scores_edit = about.results.is_edited and assessment.method in ("training", "test")
     rows: list[list[Cell]] = []
     problems: list[str] = []
-    for kind in [in_use] if is_imported else CLASSIFIERS:
+    for kind in [in_use] if is_imported else assessment.rivals:
         name = kind.title + " (edited)" * (scores_edit and kind is in_use and not is_imported)
         outcome = attempt(partial(assessment.performance, kind))
         if found := outcome.value:

@@ -42,7 +42,7 @@ def test_leave_one_out_on_wine_matches_mass(kind, errors):
     )
 
 
-@pytest.mark.parametrize("kind", [kind.key for kind in CLASSIFIERS])
+@pytest.mark.parametrize("kind", [kind.key for kind in CLASSIFIERS if kind.uses_sums(FitOptions())])
 @pytest.mark.parametrize(
     "options", [{}, {"divisor": "unbiased", "priors": "equal", "shrinkage": 0.3}]
 )
@@ -70,7 +70,7 @@ def test_validation_of_answers_and_words_equals_refitting(name, label):
     assert_allclose(found, refitted_without(table, held, "nb", label), atol=1e-9)
 
 
-@pytest.mark.parametrize("kind", [kind.key for kind in CLASSIFIERS])
+@pytest.mark.parametrize("kind", [kind.key for kind in CLASSIFIERS if kind.uses_sums(FitOptions())])
 def test_cross_validation_is_stratified_and_equals_refitting(table, kind):
     folds = split(dataset(table, kind))
     counts = np.array([np.bincount(folds.data.y[folds.fold == i], minlength=3) for i in range(10)])

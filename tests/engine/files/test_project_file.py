@@ -19,6 +19,7 @@ from engine.messages import InputError
 from engine.models.decision import Decision
 from engine.models.locks import Lock
 from engine.models.model import Model
+from engine.models.settings import MixtureSettings
 from engine.project import edits
 from engine.project.assessment import Assessment
 from engine.project.explanation import Explanation
@@ -145,6 +146,14 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
     rows = RowChoice("drop", "x", (condition,), RowIds().marking(np.array([2, 17]), True))
     edited = edits.with_view(edited, headings=(Heading("x", "Length", "mm"),))
     edited = replace(edited, settings=replace(edited.settings, columns=columns, rows=rows))
+    options = replace(edited.settings.options, unlabelled="use")
+    edited = edits.with_mixture(edited, noise=True, standardised=True)
+    within = MixtureSettings((2, 3), EEE, 4)
+    edited = replace(
+        edited,
+        settings=replace(edited.settings, options=options, within_classes=within),
+        state=Edited(full.parameters),
+    )
     project = Project((full, edited, *others), current=1)
     never_stored = {"Project.example", "Feature.measured", "Feature.heading"}
     assert left_at_default(project, {}) == never_stored  # A new field belongs in this test.

@@ -14,8 +14,7 @@ from engine.data.roles import Feature
 from engine.kinds.mixture import MIXTURE
 from engine.models import timeline
 from engine.models.locks import Lock
-from engine.models.mixture import component_names
-from engine.models.mixture_data import prepare
+from engine.models.mixture_data import prepare, units_for
 from engine.models.model import Model
 from engine.models.timeline import Timeline
 from engine.stats.families import EEE, FAMILIES, VII, VVI, VVV
@@ -35,8 +34,11 @@ every_structure = pytest.mark.parametrize("family", FAMILIES, ids=str)
 def run_from(x, start, family=FAMILIES[0], locks=()):
     table = table_of(x)
     data = encode(table, resolve(table, [Feature(name) for name in table.names], False), None)
-    model = Model(MIXTURE, component_names(len(start)), data.numeric, start, family)
-    return Timeline(prepare(data, family.shape, MIXTURE), model, family, locks)
+    model = Model(
+        MIXTURE, tuple(f"Component {n + 1}" for n in range(len(start))), data.numeric, start, family
+    )
+    rows = prepare(data, family.shape, MIXTURE, units_for(family, False))
+    return Timeline(rows, model, family, locks)
 
 
 @pytest.fixture
@@ -125,7 +127,7 @@ def test_scatter_is_taken_about_a_locked_mean(x):
 
 @every_structure
 def test_shifting_and_rescaling_a_column_change_no_responsibility(x, family):
-    scale = np.array([1e-6, 1e-6 if family.shape == "spherical" else 1e5])
+    scale = np.array([1e-6, 1e-6 if family.depends_on_units else 1e5])
     shift, start = np.array([0.5, 0]), start_on(x, family)
     moved = start.mapped(np.diag(scale))
     plain = run_from(x, start, family).at(10).model.gaussians

@@ -127,7 +127,7 @@ def test_the_likelihood_never_falls_with_gaps_and_one_limit_in_a_row(family, ran
     x[:, 1:] = with_gaps(random, x, 0.2)[:, 1:]
     page = edits.from_table(with_limit(x, y, round(np.quantile(x[:, 0], 0.2), 2)))
     results = Results(replace(page, settings=replace(page.settings, kind=MIXTURE)))
-    problem = MIXTURE.rows(results, family).problem(2, family)
+    problem = MIXTURE.chooser(results).rows(family).problem(2, family)
     here, reached = seeded(problem, 2, 1, random), []
     for _ in range(25):
         step = em_step(problem, here)
@@ -177,7 +177,7 @@ def test_censored_moments_agree_with_quadrature(sides, within, random):
     second = np.array([integral((grid[..., i] - first[i]) ** 2) for i in range(2)]) / mass
 
     page = edits.from_table(table_of(random.normal(size=(30, 2))))
-    rows = MIXTURE.rows(Results(page), FAMILIES[0]).whitened
+    rows = MIXTURE.chooser(Results(page)).rows(FAMILIES[0]).whitened
     row = np.where(np.array(sides) == 0, np.nan, limits)[:, None]
     rows = replace(rows, x=row, sides=np.array(sides)[:, None])
     log_mass, moments = rows.expect(truth[None])

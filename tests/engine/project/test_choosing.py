@@ -23,6 +23,7 @@ from engine.project.page import Page, TableSource
 from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.project.sections import SCORES, sheets_of
+from engine.stats.families import EEI
 from tests.helpers import example
 
 
@@ -57,7 +58,13 @@ def test_leaving_rows_out_equals_deleting_them(kind, seed):
     columns = (Feature("a"), Feature("b"))
     if KINDS[kind].takes_categories:
         columns += (Feature("colour"), Feature("note", "text"))
-    settings = Settings(KINDS[kind], "y", columns, mixture=MixtureSettings((2, 3)))
+    settings = Settings(
+        KINDS[kind],
+        "y",
+        columns,
+        mixture=MixtureSettings((2, 3)),
+        within_classes=MixtureSettings((1, 2), EEI),
+    )
     page = edits.with_rows(
         Page(TableSource(table), settings),
         counts="n" if seed in (2, 3) else None,
@@ -76,7 +83,8 @@ def test_leaving_rows_out_equals_deleting_them(kind, seed):
         assert_allclose(*(getattr(r.model.gaussians, part) for r in (ours, theirs)), atol=1e-6)
     posteriors = Scene(ours).scored.posteriors[:, kept]
     assert_allclose(posteriors, Scene(theirs).scored.posteriors, atol=1e-6)
-    for way in ("folds", "leave-one-out", "training") if settings.kind.classifies else ():
+    ways = ["folds", "training"] + ["leave-one-out"] * settings.kind.uses_sums(settings.options)
+    for way in ways if settings.kind.classifies else ():
         one, other = (
             Assessment(Results(edits.with_source(p, validation=way))).performance(settings.kind)
             for p in (chosen, deleted)

@@ -1,0 +1,228 @@
+"""Automatic: the family and the number of components, chosen by BIC.
+
+Searching every family at every count would repeat much the same hunt for groups. So each round
+hunts once, under a few families, and all the others start from the groups that were found. Only
+the winners get the full search.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .. import progress
+from ..cached import cached_property
+from ..jobs import job
+from ..stats.families import EEE, EEI, EII, FAMILIES, VII, VVI, VVV
+from ..stats.family import Family
+from ..stats.gaussians import Gaussians
+from .em import EMProblem, Runs, run_em
+from .mixture import MixtureFit, as_fit, fit_mixture
+from .mixture_data import MixtureData
+from .search import MOST_CYCLES, ROUGH, WORKING_ROWS, on_sample, race
+from .settings import MOST_COMPONENTS
+from .starts import Random, halves, seeded, usable
+from .whitened import WhitenedData
+
+PATIENCE = 2  # Counts past the best one that are always tried.
+NEAR = 10.0  # In BIC: a fit this near the best may still overtake it.
+
+
+def fewest_rows(family: Family, columns: int) -> float:
+    """A smaller component can fit its own few rows so well that BIC takes it for a cluster."""
+    volume, shape, orientation = list(family.code)
+    if columns < 2 or shape == "I" or (shape == "E" and orientation != "V"):
+        return 8 if volume == "V" else 3
+    return {"I": 8 + columns / 2, "E": 8 + columns, "V": 8 + 1.5 * columns}[orientation]
+
+
+@dataclass(frozen=True, eq=False)
+class Arena:
+    """Standardised rows, and a sample of them, set out once for all the families."""
+
+    data: MixtureData
+    seed: int
+    fewest: int = 1  # Components. Rounds with fewer only lead up to it.
+    most: int = MOST_COMPONENTS
+
+    @cached_property
+    def _rows(self) -> dict[tuple[bool, bool], WhitenedData]:
+        problem, random = self.data.problem(1, VVI), np.random.default_rng(self.seed)
+        size = max(WORKING_ROWS, 40 * len(self.data.numeric))
+        whole, sample = problem.whitened, on_sample(problem, size, random).whitened
+        rows = {(True, False): whole, (True, True): replace(whole, shape="full")}
+        full = rows[True, True] if sample is whole else replace(sample, shape="full")
+        return rows | {(False, False): sample, (False, True): full}
+
+    @property
+    def is_sampled(self) -> bool:
+        return len(self._rows[False, False]) < len(self.data.whitened)
+
+    def problem(self, family: Family, whole: bool = False) -> EMProblem:
+        rows, columns = self._rows[whole, family.shape == "full"], len(self.data.numeric)
+        fewest = fewest_rows(family, columns) * len(rows) / len(self.data.whitened)
+        return EMProblem(rows, family, fewest_rows=fewest)
+
+    def affordable(self, count: int) -> list[Family]:
+        """The families that differ from each other, and that there are enough rows for."""
+        columns, rows = len(self.data.numeric), len(self.data.whitened)
+        if not columns:
+            return [VVI]
+        distinct = [EII, EEI, EEE] if count == 1 else list(FAMILIES)
+        if columns == 1:
+            distinct = [EEE] if count == 1 else [EEE, VVV]
+        return [
+            family
+            for family in distinct
+            if (family.shape != "full" or rows > columns + count)
+            and (count == 1 or count * fewest_rows(family, columns) <= rows)
+        ]
+
+    def sketch(self, run: Gaussians) -> Gaussians:
+        """The groups that a batch of runs has found, each with its whole scatter."""
+        is_wide = len(self.data.numeric) >= len(self.data.whitened)
+        problem = self.problem(VVI if is_wide else VVV)
+        free = problem.maximise(problem.whitened.expect(run)[1], run)
+        return replace(free, covariances=0.98 * free.covariances + 0.02 * run.covariances)
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """The sound fit of each family with one number of components, lowest BIC first."""
+
+    count: int
+    fits: tuple[MixtureFit, ...]
+
+
+def rounds(arena: Arena, get: Callable[..., Any]) -> Iterator[Round]:
+    """From one component up, for as long as BIC may still improve. `get` makes each call."""
+    found: list[Round] = []
+    while _goes_on(arena, found):
+        found.append(get(next_round, arena, found[-1] if found else None))
+        yield found[-1]
+
+
+def _goes_on(arena: Arena, found: Sequence[Round]) -> bool:
+    if not found:
+        return True
+    last = found[-1]
+    if not last.fits or last.count >= min(arena.most, arena.data.distinct_rows):
+        return False
+    best = _leader(arena, found)
+    if arena.most < MOST_COMPONENTS or last.count < best.count + PATIENCE:
+        return True
+    # A family that is far behind with few components may be catching up fast.
+    before = {fit.model.family: fit.bic for fit in found[-2].fits}
+    return any(
+        fit.bic - 2 * (before.get(fit.model.family, fit.bic) - fit.bic) < best.bic
+        for fit in last.fits
+    )
+
+
+def _leader(arena: Arena, found: Sequence[Round]) -> MixtureFit:
+    """The best so far, among the counts that were asked for if any has been reached."""
+    fits = [fit for one in found for fit in one.fits]
+    return min(fits, key=lambda fit: (-min(fit.count, arena.fewest), fit.bic))
+
+
+@job("Searching with EM")
+def next_round(arena: Arena, below: Round | None) -> Round:
+    count = below.count + 1 if below else 1
+    random, families = np.random.default_rng([arena.seed, count]), arena.affordable(count)
+    if below is None:
+        only = {family: seeded(arena.problem(family), 1, 1, random) for family in families}
+        runs = {f: run_em(arena.problem(f, True), only[f], MOST_CYCLES) for f in families}
+        return _round(arena, count, runs)
+    if not families:
+        return Round(count, ())
+    groups = _hunt(arena, below, families, random)
+    runs = {}
+    for index, family in enumerate(families):
+        progress.report(0.3 + 0.3 * index / len(families))
+        problem = arena.problem(family)
+        runs[family] = run_em(problem, usable(problem, groups), 2, ROUGH).ranked()[:1]
+    ahead = _contenders(arena, count, runs)
+    groups = arena.sketch(runs[ahead[0]].gaussians)
+    for family in ahead:
+        problem = arena.problem(family)
+        starts = Gaussians.joined([runs[family].gaussians, usable(problem, groups)])
+        runs[family] = (run_em(problem, starts, 12, ROUGH) + runs[family]).ranked()[:1]
+    if arena.is_sampled or arena.data.whitened.counts is not None:
+        for index, family in enumerate(families):
+            progress.report(0.6 + 0.4 * index / len(families))
+            cycles = 8 if family in ahead[:3] else 1
+            runs[family] = run_em(
+                arena.problem(family, True), runs[family].gaussians, cycles, ROUGH
+            )
+    return _round(arena, count, runs)
+
+
+def _hunt(arena: Arena, below: Round, families: list[Family], random: Random) -> Gaussians:
+    """Sketches of the best groups that each of a few unlike families finds."""
+    count, best = below.count + 1, below.fits[0]
+    rough = arena.problem(VVI if len(arena.data.numeric) >= len(arena.data.whitened) else VVV)
+    parent = arena.sketch(best.run.gaussians)[0]
+    starts = [seeded(rough, count, 4, random, rounds=4), seeded(rough, count, 2, random)]
+    for leaning in (8, 1) if count > 3 else (8, 1, 1):
+        targets = (
+            np.argsort(-parent.priors)[:8] if leaning > 1 else random.permutation(count - 1)[:4]
+        )
+        one, other = halves(rough, parent[targets], random, leaning)
+        grown = parent[None][np.zeros((len(targets), 1), int), np.arange(count) % (count - 1)]
+        each = np.arange(len(targets))
+        starts.append(grown.put((each, targets), one).put((each, count - 1), other))
+    scouts = [best.model.family, VII, EEE, VVV]
+    winners = []
+    for family in [f for f in dict.fromkeys(scouts) if f in families] or families[:1]:
+        problem = arena.problem(family)
+        winners.append(race(problem, usable(problem, Gaussians.joined(starts)), 2).gaussians[:1])
+    return arena.sketch(Gaussians.joined(winners))
+
+
+def _contenders(arena: Arena, count: int, runs: dict[Family, Runs]) -> list[Family]:
+    """The families that could still come first, best first."""
+    columns, rows = len(arena.data.numeric), len(arena.data.whitened)
+    sample = len(arena.problem(VVI).whitened)
+
+    def bic(family: Family) -> float:
+        free = family.parameter_count(count, columns)
+        # A sample flatters each parameter by a half, which all the rows will not.
+        reached = runs[family].log_likelihoods[0] - free / 2 * (1 - sample / rows)
+        return float(free * np.log(rows) - 2 * reached * rows / sample)
+
+    ranked = sorted(runs, key=lambda family: (runs[family].collapsed[0], bic(family)))
+    return [f for f in ranked[:5] if f is ranked[0] or bic(f) < bic(ranked[0]) + 20 + 0.1 * rows]
+
+
+def _round(arena: Arena, count: int, runs: dict[Family, Runs]) -> Round:
+    fits = (
+        as_fit(arena.data, arena.problem(family, True), run, run)
+        for family, run in runs.items()
+        if not run.collapsed[0]
+    )
+    return Round(count, tuple(sorted(fits, key=lambda fit: round(fit.bic, 6))))
+
+
+@job("Searching with EM")
+def finished(arena: Arena, *fits: MixtureFit) -> tuple[MixtureFit, ...]:
+    """The same fits, but with those that could win run to convergence."""
+    if not (asked := [fit for fit in fits if fit.count >= arena.fewest]):
+        return *fits, _regardless(arena)
+    final = {fit: fit for fit in fits}
+    for fit in sorted(asked, key=lambda fit: fit.bic):
+        done = [new.bic for old, new in final.items() if new is not old and not new.collapsed]
+        if done and (fit.bic > min(done) + NEAR or len(done) > 2):
+            break
+        run = run_em(fit.problem, fit.run.gaussians, MOST_CYCLES)
+        final[fit] = as_fit(arena.data, fit.problem, run, run)
+    sound = tuple(fit for fit in final.values() if not fit.collapsed)
+    return (
+        sound if any(fit.count >= arena.fewest for fit in sound) else (*sound, _regardless(arena))
+    )
+
+
+def _regardless(arena: Arena) -> MixtureFit:
+    """The count was asked for, so it is fitted even if a component is too small to trust."""
+    fits = [fit_mixture(arena.data, arena.fewest, f, arena.seed) for f in (EII, EEI, VII, VVI)]
+    return min(fits, key=lambda fit: (fit.collapsed, fit.bic))

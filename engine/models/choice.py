@@ -1,0 +1,155 @@
+"""Choosing among mixtures by BIC, and saying how clear the choice is."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ..data.dataset import Dataset
+from ..jobs import job
+from ..messages import Notes, counted
+from ..scheduler import attempt
+from ..stats.family import Family
+from . import automatic
+from .automatic import Arena
+from .kind import Kind
+from .mixture import MixtureFit, fit_mixture
+from .mixture_data import MixtureData, prepare, units_for
+from .settings import MOST_COMPONENTS, MixtureSettings
+
+Get = Callable[..., Any]  # Makes a call, as `Scheduler.get` does.
+
+FIRST_COUNTS = 9  # Of a named family, these are always tried.
+CLOSE = 6.0  # A smaller gap in BIC is short of strong evidence (Kass and Raftery, 1995).
+
+
+class Chooser:
+    """The search that some settings ask for. Each fit is a call of its own, to show as it comes."""
+
+    def __init__(
+        self,
+        get: Get,
+        data: Dataset,
+        kind: Kind,
+        settings: MixtureSettings,
+        counts: tuple[int, int],
+    ) -> None:
+        self._get, self._data, self._kind = get, data, kind
+        self._settings, self._counts = settings, counts
+
+    def rows(self, family: Family | None) -> MixtureData:
+        settings = self._settings
+        if family is None:
+            noise = settings.noise if self._kind.finds_components else False
+            return self._prepared("diagonal", "standard", noise)
+        units = units_for(family, settings.standardised or settings.family is None)
+        return self._prepared(family.shape, units, bool(settings.noise))
+
+    def _prepared(self, shape: str, units: str, noise: bool | None) -> MixtureData:
+        rows: MixtureData = self._get(prepare, self._data, shape, self._kind, units, noise)
+        return rows
+
+    def search(self, family: Family, count: int) -> MixtureFit:
+        """The best fit of one family and count. Locks hold only where they were set."""
+        settings = self._settings
+        applies = family == settings.family and (count, count) == settings.components
+        locks = settings.locks if applies else ()
+        is_only = self._counts == (count, count)
+        rows = self.rows(family)
+        fit: MixtureFit = self._get(fit_mixture, rows, count, family, settings.seed, locks, is_only)
+        return fit
+
+    @property
+    def _arena(self) -> Arena:
+        arena: Arena = self._get(Arena, self.rows(None), self._settings.seed, *self._counts)
+        return arena
+
+    def fits(self) -> Iterator[MixtureFit]:
+        """All that are compared, in the order that they arrive in."""
+        if (family := self._settings.family) is None:
+            for one in automatic.rounds(self._arena, self._get):
+                yield from one.fits
+            return
+        low, high = self._counts
+        high = max(low, min(high, self.rows(family).distinct_rows))  # The lowest, for its error.
+        certain = high if self._counts[1] < MOST_COMPONENTS else min(max(low, FIRST_COUNTS), high)
+        for count in range(low, certain + 1):  # Ask for all of them before waiting for any.
+            attempt(partial(self.search, family, count))
+        found: list[MixtureFit] = []
+        for count in range(low, high + 1):
+            if count > certain and count > min(found, key=_rank).count + automatic.PATIENCE:
+                return
+            found.append(self.search(family, count))
+            yield found[-1]
+
+    def so_far(self) -> list[MixtureFit]:
+        """The fits that have arrived."""
+        found: list[MixtureFit] = []
+
+        def gather() -> None:
+            for fit in self.fits():
+                found.append(fit)
+
+        attempt(gather)
+        return found
+
+    def best(self) -> MixtureFit:
+        fits = tuple(self.fits())
+        if self._settings.family is None:
+            fits = self._get(automatic.finished, self._arena, *fits)
+        chosen: MixtureFit = self._get(choose, self._counts[0], *fits)
+        return chosen
+
+
+def _rank(fit: MixtureFit) -> tuple[bool, float]:
+    return fit.collapsed, round(fit.bic, 6)
+
+
+@job("Comparing", lambda _, *fits: (len(fits) > 1) * 20 * fits[-1].model.scoring_size(fits[0].rows))
+def choose(fewest: int, *fits: MixtureFit) -> MixtureFit:
+    """The sound fit with the lowest BIC."""
+    asked = sorted((fit for fit in fits if fit.count >= fewest), key=_rank)
+    best, notes = asked[0], asked[0].notes
+    if len(asked) > 1:
+        counts, families = {f.count for f in asked}, {f.model.family for f in asked}
+        span = f" from {min(counts)} to {max(counts)}" * (len(counts) > 1)
+        family = f", and the family {best.model.family.named}" * (len(families) > 1)
+        notes += (f"BIC chose {counted(best.count, 'component')}{span}{family}.",)
+    if not best.collapsed:
+        notes += _doubts(best, [fit for fit in asked[1:] if not fit.collapsed]) + _collapses(asked)
+    return replace(best, notes=notes, compared=fits)
+
+
+def _doubts(best: MixtureFit, others: list[MixtureFit]) -> Notes:
+    notes: Notes = ()
+    by_count = {fit.count: fit for fit in reversed(others) if fit.count != best.count}
+    rivals = [fit for fit in others if fit.bic < best.bic + CLOSE and fit.count != best.count]
+    rivals += [fit for fit in others if fit.bic < best.bic + CLOSE / 3]
+    if rivals:
+        rival = rivals[0]
+        family = f" of the family {rival.model.family.named}" * (
+            rival.model.family != best.model.family
+        )
+        notes += (
+            f"The choice is close: BIC is only {rival.bic - best.bic:.1f} higher with "
+            f"{counted(rival.count, 'component')}{family}.",
+        )
+    fewer = [fit for count, fit in by_count.items() if count < best.count]
+    # ICL is never below BIC, so most of them need not be scored.
+    if better := [fit for fit in fewer if fit.bic < best.icl and fit.icl < best.icl]:
+        count = min(better, key=lambda fit: fit.icl).count
+        notes += (
+            f"The components overlap so much that ICL prefers {count}. Some may be parts of one "
+            "cluster that is not Gaussian, and can be merged.",
+        )
+    return notes
+
+
+def _collapses(fits: list[MixtureFit]) -> Notes:
+    notes: Notes = ()
+    if unsound := sorted(fit.count for fit in fits if fit.collapsed):
+        notes += (f"With {', '.join(map(str, unsound))} components every start collapsed.",)
+    if hazards := sorted((hazard for fit in fits for hazard in fit.hazards), reverse=True):
+        worst = list(dict.fromkeys(hazard.description for hazard in hazards))[:3]
+        notes += (f"Some starts collapsed and were set aside: onto {'; onto '.join(worst)}.",)
+    return notes
