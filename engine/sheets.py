@@ -115,3 +115,8 @@ def as_latex(sheets: Iterable[Sheet]) -> str:
             lines += [rf"\begin{{tabular}}{{{alignment}}}", *rows, r"\end{tabular}", ""]
         blocks.append("\n".join([*lines, typeset(sheet.caption), ""]))
     return "\n".join(blocks)
+
+
+def as_count(rows: float) -> int | float:
+    """Whole, unless EM has shared rows out."""
+    return round(rows) if abs(rows - round(rows)) < 1e-9 else rows

@@ -170,8 +170,8 @@ class Commands:
                           partial(_has_kind, kind), kind.tip)
         yield Command("fit", "Model|", "Fit", self._fit, "Ctrl+F", _has_rows,
                       tip="Go to the maximum-likelihood fit, keeping any locks")
-        yield Command("play", "Model|", "Play or pause EM", self.player.toggle, "F6", _is_mixture)
-        yield Command("move", "Model", "Next move of EM", self.player.advance, "F7", _is_mixture)
+        yield Command("play", "Model|", "Play or pause EM", self.player.toggle, "F6", _runs_em)
+        yield Command("move", "Model", "Next move of EM", self.player.advance, "F7", _runs_em)
 
     def _view(self) -> Iterator[Command]:
         look, step = self.appearance, self.session.step_example
@@ -258,6 +258,10 @@ def _adding_text(page: Page) -> str:
 
 def _is_mixture(page: Page) -> bool:
     return page.settings.kind.finds_components and page.has_rows
+
+
+def _runs_em(page: Page) -> bool:
+    return page.runs_em
 
 
 def _is_drawn(page: Page) -> bool:

@@ -1,12 +1,13 @@
 """Starting, stepping and playing EM, from wherever the controls are."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
 from engine.models.timeline import Start
 from engine.project import edits
-from engine.project.page import Page
+from engine.project.page import Page, Stepping
 from gui.store import Store
 
 GLIDE_MS = 280
@@ -61,6 +62,8 @@ class Player(QObject):
     def _started(self, start: Start | None, page: Page) -> Page:
         """None starts from where the components are."""
         results = self._store.results
+        if not page.settings.kind.finds_components:  # The labels settle the components.
+            return replace(page, state=Stepping("labels" if start else results.model))
         low, high = results.components
         if start == "labels":
             return edits.start_run(page, start, len(results.data.classes))

@@ -8,9 +8,8 @@ from ..data.dataset import Dataset
 from ..data.table import Table
 from ..data.words import Messages, words_of
 from ..messages import InputError, counted, listed, quoted
-from ..models.discrete import LevelProbabilities, answers_for
+from ..models.discrete import LevelCounts, LevelProbabilities, answers_for
 from ..models.model import Model
-from ..models.sufficient_stats import SufficientStats
 from ..sheets import Cell, Sheet, formatted
 from ..stats.arrays import Floats, Ints, log, ratio
 from ..stats.bayes import to_posteriors
@@ -44,7 +43,7 @@ class Case:
 class Waterfall:
     """The log odds of one class against another, built up from the prior."""
 
-    classes: tuple[int, int]
+    classes: tuple[int, int]  # In a merged cluster, its likeliest component stands for it.
     titles: list[str]
     changes: Floats
     totals: Floats  # NaN from where both classes have been ruled out.
@@ -54,7 +53,9 @@ def waterfall(model: Model, case: Case, most: int) -> Waterfall:
     """The strongest clues by name and the rest as one, for the two likeliest classes."""
     if len(model.names) < 2:
         raise InputError("Evidence needs two classes to choose between.")
-    rival, favoured = sorted(np.argsort(-case.posteriors, kind="stable")[:2].tolist())
+    first, *others = np.argsort(-case.posteriors, kind="stable").tolist()
+    second = next(other for other in others if model.classes[other] != model.classes[first])
+    rival, favoured = sorted([first, second])
     logs = np.array([log(model.gaussians.priors), *(clue.log_probabilities for clue in case.clues)])
     with np.errstate(invalid="ignore"):
         changes = logs[:, favoured] - logs[:, rival]
@@ -68,6 +69,11 @@ def waterfall(model: Model, case: Case, most: int) -> Waterfall:
         vetoes_last = np.argsort(~np.isfinite(steps) & (np.arange(len(steps)) > 0), kind="stable")
         titles, steps = [titles[index] for index in vetoes_last], steps[vetoes_last]
         return Waterfall((favoured, rival), titles, steps, np.cumsum(steps))
+
+
+def component_names(model: Model) -> list[str]:
+    """Chances belong to components, of which a merged cluster has several."""
+    return [model.names[owner] for owner in model.classes]
 
 
 def bar_title(model: Model, place: Place) -> str:
@@ -127,7 +133,7 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
             density = model.gaussians.marginal([column]).log_densities(x, side)[:, 0]
             sign = "=><"[0 if side is None else side[0, 0]]
             clues.append(Clue(f"{feature.title} {sign} {formatted(float(x[0, 0]))}", density))
-    others = np.zeros(len(model.names))
+    others = np.zeros(len(model.gaussians))
     ticks: dict[Place, bool] = {}
     for column, probabilities in enumerate(model.discrete):
         answers = answers_for(row, probabilities.feature)
@@ -152,7 +158,7 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
             message = cells[probabilities.feature.name].text[0]
             if unseen := [word for word in words_of(message) if word not in known]:
                 remarks.append(f"Never seen in training, and so ignored: {listed(unseen)}.")
-    for index, name in enumerate(model.names):
+    for index, name in enumerate(component_names(model)):
         if vetoes := [clue.title for clue in clues if np.isneginf(clue.log_probabilities[index])]:
             remarks.append(
                 f"{quoted(name)} is vetoed by {listed(vetoes, 3)}: its chance there is 0."
@@ -160,7 +166,8 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
     scores = log(model.gaussians.priors) + sum(clue.log_probabilities for clue in clues)
     vetoed = bool(np.isneginf(scores).all())
     if vetoed:
-        remarks.insert(0, "Every class is vetoed, so there is no posterior. Raise the smoothing.")
+        advice = " Raise the smoothing." * ("smoothing" in model.kind.options)
+        remarks.insert(0, f"Every class is vetoed, so there is no posterior.{advice}")
     posteriors = model.gaussians.priors if vetoed else to_posteriors(scores[:, None])[:, 0]
     return Case(tuple(clues), others, posteriors, tuple(remarks), vetoed, ticks)
 
@@ -184,27 +191,37 @@ def _absent_words(probabilities: LevelProbabilities, present: list[int]) -> list
 def probabilities_sheet(
     model: Model,
     places: list[Place],
-    stats: SufficientStats | None,
-    alpha: float,
+    counts: tuple[LevelCounts, ...],
+    alpha: float | None,
     remarks: tuple[str, ...],
 ) -> Sheet:
-    """Each φ, with the counts behind it if the model was fitted to `stats`."""
+    """Each φ, with any counts that it was fitted to. Latent classes have no `alpha`."""
+    places, by_name = places[:MOST_WORKED], {own.feature.name: own for own in counts}
     rows: list[list[Cell]] = []
-    seen = {}
-    for column, level in places[:MOST_WORKED]:
+    for column, level in places:
         probabilities = model.discrete[column]
-        if stats and column not in seen:
-            seen[column] = stats.counts_of(probabilities.feature).seen()
+        feature = probabilities.feature
         row: list[Cell] = [bar_title(model, (column, level))]
+        own = by_name.get(feature.name)
+        at = own.feature.levels.index(feature.levels[level]) if own else 0
         for index, phi in enumerate(probabilities.phi[:, level].tolist()):
-            if counts := seen.get(column):
-                hits, total = counts.hits[index, level], counts.totals[index]
+            if own:
+                hits, total = (_written(n) for n in (own.hits[index, at], own.totals[index]))
+                values = len(feature.levels) if feature.kind == "category" else 2
                 row.append(
-                    f"({hits:.0f} + {alpha:g}) / ({total:.0f} + {counts.outcomes} × {alpha:g})"
+                    f"{hits} / {total}"
+                    if alpha is None
+                    else f"({hits} + {alpha:g}) / ({total} + {values} × {alpha:g})"
                 )
             row.append(phi)
         rows.append(row)
-    parts = ("Counts in", "φ") if stats else ("φ",)
-    header = ["Feature", *(f"{part} {name}" for name in model.names for part in parts)]
-    rule = ("φ = (count + α) / (cells + values × α).",) if stats else ()
-    return Sheet("The chances φ", header, rows, " ".join(rule + remarks))
+    parts = ("Counts in", "φ") if counts else ("φ",)
+    header = ["Feature", *(f"{part} {name}" for name in component_names(model) for part in parts)]
+    rule = "φ = (count + α) / (cells + values × α)."
+    if alpha is None:
+        rule = "φ = (sum of Q where the answer is this) / (sum of Q where there is an answer)."
+    return Sheet("The chances φ", header, rows, " ".join((rule,) * bool(counts) + remarks))
+
+
+def _written(count: float) -> str:
+    return f"{count:.2f}".removesuffix(".00")

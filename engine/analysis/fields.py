@@ -6,7 +6,7 @@ import numpy as np
 
 from ..cached import cached_property
 from ..jobs import job
-from ..stats.arrays import Floats, Ints, ratio
+from ..stats.arrays import Flags, Floats, Ints, ratio
 from ..stats.bayes import apply_bayes, to_posteriors
 from ..stats.blocks import sum_blocks
 from ..stats.gaussians import Gaussians
@@ -24,6 +24,7 @@ class Points:
     class_count: int
     sides: Ints | None = None  # Shaped like `at`; see `Dataset`.
     counts: Floats | None = None
+    labelled: Flags | None = None  # If the other rows' classes are only the model's guess.
 
     @cached_property
     def margins(self) -> tuple[bool, bool]:

@@ -84,18 +84,21 @@ def expected_sheet(title: str, model: Model, x: Floats, sides: Ints | None) -> S
     return Sheet(title, ["Column", "Cell", *header], rows[:MOST_COLUMNS], caption)
 
 
-def sums_sheets(model: Model, moments: Moments, divisor: Divisor, title: str = "") -> list[Sheet]:
-    """From counts, means and scatter to the model. The counts of a mixture are fractions."""
+def sums_sheets(
+    model: Model, moments: Moments, divisor: Divisor, title: str = "", weighted: bool = False
+) -> list[Sheet]:
+    """From counts, means and scatter to the model. Under EM the rows are `weighted` by their Q."""
     features = model.numeric[: moments.means.shape[1]]
     titles, size = [feature.title for feature in features], len(features)
     gaussians, by = model.gaussians, divisors(moments.counts, divisor)
-    weighted = model.kind.finds_components
     header = ["Class", "Sum of Q" if weighted else "Count n", "Prior π"]
     summed = "Sum of Q ×" if weighted else "Sum of"
     header += [f"{what} {title}" for title in titles for what in (summed, "Mean")]
     sums = np.stack([moments.means * moments.counts[:, None], gaussians.means[:, :size]], axis=-1)
     table = np.column_stack([moments.counts, gaussians.priors, sums.reshape(len(by), -1)])
     rows = [[name, *row] for name, row in zip(model.names, table.tolist(), strict=True)]
+    if not size:
+        return [Sheet(f"Counts{title}", header, rows, "π = (sum of Q) / n.")]
     caption = "π = (sum of Q) / n, and μ = (sum of Q × x) / (sum of Q)." * weighted
     sheets = [Sheet(f"Counts and means{title}", header, rows, caption)]
     scatter = moments.about(gaussians.means[:, :size])

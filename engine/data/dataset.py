@@ -112,8 +112,8 @@ class Dataset:
         return replace(self, discrete=(), answers=())
 
     def thinned(self, most: int) -> "Dataset":
-        """The numbers and labels of an even selection of the rows."""
-        return self.numbers_only.rows(spread_out(len(self), most))
+        """An even selection of the rows."""
+        return self.rows(spread_out(len(self), most))
 
     def cells(self, features: Sequence[Feature]) -> tuple[Floats, Ints | None]:
         """The `x` and `sides` of these columns."""

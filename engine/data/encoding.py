@@ -22,6 +22,7 @@ from .table import MISSING_NUMBERS, MOST_LEVELS, Column, Table
 from .words import read_messages
 
 MOST_NUMBER_COLUMNS = 2_000
+ONLY_SCORED = "without a label: scored, but not trained on."
 
 
 def _reading_size(table: Table, features: Sequence[Feature], *_: object) -> float:
@@ -269,5 +270,5 @@ def _read_labels(
         notes.append(f"In {name}, spellings of one label are merged: {merges}.")
     y = levels.recoded(match_levels(levels.names, classes))
     if without := int(np.count_nonzero(y < 0) if counts is None else counts[y < 0].sum()):
-        notes.append(f"{counted(without, 'row')} without a label: scored, but not trained on.")
+        notes.append(f"{counted(without, 'row')} {ONLY_SCORED}")
     return classes, y if counts is None else np.where(counts > 0, y, np.int16(-1))

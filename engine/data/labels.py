@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from ..messages import quoted
 from .table import Column, Table
 
 MOST_CLASSES = 100
@@ -71,6 +72,11 @@ def guess_label(table: Table, taken: Collection[str] = ()) -> str | None:
         ),
     )
     return next((column.name for rule in rules for column in rule), None)
+
+
+def label_note(name: str | None) -> str:
+    """How the note on a guessed label begins."""
+    return f"{quoted(name or '')} is taken as the class label"
 
 
 def in_words(name: str) -> str:

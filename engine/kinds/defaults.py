@@ -8,7 +8,7 @@ from ..data.codes import MOST_CODED_VALUES, is_coded_category
 from ..data.encoding import MOST_NUMBER_COLUMNS, require_few_columns, resolve, with_optional_label
 from ..data.frequencies import derived_from_counts, find_count_column
 from ..data.identifiers import identifies_rows, is_named_id
-from ..data.labels import guess_label
+from ..data.labels import guess_label, label_note
 from ..data.roles import Feature, guess_kind
 from ..data.row_choice import RowChoice
 from ..data.table import Column, Table
@@ -38,7 +38,7 @@ def default_settings(
         raise InputError(f"{quoted(counts)} cannot both count the rows and be modelled.")
     if label is None and (label := guess_label(table, [*(columns or ()), *taken])) is not None:
         use = "and is left out of the fit" if kind and not kind.classifies else "of each row"
-        notes.append(f"{quoted(label)} is taken as the class label {use}.")
+        notes.append(f"{label_note(label)} {use}.")
     if columns is None:
         columns = _suitable_columns(table, kind, label, notes, taken)
     elif label is not None and label in columns:

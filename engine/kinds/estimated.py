@@ -66,8 +66,13 @@ class Estimated(Kind):
         moments, kept, _ = pipeline.get(fitted_moments, stats, self.family)
         moments = moments.marginal(list(range(min(len(kept), working.MOST_COLUMNS))))
         remark = "The sums include what is expected of gaps and censored cells." * bool(stats.parts)
-        first, *rest = working.sums_sheets(model, moments, pipeline.settings.options.divisor)
-        return replace(first, caption=remark), *rest
+        first, *rest = working.sums_sheets(
+            model,
+            moments,
+            pipeline.settings.options.divisor,
+            weighted=self._learns_from_unlabelled(pipeline),
+        )
+        return replace(first, caption=f"{first.caption} {remark}".strip()), *rest
 
 
 def _with_figures(fit: Fit, log_likelihood: float, notes: Notes) -> Fit:

@@ -18,7 +18,7 @@ from ..models.settings import FitOptions
 from ..models.shrinkage import separate_variances
 from ..models.sufficient_stats import SufficientStats
 from ..models.supervised import class_priors, nothing_varies, require_rows
-from ..sheets import Cell, Sheet
+from ..sheets import Cell, Sheet, as_count
 from ..stats.arrays import Floats, log
 from ..stats.families import VVI
 from ..stats.family import divisors
@@ -76,7 +76,7 @@ class NaiveBayes(Estimated):
         stats, model = pipeline.stats_for(self), pipeline.fit.model
         priors = zip(model.names, stats.rows.tolist(), model.gaussians.priors.tolist(), strict=True)
         yield Sheet(
-            "Counts", ["Class", "Rows", "Prior π"], [[a, round(b), c] for a, b, c in priors]
+            "Counts", ["Class", "Rows", "Prior π"], [[a, as_count(b), c] for a, b, c in priors]
         )
         features, divisor = model.numeric[:MOST_COLUMNS], pipeline.settings.options.divisor
         rows: list[list[Cell]] = []
@@ -87,7 +87,7 @@ class NaiveBayes(Estimated):
                 variance = model.gaussians.covariances[index, place, place]
                 sums = [own.means[0], own.scatter[0, 0], divisors(own.counts, divisor), variance]
                 rows.append(
-                    [name, features[place].title, round(float(own.counts)), *map(float, sums)]
+                    [name, features[place].title, as_count(float(own.counts)), *map(float, sums)]
                 )
         if rows:
             header = ["Class", "Column", "Cells", "Mean μ", "Scatter", "Divisor", "Variance σ²"]

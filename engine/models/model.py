@@ -100,6 +100,15 @@ class Model:
     def with_gaussians(self, gaussians: Gaussians) -> "Model":
         return replace(self, gaussians=gaussians)
 
+    def towards(self, other: "Model", share: float) -> "Model":
+        """Part of the way to another model of the same columns."""
+        discrete = tuple(
+            replace(old, phi=old.phi + share * (new.phi - old.phi))
+            for old, new in zip(self.discrete, other.discrete, strict=True)
+        )
+        gaussians = self.gaussians.towards(other.gaussians, share)
+        return replace(self, gaussians=gaussians, discrete=discrete)
+
     def posteriors(self, data: Dataset) -> tuple[Floats, Flags]:
         """(outcomes, rows), and the rows that every class rules out. Those keep the priors."""
         shares, impossible = self.responsibilities(data)

@@ -7,14 +7,35 @@ import numpy as np
 from ..data.dataset import Dataset
 from ..jobs import job
 from ..messages import Notes, counted
-from .answers import MixedMoments
+from ..stats.arrays import Floats
+from .answers import Indicators, MixedMoments
+from .discrete import LevelCounts, answers_for
 from .em import run_em
 from .kind import Kind
 from .mixture_data import MixtureData, fitted_rows, prepare
+from .model import Model
 from .search import MOST_CYCLES
 from .starts import from_labelled_rows
 from .sufficient_stats import SufficientStats, class_stats
 from .supervised import require_rows
+
+
+def memberships(model: Model, data: Dataset) -> Floats:
+    """The E-step's Q, (components, rows). A classifier holds each labelled row to its class."""
+    shares = model.responsibilities(data)[0]
+    if not model.kind.classifies:
+        return shares
+    return np.where(data.y >= 0, np.arange(len(shares))[:, None] == data.y, shares)
+
+
+@job("Counting", lambda model, data: 2 * model.scoring_size(len(data)))
+def expected_counts(model: Model, data: Dataset) -> tuple[LevelCounts, ...]:
+    """Of each discrete column, with every row shared out by its Q."""
+    features = tuple(probabilities.feature for probabilities in model.discrete)
+    own = replace(data, discrete=features, answers=tuple(answers_for(data, f) for f in features))
+    shares = memberships(model, data)[: len(model.gaussians)]
+    answers = Indicators.of(own)
+    return answers.counts(shares * (1.0 if data.counts is None else data.counts) @ answers.matrix)
 
 
 @job("Preparing the rows", lambda data: len(data) * (2 + len(data.x) + len(data.discrete)))

@@ -8,6 +8,7 @@ import polars as pl
 
 from ..analysis.projection import AxesChoice
 from ..data.dataset import Dataset
+from ..data.labels import label_note
 from ..data.numbers import column_end
 from ..data.roles import Feature, Transform, guess_kind
 from ..data.row_choice import chosen_cells
@@ -220,7 +221,8 @@ def with_columns(page: Page, columns: tuple[Feature, ...]) -> Page:
     if columns == page.settings.columns:
         return page
     fresh = with_settings(page, columns=columns, mixture=_unlocked(page.settings.mixture))
-    return replace(fresh, probe=None, pinned=(), notes=())
+    notes = tuple(note for note in page.notes if note.startswith(label_note(page.settings.label)))
+    return replace(fresh, probe=None, pinned=(), notes=notes)
 
 
 def with_column(page: Page, name: str, **changes: Any) -> Page:

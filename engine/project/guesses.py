@@ -11,13 +11,16 @@ import numpy as np
 from ..data.codes import find_missing_codes, written
 from ..data.dataset import Dataset
 from ..data.frequencies import find_count_column
+from ..data.labels import label_note
 from ..data.limits import bounds_in
 from ..data.piles import ENDS, find_piles
 from ..data.roles import Feature
+from ..data.row_choice import LeftOut
 from ..data.table import Table
 from ..jobs import job
 from ..kinds.defaults import with_coded_categories
 from ..messages import Notes, counted, listed, quoted
+from ..models.partial import unlabelled_rows
 from ..models.settings import Settings
 from . import edits, readings
 from .page import Page
@@ -58,15 +61,18 @@ def guesses(results: Results) -> tuple[Guess, ...]:
     roles = Settings(settings.kind, settings.label, settings.columns, rows=settings.rows)
     found = results.get(_of_table, page.table, results.chosen_cells(page.table), roles)
     # A wrong guess may be why the rows cannot be read, so the others are given without them.
-    of_rows = results.available(lambda: results.get(_of_rows, page.table, roles, results.data))
-    return (*found, *(of_rows or ()), *_label(page))
+    of_rows = results.available(
+        lambda: results.get(_of_rows, page.table, roles, results.data, results.left_out)
+    )
+    unlabelled = results.available(lambda: tuple(_unlabelled(results)))
+    return (*(unlabelled or ()), *found, *(of_rows or ()), *_label(page))
 
 
 def advice(results: Results) -> Notes:
     """The options that settle what the file leaves open."""
     if (table := results.page.table) is None:
         return ()
-    found = (*_codes(table, results.settings), *_piles(results.data))
+    found = (*_codes(results.chosen_cells(table), results.settings), *_piles(results.data))
     return tuple(guess.advice for guess in found if guess.advice)
 
 
@@ -88,16 +94,37 @@ def _of_table(table: Table, chosen: Table, settings: Settings) -> tuple[Guess, .
 
 
 @job("Reading the columns", _size)
-def _of_rows(table: Table | None, settings: Settings, data: Dataset) -> tuple[Guess, ...]:
+def _of_rows(
+    table: Table | None, settings: Settings, data: Dataset, left_out: LeftOut | None
+) -> tuple[Guess, ...]:
     counts = None if table is None else settings.rows.counts_in(table)
+    if left_out is not None:  # The data's own counts also drop the rows with gaps.
+        counts = np.where(left_out.flags, 0.0, 1.0 if counts is None else counts)
     return (*_piles(data), *_gaps(settings, replace(data, counts=counts)))
 
 
 def _label(page: Page) -> Iterator[Guess]:
     """Only one that was guessed, and not one that the user chose."""
-    text = f"{quoted(page.settings.label or '')} is taken as the class label"
+    text = label_note(page.settings.label)
     if any(note.startswith(text) for note in page.notes):
         yield Guess(f"{text}.", {"Use no label": readings.without_label}, (text,))
+
+
+def _unlabelled(results: Results) -> Iterator[Guess]:
+    settings = results.settings
+    if "unlabelled" not in settings.kind.options or settings.label is None:
+        return
+    if not (count := results.get(unlabelled_rows, results.data)):
+        return
+    rows, verb = counted(count, "row"), "is" if count == 1 else "are"
+    if settings.options.unlabelled == "use":
+        ignore = partial(edits.with_options, unlabelled="ignore")
+        text = f"{rows} with no label {verb} learnt from, by EM."
+        yield Guess(text, {"Use only labelled rows": ignore}, (f"Also learnt from {rows}",))
+    else:
+        use = partial(edits.with_options, unlabelled="use")
+        text = f"{rows} with no label {verb} only scored."
+        yield Guess(text, {"Learn from unlabelled rows": use}, (f"{rows} without a label",))
 
 
 def _counts(table: Table, settings: Settings) -> Iterator[Guess]:

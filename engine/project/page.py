@@ -144,6 +144,10 @@ class Page:
         return isinstance(self.state, Imported)
 
     @property
+    def runs_em(self) -> bool:
+        return self.has_rows and self.settings.kind.uses_em(self.settings)
+
+    @property
     def stepping(self) -> Stepping | None:
         return self.state if isinstance(self.state, Stepping) else None
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..data.frequencies import derived_from_counts
 from ..data.piles import End
+from ..data.roles import guess_kind
 from ..data.typed import parse_number
 from ..kinds.defaults import default_settings
 from ..kinds.mixture import MIXTURE
@@ -21,11 +22,13 @@ def with_each(page: Page, changes: Mapping[str, Mapping[str, Any]]) -> Page:
 
 
 def without_label(page: Page) -> Page:
-    """A classifier gives way to a mixture, and a label of numbers becomes a measurement."""
+    """A classifier gives way to a mixture, and the label is modelled if it is like the others."""
     label, table = page.settings.label, page.table
     page = edits.with_label(page, None)
-    if label and table is not None and table.measures(label):
-        page = edits.with_column(page, label)
+    if label and table is not None:
+        only_answers = all(guess_kind(table[f.name]) != "number" for f in page.settings.columns)
+        if table.measures(label) or only_answers:
+            page = edits.with_column(page, label)
     return edits.with_kind(page, MIXTURE) if page.settings.kind.classifies else page
 
 

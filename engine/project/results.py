@@ -9,7 +9,7 @@ from ..analysis.scoring import strange_columns
 from ..cached import cached_property
 from ..data.dataset import Dataset
 from ..data.draws import Draws, draw
-from ..data.encoding import column_kinds, encode, resolve, with_optional_label
+from ..data.encoding import ONLY_SCORED, column_kinds, encode, resolve, with_optional_label
 from ..data.headings import Heading
 from ..data.roles import headed
 from ..data.row_choice import LeftOut, blanked, find_left_out
@@ -151,7 +151,7 @@ class Results:
     @cached_property
     def fit(self) -> Fit:
         fit = self.settings.kind.fit(self)
-        if self.settings.kind.finds_components:
+        if self.settings.kind.uses_em(self.settings):
             self._warm = fit.model
         return fit
 
@@ -209,8 +209,7 @@ class Results:
         """`model`, or while that is on its way, a stand-in that follows the current rows."""
         try:
             if self._glide < 1 and self.page.stepping and (before := self.step.e_step_model):
-                between = before.gaussians.towards(self.model.gaussians, self._glide)
-                return before.with_gaussians(between)
+                return before.towards(self.model, self._glide)
             return self.model
         except Pending:
             if self.page.stepping and self.timeline.steps:
@@ -225,6 +224,10 @@ class Results:
         mixture, earlier = self.settings.mixture, self._warm
         if earlier is None or earlier.kind is not self.settings.kind:
             return None
+        if not earlier.kind.finds_components:  # It holds still while rows are being labelled.
+            data = self.data
+            own = data.classes, [feature.title for feature in data.numeric + data.discrete]
+            return earlier if (earlier.names, [f.title for f in earlier.features]) == own else None
         if mixture.family not in (None, earlier.family):
             return None
         warmed = warm_start(self.thinned(WARM_ROWS), earlier, self.components)
@@ -249,7 +252,8 @@ class Results:
         with suppress(Pending, InputError):
             if page.table is not None:
                 notes = page.table.notes + notes
-                notes += self.data.notes
+                uses_all = self.settings.kind.uses_em(self.settings)
+                notes += tuple(n for n in self.data.notes if not (uses_all and ONLY_SCORED in n))
             match page.source, page.state:
                 case TableSource(), Imported(model):
                     notes += self.get(strange_columns, model, self.data)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, compress, count
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from ..data.roles import Feature
 from ..data.table import MISSING_NUMBERS, Column, Table
 from ..data.typed import parse_number
+from ..kinds.defaults import suitable_kind
 from ..messages import InputError, listed
 from ..stats.arrays import Floats, Ints
 from . import choosing, edits
@@ -57,13 +59,31 @@ def erase(page: Page, rows: Ints) -> Page:
 
 
 def relabel(page: Page, rows: Sequence[int], name: str) -> Page:
-    if (label := page.settings.label) is None:
+    if not len(rows):
+        return page
+    page = _with_empty_label(page) if page.settings.label is None else page
+    return write(page, rows, {page.settings.label or "": [name] * len(rows)})
+
+
+def _with_empty_label(page: Page) -> Page:
+    """A new column for the labels, and a classifier that lets the other rows follow them."""
+    table, settings = editable(page), page.settings
+    if page.is_imported:
         raise InputError("Choose a label column first.")
-    return write(page, rows, {label: [name] * len(rows)}) if len(rows) else page
+    names = chain([edits.LABEL], (f"{edits.LABEL} {number}" for number in count(2)))
+    label = next(name for name in names if name not in table)
+    empty = Column(label, pl.repeat(None, len(table), dtype=pl.String, eager=True))
+    table = replace(table, columns=(*table.columns, empty))
+    page = edits.with_label(edits.with_source(page, table=table), label)
+    if "unlabelled" not in settings.kind.options:
+        page = edits.with_kind(page, suitable_kind(table, label, settings.columns))
+    return edits.with_options(page, unlabelled="use")
 
 
 def move(page: Page, row: int, features: Sequence[Feature], to: Floats, unit: Floats) -> Page:
-    return write(page, [row], _cells(features, to[:, None], unit))
+    """A row in a margin moves along it, and keeps its gap."""
+    has = ~np.isnan(to)
+    return write(page, [row], _cells([*compress(features, has)], to[has, None], unit[has]))
 
 
 def add(page: Page, features: Sequence[Feature], at: Floats, unit: Floats, name: str) -> Page:

@@ -15,6 +15,7 @@ from ..jobs import job
 from ..messages import InputError
 from ..models.decision import Decision, likeliest
 from ..models.model import Model
+from ..models.partial import memberships
 from ..stats.arrays import Flags, Floats, Ints, spread_out
 from ..stats.gaussians import Gaussians
 from .page import Imported, Style
@@ -147,15 +148,28 @@ class Scene:
         is_drawn = self.page.is_drawn and not settings.kind.finds_components
         return settings.class_label is not None or is_drawn
 
+    @property
+    def _colours_by_model(self) -> bool:
+        """Under EM, rows without a label take the colours of their posteriors."""
+        settings = self.page.settings
+        return bool(self.point_styles) and (
+            not self._uses_labels or settings.kind.uses_em(settings)
+        )
+
     @cached_property
     def points(self) -> Points:
         """All the rows, or a selection if they are many."""
         return self._points(self.sample)
 
     def _points(self, data: Dataset) -> Points:
-        e_step_model = None if self._uses_labels or not self.point_styles else self.e_step_model
+        e_step_model = self.e_step_model if self._colours_by_model else None
         get = self.results.scheduler.now if data is self.sample else self.results.get
-        return get(_points, data, self.projection, self._uses_labels, e_step_model)
+        points = get(_points, data, self.projection, self._uses_labels, e_step_model)
+        return (
+            get(_with_labels, points, data)
+            if self._uses_labels and self._colours_by_model
+            else points
+        )
 
     def cells(self, box: Box, shape: tuple[int, ...], quick: bool = False) -> Floats:
         """Rows counted on a grid: all of them when that is ready, and a selection until then."""
@@ -171,11 +185,9 @@ class Scene:
     @cached_property
     def shares(self) -> Floats | None:
         """The responsibilities for `points`, if a mixture colours them."""
-        if self._uses_labels or self.e_step_model is None or not self.point_styles:
+        if not self._colours_by_model or (model := self.e_step_model) is None:
             return None
-        return (
-            self.e_step_model.posteriors(self.sample)[0] if not self.e_step_model.discrete else None
-        )
+        return model.by_class(memberships(model, self.sample))
 
     @cached_property
     def scored(self) -> Scored:
@@ -208,11 +220,17 @@ class Scene:
             [*(step.model for step in early_and_sparse), self.displayed.model]
         )
 
+    def places(self, margins: Floats | None) -> Floats:
+        """Of all the rows. Only those that count are drawn in the margins."""
+        data = self.results.data
+        at = self.projection.rows(data)
+        if margins is None or np.isnan(margins).all():
+            return at
+        return np.where(data.in_one_class == 0, in_margins(at.T, margins).T, at)
+
     def rows_near(self, centre: Floats, reach: Floats, margins: Floats | None = None) -> Ints:
         """The rows within an ellipse with these half-widths, nearest first."""
-        at = self.projection.rows(self.results.data)
-        at = at if margins is None else in_margins(at.T, margins).T
-        offsets = (at - centre[:, None]) / reach[:, None]
+        offsets = (self.places(margins) - centre[:, None]) / reach[:, None]
         distances = np.einsum("cr,cr->r", offsets, offsets)
         inside = np.flatnonzero(distances <= 1)
         return inside[np.argsort(distances[inside])]
@@ -254,17 +272,22 @@ def _points(
     if data.counts is not None:
         at = np.where(data.counts > 0, at, np.nan)
     sides = None if projection.is_oblique else data.cells(projection.features)[1]
-    if labelled:
+    if labelled and e_step_model is None:
         return Points(at, data.y, len(data.classes), sides, data.counts)
     if e_step_model is None:
         return Points(at, np.full(len(data), -1, np.int16), 0, sides, data.counts)
     return Points(
         at,
-        likeliest(e_step_model.gaussians.scores(*data.cells(e_step_model.numeric))),
+        likeliest(e_step_model.log_joint(data, relative=True)[: len(e_step_model.gaussians)]),
         len(e_step_model.names),
         sides,
         data.counts,
     )
+
+
+def _with_labels(points: Points, data: Dataset) -> Points:
+    labelled = data.y >= 0
+    return replace(points, classes=np.where(labelled, data.y, points.classes), labelled=labelled)
 
 
 @job("Drawing", lambda data, *_: 2 * len(data))

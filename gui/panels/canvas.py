@@ -22,7 +22,7 @@ TOOLS: dict[Tool, tuple[str, str]] = {
     "handles": ("Select", "Drag the classes and the probe, pan, and click a row to select it"),
     "add": ("Add", "Click to add a point, or drag to paint many"),
     "move": ("Move", "Drag a point"),
-    "relabel": ("Relabel", "Brush over points to change their class"),
+    "relabel": ("Relabel", "Brush over points to give them a class"),
     "erase": ("Erase", "Brush over points to erase them"),
 }
 PRESENTING_KEYS = (
@@ -144,7 +144,9 @@ class Canvas(QWidget):
             self.brush.clear()
             self.brush.addItems([*known, f"New: {self._names[-1]}"])
             self.brush.setCurrentIndex(known.index(store.brush))
-        self.brush.setVisible(store.tool in ("add", "relabel") and page.settings.label is not None)
+        self.brush.setVisible(
+            store.tool == "relabel" or (store.tool == "add" and page.settings.label is not None)
+        )
 
     def _choose(self, tool: Tool) -> None:
         self._store.tool = tool

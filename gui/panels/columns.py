@@ -166,7 +166,13 @@ class Columns(QWidget):
     def _as_read(self, name: str) -> Feature:
         page = self._store.page
         feature = next((f for f in page.settings.columns if f.name == name), Feature(name))
-        return feature if page.table is None else resolve_number(page.table[name], feature)
+        results, table = self._store.results, page.table
+        if (
+            table is None
+            or (chosen := results.available(lambda: results.chosen_cells(table))) is None
+        ):
+            return feature
+        return resolve_number(chosen[name], feature)
 
     def _ask_codes(self, name: str) -> None:
         self._ask(

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QMenu, QWidget
 
 from engine.messages import InputError
@@ -59,6 +60,8 @@ class EmControls(QWidget):
         self.play.setIcon(theme.icon("pause" if player.is_playing else "play"))
         has_labels = store.page.is_drawn or store.page.settings.label is not None
         self.starts["labels"].setEnabled(has_labels)
+        for start, action in self.starts.items():
+            action.setVisible(start in ("labels", None) or not store.page.settings.kind.classifies)
 
 
 class Em(QWidget):
@@ -82,10 +85,9 @@ class Em(QWidget):
                 spacing=6,
             )
         )
-        about = label(
-            "The optima that the search found. Click one, or press play to watch EM.", "muted"
-        )
-        self._side = holding(column(about, self.optima, margin=4))
+        self._about = label(role="muted")
+        self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._side = holding(column(self._about, self.optima, margin=4))
         self.setLayout(column(self.controls, self._run, self._side, spacing=0))
         StoreObserver(store, self, self._refresh)
 
@@ -93,6 +95,13 @@ class Em(QWidget):
         store, running = self._store, self._store.page.stepping is not None
         self._run.setVisible(running)
         self._side.setVisible(not running)
+        searches = store.page.settings.kind.finds_components
+        self.optima.setVisible(searches)
+        self._about.setText(
+            "The optima that the search found. Click one, or press play to watch EM."
+            if searches
+            else "Press play to watch the rows without a label follow those that have one."
+        )
         if running:
             try:
                 self.status.setText("\n".join(store.explanation.latest_move()))

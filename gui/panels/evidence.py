@@ -1,4 +1,4 @@
-"""Naive Bayes on answers and words: the bars beside a case to try."""
+"""Answers and words, in naive Bayes or latent classes: the bars beside a case to try."""
 
 from functools import partial
 
@@ -75,9 +75,8 @@ class EvidenceView(QWidget):
             elif field.text().strip() != text:
                 field.setText(text)
         self._heading.setText("TRY A CASE" if picked is None else f"ROW {picked + 1:,}")
-        likeliest = sorted(zip(case.posteriors.tolist(), model.names, strict=True), reverse=True)[
-            :3
-        ]
+        posteriors = model.posteriors(store.explanation.encoded)[0][:, 0].tolist()
+        likeliest = sorted(zip(posteriors, model.outcomes, strict=True), reverse=True)[:3]
         probabilities = "   ".join(f"{name} {percent(posterior)}" for posterior, name in likeliest)
         set_role(self.verdict, "large" if store.theme.is_large else "strong")
         self.verdict.setText("No posterior" if case.vetoed else probabilities)

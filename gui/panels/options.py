@@ -3,6 +3,7 @@
 from functools import partial
 
 from engine.analysis.validation import best_shrinkage
+from engine.models.partial import unlabelled_rows
 from engine.models.settings import MOST_COMPONENTS, parse_components
 from engine.project import edits
 from engine.project.page import Page
@@ -27,6 +28,12 @@ class Options(Form):
             store, "the divisor", lambda page, way: edits.with_options(page, divisor=way)
         )
         self.priors = Choice(store, "the priors", self._with_priors, PRIORS)
+        self.unlabelled = Choice(
+            store,
+            "the use of unlabelled rows",
+            lambda page, way: edits.with_options(page, unlabelled=way),
+            {"ignore": "Only score them", "use": "Learn from them"},
+        )
         self.alpha = NumberField(
             store, "the smoothing", lambda page, alpha: edits.with_options(page, smoothing=alpha)
         )
@@ -69,6 +76,14 @@ class Options(Form):
             data = store.results.available(lambda: store.results.data) if page.table else None
             return has("smoothing")(page) and bool(data and data.discrete)
 
+        def lacks_labels(page: Page) -> bool:
+            if not (has("unlabelled")(page) and page.settings.label):
+                return False
+            count = store.results.available(
+                lambda: store.results.get(unlabelled_rows, store.results.data)
+            )
+            return page.runs_em or bool(count)
+
         def shrinks(page: Page) -> bool:
             return has("shrinkage")(page) and (
                 self.more.isChecked() or page.settings.options.shrinkage > 0
@@ -82,11 +97,21 @@ class Options(Form):
             "What the scatter is divided by",
         )
         self.add("Priors π", self.priors, has("priors"), "The priors that Fit uses")
+        self.add(
+            "Unlabelled",
+            self.unlabelled,
+            lacks_labels,
+            "Rows with no label can join the fit, by EM",
+        )
         self.add("Smoothing α", self.alpha, counts, "Added to every count; 1 is Laplace smoothing")
         self.add("", self.smoothing, counts)
         tip = f"A number up to {MOST_COMPONENTS}, or a range such as 1-9 for BIC to choose from"
         self.add("Components", self.components, has("components"), tip)
-        self.add("Covariance", self.family, has("covariance"))
+        self.add(
+            "Covariance",
+            self.family,
+            lambda page: has("covariance")(page) and store.scene.dimension,
+        )
         self.add("", row(self.more, None), has("shrinkage", "seed"))
         self.add("", row(self.shrunk, None, self.tune), shrinks)
         self.add("", self.shrinkage, shrinks, "From QDA through LDA to one diagonal covariance")
@@ -106,6 +131,7 @@ class Options(Form):
         )
         self.divisor.show_value(options.divisor)
         self.priors.show_value(options.priors if isinstance(options.priors, str) else "given")
+        self.unlabelled.show_value(options.unlabelled)
         self.smoothing.show_position(round(min(options.smoothing, 5) * TICKS))
         self.shrinkage.show_position(round(options.shrinkage * TICKS))
         low, high = self.store.results.components

@@ -49,6 +49,10 @@ def _has_bars_off_the_canvas(store: Store) -> bool:
 
 
 def _runs_em(store: Store) -> bool:
+    return store.page.runs_em
+
+
+def _has_choice(store: Store) -> bool:
     return store.page.settings.kind.finds_components and store.page.has_rows
 
 
@@ -62,7 +66,7 @@ TABS = (
     Tab("Scores", lambda store, actions, _: Scores(store, actions), _has_scores),
     Tab("Evidence", lambda store, *_: EvidenceView(store), _has_bars_off_the_canvas, 290),
     Tab("EM", lambda store, _, player: Em(store, player), _runs_em),
-    Tab("BIC", lambda store, *_: ModelChoice(store), _runs_em),
+    Tab("BIC", lambda store, *_: ModelChoice(store), _has_choice),
     Tab("Rows", lambda store, actions, _: RowsTab(store, actions), lambda s: s.page.has_rows),
 )
 

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
 from engine.messages import InputError
 from engine.project.page import Style
 from engine.scheduler import Pending
+from engine.stats.arrays import Floats
 from gui.layout import reason
 from gui.plot import paint
 from gui.plot.frame import Frame
@@ -97,6 +98,11 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         self._legend = Legend(self.box, keeps_picture=not state.is_figure)
         self.box.sigRangeChanged.connect(self.refresh)
         self.box.sigResized.connect(self.refresh)
+
+    @property
+    def margins(self) -> Floats | None:
+        """The coordinates at which rows that lack one are drawn."""
+        return None
 
     @property
     def theme(self) -> Theme:

@@ -1,10 +1,10 @@
-"""Naive Bayes as bars: each feature's chance φ in each class, to drag, with a box to tick."""
+"""Answers as bars: each feature's chance φ in each class, to drag, with a box to tick."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QWheelEvent
 
-from engine.analysis.evidence import Place, bar_title, ranked_bars, with_chance
+from engine.analysis.evidence import Place, bar_title, component_names, ranked_bars, with_chance
 from engine.models.model import Model
 from engine.project import cases, edits
 from engine.project.page import Page
@@ -43,14 +43,14 @@ class Bars(Plot):
 
     @property
     def _row_height(self) -> float:
-        classes = len(self._model.names) if self._model else 2
+        classes = len(self._model.gaussians) if self._model else 2
         return (max(classes * BAR, 18) + 8) * self.theme.scale
 
     def prepare(self) -> None:
         state, self._model, self.places = self.state, None, []
         self.name_axes("Chance φ in each class", "")
         self.show_range((-LABELS, 1.35), (0, 1))
-        model = self._model = state.results.model
+        model = self._model = state.results.displayed
         # Bars keep their places while they are being edited.
         subject = state.opened, self.search, model.features
         editing = state.in_gesture or state.results.is_edited
@@ -62,7 +62,7 @@ class Bars(Plot):
         self.listed.emit(len(self._order), room)
         end = self.first + room + (not keys)  # A row that is cut off shows that there are more.
         self.places = [(a, b) for a, b in self._order[self.first : end].tolist()]
-        self._ticks = state.explanation.case.answers
+        self._ticks = state.results.available(lambda: state.explanation.case.answers) or {}
 
     def legend_entries(self) -> list[LegendEntry]:
         is_alone = self.theme.is_large or self.state.is_figure  # Else a panel gives the colours.
@@ -74,14 +74,15 @@ class Bars(Plot):
         (column, level), unit = self.places[row], self.theme.scale
         full = float(frame.scale[0])
         width = full * self._model.discrete[column].phi[index, level]
-        top = (row + 0.5) * self._row_height + (index - len(self._model.names) / 2) * BAR * unit
+        top = (row + 0.5) * self._row_height + (index - len(self._model.gaussians) / 2) * BAR * unit
         return QRectF(LABELS * full, top, width, (BAR - 1.5) * unit)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (model := self._model) is None:
             return
         theme, unit, zero = self.theme, self.theme.scale, frame.at(0, 0)[0]
-        colours = self.colours(self.state.scene.styles(model.names))
+        styles = self.state.scene.styles(model.names)
+        colours = self.colours(tuple(styles[owner] for owner in model.classes))
         marks = np.linspace(0, 1, 5)
         paint.segments(painter, frame.at(marks, 0), frame.at(marks, 1), pen(faded(theme.rule, 0.7)))
         for row, place in enumerate(self.places):
@@ -99,7 +100,8 @@ class Bars(Plot):
                 painter.fillRect(
                     QRectF(bar.right() - 1, bar.top(), 4 if lit else 2, bar.height()), colour
                 )
-                value = formatted(float(model.discrete[place[0]].phi[index, place[1]]))
+                phi = float(model.discrete[place[0]].phi[index, place[1]])
+                value = "≈ 0" if 0 < phi < 1e-6 else formatted(phi)  # EM only nears a bound.
                 at = bar.right() + 7, bar.center().y()
                 paint.text(painter, at, value, theme.ink if lit else theme.muted, (0, 0.5))
         if not self.places and self.search:
@@ -123,7 +125,7 @@ class Bars(Plot):
         if model := self._model:
             for row in range(len(self.places)):
                 grips.append(self._tick_grip(model, row))
-                grips += [self._bar_grip(model, frame, row, k) for k in range(len(model.names))]
+                grips += [self._bar_grip(model, frame, row, k) for k in range(len(model.gaussians))]
         return grips
 
     def grip_at(self, pixel: Floats) -> Grip | None:
@@ -132,7 +134,9 @@ class Bars(Plot):
             return None
         if pixel[0] < frame.at(0, 0)[0] - 14:
             return self._tick_grip(self._model, row)
-        bars = [self._bar_grip(self._model, frame, row, k) for k in range(len(self._model.names))]
+        bars = [
+            self._bar_grip(self._model, frame, row, k) for k in range(len(self._model.gaussians))
+        ]
         return min(bars, key=lambda grip: float(np.abs(grip.at - pixel) @ [0.02, 1]))
 
     def _tick_grip(self, model: Model, row: int) -> Grip:
@@ -158,7 +162,8 @@ class Bars(Plot):
             value = min(max(round(value * 20) / 20 if motion.snap else value, 0.0), 1.0)
             return edits.with_parameters(page, with_chance(model, place, index, value))
 
-        hint = f"Drag to set the chance of “{bar_title(model, place)}” in {model.names[index]}."
+        name = component_names(model)[index]
+        hint = f"Drag to set the chance of “{bar_title(model, place)}” in {name}."
         at, sideways = np.array([bar.right(), bar.center().y()]), Qt.CursorShape.SizeHorCursor
         return Grip(("bar", place, index), at, hint, "Set a chance", drag, cursor=sideways)
 

@@ -44,16 +44,13 @@ class DataPlot(Plot):
     def rows_are_moving(self) -> bool:
         """Whether a gesture is changing where the rows are, or how they are coloured."""
         page = self.state.page
-        return self.state.in_gesture and (page.is_drawn or page.settings.kind.finds_components)
+        return self.state.in_gesture and (
+            page.is_drawn or page.settings.kind.uses_em(page.settings)
+        )
 
     @property
     def shows_handles(self) -> bool:
         return self.state.tool == "handles" and not self.state.is_figure
-
-    @property
-    def margins(self) -> Floats | None:
-        """The coordinates at which rows that lack one are drawn."""
-        return None
 
     def name_levels(self, projection: Projection) -> None:
         """An axis of two values, read as 0 and 1, is ticked with their names."""
@@ -100,8 +97,8 @@ class DataPlot(Plot):
                 self.fit_view()
         elif self._content and self._content != content and not self.has_roamed:
             stepping = page.stepping is not None and page.stepping.step > 0
-            has_arrived = self._content[0] is None and not page.unlocked
-            if not stepping and self._has_lost_sight(2 if has_arrived else 0):
+            has_arrived = self._content[0] is None and state.tool == "handles"
+            if not stepping and self._has_lost_sight(2.5 if has_arrived else 0):
                 self.fit_view()
         self._content = content
 

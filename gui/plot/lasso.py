@@ -66,7 +66,7 @@ class Lasso(QObject):
         size = len(scene.projection)
         if np.ptp(self._path, axis=0).max() < SLACK:
             place = frame.data(self._path[0])[:size]
-            return scene.rows_near(place, 7 / np.abs(frame.scale[:size]))[:1]
+            return scene.rows_near(place, 7 / np.abs(frame.scale[:size]), self._plot.margins)[:1]
         # Looking each row up in a picture of the loop costs the same however long the loop is.
         width, height = int(frame.width), int(frame.height)
         picture = QImage(width, height, QImage.Format.Format_Grayscale8)
@@ -74,7 +74,7 @@ class Lasso(QObject):
         with QPainter(picture) as painter:
             self._fill(painter, QColor("white"))
         inside = np.frombuffer(picture.constBits(), np.uint8).reshape(height, -1)
-        at = scene.projection.rows(scene.results.data)
+        at = scene.places(self._plot.margins)
         x = (at[0] - frame.corner[0]) * frame.scale[0]
         y = (at[1] - frame.corner[1]) * frame.scale[1] if size == 2 else np.zeros(len(x))
         seen = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 
 from engine.analysis.fields import Points, in_margins
 from engine.project.scene import MOST_MARKERS, Scene
-from engine.stats.arrays import Floats, Ints, spread_out
+from engine.stats.arrays import Flags, Floats, Ints, spread_out
 from gui.plot import paint
 from gui.plot.frame import Frame
 from gui.plot.paint import RING
@@ -72,9 +72,10 @@ class PointLayer:
             if not self._kept or counts is not self._kept[0] or colours != self._kept[1]:
                 self._kept = counts, colours, _padded_image(counts, colours)
             self._image = self._kept[2]
+            self._prepare_labelled(scene, frame, colours, 2.3 * theme.scale)
             return
         pixels = self.pixels(points.at, frame)
-        visible = (np.abs(pixels - frame.centre) - frame.centre).max(axis=1) < 10
+        visible = _is_visible(pixels, frame)
         radius = theme.scale * (4.6 if len(pixels) <= 40 else 3.1 if len(pixels) <= 600 else 2.3)
         for slot, colour, members in _looks(points, scene, colours):
             shown = members[visible[members]]
@@ -86,10 +87,25 @@ class PointLayer:
             radii = np.maximum(np.rint(4 * largest * np.sqrt(often[shown] / often.max())) / 4, 1)
             for own in np.unique(radii).tolist():
                 self._groups.append((slot, colour, own, pixels[shown[radii == own]]))
+        self._prepare_labelled(scene, frame, colours, radius)
         if (wrong := scene.wrong) is not None and wrong.any():
             self.has_rings = True
             ring = RING, theme.ink.rgb(), radius + 2.6 * theme.scale
             self._groups.append((*ring, pixels[wrong & visible]))
+
+    def _prepare_labelled(
+        self, scene: Scene, frame: Frame, colours: list[QColor], radius: float
+    ) -> None:
+        """Among rows that EM colours, the labelled ones are outlined, and larger if few."""
+        points, theme = scene.points, self._theme
+        if points.labelled is None or len(rows := np.flatnonzero(points.labelled)) > MOST_MARKERS:
+            return
+        pixels = self.pixels(points.at[:, rows], frame)
+        radius += 1.6 * theme.scale * (4 * len(rows) < len(points.classes))
+        for index, style in enumerate(scene.point_styles):
+            own = pixels[(points.classes[rows] == index) & _is_visible(pixels, frame)]
+            self._groups.append((style.slot, theme.ink.rgb(), radius + 1.5 * theme.scale, own))
+            self._groups.append((style.slot, colours[index + 1].rgb(), radius, own))
 
     def draw(self, painter: QPainter, frame: Frame, as_shapes: bool) -> None:
         if self._image:
@@ -134,6 +150,10 @@ class PointLayer:
                 most=120,
             )
             painter.restore()
+
+
+def _is_visible(pixels: Floats, frame: Frame) -> Flags:
+    return np.asarray((np.abs(pixels - frame.centre) - frame.centre).max(axis=1) < 10)
 
 
 def density_image(counts: Floats, colours: list[QColor]) -> QImage:

@@ -39,6 +39,11 @@ class Rug:
                 max(size, int(counts.sum())),
             )
         self._xs, self._classes = points.at[0, listed], points.classes[listed] + 1
+        self._labelled: Floats = np.empty((2, 0))  # Each one's place and class, among EM's rows.
+        if points.labelled is not None:
+            rows = np.flatnonzero(points.labelled & ~np.isnan(points.at[0]))
+            rows = rows[spread_out(len(rows), 100)]
+            self._labelled = np.array([points.at[0, rows], points.classes[rows] + 1])
         self._blends: Floats | None = None  # (3, rows): red, green and blue.
         self._bars: tuple[Floats, Floats] | None = None  # (bins + 1,) and (colours, bins).
         if size <= FEW:
@@ -88,8 +93,12 @@ class Rug:
                     5 * unit * size,
                     QColor(*blend),
                 )
-            return
-        for index, colour in enumerate(self._colours):
+        for index, colour in enumerate(self._colours if self._blends is None else ()):
             tops = feet[self._classes == index] + np.array([0, 3])
             bottoms = tops + np.outer(self._lengths[self._classes == index], [0, HEIGHT * unit - 6])
             paint.segments(painter, tops, bottoms, pen(faded(colour, 0.6)))
+        for x, index in self._labelled.T.tolist():
+            at = frame.at(x, 0) + np.array([0, HEIGHT * unit / 2])
+            paint.dot(
+                painter, at, 5 * unit, self._colours[int(index)], pen(self._theme.ink, 1.5 * unit)
+            )

@@ -82,7 +82,9 @@ class Stroke:
         return self._frame.data(pixel)[: len(self._unit)]
 
     def _under(self, pixel: Floats) -> Ints:
-        return self._state.scene.rows_near(self._place(pixel), BRUSH * self._unit)
+        return self._state.scene.rows_near(
+            self._place(pixel), BRUSH * self._unit, self._plot.margins
+        )
 
     def _with_brush(self) -> Page:
         state = self._state

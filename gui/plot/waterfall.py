@@ -34,7 +34,7 @@ class WaterfallPlot(BasePlot):
             return
         room = max(int(self.frame.height / (ROW * self.theme.scale)) - 2, 2)
         steps = self.steps = waterfall(model, state.explanation.case, room)
-        favoured, rival = (model.names[index] for index in steps.classes)
+        favoured, rival = (model.names[model.classes[index]] for index in steps.classes)
         self.name_axes(f"Log odds of {favoured} against {rival}", "")
         if not state.in_gesture:
             finite = steps.totals[np.isfinite(steps.totals)]
@@ -50,8 +50,9 @@ class WaterfallPlot(BasePlot):
         if (steps := self.steps) is None:
             return
         theme, height = self.theme, ROW * self.theme.scale
-        styles = self.state.scene.styles(self.state.results.model.names)
-        towards, against = (theme.colour(styles[index]) for index in steps.classes)
+        model = self.state.results.model
+        styles = self.state.scene.styles(model.names)
+        towards, against = (theme.colour(styles[model.classes[index]]) for index in steps.classes)
         paint.lines(painter, [frame.at(0, np.array(frame.y))], pen(theme.muted, 1, DASHED))
         rows, at = [], 0.0
         for title, change in zip(steps.titles, steps.changes.tolist(), strict=True):

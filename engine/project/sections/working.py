@@ -7,8 +7,10 @@ from ...analysis import evidence
 from ...analysis.fields import posteriors_at
 from ...analysis.working import expected_sheet, posterior_sheet
 from ...jobs import job
+from ...models.discrete import LevelCounts
 from ...models.kind import Kind
 from ...models.model import Model
+from ...models.partial import expected_counts
 from ...models.settings import FitOptions
 from ...models.sufficient_stats import SufficientStats
 from ...sheets import Sheet, formatted
@@ -60,12 +62,24 @@ def expected_values(about: Explanation) -> Iterator[Sheet]:
 
 
 def level_probabilities(about: Explanation) -> Iterator[Sheet]:
-    if (model := about.model).discrete:
-        places = [clue.place for clue in about.case.clues if clue.place]
-        places = places or [(a, b) for a, b in evidence.ranked_bars(model)[:10].tolist()]
-        stats = None if about.results.is_edited else about.results.stats
-        alpha = about.page.settings.options.smoothing
-        yield evidence.probabilities_sheet(model, places, stats, alpha, about.case.remarks)
+    model, results = about.model, about.results
+    if not model.discrete:
+        return
+    if results.is_edited:
+        yield chances(about, ())
+    elif model.kind.finds_components:
+        yield chances(about, results.get(expected_counts, model, results.data))
+    else:
+        yield chances(about, results.stats.counts)
+
+
+def chances(about: Explanation, counts: tuple[LevelCounts, ...]) -> Sheet:
+    """Those of the case, or else the most telling."""
+    model, options = about.model, about.page.settings.options
+    places = [clue.place for clue in about.case.clues if clue.place]
+    places = places or [(a, b) for a, b in evidence.ranked_bars(model)[:10].tolist()]
+    alpha = options.smoothing if "smoothing" in model.kind.options else None
+    return evidence.probabilities_sheet(model, places, counts, alpha, about.case.remarks)
 
 
 def conventions(about: Explanation) -> Iterator[Sheet]:
