@@ -65,10 +65,11 @@ class Player(QObject):
         if not page.settings.kind.finds_components:  # The labels settle the components.
             return replace(page, state=Stepping("labels" if start else results.model))
         low, high = results.components
+        chosen = None if page.settings.mixture.family else results.displayed
         if start == "labels":
-            return edits.start_run(page, start, len(results.data.classes))
-        count = len(results.model.names) if start is None or low != high else low
-        return edits.start_run(page, start or results.model, count)
+            return edits.start_run(page, start, len(results.data.classes), chosen)
+        count = len(results.model.gaussians) if start is None or low != high else low
+        return edits.start_run(page, start or results.model, count, chosen)
 
     def _ensure_run(self) -> bool:
         page = self._store.page

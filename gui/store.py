@@ -93,6 +93,10 @@ class Store(QObject):
         """The results as they stand, or those of `page`, for a figure or a thread to finish."""
         return Results(page or self.page, Scheduler(self._cache.copy()))
 
+    def known(self, page: Page) -> Results:
+        """The results of `page` that are at hand. Asking for others starts no work."""
+        return Results(page, Scheduler(self._cache, lambda _: None))
+
     def _follow_selection(self, earlier: Results) -> None:
         """The same rows stay selected as others come and go."""
         old, new = earlier.page.table, self.page.table

@@ -1,5 +1,6 @@
 """The main window. It only assembles the parts."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QToolBar, QWi
 
 from engine.files.stored.examples import FIRST, examples
 from engine.kinds import KINDS
+from engine.project.comparison import with_its_search
 from engine.project.page import Page, Project
 from gui.appearance import Appearance
 from gui.commands import Commands
@@ -65,8 +67,10 @@ class Window(QMainWindow):
         self._show_title()
 
     def _snapshot(self) -> Project:
-        """The project, set to open as it looks now."""
+        """The project, set to open as it looks now and without searching again."""
         project = self.store.history.current
+        pages = tuple(with_its_search(self.store.known(page)) for page in project.pages)
+        project = replace(project, pages=pages)
         return project.with_page(self.canvas.views.with_zoom(project.page))
 
     def _arrange(self) -> None:

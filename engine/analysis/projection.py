@@ -54,9 +54,9 @@ class Projection:
         own = {(f.name, f.transform) for f in model.numeric}
         return all((f.name, f.transform) in own for f in self.features)
 
-    def freedom(self, model: Model) -> Shape:
+    def freedom(self, model: Model, index: int) -> Shape:
         """How an ellipse may change. Along oblique axes a diagonal covariance can only scale."""
-        shape = model.family.shape
+        shape = model.family_of(index)[0].shape
         return "spherical" if self.is_oblique and shape != "full" else shape
 
     def with_mean(self, model: Model, index: int, mean: Floats) -> Model:
@@ -68,9 +68,17 @@ class Projection:
         return model.with_gaussians(replace(model.gaussians, means=means))
 
     def with_covariance(
-        self, model: Model, index: int, covariance: Floats, change: Floats | None = None
+        self,
+        model: Model,
+        index: int,
+        covariance: Floats,
+        change: Floats | None = None,
+        latest: Model | None = None,
     ) -> Model:
-        """Apply to the whole covariance the linear map, `change`, that gives this drawn one."""
+        """Apply to the whole covariance the linear map, `change`, that gives this drawn one.
+
+        Shared axes turn on from where a drag has got to, `latest`, so that they never swap.
+        """
         if not is_positive_definite(covariance, margin=1e-12):
             raise InputError(
                 "That is not a possible covariance: variances must be above zero, and the "
@@ -81,23 +89,24 @@ class Projection:
         positions = self._positions(model)
         block = np.ix_(positions, positions)
         whole = np.eye(model.gaussians.dimension)
-        if self.freedom(model) == "spherical":
+        if self.freedom(model, index) == "spherical":
             whole *= abs(np.linalg.det(change)) ** (1 / len(self))
         else:
             whole[block] += self.lift @ (change - np.eye(len(self))) @ self.weights
         new = symmetric(whole @ model.gaussians.covariances[index] @ whole.T)
-        if not self.is_oblique and self.freedom(model) != "spherical":
+        if not self.is_oblique and self.freedom(model, index) != "spherical":
             new[block] = covariance  # The same, but exactly as typed.
-        if model.family.shape != "full":
+        family = model.family_of(index)[0]
+        if family.shape != "full":
             new = np.diag(np.diag(new))
         # A width along an oblique axis is a difference of entries, so it needs digits to spare.
         if not is_positive_definite(new, margin=1e-12 if self.is_oblique else 0):
             raise InputError("That makes the covariance too thin to compute with.")
-        return model.with_covariance(index, new)
+        return (latest if latest and family.shares_only_axes else model).with_covariance(index, new)
 
     def with_entry(self, model: Model, index: int, place: tuple[int, int], value: float) -> Model:
         covariance = self.gaussians(model).covariances[index].copy()
-        if self.freedom(model) == "spherical":
+        if self.freedom(model, index) == "spherical":
             covariance *= value / covariance[place]
         covariance[place] = covariance[place[::-1]] = value
         return self.with_covariance(model, index, covariance)
@@ -111,7 +120,7 @@ class Projection:
         if not value > 1e-100:
             raise InputError("A standard deviation must be above zero.")
         old = self.gaussians(model)[index]
-        scaled = (np.arange(len(self)) == axis) | (self.freedom(model) == "spherical")
+        scaled = (np.arange(len(self)) == axis) | (self.freedom(model, index) == "spherical")
         covariance = old.covariances * outer(np.where(scaled, value / old.deviations[axis], 1))
         covariance[axis, axis] = value**2
         return self.with_covariance(model, index, covariance)

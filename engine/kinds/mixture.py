@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from ..data.roles import Feature
 from ..models.choice import Chooser
+from ..models.grid import SavedSearch, fingerprint
 from ..models.kind import Kind, Pipeline
 from ..models.likelihood import row_log_likelihood
-from ..models.mixture import MixtureFit
 from ..models.mixture_data import MixtureData
 from ..models.model import Fit, Model
 from ..models.settings import MixtureSettings, Settings
@@ -28,11 +28,23 @@ class Mixture(Kind):
 
     def fit(self, pipeline: Pipeline) -> Fit:
         settings = pipeline.settings
-        return pipeline.get(
-            _named, self.chooser(pipeline).best(), settings.mixture, settings.columns
-        )
+        if saved := self.saved(pipeline):
+            best = pipeline.get(SavedSearch.fit_to, saved, pipeline.data_for(self))
+        else:
+            best = self.chooser(pipeline).best()
+        return pipeline.get(_named, best, settings.mixture, settings.columns)
+
+    def saved(self, pipeline: Pipeline) -> SavedSearch | None:
+        """The search that came with the project, if it was of these rows and settings."""
+        search, settings = pipeline.search, pipeline.settings.mixture
+        if search is None or settings.family is not None:
+            return None
+        question = pipeline.data_for(self), pipeline.components, settings.seed, settings.noise
+        return search if search.fingerprint == pipeline.get(fingerprint, *question) else None
 
     def best_so_far(self, pipeline: Pipeline) -> Model | None:
+        if saved := self.saved(pipeline):
+            return saved.fit.model
         low = pipeline.components[0]
         found = [f for f in self.chooser(pipeline).so_far() if f.count >= low and not f.collapsed]
         return min(found, key=lambda fit: fit.bic).model if found else None
@@ -51,6 +63,6 @@ class Mixture(Kind):
 MIXTURE = Mixture()
 
 
-def _named(fit: MixtureFit, settings: MixtureSettings, columns: tuple[Feature, ...]) -> MixtureFit:
+def _named(fit: Fit, settings: MixtureSettings, columns: tuple[Feature, ...]) -> Fit:
     names = settings.names_for(fit.model, columns)
     return replace(fit, model=fit.model.with_names(names)) if names else fit

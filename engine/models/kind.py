@@ -11,6 +11,7 @@ from ..stats.families import VVV
 from ..stats.family import Family
 
 if TYPE_CHECKING:
+    from .grid import SavedSearch
     from .mixture_data import MixtureData
     from .model import Fit, Model
     from .settings import FitOptions, MixtureSettings, Settings
@@ -29,6 +30,8 @@ class Pipeline(Protocol):
     def components(self) -> tuple[int, int]: ...
     @property
     def pinned(self) -> tuple[tuple[float, float], ...]: ...
+    @property
+    def search(self) -> "SavedSearch | None": ...
     @property
     def fit(self) -> "Fit": ...
     @property

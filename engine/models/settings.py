@@ -117,6 +117,11 @@ class Settings:
         """The label, if the model is fitted to it."""
         return self.label if self.kind.classifies else None
 
+    @property
+    def searching(self) -> MixtureSettings:
+        """Those that this kind of model searches by."""
+        return self.within_classes if self.kind.classifies else self.mixture
+
 
 def parse_components(text: str) -> tuple[int, int]:
     """A number, or a range such as "1-9"."""

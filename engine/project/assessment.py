@@ -13,7 +13,6 @@ from ..data.encoding import encode
 from ..data.row_choice import RowChoice
 from ..jobs import job
 from ..kinds import CLASSIFIERS
-from ..kinds.mixture import MIXTURE
 from ..messages import InputError, counted, quoted
 from ..models import mixture
 from ..models.decision import Decision
@@ -21,10 +20,8 @@ from ..models.kind import Kind
 from ..models.mixture import MixtureFit
 from ..models.model import Fit, Model
 from ..models.settings import FitOptions
-from ..scheduler import Outcome, attempt
+from ..scheduler import attempt
 from ..sheets import formatted
-from ..stats.families import FAMILIES
-from ..stats.family import Family
 from .page import Edited, Imported, Stepping, TableSource, Validation
 from .results import Results
 
@@ -176,17 +173,9 @@ class Assessment:
         standing, figures = self.standing()
         return f"{kind.title}, {standing.lower()}.  " + figures.replace("\n", ",  ")
 
-    def optima(self) -> tuple[MixtureFit, ...]:
+    def optima(self) -> tuple[Fit, ...]:
         fit = self.results.fit
-        return self.results.get(mixture.optima, fit) if isinstance(fit, MixtureFit) else ()
-
-    def grid(self, most: int) -> dict[tuple[Family, int], Outcome[MixtureFit]]:
-        """The search of every family, with up to `most` components."""
-        return {
-            (family, count): attempt(partial(MIXTURE.chooser(self.results).search, family, count))
-            for count in range(1, most + 1)
-            for family in FAMILIES
-        }
+        return self.results.get(mixture.optima, fit) if isinstance(fit, MixtureFit) else (fit,)
 
 
 def _in_full(value: float) -> str:

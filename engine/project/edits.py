@@ -188,6 +188,18 @@ def with_mixture(page: Page, **changes: Any) -> Page:
     return with_settings(page, mixture=mixture if is_same_family else _unlocked(mixture))
 
 
+def with_searching(page: Page, **changes: Any) -> Page:
+    """Change the search of a mixture, or that within each class of a classifier."""
+    if not page.settings.kind.classifies:
+        return with_mixture(page, **changes)
+    return with_settings(page, within_classes=replace(page.settings.within_classes, **changes))
+
+
+def with_family(page: Page, family: Family | None) -> Page:
+    """A family that is named is fitted in the columns' own units. None is Automatic."""
+    return with_searching(page, family=family, standardised=False)
+
+
 def _unlocked(mixture: MixtureSettings) -> MixtureSettings:
     """Locks belong to one set of components."""
     return replace(mixture, locks=())
@@ -343,9 +355,14 @@ def toggle_lock(page: Page, model: Model, component: int, part: Parameter) -> Pa
     return with_parameters(with_component_count(page, model, locks=locks), model)
 
 
-def start_run(page: Page, start: Start | Model, count: int) -> Page:
-    """Starting in the same way again tries other random rows."""
-    mixture = page.settings.mixture
+def start_run(page: Page, start: Start | Model, count: int, chosen: Model | None = None) -> Page:
+    """Starting in the same way again tries other random rows.
+
+    Under Automatic the run keeps the family, units and noise of `start`, or else of `chosen`.
+    """
+    mixture, like = page.settings.mixture, start if isinstance(start, Model) else chosen
+    if like and like.kind.finds_components and mixture.family is None:
+        mixture = mixture.held_at(like)
     if mixture.components != (count, count):
         mixture = replace(mixture, components=(count, count), locks=())
     seed = page.stepping.seed + 1 if page.stepping else mixture.seed

@@ -9,6 +9,7 @@ from ..data.headings import Heading
 from ..data.table import Table
 from ..kinds.qda import QDA
 from ..messages import Notes, quoted
+from ..models.grid import SavedSearch
 from ..models.model import Model
 from ..models.settings import Settings
 from ..models.timeline import Start
@@ -114,6 +115,7 @@ class Page:
     title: str = ""
     caption: str = ""
     notes: Notes = ()  # What was guessed when the table was opened.
+    search: SavedSearch | None = None  # As it was saved, to spare Automatic its work.
 
     @property
     def table(self) -> Table | None:

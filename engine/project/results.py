@@ -55,6 +55,7 @@ class Results:
         glide: float = 1.0,  # How far the latest M-step is shown to have gone.
     ) -> None:
         self.page, self.settings, self.pinned = page, page.settings, page.pinned
+        self.search = page.search
         self.scheduler, self._glide = scheduler or Scheduler(), glide
         self._warm: Model | None = earlier._warm if earlier else None
 

@@ -37,6 +37,22 @@ class Family:
         return f"{self.code} ({self.title.lower()})"
 
     @property
+    def label(self) -> str:
+        """For a list, or the start of a sentence."""
+        return f"{self.title} ({self.code})"
+
+    @property
+    def in_common(self) -> str:
+        """What the components share, such as "size and tilt"; empty if nothing."""
+        parts = zip(("size", "shape", "tilt"), self.code, strict=True)
+        same = " and ".join(part for part, letter in parts if letter == "E")
+        return "covariance" if self.shared else same
+
+    @property
+    def shares_only_axes(self) -> bool:
+        return self.code[1:] == "VE"
+
+    @property
     def shape(self) -> Shape:
         """Also how an ellipse may be dragged: turned, only stretched, or only scaled."""
         return "spherical" if self.code[1] == "I" else "diagonal" if self.code[2] == "I" else "full"
@@ -121,8 +137,8 @@ class Family:
             shaped = axes @ on_diagonal(np.linalg.eigvalsh(new)) @ axes.mT
         elif shape == "E":
             shaped = np.broadcast_to(new, old.shape)
-        elif orientation == "E":
-            turn = _turn_between(shared_axes(old), new)
+        elif self.shares_only_axes:
+            turn = _turn_between(shared_axes(old), old[index], new)
             shaped = turn @ old @ turn.T
         else:
             shaped = old
@@ -136,13 +152,15 @@ def shared_axes(covariances: Floats) -> Floats:
     return np.asarray(np.linalg.eigh((weights[..., None, None] * covariances).sum(axis=-3))[1])
 
 
-def _turn_between(axes: Floats, covariance: Floats) -> Floats:
-    """The rotation that takes each of `axes` to the nearest axis of `covariance`."""
-    own = axes.T @ covariance @ axes
+def _turn_between(axes: Floats, old: Floats, new: Floats) -> Floats:
+    """Takes each of `old`'s `axes` to the axis of `new` most like it in direction and length."""
+    own = axes.T @ new @ axes
     if np.allclose(own / np.sqrt(outer(diagonals(own))), np.eye(len(own)), rtol=0, atol=1e-9):
         return np.eye(len(own))  # A circle's axes would otherwise point anywhere.
-    targets = np.linalg.eigh(covariance)[1]
-    nearness, matched = np.abs(axes.T @ targets), np.empty_like(targets)
+    variances, targets = np.linalg.eigh(new)
+    growth = np.maximum(variances, 1e-16 * variances[-1]) / diagonals(axes.T @ old @ axes)[:, None]
+    nearness = np.abs(axes.T @ targets) * np.minimum(growth, 1 / growth)
+    matched = np.empty_like(targets)
     for _ in range(len(axes)):
         axis, target = np.unravel_index(nearness.argmax(), nearness.shape)
         matched[:, axis] = targets[:, target]

@@ -105,7 +105,7 @@ class Card(QFrame):
         style = page.style(name, index)
         lockable = model.kind.finds_components and page.table is not None
         locked = [edits.is_locked(page, model, index, part) for part in self.locks]
-        turns = drawn is not None and store.scene.projection.freedom(model) == "full"
+        turns = drawn is not None and store.scene.projection.freedom(model, index) == "full"
         removable = classes.are_free(page, model) and len(model.names) > 1
         self.name.show_text(name)
         if (look := (style, theme, lockable, locked, turns, removable)) == self._look:

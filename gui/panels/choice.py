@@ -1,8 +1,10 @@
-"""The tab that compares mixtures by BIC or AIC."""
+"""The tab that compares mixtures by BIC, ICL or AIC."""
+
+from typing import get_args
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from engine.messages import counted
+from engine.models.grid import Criterion
 from gui.binding import bound
 from gui.layout import button, column, label, named, row
 from gui.plot.criteria import Criteria
@@ -10,20 +12,21 @@ from gui.store import Store, StoreObserver
 
 
 class ModelChoice(QWidget):
-    """The chart of BIC or AIC, with its controls and its verdict."""
+    """The chart of a criterion, with its controls and its verdict."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
         self.plot = bound(store, Criteria)
         self.compare = button(
-            "Compare", "Fit every structure with each number of components", self._compare
+            "Compare", "Try every family with each number of components", self._compare
         )
         self.criterion = named(QComboBox(), "Criterion")
-        self.criterion.addItems(["BIC", "AIC"])
-        self.criterion.currentTextChanged.connect(self._use_criterion)
+        self.criterion.addItems(get_args(Criterion))
+        self.criterion.setToolTip("Lower is better. ICL also charges for clusters that overlap")
+        self.criterion.currentIndexChanged.connect(self._use_criterion)
         self.verdict = label(wrap=True)
-        side = column(row(self.compare, self.criterion, None), self.verdict, None, margin=4)
+        side = column(row(self.criterion, self.compare, None), self.verdict, None, margin=4)
         self.verdict.setFixedWidth(170)
         both = row(side)
         both.addWidget(self.plot, 1)
@@ -31,18 +34,12 @@ class ModelChoice(QWidget):
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
-        plot, lines = (
-            self.plot,
-            [f"1 to {self.plot.most} components; lower is better. Click a point to load it."],
-        )
+        plot, lines = self.plot, ["Lower is better. Click a point to load it."]
         if plot.best:
-            family, count = plot.best
-            lines.append(f"Best: {counted(count, 'component')}; {str(family).lower()}.")
-            if plot.pending:
-                lines.append(f"{len(plot.fits)} of {len(plot.fits) + plot.pending} fitted.")
-        if collapsed := sum(fit.collapsed for fit in plot.fits.values()):
-            lines.append(f"{collapsed} collapsed, and are not shown.")
-        self.verdict.setText("\n".join(lines))
+            best = "Best so far" if plot.is_pending else f"Best by {plot.criterion}"
+            lines.insert(0, f"{best}: {plot.described(*plot.best)}.")
+        self.verdict.setText("\n\n".join(lines))
+        self.compare.setVisible(not plot.shows_everything or bool(plot.problem))
 
     def _compare(self) -> None:
         store = self._store
@@ -50,6 +47,6 @@ class ModelChoice(QWidget):
         store.retry_cancelled()
         store.refresh()
 
-    def _use_criterion(self, name: str) -> None:
-        self.plot.criterion = name
+    def _use_criterion(self, index: int) -> None:
+        self.plot.criterion = get_args(Criterion)[index]
         self._store.refresh()

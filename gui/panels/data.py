@@ -9,11 +9,11 @@ from engine.data.draws import FEWEST_ROWS, MOST_ROWS
 from engine.messages import counted
 from engine.project import edits
 from engine.project.page import DrawnSample, Page
-from engine.stats.families import FAMILIES
 from engine.stats.family import Family
 from gui.controls import Choice, NumberField
 from gui.layout import action_button, label, row
 from gui.panels.columns import Columns
+from gui.panels.families import FamilyChoice
 from gui.panels.form import Form
 from gui.panels.row_choice import RowChooser
 from gui.store import Store
@@ -41,8 +41,7 @@ class DataPanel(Form):
         self.seed = NumberField(
             store, "the seed", lambda page, n: edits.resampled(page, seed=n), (0, MOST_SEED)
         )
-        shapes = {family: str(family) for family in FAMILIES}
-        self.family = Choice(store, "the true covariance", self._with_structure, shapes)
+        self.family = FamilyChoice(store, "the true covariance", self._with_structure)
         self.chooser, self.columns = RowChooser(store, actions), Columns(store, can_rename=True)
         self.axes = Choice(
             store,
@@ -106,7 +105,7 @@ class DataPanel(Form):
         if isinstance(page.source, DrawnSample):
             self.rows.show_number(page.source.size)
             self.seed.show_number(page.source.seed)
-        self.family.show_value(page.truth and page.truth.family)
+        self.family.show_family(page.truth.family if page.truth else None)
         self.axes.show_value(page.view.axes)
         projection = store.results.available(lambda: store.scene.projection)
         if projection and not projection.is_oblique:

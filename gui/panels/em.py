@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QMenu, QWidget
 
 from engine.messages import InputError
-from engine.models.mixture import MixtureFit
+from engine.models.model import Fit
 from engine.models.timeline import Start
 from engine.project import edits
 from engine.scheduler import Pending
@@ -70,7 +70,7 @@ class Em(QWidget):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store = store
-        self._found: tuple[MixtureFit, ...] = ()
+        self._found: tuple[Fit, ...] = ()
         self.controls, self.status = EmControls(store, player), label(wrap=True)
         self.trace = bound(store, partial(LikelihoodTrace, close_up=False))
         self.optima = named(QListWidget(), "Optima found")

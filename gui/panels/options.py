@@ -4,18 +4,22 @@ from functools import partial
 
 from engine.analysis.validation import best_shrinkage
 from engine.models.partial import unlabelled_rows
-from engine.models.settings import MOST_COMPONENTS, parse_components
+from engine.models.settings import ANY_COMPONENTS, MOST_COMPONENTS, parse_components
 from engine.project import edits
 from engine.project.page import Page
-from engine.stats.families import FAMILIES
+from engine.project.sections.chosen import what_was_chosen
 from gui.controls import Choice, Field, NumberField, Slider
-from gui.layout import button, label, row
+from gui.layout import button, label, menu_button, row
 from gui.panels.data import MOST_SEED
+from gui.panels.families import FamilyChoice
 from gui.panels.form import Form
+from gui.panels.merging import MergeMenu
 from gui.store import Store
 
 DIVISORS = {"mle": "n (max. likelihood)", "unbiased": "n − 1 (unbiased)"}
 PRIORS = {"shares": "Class shares", "equal": "Equal", "given": "As in the bar"}
+AUTOMATIC = "Automatic"
+NOISE = {None: "For wild rows", False: "No", True: "Yes"}
 TICKS = 20  # Slider positions for each unit.
 
 
@@ -51,19 +55,24 @@ class Options(Form):
         )
         self.shrunk = label()
         self.tune = button("Choose", "Choose the shrinkage by cross-validated log loss", self._tune)
-        self.components = Field(
-            store,
-            "the components",
-            lambda page, text: edits.with_mixture(page, components=parse_components(text)),
+        self.components = Field(store, "the components", _with_components)
+        self.any_count = button(
+            "Auto",
+            "Let BIC choose the number of components",
+            lambda: store.edit("Set the components", partial(_with_components, text="")),
         )
-        shapes = {family: str(family) for family in FAMILIES}
-        self.family = Choice(
-            store, "the covariance", lambda page, s: edits.with_mixture(page, family=s), shapes
+        self.family = FamilyChoice(store, "the covariance", edits.with_family, automatic=True)
+        self.chosen = label(role="muted", wrap=True)
+        self.merge = menu_button(
+            "Merge", "Join components into one cluster", MergeMenu(store, self)
+        )
+        self.noise = Choice(
+            store, "the noise", lambda page, on: edits.with_mixture(page, noise=on), NOISE
         )
         self.seed = NumberField(
             store,
             "the seed of the starts",
-            lambda page, n: edits.with_mixture(page, seed=n),
+            lambda page, n: edits.with_searching(page, seed=n),
             (0, MOST_SEED),
         )
         self.more = button("More ▸", "Show the options that are rarely needed", store.refresh, "")
@@ -89,6 +98,12 @@ class Options(Form):
                 self.more.isChecked() or page.settings.options.shrinkage > 0
             )
 
+        def merges(page: Page) -> bool:
+            if not (page.has_rows and page.settings.kind.finds_components):
+                return False
+            model = store.results.available(lambda: store.results.model)
+            return model is not None and len(model.gaussians) > 1
+
         self.add_heading("MODEL", lambda page: page.has_rows)
         self.add(
             "Divisor",
@@ -106,17 +121,28 @@ class Options(Form):
         self.add("Smoothing α", self.alpha, counts, "Added to every count; 1 is Laplace smoothing")
         self.add("", self.smoothing, counts)
         tip = f"A number up to {MOST_COMPONENTS}, or a range such as 1-9 for BIC to choose from"
-        self.add("Components", self.components, has("components"), tip)
+        self.add("Components", row(self.components, self.any_count), has("components"), tip)
         self.add(
             "Covariance",
             self.family,
             lambda page: has("covariance")(page) and store.scene.dimension,
+            "What the components have in common",
         )
+        self.add("", self.chosen, has("covariance"))
+        self.add("", row(self.merge, None), merges)
         self.add("", row(self.more, None), has("shrinkage", "seed"))
         self.add("", row(self.shrunk, None, self.tune), shrinks)
         self.add("", self.shrinkage, shrinks, "From QDA through LDA to one diagonal covariance")
         stops = (label(text, "muted") for text in ("QDA", "LDA", "Diag."))
         self.add("", row(next(stops), None, next(stops), None, next(stops)), shrinks)
+        self.add(
+            "Noise",
+            self.noise,
+            lambda page: (
+                has("noise")(page) and (self.more.isChecked() or page.settings.mixture.noise)
+            ),
+            "One more component, spread evenly, for rows that belong to no cluster",
+        )
         self.add(
             "Seed",
             self.seed,
@@ -134,10 +160,18 @@ class Options(Form):
         self.unlabelled.show_value(options.unlabelled)
         self.smoothing.show_position(round(min(options.smoothing, 5) * TICKS))
         self.shrinkage.show_position(round(options.shrinkage * TICKS))
-        low, high = self.store.results.components
-        self.components.show_text(str(low) if low == high else f"{low}-{high}")
-        self.family.show_value(settings.mixture.family)
-        self.seed.show_number(settings.mixture.seed)
+        search, results = settings.searching, self.store.results
+        within = search.components or ANY_COMPONENTS
+        low, high = counts = within if settings.kind.classifies else results.components
+        span = str(low) if low == high else f"{low}-{high}"
+        self.components.show_text(AUTOMATIC if counts == ANY_COMPONENTS else span)
+        self.any_count.setVisible(counts != ANY_COMPONENTS)
+        self.family.show_family(search.family)
+        if _has_option(("covariance",), page):
+            self.chosen.setText(what_was_chosen(results))
+        self.noise.offer(NOISE if search.family is None else {False: "No", True: "Yes"})
+        self.noise.show_value(search.noise if search.family is None else bool(search.noise))
+        self.seed.show_number(search.seed)
         self.more.setText("Less ▾" if self.more.isChecked() else "More ▸")
 
     def show_live_values(self, page: Page) -> None:
@@ -166,6 +200,13 @@ class Options(Form):
             use,
             "tune",
         )
+
+
+def _with_components(page: Page, text: str) -> Page:
+    """Nothing, or the start of the word, means Automatic."""
+    if AUTOMATIC.lower().startswith(text.strip().lower()):
+        return edits.with_searching(page, components=ANY_COMPONENTS if page.truth else None)
+    return edits.with_searching(page, components=parse_components(text))
 
 
 def _has_option(options: tuple[str, ...], page: Page) -> bool:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.analysis.projection import correlation, covariance_from
+from engine.models.model import Model
 from engine.stats.arrays import Floats, outer, symmetric
 from engine.stats.ellipses import principal_axes, radius_holding, rotation
 from engine.stats.family import Shape
@@ -107,6 +108,14 @@ def ellipses_of(gaussians: Gaussians, frame: Frame, angles: Sequence[float] = ()
         Ellipse(centre, *principal_axes(covariance, angle))
         for centre, covariance, angle in zip(centres, on_screen, near, strict=True)
     ]
+
+
+def sharing(model: Model, component: int) -> str:
+    """The end of a hint: what else changes when this component is reshaped."""
+    family, bound = model.family_of(component)
+    if len(bound) < 2 or not family.in_common:
+        return ""
+    return f" {'Its class’s components' if model.families else 'All'} share one {family.in_common}."
 
 
 def reshaped(

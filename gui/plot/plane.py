@@ -16,7 +16,7 @@ from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint, regions
 from gui.plot.data_plot import DataPlot
-from gui.plot.ellipse import HELD, Ellipse, Reshape, ellipses_of, reshaped
+from gui.plot.ellipse import HELD, Ellipse, Reshape, ellipses_of, reshaped, sharing
 from gui.plot.frame import Drag, Frame, Grip, nearest
 from gui.plot.handles import draw_handle
 from gui.plot.items import LegendEntry
@@ -255,8 +255,11 @@ class Plane(DataPlot):
         return self.mean_grip(drawn, index, pixel, "inside") if ellipse.reach(pixel) < 1 else None
 
     def _end_grip(self, drawn: ProjectedModel, index: int, end: int) -> Grip:
-        ellipse, freedom = self.ellipses[index], self.state.scene.projection.freedom(drawn.model)
-        who = "the shared covariance" if drawn.model.family.shared else drawn.model.names[index]
+        ellipse, freedom = (
+            self.ellipses[index],
+            self.state.scene.projection.freedom(drawn.model, index),
+        )
+        who = drawn.model.names[index]
         hint = {
             "full": f"Drag to stretch and rotate {who}. Shift turns by 15°, Ctrl snaps.",
             "diagonal": f"Drag to stretch {who}. A diagonal covariance cannot rotate.",
@@ -279,9 +282,11 @@ class Plane(DataPlot):
         def drag(motion: Drag) -> Page:
             old = drawn.gaussians.covariances[index]
             new, change = reshaped(old, reshape(motion), frame, motion.snap)
-            model = projection.with_covariance(drawn.model, index, new, change)
+            latest = self.draggable.model if self.state.in_gesture and self.draggable else None
+            model = projection.with_covariance(drawn.model, index, new, change, latest)
             return edits.with_parameters(page, model)
 
+        hint += sharing(drawn.model, index)
         name, cursors = f"Reshape {drawn.model.names[index]}", Qt.CursorShape
         if end is None:
             return Grip(("outline", index), at, hint, name, drag, cursor=cursors.SizeFDiagCursor)

@@ -160,18 +160,18 @@ def test_starts_optima_and_the_comparison_with_labels(user):
     user.click(em.optima.viewport(), em.optima.visualItemRect(em.optima.item(1)).center())
     assert user.store.assessment.as_fit().log_likelihood < best - 1
     user.push("Fit")
-    assert "Adjusted Rand index 0.96" in user.tab("Scores").sheets.sheets[0].caption
+    assert "Adjusted Rand index 0.96" in user.tab("Scores").sheets.sheets[1].caption
 
 
 def test_the_bic_plot_fills_in_and_a_click_loads_a_model(user):
     user.example("local-optimum")
     tab = user.tab("BIC")
     user.click(tab.compare, settle=False)
-    user.wait_until(lambda: tab.plot.fits)
-    assert len(tab.plot.fits) < 126
+    user.wait_until(lambda: tab.plot.cells)
+    assert tab.plot.is_pending
     tab.plot.repaint()
     user.settle()
-    assert len(tab.plot.fits) == 126
+    assert len({family for family, _ in tab.plot.cells}) == 14
     family, count = tab.plot.best
     user.click(user.grip(tab.plot.best, tab.plot))
     assert (count, len(user.held), user.store.results.model.family) == (3, 3, family)

@@ -13,8 +13,9 @@ from ...data.table import Table
 from ...kinds import KINDS
 from ...messages import InputError, listed, quoted
 from ...models.decision import Decision
+from ...models.grid import Cell, SavedSearch
 from ...models.locks import Lock
-from ...models.model import Model
+from ...models.model import Fit, Model
 from ...models.settings import ComponentNames, FitOptions, MixtureSettings, Settings
 from ...project import edits
 from ...project.page import (
@@ -61,6 +62,7 @@ def stored_page(page: Page, place_of: Callable[[Table], int]) -> schema.Page:
         page.title,
         page.caption,
         page.notes,
+        _stored_search(page.search) if page.search else None,
     )
 
 
@@ -85,6 +87,7 @@ def loaded_page(stored: schema.Page, tables: Sequence[Table]) -> Page:
         stored.title,
         stored.caption,
         stored.notes,
+        attempt(lambda: _search(stored.search)).value,  # What is lost can be searched for again.
     )
     if isinstance(page.state, Imported):  # Its file may have given it the name of another kind.
         page = replace(page, settings=replace(page.settings, kind=page.state.model.kind))
@@ -98,6 +101,28 @@ def _stored_model(model: Model) -> schema.ModelFile:
 
 def _model(content: schema.ModelFile) -> Model:
     return model_file.from_json(content).model
+
+
+def _stored_search(search: SavedSearch) -> schema.Search:
+    fit = search.fit
+    cells = tuple(
+        schema.Cell(c.family.code, c.count, c.bic, c.aic, c.icl, c.is_spurious)
+        for c in search.cells
+    )
+    return schema.Search(
+        search.fingerprint, cells, _stored_model(fit.model), fit.rows, fit.log_likelihood, fit.notes
+    )
+
+
+def _search(stored: schema.Search | None) -> SavedSearch | None:
+    if stored is None or not (model := _model(stored.model)).kind.finds_components:
+        return None
+    cells = tuple(
+        Cell(_known(c.family, BY_CODE), c.components, c.bic, c.aic, c.icl, c.spurious)
+        for c in stored.cells
+    )
+    fit = Fit(model, stored.rows, stored.log_likelihood, stored.notes)
+    return SavedSearch(stored.fingerprint, cells, fit)
 
 
 def _stored_source(

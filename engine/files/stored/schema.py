@@ -184,6 +184,28 @@ class View(Record, frozen=True):
     headings: tuple[Heading, ...] = ()
 
 
+class Cell(Record, frozen=True):
+    """The figures of one family with one number of components."""
+
+    family: str
+    components: Count
+    bic: Number
+    aic: Number
+    icl: Number | None = None
+    spurious: bool = False
+
+
+class Search(Record, frozen=True):
+    """What Automatic compared and chose. It is used only while its fingerprint holds."""
+
+    fingerprint: str  # SHA-256 of the rows, the columns and the settings of the search.
+    cells: tuple[Cell, ...]
+    model: ModelFile
+    rows: Annotated[int, Meta(ge=1)]
+    log_likelihood: Number
+    notes: tuple[str, ...] = ()
+
+
 class Page(Record, frozen=True):
     """Data, a model and a view."""
 
@@ -197,6 +219,7 @@ class Page(Record, frozen=True):
     title: str = ""
     caption: str = ""
     notes: tuple[str, ...] = ()
+    search: Search | None = None
 
 
 class Project(Record, frozen=True):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ...sheets import Sheet
 from ..explanation import Explanation
-from . import boundaries, clusters, em_step, left_out, scores, working
+from . import boundaries, chosen, clusters, em_step, left_out, scores, working
 
 Section = Callable[[Explanation], Iterable[Sheet]]
 
@@ -25,6 +25,7 @@ STEPPING: tuple[Section, ...] = (
 )
 BOUNDARY: tuple[Section, ...] = (boundaries.equations, boundaries.linear_scores)
 SCORES: tuple[Section, ...] = (
+    chosen.answer,
     scores.true_errors,
     scores.comparison,
     left_out.rows_left_out,

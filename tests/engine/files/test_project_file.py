@@ -17,8 +17,9 @@ from engine.files.stored.examples import examples
 from engine.files.stored.project_file import read_project, write_project
 from engine.messages import InputError
 from engine.models.decision import Decision
+from engine.models.grid import Cell, SavedSearch
 from engine.models.locks import Lock
-from engine.models.model import Model
+from engine.models.model import Fit, Model
 from engine.models.settings import MixtureSettings
 from engine.project import edits
 from engine.project.assessment import Assessment
@@ -153,6 +154,9 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         edited,
         settings=replace(edited.settings, options=options, within_classes=within),
         state=Edited(full.parameters),
+        search=SavedSearch(
+            "abc", (Cell(EEE, 2, 3.0, 2.0, 4.0, True),), Fit(full.parameters, 9, -1.5, ("A note.",))
+        ),
     )
     project = Project((full, edited, *others), current=1)
     never_stored = {"Project.example", "Feature.measured", "Feature.heading"}

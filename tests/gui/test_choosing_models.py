@@ -1,0 +1,73 @@
+"""Automatic, the fourteen families and merging, through the window."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from PySide6.QtCore import QPoint
+
+from engine.stats.ellipses import rotation
+from engine.stats.families import BY_CODE, FAMILIES
+
+
+def test_automatic_fills_the_chart_and_a_reopened_project_does_not_search(user, tmp_path):
+    user.window.menus.actions["example automatic"].trigger()
+    tab, options = user.window.tabs.made["BIC"], user.window.options
+    user.wait_until(lambda: tab.plot.cells)
+    assert tab.plot.is_pending
+    assert not tab.compare.isVisible()
+    user.settle()
+    fit, cells = user.store.results.fit, tab.plot.cells
+    assert tab.plot.best == (fit.model.family, len(user.held))
+    assert fit.model.family.label in options.chosen.text()
+    assert options.components.text() == options.family.currentText() == "Automatic"
+    user.choose(tab.criterion, "ICL")
+    assert tab.plot.cells[fit.model.family, len(user.held)].icl == fit.icl
+    assert user.tab("Scores").sheets.sheets[0].title == f"{len(user.held)} clusters in 342 rows"
+    user.tab("BIC")
+    user.with_file(tmp_path / "p.covary", "save")
+    user.example("qda")
+    user.open(tmp_path / "p.covary")
+    user.tab("BIC")
+    assert user.store.results.fit.model.gaussians is user.page.search.fit.model.gaussians
+    assert (user.store.results.fit.bic, set(tab.plot.cells)) == (fit.bic, set(cells))
+    rival = list(tab.plot.cells)[1]
+    user.click(user.grip(rival, tab.plot))
+    assert (user.store.results.model.family, len(user.held)) == rival
+    assert user.page.settings.mixture.standardised
+    assert set(tab.plot.cells) == set(cells)
+    user.choose(options.family, "Automatic")
+    user.push("Auto")
+    assert user.store.results.fit.bic == fit.bic
+
+
+def test_drags_obey_every_family_and_nothing_jumps_in_a_half_turn(user):
+    hints = []
+    user.store.hinted.connect(hints.append)
+    for family in FAMILIES:
+        user.choose(user.window.data_panel.family, family.label)
+        start, centre = user.grip(("end", 0, 0)), user.mean("A")
+        arm, before = np.array((start - centre).toTuple()), user.held.covariances
+        user.press(start)
+        assert ("share one" in hints[-1]) == ("E" in family.code)
+        for angle in np.radians(np.arange(10, 130 if family.shape == "full" else 30, 10)):
+            at = centre + QPoint(*np.round(rotation(angle) @ arm).astype(int).tolist())
+            user.move(at)
+            now = user.held.covariances
+            assert family.admits(user.held), family.code
+            steps = np.abs(now - before).max(axis=(1, 2)) / np.trace(now, axis1=1, axis2=2)
+            assert steps.max() < 0.2, family.code
+            before = now
+        user.release(at)
+        user.example("qda")
+
+
+@pytest.mark.parametrize("degrees", [60, 120])
+def test_shared_axes_follow_one_fast_turn(user, degrees):
+    user.choose(user.window.data_panel.family, BY_CODE["VVE"].label)
+    start, centre, before = user.grip(("end", 0, 0)), user.mean("A"), user.held.covariances
+    turn = rotation(np.radians(degrees))
+    to = centre + QPoint(*np.round(turn @ (start - centre).toTuple()).astype(int).tolist())
+    user.press(start)
+    user.move(to)
+    user.release(to)
+    assert_allclose(user.held.covariances, turn.T @ before @ turn, atol=0.06)
