@@ -1,10 +1,45 @@
-"""Decision boundaries in the plane, traced from their equations so they are exact at any zoom."""
+"""Decision boundaries in the plane: exact at any zoom where they have equations."""
 
 import numpy as np
 
 from ..stats.arrays import Flags, Floats, Ints, outer, ratio
 from ..stats.gaussians import Gaussians
+from ..stats.outcomes import NEVER, Outcomes
 from ..stats.quadratics import coefficients, roots, terms
+from .fields import grid_terms
+
+GRID_LINES = 96
+
+
+def curves(outcomes: Outcomes) -> list[Floats]:
+    """Where the likeliest outcome changes within the unit disc."""
+    return trace(outcomes.gaussians) if outcomes.is_plain else _contours(outcomes)
+
+
+def _contours(outcomes: Outcomes) -> list[Floats]:
+    """Sums of Gaussians meet on no conic, so each outcome's lead over later ones is contoured."""
+    from contourpy import contour_generator  # noqa: PLC0415 - not needed at start-up
+
+    gaussians, found = outcomes.gaussians, []
+    xs, ys = map(_grid_lines, gaussians.means.T, gaussians.deviations.T)
+    weights = np.maximum(coefficients(gaussians), NEVER)
+    scores = outcomes.summed(weights @ grid_terms(xs, ys)).reshape(-1, len(ys), len(xs))
+    later = scores[-1]
+    for index in reversed(range(len(scores) - 1)):
+        for line in map(np.asarray, contour_generator(xs, ys, scores[index] - later).lines(0)):
+            there = outcomes.summed(weights @ terms(line.T))
+            unbeaten = there.argmax(axis=0) >= index
+            ends = np.flatnonzero(np.diff(unbeaten, prepend=False, append=False)).reshape(-1, 2)
+            found += [line[max(start - 1, 0) : stop + 1] for start, stop in ends]
+        later = np.maximum(later, scores[index])
+    return found
+
+
+def _grid_lines(means: Floats, deviations: Floats) -> Floats:
+    """Even, with more through any Gaussian that could slip between them."""
+    narrow = np.flatnonzero(deviations < 2 / GRID_LINES)[:8]
+    through = means[narrow, None] + deviations[narrow, None] * np.linspace(-4, 4, 9)
+    return np.unique(np.append(np.linspace(-1, 1, GRID_LINES), through.clip(-1, 1)))
 
 
 def trace(gaussians: Gaussians) -> list[Floats]:

@@ -12,6 +12,7 @@ from ..models.model import Model
 from ..sheets import Cell, Sheet, formatted, percent
 from ..stats.arrays import Floats
 from ..stats.gaussians import Gaussians
+from ..stats.outcomes import Outcomes
 from ..stats.quadratics import coefficients, coefficients_along
 from .error import regions
 
@@ -35,7 +36,7 @@ def boundary_kind(pair: Gaussians) -> str | None:
     """None if there is no boundary. Judged where the first class is standard, to be unit-free."""
     odds = np.subtract(*coefficients_along(pair, pair.means[0], pair.roots[0]))
     if pair.dimension == 1:
-        return {0: None, 1: "One cut-off", 2: "Two cut-offs"}[len(regions(pair).cutoffs)]
+        return (None, "One cut-off", "Two cut-offs")[len(regions(Outcomes.of(pair)).cutoffs)]
     constant, linear = odds[0], odds[1:3]
     values, turn = np.linalg.eigh([[odds[3], odds[4] / 2], [odds[4] / 2, odds[5]]])
     linear, curved = turn.T @ linear, np.abs(values) > NEGLIGIBLE
@@ -76,7 +77,10 @@ def equations_sheet(
     decision: Decision = Decision(),
 ) -> Sheet:
     """As in the logistic form, the odds are those of the positive class, or of the later one."""
-    symbols, rule = _TERMS[gaussians.dimension], decision.rule(names, gaussians)
+    symbols, rule = (
+        _TERMS[gaussians.dimension],
+        decision.rule(names, Outcomes.of(gaussians)).gaussians,
+    )
     pairs = [decision.order(names)] if len(names) == 2 else combinations(range(len(names)), 2)
     rows: list[list[Cell]] = []
     for against, favoured in islice(pairs, MOST_PAIRS):
@@ -113,7 +117,7 @@ def _why_none(pair: Gaussians, names: Sequence[str]) -> str:
 
 def linear_scores_sheet(model: Model, decision: Decision) -> Sheet:
     """For a shared covariance: the class with the highest score is chosen."""
-    rule = decision.rule(model.names, model.gaussians)
+    rule = decision.rule(model.names, Outcomes.of(model.gaussians)).gaussians
     gaussians = rule[rule.priors > 0]
     names = [name for name, prior in zip(model.names, model.gaussians.priors, strict=True) if prior]
     scores = coefficients(gaussians, diagonal=True)[:, : 1 + gaussians.dimension]
@@ -129,7 +133,7 @@ def linear_scores_sheet(model: Model, decision: Decision) -> Sheet:
 
 
 def regions_sheet(
-    title: str, names: Sequence[str], rule: Gaussians, truth: Gaussians, column: Feature
+    title: str, names: Sequence[str], rule: Outcomes, truth: Outcomes, column: Feature
 ) -> Sheet:
     found = regions(rule)
     errors, edges = found.errors(truth).sum(axis=0).tolist(), found.edges.tolist()

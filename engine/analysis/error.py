@@ -8,9 +8,11 @@ import numpy as np
 
 from ..stats.arrays import Floats, Ints
 from ..stats.gaussians import Gaussians
+from ..stats.outcomes import NEVER, Outcomes
 from ..stats.quadratics import coefficients_along, roots, terms
 
 FAR = 12.0  # Standard deviations, beyond which nothing counts.
+RAYS = 192
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 
@@ -26,14 +28,34 @@ class Regions:
     def edges(self) -> Floats:
         return np.concatenate([[-np.inf], self.cutoffs, [np.inf]])
 
-    def errors(self, truth: Gaussians) -> Floats:
-        """(classes, regions): the chance of a row of that class, in that region, being wrong."""
-        wrong = np.arange(len(truth))[:, None] != self.winners
-        areas = _areas((self.edges - truth.means) / truth.deviations)
-        return np.asarray(truth.priors[:, None] * areas * wrong)
+    def errors(self, truth: Outcomes) -> Floats:
+        """(Gaussians, regions): the chance of a row from that one, in that region, being wrong."""
+        wrong, gaussians = truth.owners[:, None] != self.winners, truth.gaussians
+        areas = _areas((self.edges - gaussians.means) / gaussians.deviations)
+        return np.asarray(gaussians.priors[:, None] * areas * wrong)
 
 
-def regions(gaussians: Gaussians) -> Regions:
+def regions(outcomes: Outcomes) -> Regions:
+    return _solved(outcomes.gaussians) if outcomes.is_plain else _searched(outcomes)
+
+
+def _searched(outcomes: Outcomes) -> Regions:
+    """Sums of Gaussians cross where no formula says, so each change is closed in on."""
+    gaussians, tail = outcomes.gaussians, np.geomspace(6, 1e4, 30)
+    steps = np.concatenate([-tail, np.linspace(-6, 6, 97), tail])
+    xs = np.unique(gaussians.means + gaussians.deviations * steps)
+    winners = outcomes.scores(xs[None]).argmax(axis=0)
+    changes = np.flatnonzero(np.diff(winners))
+    low, width, shares = xs[changes], np.diff(xs)[changes], np.arange(1, 128) / 128
+    for _ in range(5 if len(changes) else 0):
+        between = low[:, None] + width[:, None] * shares
+        there = outcomes.scores(between.reshape(1, -1)).argmax(axis=0).reshape(between.shape)
+        width = width / 128
+        low = low + width * (there == winners[changes, None]).sum(axis=1)
+    return Regions(low + width / 2, winners[np.append(0, changes + 1)])
+
+
+def _solved(gaussians: Gaussians) -> Regions:
     centre, scale = gaussians.means.mean(), gaussians.deviations.mean()
     possible = np.flatnonzero(gaussians.priors > 0)
     scores = coefficients_along(gaussians[possible], centre, np.array([[scale]]))
@@ -48,26 +70,53 @@ def regions(gaussians: Gaussians) -> Regions:
     return Regions(crossings[changes] * scale + centre, winners[np.append(0, changes + 1)])
 
 
-def true_error(truth: Gaussians, classifier: Gaussians) -> float:
+def true_error(truth: Outcomes, classifier: Outcomes) -> float:
     """With the truth as the classifier this is the Bayes error."""
-    if truth.dimension == 1:
+    gaussians = truth.gaussians
+    if gaussians.dimension == 1:
         return float(regions(classifier).errors(truth).sum())
+    chance = _chance_of_winning if classifier.is_plain else _chance_along_rays
+    parts = zip(gaussians.priors, gaussians.means, gaussians.roots, truth.owners, strict=True)
     right = sum(
-        prior * _chance_of_winning(truth, classifier, index)
-        for index, prior in enumerate(truth.priors.tolist())
-        if prior > 0 and classifier.priors[index] > 0
+        prior * chance(classifier, owner, coefficients_along(classifier.gaussians, mean, root))
+        for prior, mean, root, owner in parts
+        if prior > 0 and classifier.gaussians.priors[classifier.members[owner]].any()
     )
     return max(1 - float(right), 0)
 
 
-def _chance_of_winning(truth: Gaussians, classifier: Gaussians, index: int) -> float:
-    """Exact along each line through the class's mean, and averaged over the lines' angles."""
-    scores = coefficients_along(classifier, truth.means[index], truth.roots[index])
-    rivals = (classifier.priors > 0) & (np.arange(len(classifier)) != index)
+def _chance_along_rays(classifier: Outcomes, index: int, scores: Floats) -> float:
+    """As `_chance_of_winning`, with the lead taken as linear between close points on each ray."""
+    if len(classifier) == 1:
+        return 1.0
+    radii, points = _rays()
+    summed = classifier.summed(np.maximum(scores, NEVER) @ points).reshape(-1, len(radii), RAYS)
+    lead = summed[index] - np.delete(summed, index, axis=0).max(axis=0)
+    wins = lead >= 0 if summed[:, 0, 0].argmax() == index else lead > 0  # Ties go to the first.
+    step, ray = np.nonzero(np.diff(wins, axis=0))
+    before, after = lead[step, ray], lead[step + 1, ray]
+    crossings = radii[step] + radii[1] * before / (before - after)
+    beyond = np.where(wins[step, ray], -1, 1) @ np.exp(-(crossings**2) / 2)
+    return float((wins[0].sum() + beyond) / RAYS)
+
+
+@cache
+def _rays() -> tuple[Floats, Floats]:
+    radii, angles = np.linspace(0, 5.5, 56), (np.arange(RAYS) + 0.5) * 2 * np.pi / RAYS
+    points = np.array([np.cos(angles), np.sin(angles)])[:, None] * radii[:, None]
+    return radii, terms(points.reshape(2, -1))
+
+
+def _chance_of_winning(classifier: Outcomes, index: int, scores: Floats) -> float:
+    """Of a standard normal row, on whose terms the `scores` are.
+
+    Exact along each line through the mean, and averaged over the lines' angles.
+    """
+    rivals = (classifier.gaussians.priors > 0) & (np.arange(len(classifier)) != index)
     leads = scores[index] - scores[rivals]
     # Of identical classes the first is chosen.
     leads[:, 0] += np.where(np.flatnonzero(rivals) > index, 1e-300, 0)
-    lines = 512 if len(truth) == 2 else 256
+    lines = 512 if len(classifier) == 2 else 256
     directions = _directions(lines)
     constant, linear, square = (
         leads[:, :1],

@@ -7,9 +7,10 @@ import numpy as np
 from ..cached import cached_property
 from ..jobs import job
 from ..stats.arrays import Flags, Floats, Ints, ratio
-from ..stats.bayes import apply_bayes, to_posteriors
+from ..stats.bayes import apply_bayes
 from ..stats.blocks import sum_blocks
 from ..stats.gaussians import Gaussians
+from ..stats.outcomes import NEVER, Outcomes
 from ..stats.quadratics import coefficients, terms
 
 Box = tuple[tuple[float, float], ...]  # The lowest and highest value of each coordinate.
@@ -54,10 +55,14 @@ def grid(xs: Floats, ys: Floats) -> Floats:
     return np.array([np.tile(xs, len(ys)), np.repeat(ys, len(xs))])
 
 
-def posterior_field(gaussians: Gaussians, grid_terms: Floats) -> Floats:
-    """(classes, cells), for shading. `grid_terms` is `quadratics.terms` of the cells."""
-    weights = np.maximum(coefficients(gaussians), -1e30)
-    scores = ((weights - weights[gaussians.priors.argmax()]) @ grid_terms).clip(-1e30, 1e30)
+def posterior_field(outcomes: Outcomes, grid_terms: Floats) -> Floats:
+    """(outcomes, cells), for shading. `grid_terms` is `quadratics.terms` of the cells."""
+    gaussians = outcomes.gaussians
+    weights = np.maximum(coefficients(gaussians), NEVER)
+    if outcomes.is_plain:
+        scores = ((weights - weights[gaussians.priors.argmax()]) @ grid_terms).clip(-1e30, 1e30)
+    else:
+        scores = outcomes.summed((weights @ grid_terms).clip(NEVER).astype(np.float32))
     field = scores.astype(np.float32)
     apply_bayes(field, floor=-20)
     return np.asarray(field)
@@ -105,12 +110,8 @@ def curves(gaussians: Gaussians, xs: Floats, weighted: bool) -> Floats:
     return heights * gaussians.priors[:, None] if weighted else heights
 
 
-def posterior_curves(gaussians: Gaussians, xs: Floats) -> Floats:
-    return to_posteriors(gaussians.scores(xs[None]))
-
-
-def posteriors_at(gaussians: Gaussians, place: Floats) -> Floats:
-    return to_posteriors(gaussians.scores(place[:, None]))[:, 0]
+def posteriors_at(outcomes: Outcomes, place: Floats) -> Floats:
+    return outcomes.posteriors(place[:, None])[:, 0]
 
 
 def normals(means: Floats, deviations: Floats) -> Gaussians:

@@ -10,9 +10,10 @@ from ..data.dataset import Dataset
 from ..data.roles import Feature
 from ..messages import InputError, listed
 from ..models.model import Model
-from ..stats.arrays import Floats, outer, symmetric
+from ..stats.arrays import Floats, log, outer, symmetric
 from ..stats.family import Shape
 from ..stats.gaussians import Gaussians, is_positive_definite
+from ..stats.outcomes import Outcomes
 
 AxesChoice = Literal["columns", "discriminant", "principal"]
 
@@ -44,6 +45,19 @@ class Projection:
             raise InputError("A class is too thin to draw on these axes. Choose a pair of columns.")
         is_rounding = np.abs(drawn.covariances) < 1e-12 * outer(drawn.deviations)
         return replace(drawn, covariances=np.where(is_rounding, 0, drawn.covariances))
+
+    def outcomes(self, model: Model) -> Outcomes:
+        noise = None
+        if model.noise:
+            noise = float(log(np.array(model.noise.prior))) + self.noise_density(model)
+        return Outcomes(self.gaussians(model), model.classes, noise)
+
+    def noise_density(self, model: Model) -> float:
+        """As a log. On oblique axes it is that of a uniform with the spread that the box has."""
+        if model.noise is None:
+            return -np.inf
+        sides = self.weights * np.exp(model.noise.log_widths[self._positions(model)])
+        return -float(np.linalg.slogdet(sides @ sides.T)[1]) / 2
 
     def means(self, models: Sequence[Model]) -> Floats:
         """(models, classes, coordinates), for models of the same columns."""
@@ -146,7 +160,8 @@ def onto_axes(model: Model, axes: AxesChoice) -> Projection:
 
     Principal axes are those of the standardised columns, so that units play no part.
     """
-    gaussians = model.gaussians
+    weights = model.gaussians.priors  # With noise they add up to less than 1.
+    gaussians = replace(model.gaussians, priors=weights / weights.sum())
     origin = gaussians.priors @ gaussians.means
     within = np.tensordot(gaussians.priors, gaussians.covariances, 1)
     between = np.tensordot(gaussians.priors, outer(gaussians.means - origin), 1)

@@ -1,10 +1,11 @@
 """The working behind a posterior and behind a fit, laid out to be checked by hand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..models.model import Model
+from ..models.noise import NOISE
 from ..sheets import Cell, Sheet, formatted
 from ..stats.arrays import Floats, Ints, log
 from ..stats.bayes import apply_bayes, to_posteriors
@@ -19,31 +20,39 @@ LOGS_BEYOND = 230.0  # A density of about 1e-100.
 
 def posterior_sheet(
     title: str,
-    names: Sequence[str],
+    model: Model,
     gaussians: Gaussians,
     x: Floats,
+    noise: float,
     others: Floats | None = None,
     sides: Ints | None = None,
 ) -> Sheet:
-    """Bayes' rule at one row. `others` is each class's log chance of its non-numeric cells."""
+    """Bayes' rule at one row, for the model's `gaussians` on the coordinates of `x`.
+
+    `noise` is its log density, and `others` each component's log chance of the non-numeric cells.
+    """
     present = ~np.isnan(x)
     seen, cells = gaussians.marginal(present), x[present, None]
     limits = sides[present, None] if sides is not None and sides.any() else None
     measured = cells if limits is None else np.where(limits, np.nan, cells)
     densities = seen.log_densities(cells, limits)[:, 0] + (0 if others is None else others)
-    products = densities + log(seen.priors)
+    names, priors, determinants = list(model.component_names), seen.priors, seen.log_determinants
+    distances = np.sqrt(seen.distances(measured)[:, 0])
+    scores = seen.scores(cells, limits)[:, 0] + (0 if others is None else others)
+    if model.noise:
+        names.append(NOISE)
+        priors, densities = np.append(priors, model.noise.prior), np.append(densities, noise)
+        determinants, distances = np.append(determinants, 0), np.append(distances, 0)
+        scores = densities + log(priors)
+    products = densities + log(priors)
     vetoed = bool(np.isneginf(products).all())
-    scores = (
-        log(seen.priors)
-        if vetoed
-        else seen.scores(cells, limits)[:, 0] + (0 if others is None else others)
-    )
+    scores = log(priors) if vetoed else scores
     log_posteriors = scores - apply_bayes(scores[:, None].copy())[0]
-    logged = np.array([seen.log_determinants, densities, products])
+    logged = np.array([determinants, densities, products])
     as_logs = bool((np.abs(logged[np.isfinite(logged)]) > LOGS_BEYOND).any())
     evidence = np.logaddexp.reduce(products)
     header = ["Class", "Prior π", "Mahalanobis d", "|Σ|", "Density f", "π × f", "Posterior"]
-    columns = [seen.priors, np.sqrt(seen.distances(measured)[:, 0])]
+    columns = [priors, distances]
     if as_logs:
         header[3:6] = ["log |Σ|", "log f", "log(π × f)"]
         header.append("log posterior")
@@ -52,9 +61,12 @@ def posterior_sheet(
         columns += [*np.exp(logged), np.exp(log_posteriors)]
     if vetoed:
         columns[5] = np.full(len(names), np.nan)
-    rows: list[list[Cell]] = [
-        [name, *values] for name, values in zip(names, np.transpose(columns).tolist(), strict=True)
-    ]
+    table = np.transpose(columns)
+    rows: list[list[Cell]] = [[name, *row] for name, row in zip(names, table.tolist(), strict=True)]
+    if model.noise:
+        rows[-1][2:4] = "", ""
+    if model.owners is not None:
+        rows[: len(gaussians)] = _by_class(model, rows, table, as_logs)
     rows.append(["Evidence", "", "", "", "", float(evidence if as_logs else np.exp(evidence))])
     if not present.any():
         header, rows = header[:2] + header[4:], [row[:2] + row[4:] for row in rows]
@@ -68,6 +80,24 @@ def posterior_sheet(
     return Sheet(title, header, rows, caption)
 
 
+def _by_class(
+    model: Model, rows: list[list[Cell]], table: Floats, as_logs: bool
+) -> Iterator[list[Cell]]:
+    """The rows of each class's components, and under them their sums."""
+    add = np.logaddexp if as_logs else np.add
+    for index, name in enumerate(model.names):
+        members = np.flatnonzero(model.classes == index)
+        if len(members) == 1:
+            yield rows[members[0]]
+            continue
+        for number, member in enumerate(members, 1):
+            yield [f"{name}, Gaussian {number}", *rows[member][1:]]
+        own = table[members]
+        with np.errstate(invalid="ignore"):  # A case that is ruled out has no posterior.
+            sums, added = own.sum(axis=0).tolist(), add.reduce(own).tolist()
+        yield [f"{name}, in all", sums[0], "", "", "", added[4], sums[5], *added[6:]]
+
+
 def expected_sheet(title: str, model: Model, x: Floats, sides: Ints | None) -> Sheet:
     """What each class expects of a row's gaps and censored cells. `x` is (columns, 1)."""
     expected = model.gaussians.expected(x, sides)
@@ -78,8 +108,8 @@ def expected_sheet(title: str, model: Model, x: Floats, sides: Ints | None) -> S
         if side or np.isnan(value):
             cell = f"{'=><'[side]} {formatted(value)}" if side else "gap"
             figures = [*expected[:, column].tolist(), float(overall[column])]
-            rows.append([feature.title, cell, *figures[: 1 if len(model.names) == 1 else None]])
-    header = [*model.names, "By the posteriors"] if len(model.names) > 1 else ["Expected"]
+            rows.append([feature.title, cell, *figures[: 1 if len(expected) == 1 else None]])
+    header = [*model.component_names, "By the posteriors"] if len(expected) > 1 else ["Expected"]
     caption = "The mean of each cell, given the rest of the row."
     return Sheet(title, ["Column", "Cell", *header], rows[:MOST_COLUMNS], caption)
 
@@ -96,13 +126,14 @@ def sums_sheets(
     header += [f"{what} {title}" for title in titles for what in (summed, "Mean")]
     sums = np.stack([moments.means * moments.counts[:, None], gaussians.means[:, :size]], axis=-1)
     table = np.column_stack([moments.counts, gaussians.priors, sums.reshape(len(by), -1)])
-    rows = [[name, *row] for name, row in zip(model.names, table.tolist(), strict=True)]
+    names = model.component_names
+    rows = [[name, *row] for name, row in zip(names, table.tolist(), strict=True)]
     if not size:
         return [Sheet(f"Counts{title}", header, rows, "π = (sum of Q) / n.")]
     caption = "π = (sum of Q) / n, and μ = (sum of Q × x) / (sum of Q)." * weighted
     sheets = [Sheet(f"Counts and means{title}", header, rows, caption)]
     scatter = moments.about(gaussians.means[:, :size])
-    groups = list(zip(model.names, scatter, by.tolist(), gaussians.covariances, strict=True))
+    groups = list(zip(names, scatter, by.tolist(), gaussians.covariances, strict=True))
     if model.family.shared:
         groups = [("Pooled", scatter.sum(axis=0), float(by.sum()), gaussians.covariances[0])]
     rule = {"mle": "n", "unbiased": "n − K" if model.family.shared else "n − 1"}[divisor]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..messages import InputError, listed, quoted
 from ..stats.arrays import Floats, Ints
-from ..stats.gaussians import Gaussians
+from ..stats.outcomes import Outcomes
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,12 @@ class Decision:
         negative, positive = self.order(names)
         return np.where(posteriors[positive] > self.threshold, positive, negative).astype(np.int16)
 
-    def rule(self, names: Sequence[str], gaussians: Gaussians) -> Gaussians:
-        """The Gaussians whose likeliest class is the one that `predict` gives."""
+    def rule(self, names: Sequence[str], outcomes: Outcomes) -> Outcomes:
+        """Reweighted, so that the likeliest outcome is the one that `predict` gives."""
         if len(names) != 2 or self.threshold == 0.5:
-            return gaussians
+            return outcomes
         odds = np.array([self.threshold, 1 - self.threshold])[self.order(names)]
-        weights = gaussians.priors * odds
-        return replace(gaussians, priors=weights / weights.sum())
+        return outcomes.weighted(odds / (outcomes.gaussians.priors @ odds[outcomes.owners]))
 
 
 def likeliest(scores: Floats) -> Ints:

@@ -44,9 +44,29 @@ class Model:
         return self.by_class(self.gaussians.priors)
 
     @property
+    def outcome_priors(self) -> Floats:
+        return np.append(self.priors, self.noise.prior) if self.noise else self.priors
+
+    @property
     def classes(self) -> Ints:
         """Of each component."""
         return np.arange(len(self.names)) if self.owners is None else np.array(self.owners)
+
+    @property
+    def component_names(self) -> tuple[str, ...]:
+        """A class's first component has its name, and later ones a number too: A, A 2, A 3."""
+        owners = self.classes.tolist()
+        numbers = (owners[: place + 1].count(owner) for place, owner in enumerate(owners))
+        return tuple(
+            self.names[owner] + f" {number}" * (number > 1)
+            for owner, number in zip(owners, numbers, strict=True)
+        )
+
+    @property
+    def shares_of_class(self) -> Floats:
+        """Each component's part in its class. They are even in a class with a prior of zero."""
+        weights = np.where(self.priors[self.classes] > 0, self.gaussians.priors, 1)
+        return np.asarray(weights / self.by_class(weights)[self.classes])
 
     def by_class(self, shares: Floats) -> Floats:
         """Add (components, ...) up to (classes, ...). A last row for noise stays last."""
@@ -130,10 +150,16 @@ class Model:
             scores += probabilities.log_probabilities(answers_for(data, probabilities.feature))
         if self.noise is None:
             return scores
-        noise = log(np.array(self.noise.prior)) + self.noise.log_densities(*cells)
+        return np.vstack([scores, log(np.array(self.noise.prior)) + self.noise_densities(data)])
+
+    def noise_densities(self, data: Dataset) -> Floats:
+        """The log density of each row under noise, to which all answers are alike."""
+        if self.noise is None:
+            return np.full(len(data), -np.inf)
+        noise = self.noise.log_densities(*data.cells(self.numeric))
         for feature in (probabilities.feature for probabilities in self.discrete):
             noise -= is_answered(answers_for(data, feature)) * ln(max(len(feature.levels), 1))
-        return np.vstack([scores, noise])
+        return noise
 
 
 @dataclass(frozen=True, eq=False)

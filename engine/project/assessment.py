@@ -22,6 +22,7 @@ from ..models.model import Fit, Model
 from ..models.settings import FitOptions
 from ..scheduler import attempt
 from ..sheets import formatted
+from ..stats.outcomes import Outcomes
 from .page import Edited, Imported, Stepping, TableSource, Validation
 from .results import Results
 
@@ -50,6 +51,11 @@ class Assessment:
             for kind in CLASSIFIERS
             if is_apt or kind is self.settings.kind or kind.uses_sums(FitOptions())
         )
+
+    @property
+    def compares_mixtures(self) -> bool:
+        """Whether some rival can follow a class that is made of several Gaussians."""
+        return not all(kind.uses_sums(FitOptions()) for kind in self.rivals)
 
     def true_error(self, kind: Kind | None) -> float:
         """Of a classifier fitted to the drawn sample. Without one, the Bayes error."""
@@ -182,9 +188,16 @@ def _in_full(value: float) -> str:
     return formatted(value, 7)
 
 
-@job("Scoring", lambda truth, *_: 6e3 * len(truth.names) ** 3)
+def _error_size(truth: Model, model: Model, _: Decision) -> float:
+    is_sampled = model.owners is not None and len(model.numeric) == 2
+    each = 3e5 * len(model.gaussians) if is_sampled else 6e3 * len(model.gaussians) ** 2
+    return each * len(truth.gaussians)
+
+
+@job("Scoring", _error_size)
 def _true_error(truth: Model, model: Model, decision: Decision) -> float:
-    return true_error(truth.gaussians, decision.rule(model.names, model.gaussians))
+    real, fitted = (Outcomes(one.gaussians, one.classes) for one in (truth, model))
+    return true_error(real, decision.rule(model.names, fitted))
 
 
 @job("Validating")

@@ -14,24 +14,47 @@ from ..models.decision import Decision
 from ..models.discrete import LevelProbabilities
 from ..models.model import Model
 from ..models.settings import MOST_COMPONENTS, Priors
+from ..sheets import formatted
 from ..stats.arrays import Floats, Ints
+from ..stats.families import VVV
 from ..stats.gaussians import Gaussians
 from . import edits, rows
 from .page import Page, Style
 
 
 def with_priors(model: Model, priors: Floats) -> Model:
-    return model.with_gaussians(replace(model.gaussians, priors=priors))
+    """One for each outcome. The components of a class keep their shares of it."""
+    weights = priors[model.classes] * model.shares_of_class
+    noise = model.noise and replace(model.noise, prior=float(priors[-1]))
+    return replace(model, gaussians=replace(model.gaussians, priors=weights), noise=noise)
 
 
 def with_prior(model: Model, index: int, prior: float) -> Model:
-    """The other classes share what is left in proportion."""
-    if not 0 <= prior <= 1 or (len(model.names) == 1 and prior != 1):
-        raise InputError("A prior lies between 0 and 1, and all of them add up to 1.")
-    others = np.arange(len(model.names)) != index
-    shares = model.gaussians.priors * others
+    """The other classes share what is left in proportion. Noise keeps its own."""
+    whole = 1 - model.noise.prior if model.noise else 1
+    if not 0 <= prior <= whole or (len(model.names) == 1 and prior != whole):
+        total = f"{formatted(whole)}, as the rest is noise" if model.noise else "1"
+        raise InputError(f"A prior lies between 0 and 1, and all of them add up to {total}.")
+    priors = model.outcome_priors.copy()
+    priors[: len(model.names)] = _shared_out(model.priors, index, prior, whole)
+    return with_priors(model, priors)
+
+
+def with_share(model: Model, component: int, share: float) -> Model:
+    """A component's part in its class, whose prior stays as it is."""
+    members = np.flatnonzero(model.classes == model.classes[component])
+    if not 0 <= share <= 1:
+        raise InputError("A share lies between 0 and 1.")
+    weights, place = model.gaussians.priors.copy(), members.tolist().index(component)
+    weights[members] = weights[members].sum() * _shared_out(weights[members], place, share, 1)
+    return model.with_gaussians(replace(model.gaussians, priors=weights))
+
+
+def _shared_out(old: Floats, index: int, value: float, whole: float) -> Floats:
+    others = np.arange(len(old)) != index
+    shares = old * others
     shares = shares if shares.any() else others.astype(float)
-    return with_priors(model, np.where(others, (1 - prior) * shares / (shares.sum() or 1), prior))
+    return np.where(others, (whole - value) * shares / (shares.sum() or 1), value)
 
 
 def are_free(page: Page, model: Model) -> bool:
@@ -60,11 +83,15 @@ def with_new_style(page: Page, names: tuple[str, ...], new: str) -> Page:
 def add(page: Page, model: Model) -> Page:
     size, gaussians = len(model.names), model.gaussians
     is_mixture = model.kind.finds_components and not page.is_drawn
-    if size >= (most := MOST_COMPONENTS if is_mixture else MOST_CLASSES):
+    if len(gaussians) >= (most := MOST_COMPONENTS if is_mixture else MOST_CLASSES):
         raise InputError(f"There can be at most {most}.")
     name = unused_name(model.names, "Component" if is_mixture else "Class")
-    grown = _keeping(model, np.append(np.arange(size), size - 1), (*model.names, name))
-    priors = np.append(gaussians.priors * size, 1) / (size + 1)
+    wider = replace(
+        model, names=(*model.names, name), families=model.families and (*model.families, VVV)
+    )
+    components = np.append(np.arange(len(gaussians)), len(gaussians) - 1)
+    grown = _keeping(wider, components, np.append(model.classes, size))
+    priors = np.append(gaussians.priors * size, gaussians.priors.sum()) / (size + 1)
     means = np.vstack([gaussians.means, _open_place(gaussians)])
     grown = grown.with_gaussians(Gaussians(priors, means, grown.gaussians.covariances))
     return _resized(with_new_style(page, model.names, name), grown)
@@ -73,14 +100,37 @@ def add(page: Page, model: Model) -> Page:
 def remove(page: Page, model: Model, index: int) -> Page:
     if len(model.names) == 1:
         raise InputError("The last class cannot be removed.")
-    kept = np.delete(np.arange(len(model.names)), index)
-    rest = _keeping(with_prior(model, index, 0), kept, tuple(model.names[i] for i in kept))
+    rest = _keeping(with_prior(model, index, 0), np.flatnonzero(model.classes != index))
     return _resized(edits.with_styles_fixed(page, model.names), rest)
+
+
+def add_gaussian(page: Page, model: Model, index: int) -> Page:
+    """To a drawn class. It stands next to the class's last, so that other classes' rows stay."""
+    if not page.is_drawn:
+        raise InputError("Only a drawn class can be given another Gaussian.")
+    if len(model.gaussians) >= MOST_COMPONENTS:
+        raise InputError(f"There can be at most {MOST_COMPONENTS} Gaussians.")
+    members = np.flatnonzero(model.classes == index)
+    new = int(members[-1]) + 1
+    grown = _keeping(model, np.insert(np.arange(len(model.gaussians)), new, new - 1))
+    priors = np.insert(model.gaussians.priors, new, 0)
+    means = np.insert(model.gaussians.means, new, _open_place(model.gaussians), axis=0)
+    grown = grown.with_gaussians(Gaussians(priors, means, grown.gaussians.covariances))
+    return edits.with_parameters(page, with_share(grown, new, 1 / (len(members) + 1)))
+
+
+def remove_gaussian(page: Page, model: Model, component: int) -> Page:
+    """The rest of its class take its weight."""
+    if (model.classes == model.classes[component]).sum() == 1:
+        return remove(page, model, int(model.classes[component]))
+    kept = np.delete(np.arange(len(model.gaussians)), component)
+    rest = _keeping(with_share(model, component, 0), kept)
+    return edits.with_parameters(page, rest) if page.is_drawn else _resized(page, rest)
 
 
 def rename(page: Page, model: Model, index: int, text: str) -> Page:
     old, name = model.names[index], " ".join(text.split())
-    others = {spelling_key(other) for other in model.names if other != old}
+    others = {spelling_key(other) for other in model.outcomes if other != old}
     if name in ("", "?", "NA") or spelling_key(name) in others:
         raise InputError(
             "A class needs a name that no other has, and that does not mean “missing”."
@@ -110,8 +160,8 @@ def rename(page: Page, model: Model, index: int, text: str) -> Page:
         raise InputError("This name does not come from the table, and cannot be changed.")
     page = rows.rename_label(_with_prior_renamed(page, old, name), old, name)
     # A table's classes stand in the order of their names, which may now be another.
-    order = np.array(sorted(range(len(model.names)), key=lambda i: natural_order(renamed.names[i])))
-    reordered = _keeping(model, order, tuple(renamed.names[i] for i in order))
+    keys = [natural_order(renamed.names[owner]) for owner in model.classes]
+    reordered = _keeping(renamed, np.array(sorted(range(len(keys)), key=keys.__getitem__)))
     return edits.with_parameters(page, reordered) if page.parameters else page
 
 
@@ -127,7 +177,7 @@ def add_answer(page: Page, model: Model, text: str) -> Page:
     if not name or name in {feature.name for feature in model.features}:
         raise InputError(f"A feature needs a name of its own; {quoted(name)} is not one.")
     even = LevelProbabilities(
-        Feature(name, "yes/no", None, ("no", "yes")), np.full((len(model.names), 2), 0.5)
+        Feature(name, "yes/no", None, ("no", "yes")), np.full((len(model.gaussians), 2), 0.5)
     )
     return edits.with_parameters(page, replace(model, discrete=(*model.discrete, even)))
 
@@ -139,11 +189,19 @@ def remove_answer(page: Page, model: Model, column: int) -> Page:
     return edits.with_parameters(page, replace(model, discrete=rest))
 
 
-def _keeping(model: Model, indices: Ints, names: tuple[str, ...]) -> Model:
-    discrete = tuple(
-        replace(probabilities, phi=probabilities.phi[indices]) for probabilities in model.discrete
+def _keeping(model: Model, components: Ints, classes: Ints | None = None) -> Model:
+    """These components, in their own classes or in those given. Classes follow their order."""
+    owned = (model.classes[components] if classes is None else classes).tolist()
+    kept = list(dict.fromkeys(owned))
+    has_owners = len(kept) < len(owned) or model.families
+    return replace(
+        model,
+        names=tuple(model.names[index] for index in kept),
+        gaussians=model.gaussians[components],
+        discrete=tuple(replace(column, phi=column.phi[components]) for column in model.discrete),
+        owners=tuple(map(kept.index, owned)) if has_owners else None,
+        families=model.families and tuple(model.families[index] for index in kept),
     )
-    return replace(model, names=names, gaussians=model.gaussians[indices], discrete=discrete)
 
 
 def _with_prior_renamed(page: Page, old: str, new: str) -> Page:

@@ -116,6 +116,9 @@ def drawn_from(truth: Model, view: View) -> Page:
     if not can_draw_from(truth):
         raise InputError("A sample can be drawn from a model of one or two numeric columns.")
     plain = replace(truth, numeric=tuple(Feature(f.title, "number") for f in truth.numeric))
+    if truth.noise:  # Only the Gaussians are drawn from.
+        gaussians = replace(truth.gaussians, priors=truth.gaussians.priors / truth.priors.sum())
+        plain = replace(plain, gaussians=gaussians, noise=None)
     settings = Settings(truth.kind, mixture=MixtureSettings(family=VVV))
     return Page(DrawnSample(plain), settings, view=replace(view, columns=(), box=None))
 
@@ -326,7 +329,7 @@ def with_parameters(page: Page, model: Model) -> Page:
 
 
 def with_truth_family(page: Page, truth: Model, family: Family) -> Page:
-    shaped = replace(truth, family=family, gaussians=family.nearest(truth.gaussians))
+    shaped = replace(truth, family=family, families=(), gaussians=family.nearest(truth.gaussians))
     return with_parameters(page, shaped)
 
 

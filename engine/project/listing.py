@@ -39,7 +39,7 @@ class Listing:
     @cached_property
     def _classes(self) -> tuple[str, ...]:
         model = self._results.available(lambda: self._results.displayed)
-        return model.names if model else ()
+        return model.outcomes if model else ()
 
     @cached_property
     def columns(self) -> tuple[Column | Verdict, ...]:

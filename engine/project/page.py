@@ -11,6 +11,7 @@ from ..kinds.qda import QDA
 from ..messages import Notes, quoted
 from ..models.grid import SavedSearch
 from ..models.model import Model
+from ..models.noise import NOISE
 from ..models.settings import Settings
 from ..models.timeline import Start
 
@@ -86,6 +87,9 @@ class Style:
     name: str
     slot: int
     colour: str | None = None  # "#rrggbb", if the user chose one.
+
+
+NOISE_STYLE = Style(NOISE, -2, "#858585")  # Its slot is outside the palette, and means a cross.
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ from ..models.settings import ANY_COMPONENTS, require_fittable
 from ..models.sufficient_stats import EVERYTHING, SufficientStats, class_stats, pooled_stats
 from ..models.timeline import Step, Timeline, starting_model
 from ..scheduler import Pending, Scheduler, attempt
+from ..stats.arrays import Ints
+from ..stats.moments import Moments
 from .page import (
     DrawnSample,
     Edited,
@@ -274,11 +276,18 @@ def _headed(model: Model, headings: tuple[Heading, ...]) -> Model:
 @job("Drawing the sample", lambda draws, _: 8 * len(draws))
 def _sample(draws: Draws, truth: Model) -> Dataset:
     x, y = draws.sample(truth.gaussians)
-    return Dataset(truth.numeric, x, truth.names, y)
+    return Dataset(truth.numeric, x, truth.names, y if truth.owners is None else _owned(truth, y))
+
+
+def _owned(truth: Model, components: Ints) -> Ints:
+    return truth.classes.astype(components.dtype)[components]
 
 
 def _drawn_stats(draws: Draws, truth: Model, labelled: bool) -> SufficientStats:
     moments = draws.moments(truth.gaussians)
+    if labelled and truth.owners is not None:
+        own = [moments[truth.classes == index].merged()[0] for index in range(len(truth.names))]
+        moments = Moments.stacked(own)
     if labelled:
         return SufficientStats.without_gaps(truth.names, truth.numeric, moments)
     return SufficientStats.without_gaps((EVERYTHING,), truth.numeric, moments.merged())

@@ -18,7 +18,8 @@ from ..models.model import Model
 from ..models.partial import memberships
 from ..stats.arrays import Flags, Floats, Ints, spread_out
 from ..stats.gaussians import Gaussians
-from .page import Imported, Style
+from ..stats.outcomes import Outcomes
+from .page import NOISE_STYLE, Imported, Style
 from .results import Results
 
 MOST_MARKERS = 1_500  # Above this, rows are drawn as a density image.
@@ -31,8 +32,26 @@ class ProjectedModel:
     """A model as it appears on the canvas."""
 
     model: Model
-    gaussians: Gaussians
-    styles: tuple[Style, ...]
+    outcomes: Outcomes
+    class_styles: tuple[Style, ...]
+
+    @property
+    def gaussians(self) -> Gaussians:
+        return self.outcomes.gaussians
+
+    @cached_property
+    def styles(self) -> tuple[Style, ...]:
+        """Of each component, which is that of its class."""
+        return tuple(self.class_styles[owner] for owner in self.outcomes.owners)
+
+    @property
+    def outcome_styles(self) -> tuple[Style, ...]:
+        return (*self.class_styles, NOISE_STYLE) if self.model.noise else self.class_styles
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of each component."""
+        return self.model.component_names
 
 
 class Scene:
@@ -96,13 +115,13 @@ class Scene:
         """The model in use. A component fitted to drawn data takes the look of its class."""
         drawn = self._drawn(self.results.displayed)
         if self.page.is_drawn and drawn.model.kind.finds_components:
-            return replace(drawn, styles=_matched(self.draggable, drawn))
+            return replace(drawn, class_styles=_matched(self.draggable, drawn))
         return drawn
 
     @cached_property
-    def rule(self) -> Gaussians:
-        """The Gaussians whose likeliest class is the one predicted."""
-        return self.decision.rule(self.displayed.model.names, self.displayed.gaussians)
+    def rule(self) -> Outcomes:
+        """Reweighted, so that the likeliest outcome is the one predicted."""
+        return self.decision.rule(self.displayed.model.outcomes, self.displayed.outcomes)
 
     @property
     def decision(self) -> Decision:
@@ -119,7 +138,7 @@ class Scene:
         return tuple(self.page.style(name, index) for index, name in enumerate(names))
 
     def _drawn(self, model: Model) -> ProjectedModel:
-        return ProjectedModel(model, self.projection.gaussians(model), self.styles(model.names))
+        return ProjectedModel(model, self.projection.outcomes(model), self.styles(model.names))
 
     @cached_property
     def sample(self) -> Dataset:
@@ -140,7 +159,7 @@ class Scene:
         if self._uses_labels:
             return self.styles(self.sample.classes)
         shown = self.results.available(lambda: self.displayed)
-        return shown.styles if shown else ()
+        return shown.outcome_styles if shown else ()
 
     @property
     def _uses_labels(self) -> bool:
@@ -276,13 +295,10 @@ def _points(
         return Points(at, data.y, len(data.classes), sides, data.counts)
     if e_step_model is None:
         return Points(at, np.full(len(data), -1, np.int16), 0, sides, data.counts)
-    return Points(
-        at,
-        likeliest(e_step_model.log_joint(data, relative=True)[: len(e_step_model.gaussians)]),
-        len(e_step_model.names),
-        sides,
-        data.counts,
-    )
+    model = e_step_model
+    is_summed = model.owners is not None
+    scores = model.posteriors(data)[0] if is_summed else model.log_joint(data, relative=True)
+    return Points(at, likeliest(scores), len(model.outcomes), sides, data.counts)
 
 
 def _with_labels(points: Points, data: Dataset) -> Points:
@@ -303,8 +319,10 @@ def _matched(truth: ProjectedModel, fitted: ProjectedModel) -> tuple[Style, ...]
     distances = truth.gaussians.distances(fitted.gaussians.means.T)
     spare = max(style.slot for style in truth.styles) + 1
     styles = [Style(name, spare + index) for index, name in enumerate(fitted.model.names)]
-    for _ in range(min(distances.shape)):
+    classes, clusters = truth.outcomes.owners, fitted.outcomes.owners
+    for _ in range(min(len(truth.class_styles), len(styles))):
         real, component = np.unravel_index(distances.argmin(), distances.shape)
-        styles[component] = replace(truth.styles[real], name=fitted.model.names[component])
-        distances[real, :] = distances[:, component] = np.inf
+        cluster = clusters[component]
+        styles[cluster] = replace(truth.styles[real], name=fitted.model.names[cluster])
+        distances[classes == classes[real], :] = distances[:, clusters == cluster] = np.inf
     return tuple(styles)

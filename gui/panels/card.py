@@ -1,10 +1,11 @@
-"""One class's name, colour and numbers, in the coordinates that are drawn."""
+"""One Gaussian's numbers in the coordinates that are drawn, under its class's name and colour."""
 
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QColorDialog, QFrame, QGridLayout, QToolButton
 
 from engine.analysis.projection import correlation
@@ -13,39 +14,44 @@ from engine.models.model import Model
 from engine.project import classes, edits
 from engine.project.scene import ProjectedModel
 from gui.controls import Field, NumberField
-from gui.layout import button, label, row
+from gui.layout import button, holding, label, row
 from gui.plot import paint
 from gui.store import Store
 
+ADD_GAUSSIAN = "Add a Gaussian to this class"
 LOCKABLE: dict[Parameter, str] = {"priors": "weight", "means": "mean", "covariances": "covariance"}
 
 
 class Card(QFrame):
-    """The fields, locks and colour of one class."""
+    """The fields, locks and colour of one Gaussian. The first of a class also has its name."""
 
-    def __init__(self, store: Store, index: int, dimension: int) -> None:
+    def __init__(self, store: Store, dimension: int) -> None:
         super().__init__()
-        self._store, self._index = store, index
+        self._store, self._index, self._class = store, 0, 0
         self._look: object = None
         self.setProperty("role", "card")
         self.swatch = button("", "Change the colour", self._recolour, "icon")
         self.name = Field(
-            store, "the name", lambda page, text: classes.rename(page, self._model, index, text)
+            store,
+            "the name",
+            lambda page, text: classes.rename(page, self._model, self._class, text),
         )
         self.name.setProperty("role", "name")
         self.remove = button("", "Remove this class", self._remove, "icon")
-        self.locks = {
-            part: button(
-                "",
-                f"Lock this {name}: EM will move only the rest",
-                partial(self._lock, part),
-                "icon",
-            )
-            for part, name in LOCKABLE.items()
-        }
+        self.add_gaussian = button("+", ADD_GAUSSIAN, self._add_gaussian, "icon")
+        self._adding = QAction(ADD_GAUSSIAN, self)
+        self._adding.triggered.connect(self._add_gaussian)
+        self.addAction(self._adding)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.remove_gaussian = button("", "Remove this Gaussian", self._remove_gaussian, "icon")
+        self.locks = {part: self._lock_button(part) for part in LOCKABLE}
+        self._share_lock, self._number = self._lock_button("priors"), label(role="muted")
         axes = range(dimension)
         self.prior = self._field(
-            "the prior", lambda value: classes.with_prior(self._model, index, value)
+            "the prior", lambda value: classes.with_prior(self._model, self._class, value)
+        )
+        self.share = self._field(
+            "the share", lambda value: classes.with_share(self._model, self._index, value)
         )
         self.means = [self._field(f"mean {a + 1}", partial(self._with_mean, a)) for a in axes]
         self.deviations = [
@@ -60,13 +66,23 @@ class Card(QFrame):
         }
         self._arrange(dimension)
 
+    def _lock_button(self, part: Parameter) -> QToolButton:
+        tip = f"Lock this {LOCKABLE[part]}: EM will move only the rest"
+        return button("", tip, partial(self._lock, part), "icon")
+
     def _arrange(self, dimension: int) -> None:
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 4, 0, 2)
         grid.setSpacing(2)
         self.prior.setFixedWidth(56)
         prior = label("Prior π "), self.prior, self.locks["priors"]
-        grid.addLayout(row(self.swatch, self.name, *prior, self.remove, spacing=0), 0, 0, 1, 4)
+        ends = self.add_gaussian, self.remove
+        self._of_class = holding(row(self.swatch, self.name, *prior, *ends, spacing=0))
+        self.share.setFixedWidth(56)
+        share = label("Share of class "), self.share, self._share_lock
+        self._of_part = holding(row(self._number, None, *share, self.remove_gaussian, spacing=0))
+        grid.addWidget(self._of_class, 0, 0, 1, 4)
+        grid.addWidget(self._of_part, 1, 0, 1, 4)
         lines: list[tuple[str, list[NumberField], QToolButton | None]] = []
         if dimension:
             lines += [("Mean μ", self.means, self.locks["means"]), ("SD σ", self.deviations, None)]
@@ -76,7 +92,7 @@ class Card(QFrame):
             title = "" if a else "Covariance Σ" if dimension == 2 else "Variance σ²"
             entries = [self.covariances[a, b] for b in range(dimension)]
             lines.append((title, entries, None if a else self.locks["covariances"]))
-        for line, (title, fields, lock) in enumerate(lines, 1):
+        for line, (title, fields, lock) in enumerate(lines, 2):
             grid.addWidget(label(title), line, 0)
             for place, field in enumerate(fields, 1):
                 grid.addWidget(field, line, place)
@@ -84,9 +100,11 @@ class Card(QFrame):
                 grid.addWidget(lock, line, 3)
         self.locks = {part: lock for part, lock in self.locks.items() if lock.parent()}
 
-    def show_class(self, model: Model, drawn: ProjectedModel | None) -> None:
-        index = self._index
-        self.prior.show_number(model.gaussians.priors[index])
+    def show_component(self, model: Model, drawn: ProjectedModel | None, index: int) -> None:
+        self._index, self._class = index, int(model.classes[index])
+        self.prior.show_number(model.priors[self._class])
+        if model.owners is not None:
+            self.share.show_number(model.shares_of_class[index])
         if drawn and self.means:
             covariance = drawn.gaussians.covariances[index]
             for axis, (mean, deviation) in enumerate(zip(self.means, self.deviations, strict=True)):
@@ -101,14 +119,22 @@ class Card(QFrame):
 
     def _show_look(self, model: Model, drawn: ProjectedModel | None) -> None:
         store, index, page = self._store, self._index, self._store.page
-        name, theme = model.names[index], store.theme
-        style = page.style(name, index)
+        name, theme = model.names[self._class], store.theme
+        style = page.style(name, self._class)
+        members = np.flatnonzero(model.classes == self._class).tolist()
+        has_parts, is_free = len(members) > 1, classes.are_free(page, model)
+        self._of_class.setVisible(index == members[0])
+        self._of_part.setVisible(has_parts)
+        self._number.setText(f"Gaussian {members.index(index) + 1}")
+        self.remove_gaussian.setVisible(is_free)
+        self._adding.setVisible(page.is_drawn)
+        self.add_gaussian.setVisible(page.is_drawn and store.assessment.compares_mixtures)
         lockable = model.kind.finds_components and page.table is not None
         locked = [edits.is_locked(page, model, index, part) for part in self.locks]
         turns = drawn is not None and store.scene.projection.freedom(model, index) == "full"
-        removable = classes.are_free(page, model) and len(model.names) > 1
+        removable = is_free and len(model.names) > 1
         self.name.show_text(name)
-        if (look := (style, theme, lockable, locked, turns, removable)) == self._look:
+        if (look := (style, theme, lockable, locked, turns, removable, has_parts)) == self._look:
             return
         self._look = look
         pixmap = QPixmap(48, 48)
@@ -117,11 +143,15 @@ class Card(QFrame):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillPath(paint.marker(style.slot, 15).translated(24, 24), theme.colour(style))
         self.swatch.setIcon(QIcon(pixmap))
-        self.remove.setIcon(theme.icon("remove", strong=False))
+        for cross in (self.remove, self.remove_gaussian):
+            cross.setIcon(theme.icon("remove", strong=False))
         self.remove.setVisible(removable)
         for lock, is_locked in zip(self.locks.values(), locked, strict=True):
             lock.setVisible(lockable)
             lock.setIcon(theme.icon("locked" if is_locked else "unlocked", strong=is_locked))
+        self._share_lock.setIcon(self.locks["priors"].icon())
+        self._share_lock.setVisible(lockable)
+        self.locks["priors"].setVisible(lockable and not has_parts)
         for field in (self.correlation, *(f for (a, b), f in self.covariances.items() if a != b)):
             field.setEnabled(turns)
 
@@ -155,11 +185,22 @@ class Card(QFrame):
 
     def _remove(self) -> None:
         self._store.edit(
-            "Remove a class", lambda page: classes.remove(page, self._model, self._index)
+            "Remove a class", lambda page: classes.remove(page, self._model, self._class)
+        )
+
+    def _add_gaussian(self) -> None:
+        self._store.edit(
+            "Add a Gaussian", lambda page: classes.add_gaussian(page, self._model, self._class)
+        )
+
+    def _remove_gaussian(self) -> None:
+        self._store.edit(
+            "Remove a Gaussian",
+            lambda page: classes.remove_gaussian(page, self._model, self._index),
         )
 
     def _recolour(self) -> None:
-        store, index = self._store, self._index
+        store, index = self._store, self._class
         old = store.theme.colour(store.page.style(self.name.text(), index))
         if (colour := QColorDialog.getColor(old, self.window(), "Colour of the class")).isValid():
             store.edit(

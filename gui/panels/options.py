@@ -182,7 +182,7 @@ class Options(Form):
         if way != "given":
             return edits.with_options(page, priors=way)
         model = self.store.results.draggable
-        given = tuple(zip(model.names, model.gaussians.priors.tolist(), strict=True))
+        given = tuple(zip(model.names, model.priors.tolist(), strict=True))
         return edits.with_options(page, priors=given)
 
     def _tune(self) -> None:

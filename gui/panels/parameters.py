@@ -16,7 +16,7 @@ from gui.store import Store, StoreObserver
 
 
 class Parameters(SidePanel):
-    """The priors bar, and a card for each class."""
+    """The priors bar, and a card for each component, class by class."""
 
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__("Parameters", 288)
@@ -50,14 +50,14 @@ class Parameters(SidePanel):
         if model is None:
             return
         drawn = available(lambda: store.scene.draggable)
-        self._make_cards(len(model.names), drawn.gaussians.dimension if drawn else 0)
-        for card in self.cards:
-            card.show_class(model, drawn)
+        self._make_cards(len(model.gaussians), drawn.gaussians.dimension if drawn else 0)
+        for card, component in zip(self.cards, model.classes.argsort(kind="stable"), strict=True):
+            card.show_component(model, drawn, int(component))
         if not store.in_gesture:
             titles = store.scene.projection.titles if drawn and not store.page.is_drawn else ()
             self.columns.setText(" · ".join(titles))
             self.columns.setVisible(bool(titles))
-            self.priors.setVisible(len(model.names) > 1)
+            self.priors.setVisible(len(model.outcomes) > 1)
             self._add.setVisible(classes.are_free(store.page, model))
 
     def _make_cards(self, count: int, dimension: int) -> None:
@@ -67,5 +67,5 @@ class Parameters(SidePanel):
             card.deleteLater()
         self.cards, self._dimension = self.cards[:kept], dimension
         while len(self.cards) < count:
-            self.cards.append(Card(self._store, len(self.cards), dimension))
+            self.cards.append(Card(self._store, dimension))
             self._cards.addWidget(self.cards[-1])

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from engine.models.model import Model
 from engine.project import classes, edits
-from engine.project.page import Page
+from engine.project.page import NOISE_STYLE, Page
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint
@@ -20,7 +20,7 @@ LEAST = 0.01  # A drag stops here, so that the divider can be grabbed again. Zer
 
 
 class PriorsBar(Plot):
-    """One bar divided among the classes in proportion to their priors."""
+    """One bar divided among the classes in proportion to their priors. Noise keeps its share."""
 
     def __init__(self, state: PlotState) -> None:
         self._model: Model | None = None
@@ -38,9 +38,10 @@ class PriorsBar(Plot):
     def draw(self, painter: QPainter, frame: Frame) -> None:
         if (model := self._model) is None:
             return
-        theme, priors = self.theme, model.gaussians.priors.tolist()
+        theme, priors = self.theme, model.outcome_priors.tolist()
         edges = (np.cumsum([0, *priors]) * frame.width).tolist()
         colours = self.colours(self.state.scene.styles(model.names))
+        colours.append(theme.colour(NOISE_STYLE))
         painter.setFont(theme.font(1 / theme.scale, bold=True))
         for prior, colour, left, right in zip(priors, colours, edges, edges[1:], strict=False):
             painter.fillRect(QRectF(left, 0, right - left, frame.height), colour)
@@ -49,7 +50,7 @@ class PriorsBar(Plot):
                 paint.text(
                     painter, ((left + right) / 2, frame.height / 2), formatted(prior, 2), ink
                 )
-        for index, x in enumerate(edges[1:-1]):
+        for index, x in enumerate(edges[1 : len(model.names)]):
             half = 4.5 if self.lit == index else 3
             painter.setPen(pen(theme.ink))
             painter.setBrush(theme.accent if self.lit == index else theme.paper)
@@ -65,7 +66,7 @@ class PriorsBar(Plot):
         return nearest(self.grips(), np.array([pixel[0], self.frame.height / 2]))
 
     def _divider(self, model: Model, index: int) -> Grip:
-        frame, page, priors = self.frame, self.state.page, model.gaussians.priors
+        frame, page, priors = self.frame, self.state.page, model.outcome_priors
         both = float(priors[index] + priors[index + 1])
 
         def drag(motion: Drag) -> Page:

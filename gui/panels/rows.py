@@ -211,7 +211,7 @@ class RowsTab(QWidget):
         for place, title in enumerate(listing.titles):
             header.resizeSection(place, min(max(width(title) + 30, 84), 240))
         if model := self._store.results.available(lambda: self._store.results.displayed):
-            place, wanted = self.model.place_of("predicted"), max(map(width, model.names)) + 16
+            place, wanted = self.model.place_of("predicted"), max(map(width, model.outcomes)) + 16
             header.resizeSection(place, max(header.sectionSize(place), min(wanted, 480)))
 
     def _on_selection(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from engine.analysis.projection import Projection
 from engine.project import edits
-from engine.project.page import Layer, Page
+from engine.project.page import NOISE_STYLE, Layer, Page
 from engine.project.scene import NO_ROWS, ProjectedModel
 from engine.stats.arrays import Floats
 from gui.plot.frame import Drag, Frame, Grip, snapped
@@ -71,7 +71,7 @@ class DataPlot(Plot):
         if len(state.selection):
             self.selected = available(lambda: scene.places_of(state.selection))
         if self.draggable and not self.draggable.model.discrete and len(state.selection) != 1:
-            has_rivals = len(self.draggable.gaussians) > 1 and not state.page.stepping
+            has_rivals = len(self.draggable.outcomes) > 1 and not state.page.stepping
             explained = self.dimension == 1 or state.wants_probe
             if state.page.probe or (has_rivals and explained):
                 self.probe = state.explanation.probe
@@ -120,7 +120,7 @@ class DataPlot(Plot):
         self.show_range(tuple(ends[0]), tuple(ends[1]) if self.dimension == 2 else None)
 
     def place_means(self, places: Floats | None) -> None:
-        names = self.draggable.model.names if self.draggable and places is not None else ()
+        names = self.draggable.names if self.draggable and places is not None else ()
         while len(self._means) > len(names):
             gone = self._means.pop()
             gone.setObjectName("")
@@ -157,7 +157,7 @@ class DataPlot(Plot):
             mean = motion.moved(drawn.gaussians.means[index], frame)
             return edits.with_parameters(page, projection.with_mean(drawn.model, index, mean))
 
-        name = drawn.model.names[index]
+        name = drawn.names[index]
         hint = f"Drag to move the mean of {name}. Shift keeps to one axis, Ctrl snaps, Esc cancels."
         click = None if part == "inside" else lambda _: None
         return Grip((part, index), at, hint, f"Move {name}", drag, click)
@@ -196,7 +196,9 @@ class DataPlot(Plot):
     def class_keys(self) -> list[LegendEntry]:
         state, theme = self.state, self.theme
         of_rows = state.results.available(lambda: state.scene.point_styles) or ()
-        styles = self.draggable.styles if self.draggable else of_rows
+        styles = self.draggable.outcome_styles if self.draggable else of_rows
+        if NOISE_STYLE in of_rows and NOISE_STYLE not in styles:
+            styles += (NOISE_STYLE,)
         keys = [LegendEntry(s.name, theme.colour(s), s.slot) for s in styles[:MOST_LEGEND_CLASSES]]
         if len(styles) > len(keys):
             keys.append(LegendEntry(f"and {len(styles) - len(keys)} more", faded(theme.paper, 0)))

@@ -29,10 +29,10 @@ class Densities(LinePlot):
 
     def __init__(self, state: PlotState) -> None:
         self._xs: Floats = np.empty(0)  # (places,)
-        self._own: Floats = np.empty((0, 0))  # (classes, places): the draggable curves' heights.
+        self._own: Floats = np.empty((0, 0))  # (outcomes, places): the draggable curves' heights.
         self._others: list[tuple[Floats, tuple[Style, ...], Qt.PenStyle]] = []
         self._pinned: tuple[Style, ...] = ()
-        self._peaks: Floats = np.empty(0)  # (classes,)
+        self._peaks: Floats = np.empty(0)  # (components,)
         self._rug: rug.Rug | None = None
         self._trails: Floats | None = None  # (steps, components, 1)
         self._headline = ""
@@ -55,7 +55,18 @@ class Densities(LinePlot):
         return page.settings.kind.finds_components and not page.is_drawn and self.is_on("weighted")
 
     def _heights(self, drawn: ProjectedModel, xs: Floats) -> Floats:
-        return curves(drawn.gaussians, xs, self.is_on("weighted"))
+        """Of each component, as a part of its class."""
+        weights = drawn.gaussians.priors if self.is_on("weighted") else drawn.model.shares_of_class
+        return weights[:, None] * curves(drawn.gaussians, xs, weighted=False)
+
+    def _sums(self, drawn: ProjectedModel, xs: Floats) -> Floats:
+        """The heights of each class, and then of any noise."""
+        sums, noise = drawn.model.by_class(self._heights(drawn, xs)), drawn.model.noise
+        if noise is None:
+            return sums
+        density = np.exp(self.state.scene.projection.noise_density(drawn.model))
+        weight = noise.prior if self.is_on("weighted") else 1
+        return np.vstack([sums, np.full(len(xs), weight * density)])
 
     def prepare(self) -> None:
         state, scene, available = self.state, self.state.scene, self.state.results.available
@@ -98,11 +109,13 @@ class Densities(LinePlot):
             self.regions.cutoffs if self.regions else np.empty(0),
         ]
         xs = self._xs = np.unique(np.clip(np.concatenate(places), *frame.x))
-        self._own = self._heights(drawn, xs)
+        self._own = self._sums(drawn, xs)
+        if drawn.model.owners is not None:
+            self._others.append((self._heights(drawn, xs), drawn.styles, SOLID))
         fitted = self.displayed if page.is_drawn else None
         for other, line in ((fitted, DOTTED), (self.state.scene.ghost, DASHED)):
             if other:
-                self._others.append((self._heights(other, xs), other.styles, line))
+                self._others.append((self._sums(other, xs), other.outcome_styles, line))
         if page.pinned and self._lone_normal:
             self._pinned = tuple(
                 Style(f"Pinned {number}: μ {formatted(mean)}, σ {formatted(deviation)}", number)
@@ -133,7 +146,7 @@ class Densities(LinePlot):
             for foot in frame.at(self.selected[0, ~np.isnan(self.selected[0])][:200], 0):
                 at = foot + np.array([0, rug.HEIGHT * unit / 2])
                 paint.dot(painter, at, 7 * unit, None, pen(theme.accent, 2 * unit))
-        if self.draggable and self._own.shape == (len(self._peaks), len(self._xs)):
+        if self.draggable and self._own.shape == (len(self.draggable.outcomes), len(self._xs)):
             if self.is_on("ellipses"):
                 self._draw_curves(painter, frame, self.draggable)
             if self.regions and self.is_on("shading") and not self.state.page.stepping:
@@ -146,7 +159,7 @@ class Densities(LinePlot):
 
     def _draw_curves(self, painter: QPainter, frame: Frame, drawn: ProjectedModel) -> None:
         unit = self.theme.scale
-        for heights, styles, line in [*self._others, (self._own, drawn.styles, SOLID)]:
+        for heights, styles, line in [*self._others, (self._own, drawn.outcome_styles, SOLID)]:
             width = unit * (2.2 if heights is self._own else 1.3 if line == SOLID else 1)
             for curve, colour in zip(
                 frame.at(self._xs, heights), self.colours(styles), strict=True
@@ -165,7 +178,7 @@ class Densities(LinePlot):
                 for at in frame.at(trail, peak):
                     paint.dot(painter, at, 2 * theme.scale, faded(colour, 0.6))
         if self.probe is not None:
-            self.draw_probe(painter, frame, self._heights(drawn, self.probe)[:, 0])
+            self.draw_probe(painter, frame, self._sums(drawn, self.probe)[:, 0])
         for index, colour in enumerate(colours if self.is_on("ellipses") else []):
             for side in (-1, 1) if self.shows_handles else ():
                 at = self._shoulder_place(drawn, index, side, frame)
@@ -175,8 +188,9 @@ class Densities(LinePlot):
         self, painter: QPainter, frame: Frame, drawn: ProjectedModel, found: Regions
     ) -> None:
         """In each region, the areas under the classes that lose there."""
-        theme, colours, edges = self.theme, self.colours(drawn.styles), pixel_edges(found, frame)
-        errors = found.errors(drawn.gaussians).sum(axis=0).tolist()
+        theme, edges = self.theme, pixel_edges(found, frame)
+        colours = self.colours(drawn.outcome_styles)
+        errors = found.errors(drawn.outcomes).sum(axis=0).tolist()
         for region, winner in enumerate(found.winners.tolist()):
             inside = (self._xs >= found.edges[region]) & (self._xs <= found.edges[region + 1])
             if not inside.any():
@@ -255,7 +269,7 @@ class Densities(LinePlot):
             model = projection.with_covariance(drawn.model, index, new[:, None] ** 2)
             return edits.with_parameters(page, model)
 
-        name, at = drawn.model.names[index], self._shoulder_place(drawn, index, side, frame)
+        name, at = drawn.names[index], self._shoulder_place(drawn, index, side, frame)
         hint = f"Drag to set the standard deviation of {name}. Ctrl snaps."
         sideways = Qt.CursorShape.SizeHorCursor
         return Grip(("shoulder", index, side), at, hint, f"Reshape {name}", drag, cursor=sideways)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from engine.analysis.error import Regions, regions
-from engine.analysis.fields import posterior_curves, posteriors_at
+from engine.analysis.fields import posteriors_at
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint
@@ -31,16 +31,17 @@ class LinePlot(DataPlot):
         if not super().read_scene():
             return False
         scene, drawn = self.state.scene, self.state.page.is_drawn
-        if self.draggable and len(self.draggable.gaussians) > 1:
-            self.regions = regions(self.draggable.gaussians if drawn else scene.rule)
-        if drawn and self.displayed and len(self.displayed.gaussians) > 1:
+        if self.draggable and len(self.draggable.outcomes) > 1:
+            self.regions = regions(self.draggable.outcomes if drawn else scene.rule)
+        if drawn and self.displayed and len(self.displayed.outcomes) > 1:
             self.fitted_regions = regions(scene.rule)
         return True
 
     def draw_regions(self, painter: QPainter, frame: Frame) -> None:
         theme, unit = self.theme, self.theme.scale
         if self.regions and self.draggable and self.is_on("shading"):
-            edges, colours = pixel_edges(self.regions, frame), self.colours(self.draggable.styles)
+            edges = pixel_edges(self.regions, frame)
+            colours = self.colours(self.draggable.outcome_styles)
             for winner, left, right in zip(self.regions.winners, edges, edges[1:], strict=False):
                 strip = QRectF(left, 0, right - left, frame.height)
                 painter.fillRect(strip, faded(colours[winner], 0.08))
@@ -59,7 +60,7 @@ class LinePlot(DataPlot):
             painter, [ends], pen(theme.accent, (3.5 if self.lit == "probe" else 1.5) * theme.scale)
         )
         places = frame.at(self.probe[0], heights)
-        for at, colour in zip(places, self.colours(self.draggable.styles), strict=True):
+        for at, colour in zip(places, self.colours(self.draggable.outcome_styles), strict=True):
             paint.dot(painter, at, 3.5 * theme.scale, colour, pen(theme.paper))
 
     def grips(self) -> list[Grip]:
@@ -95,8 +96,8 @@ class Posteriors(LinePlot):
         fitted = self.displayed if page.is_drawn and page.settings.kind.classifies else None
         for drawn, width, style in ((fitted, 1, DOTTED), (self.draggable, 2, SOLID)):
             if drawn:
-                curves = frame.at(xs, posterior_curves(drawn.gaussians, xs))
-                for curve, colour in zip(curves, self.colours(drawn.styles), strict=True):
+                curves = frame.at(xs, drawn.outcomes.posteriors(xs[None]))
+                for curve, colour in zip(curves, self.colours(drawn.outcome_styles), strict=True):
                     paint.lines(painter, [curve], pen(colour, width * theme.scale, style))
         backing = faded(theme.paper, 0.85)
         if self.regions and self.is_on("boundary"):
@@ -108,12 +109,12 @@ class Posteriors(LinePlot):
                     words += f" ({column.own_title} {formatted(own)})"
                 paint.text(painter, at, words, theme.ink, (1, 1), backing)
         if self.probe is not None:
-            heights = posteriors_at(self.draggable.gaussians, self.probe)
+            heights = posteriors_at(self.draggable.outcomes, self.probe)
             self.draw_probe(painter, frame, heights)
             for place, index in enumerate(
                 np.argsort(-heights)[: int(frame.height / 15 / theme.scale) - 1]
             ):
-                look = self.draggable.styles[index]
+                look = self.draggable.outcome_styles[index]
                 at = frame.at(self.probe[0], 0)[0] + 12, 2 + place * 15 * theme.scale
                 words = f"P({look.name} | x) = {formatted(float(heights[index]))}"
                 words = f"True {words}" if page.is_drawn else words

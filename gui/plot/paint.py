@@ -10,8 +10,18 @@ from functools import cache
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPainterPathStroker,
+    QPen,
+    QPolygonF,
+)
 
+from engine.project.page import NOISE_STYLE
 from engine.stats.arrays import Floats, Ints
 from gui.theme import Theme, faded
 
@@ -73,6 +83,12 @@ def arrows(painter: QPainter, tails: Floats, reaches: Floats, stroke: QPen) -> N
 @cache
 def marker(slot: int, radius: float) -> QPainterPath:
     """Each class has a shape as well as a colour."""
+    if slot == NOISE_STYLE.slot:
+        cross, arm = QPainterPath(), 1.2 * radius
+        for side in (-arm, arm):
+            cross.moveTo(side, -arm)
+            cross.lineTo(-side, arm)
+        return QPainterPathStroker(pen(QColor(), radius / 1.8)).createStroke(cross)
     corners, first, outer, inner = _SHAPES[slot % len(_SHAPES)]
     path = QPainterPath()
     if not corners:

@@ -107,7 +107,7 @@ class Plane(DataPlot):
             self.ellipses = ellipses_of(self.draggable.gaussians, frame, angles)
         truth = self.draggable if state.page.is_drawn else scene.ghost
         if truth and self.is_on("boundary"):
-            self.true_boundary = regions.boundary_curves(truth.gaussians, frame)
+            self.true_boundary = regions.boundary_curves(truth.outcomes, frame)
         if truth and truth is not self.draggable:
             self._others.append((truth, DASHED))
         if state.page.has_rows and self.is_on("points"):
@@ -121,9 +121,9 @@ class Plane(DataPlot):
             self._others.append((drawn, DOTTED))
         if self.is_on("boundary"):
             self.boundary = regions.boundary_curves(scene.rule, frame)
-        if self.is_on("shading") and len(drawn.gaussians) > 1:
-            colours = self.colours(drawn.styles)
-            self._shading = regions.shading(drawn.gaussians, colours, frame, self.theme)
+        if self.is_on("shading") and len(drawn.outcomes) > 1:
+            colours = self.colours(drawn.outcome_styles)
+            self._shading = regions.shading(drawn.outcomes, colours, frame, self.theme)
         self._trails = self.state.results.available(scene.trails)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
@@ -197,9 +197,9 @@ class Plane(DataPlot):
             fill = faded(theme.ink if self.lit == "probe" else theme.paper, 0.4)
             paint.dot(painter, at, 7 * unit, fill, ink)
             paint.segments(painter, at - arms, at + arms, ink)
-            if self.displayed and len(self.displayed.styles) > 1:
-                posteriors = posteriors_at(self.displayed.gaussians, self.probe)
-                likeliest = self.displayed.model.names[posteriors.argmax()]
+            if self.displayed and len(self.displayed.outcomes) > 1:
+                posteriors = posteriors_at(self.displayed.outcomes, self.probe)
+                likeliest = self.displayed.model.outcomes[posteriors.argmax()]
                 words = f"P({likeliest} | x) = {formatted(float(posteriors.max()))}"
                 words = f"Fitted {words}" if self.state.page.is_drawn else words
                 painter.setFont(theme.font())
@@ -215,7 +215,7 @@ class Plane(DataPlot):
             title = "Fitted boundary" if self.true_boundary else "Boundary"
             decision, names = (
                 self.state.scene.decision,
-                self.displayed.model.names if self.displayed else (),
+                self.displayed.model.outcomes if self.displayed else (),
             )
             if decision.threshold != 0.5 and len(names) == 2:
                 positive = names[decision.order(names)[1]]
@@ -249,7 +249,7 @@ class Plane(DataPlot):
             return point
         index, ellipse = min(shapes, key=lambda shape: shape[1].gap(pixel))
         if ellipse.gap(pixel) <= (REACH_INSIDE if ellipse.reach(pixel) < 1 else REACH_OUTSIDE):
-            hint = f"Drag the outline to scale {drawn.model.names[index]}."
+            hint = f"Drag the outline to scale {drawn.names[index]}."
             return self._reshape_grip(drawn, index, None, pixel, hint, ellipse.by_outline())
         index, ellipse = min(shapes, key=lambda shape: shape[1].reach(pixel))
         return self.mean_grip(drawn, index, pixel, "inside") if ellipse.reach(pixel) < 1 else None
@@ -259,7 +259,7 @@ class Plane(DataPlot):
             self.ellipses[index],
             self.state.scene.projection.freedom(drawn.model, index),
         )
-        who = drawn.model.names[index]
+        who = drawn.names[index]
         hint = {
             "full": f"Drag to stretch and rotate {who}. Shift turns by 15°, Ctrl snaps.",
             "diagonal": f"Drag to stretch {who}. A diagonal covariance cannot rotate.",
@@ -287,7 +287,7 @@ class Plane(DataPlot):
             return edits.with_parameters(page, model)
 
         hint += sharing(drawn.model, index)
-        name, cursors = f"Reshape {drawn.model.names[index]}", Qt.CursorShape
+        name, cursors = f"Reshape {drawn.names[index]}", Qt.CursorShape
         if end is None:
             return Grip(("outline", index), at, hint, name, drag, cursor=cursors.SizeFDiagCursor)
         return Grip(("end", index, end), at, hint, name, drag, cursor=cursors.CrossCursor)

@@ -200,7 +200,7 @@ def _looks(points: Points, scene: Scene, colours: list[QColor]) -> list[tuple[in
 
 
 def _draw_marker(painter: QPainter, at: QPointF, slot: int, colour: int, radius: float) -> None:
-    shape = paint.marker(max(slot, 0), radius).translated(at)
+    shape = paint.marker(0 if slot == RING else slot, radius).translated(at)
     if slot == RING:
         painter.strokePath(shape, paint.pen(faded(QColor(colour), 0.7), radius / 6))
     else:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QImage
 
 from engine.analysis import boundary, fields
 from engine.stats.arrays import Floats
-from engine.stats.gaussians import Gaussians
+from engine.stats.outcomes import Outcomes
 from gui.plot import paint
 from gui.plot.frame import Frame
 from gui.theme import Theme
@@ -15,15 +15,15 @@ from gui.theme import Theme
 CELL = 5  # Pixels; Qt smooths between them.
 
 
-def boundary_curves(gaussians: Gaussians, frame: Frame) -> list[Floats]:
-    traced = boundary.trace(_in_disc(gaussians, frame))
+def boundary_curves(outcomes: Outcomes, frame: Frame) -> list[Floats]:
+    traced = boundary.curves(_in_disc(outcomes, frame))
     return [frame.centre + _radius(frame.centre) * curve for curve in traced]
 
 
-def shading(gaussians: Gaussians, colours: list[QColor], frame: Frame, theme: Theme) -> QImage:
+def shading(outcomes: Outcomes, colours: list[QColor], frame: Frame, theme: Theme) -> QImage:
     """The classes' colours, blended by posterior and fading where it is in doubt."""
-    shape, terms = _grid(frame.width, frame.height, CELL + len(gaussians) // 4)
-    field = fields.posterior_field(_in_disc(gaussians, frame), terms)
+    shape, terms = _grid(frame.width, frame.height, CELL + len(outcomes.gaussians) // 4)
+    field = fields.posterior_field(_in_disc(outcomes, frame), terms)
     strength = (2 * field.max(axis=0) - 1).clip(0, 1) * 0.15 + 0.02
     paper = paint.rgb([theme.paper])
     mixed = paper + (paint.rgb(colours) - paper) @ field * strength
@@ -35,8 +35,8 @@ def _radius(centre: Floats) -> float:
     return float(np.linalg.norm(centre)) + 4
 
 
-def _in_disc(gaussians: Gaussians, frame: Frame) -> Gaussians:
-    return gaussians.mapped(np.diag(frame.scale / _radius(frame.centre)), frame.data(frame.centre))
+def _in_disc(outcomes: Outcomes, frame: Frame) -> Outcomes:
+    return outcomes.mapped(np.diag(frame.scale / _radius(frame.centre)), frame.data(frame.centre))
 
 
 @lru_cache(maxsize=2)

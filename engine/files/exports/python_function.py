@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from pprint import pformat
 
+import numpy as np
+
 from ...data.encoding import match_levels
 from ...data.levels import ANSWERS, spelling_key
 from ...data.numbers import missing_codes
@@ -42,10 +44,15 @@ def posteriors(row):
     for column in MODEL["discrete"]:
         for k, chance in enumerate(_log_chances(row.get(column["name"]), column)):
             scores[k] += chance
+    if MODEL["noise"]:
+        scores.append(_log_noise(row, cells))
     if max(scores) == -math.inf:  # Every class rules the row out.
         scores = [_log(prior) for prior in MODEL["priors"]]
     weights = [math.exp(score - max(scores)) for score in scores]
-    return {{name: weight / sum(weights) for name, weight in zip(MODEL["classes"], weights)}}
+    found = dict.fromkeys(MODEL["classes"], 0.0)
+    for name, weight in zip(MODEL["class of each component"], weights):
+        found[name] += weight / sum(weights)
+    return found
 
 
 def predict(row):
@@ -134,6 +141,16 @@ def _log_density(cells, mean, covariance):
     return total
 
 
+def _log_noise(row, cells):
+    """Uniform over the measured cells and the answers, with the constant of `_log_density`."""
+    total, widths = _log(MODEL["noise"]["prior"]), MODEL["noise"]["widths"]
+    total += sum(math.log(math.sqrt(2 * math.pi) / widths[i]) for i, _, side in cells if not side)
+    for column in MODEL["discrete"]:
+        if _level(row.get(column["name"]), column) is not None:
+            total -= math.log(len(column["phi"][0]))
+    return total
+
+
 def _log_tail(z):
     """The log chance that a standard normal lies above z."""
     if z < 35:
@@ -167,16 +184,20 @@ def _words(text):
 
 
 def write_python(path: Path, saved: SavedModel) -> None:
-    model, gaussians = saved.model, saved.model.gaussians
+    model, gaussians, names = saved.model, saved.model.gaussians, saved.model.outcomes
+    noise = model.noise
     content = {
-        "classes": list(model.names),
-        "negative and positive": [model.names[i] for i in saved.decision.order(model.names)]
-        if len(model.names) == 2
+        "classes": list(names),
+        "class of each component": [*(names[i] for i in model.classes), *names[len(model.names) :]],
+        "negative and positive": [names[i] for i in saved.decision.order(names)]
+        if len(names) == 2
         else None,
         "threshold": saved.decision.threshold,
         "label": saved.label,
         "missing": list(MISSING_NUMBERS),
         "priors": gaussians.priors.tolist(),
+        "noise": noise
+        and {"prior": float(noise.prior), "widths": np.exp(noise.log_widths).tolist()},
         "limit": BOUND,
         "numeric": [
             {

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from ... import progress
 from ...analysis.scoring import Scored
 from ...data.table import Column, Table
 from ...models.model import Model
+from ...models.noise import NOISE
 from ...sheets import inert
 from ..atomic import replacing
 from ..reading.guard import guarded
@@ -36,31 +38,40 @@ def write_scored(path: Path, table: Table, model: Model, scored: Scored) -> None
 
 
 def write_parameters(path: Path, saved: SavedModel) -> None:
-    names = ["class", "parameter", "column", "with", "value"]
+    """There is a column for the component only if classes may have several."""
+    names = ["class", "component", "parameter", "column", "with", "value"]
     schema = dict.fromkeys(names, pl.String) | {"value": pl.Float64}
     rows = pl.DataFrame(list(_parameters(saved)), schema, orient="row")
+    rows = rows.drop("component") if saved.model.owners is None else rows
     _write(path, [Column(c.name, c) for c in rows.with_columns(origin=pl.lit(saved.origin))])
 
 
-def _parameters(saved: SavedModel) -> Iterator[tuple[str, str, str | None, str | None, float]]:
+def _parameters(saved: SavedModel) -> Iterator[tuple[str | float | None, ...]]:
     model, gaussians = saved.model, saved.model.gaussians
     titles = [replace(feature, heading=None).title for feature in model.numeric]
-    for index, name in enumerate(model.names):
-        yield name, "prior", None, None, float(gaussians.priors[index])
-        for what, values in (("mean", gaussians.means), ("sd", gaussians.deviations)):
-            for title, value in zip(titles, values[index].tolist(), strict=True):
-                yield name, what, title, None, value
-        for title, row in zip(titles, gaussians.covariances[index].tolist(), strict=True):
-            for other, value in zip(titles, row, strict=True):
-                yield name, "covariance", title, other, value
-        for probabilities in model.discrete:
-            for level, value in zip(
-                probabilities.feature.levels, probabilities.phi[index].tolist(), strict=True
-            ):
-                yield name, "phi", probabilities.feature.name, level, value
+    for owner, name in enumerate(model.names):
+        yield name, None, "prior", None, None, float(model.priors[owner])
+        for number, index in enumerate(np.flatnonzero(model.classes == owner).tolist(), 1):
+            who = name, str(number)
+            if model.owners is not None:
+                yield *who, "weight", None, None, float(gaussians.priors[index])
+            for what, values in (("mean", gaussians.means), ("sd", gaussians.deviations)):
+                for title, value in zip(titles, values[index].tolist(), strict=True):
+                    yield *who, what, title, None, value
+            for title, row in zip(titles, gaussians.covariances[index].tolist(), strict=True):
+                for other, value in zip(titles, row, strict=True):
+                    yield *who, "covariance", title, other, value
+            for column in model.discrete:
+                for level, phi in zip(column.feature.levels, column.phi[index], strict=True):
+                    yield *who, "phi", column.feature.name, level, float(phi)
+    if noise := model.noise:
+        yield NOISE, None, "prior", None, None, noise.prior
+        for what, ends in (("low", noise.low), ("high", noise.high)):
+            for title, end in zip(titles, ends, strict=True):
+                yield NOISE, None, what, title, None, end
     if (decision := saved.decision).threshold != 0.5 and len(model.names) == 2:
         positive = model.names[decision.order(model.names)[1]]
-        yield positive, "threshold", None, None, decision.threshold
+        yield positive, None, "threshold", None, None, decision.threshold
 
 
 def _write(path: Path, columns: Sequence[Column]) -> None:

@@ -19,7 +19,7 @@ from ...models.decision import Decision
 from ...models.discrete import LevelProbabilities
 from ...models.kind import Kind
 from ...models.model import Fit, Model
-from ...models.noise import Noise
+from ...models.noise import NOISE, Noise
 from ...models.settings import Settings
 from ...models.supervised import checked_priors
 from ...stats.arrays import Floats, symmetric
@@ -325,6 +325,8 @@ def _noise(file: _File, kind: Kind, size: int) -> Noise | None:
     is_box = len(noise.low) == len(noise.high) == size and np.less(noise.low, noise.high).all()
     if not (is_box and kind.finds_components):
         raise InputError('Only a mixture has "noise", with a "low" below a "high" for each number.')
+    if any(entry.name == NOISE for entry in file.classes):
+        raise InputError(f'With "noise", no class can be called {quoted(NOISE)}.')
     return Noise(noise.prior, noise.low, noise.high)
 
 

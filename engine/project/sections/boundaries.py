@@ -8,6 +8,11 @@ from ...models.decision import Decision
 from ...sheets import Sheet, formatted
 from ..explanation import Explanation
 
+NO_EQUATION = (
+    "It lies where the two largest sums of π × f are equal. With noise, or several Gaussians in "
+    "a class, that is no line or conic."
+)
+
 
 def equations(about: Explanation) -> Iterator[Sheet]:
     scene, is_drawn = about.scene, about.page.is_drawn
@@ -22,17 +27,22 @@ def equations(about: Explanation) -> Iterator[Sheet]:
             title += f" at threshold {formatted(scene.decision.threshold)}"
         against = truth if is_drawn and model.kind.classifies else scene.displayed
         sources.append((title, scene.displayed, scene.decision, against))
-    if not (sources := [source for source in sources if len(source[1].styles) > 1]):
+    if not (sources := [source for source in sources if len(source[1].outcomes) > 1]):
         raise InputError("One class has no boundary.")
     for title, drawn, decision, real in sources:
-        names = drawn.model.names
+        names = drawn.model.outcomes
         if len(axes) == 1:
-            rule, column = decision.rule(names, drawn.gaussians), scene.projection.features[0]
-            yield regions_sheet(f"{title}: cut-offs", names, rule, real.gaussians, column)
-        yield equations_sheet(title, names, drawn.gaussians, axes, decision)
+            rule, column = decision.rule(names, drawn.outcomes), scene.projection.features[0]
+            yield regions_sheet(f"{title}: cut-offs", names, rule, real.outcomes, column)
+        if drawn.outcomes.is_plain:
+            yield equations_sheet(title, names, drawn.gaussians, axes, decision)
+        elif len(axes) == 2:
+            yield Sheet(title, ["Classes", "Kind"], [[", ".join(names), "A curve"]], NO_EQUATION)
 
 
 def linear_scores(about: Explanation) -> Iterator[Sheet]:
     model = about.results.available(lambda: about.model)
-    if model and model.family.shared and len(model.numeric) > 2 and not model.discrete:
+    if model is None or model.owners is not None or model.noise:
+        return
+    if model.family.shared and len(model.numeric) > 2 and not model.discrete:
         yield linear_scores_sheet(model, about.scene.decision)

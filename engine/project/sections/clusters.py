@@ -16,7 +16,7 @@ from ..explanation import Explanation
 def against_labels(about: Explanation) -> Iterator[Sheet]:
     if not about.page.settings.kind.finds_components:
         return
-    names, data, scored = about.model.names, about.results.data, about.scene.scored
+    names, data, scored = about.model.outcomes, about.results.data, about.scene.scored
     if not data.classes:
         return
     table = about.results.get(_cross_table, data, scored)
@@ -43,13 +43,13 @@ def sizes(about: Explanation) -> Iterator[Sheet]:
         data = about.assessment.test_data(model)
         tables.append((test.name, results.get(score, model, data), data))
     counts = [results.get(_sizes, scored, data) for _, scored, data in tables]
-    weights: list[Cell] = [*model.priors.tolist(), ""]
+    weights: list[Cell] = [*model.outcome_priors.tolist(), ""]
     yield Sheet(
-        "Rows in each component",
+        f"Rows in each {'component' if model.owners is None else 'cluster'}",
         ["", "Weight π", *(part for name, *_ in tables for part in (name, "Share"))],
         [
             [name, weights[index], *(cell for cells in counts for cell in cells[index])]
-            for index, name in enumerate((*model.names, "Atypical"))
+            for index, name in enumerate((*model.outcomes, "Atypical"))
         ],
     )
 

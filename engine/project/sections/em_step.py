@@ -23,7 +23,8 @@ def responsibilities(about: Explanation) -> Iterator[Sheet]:
     data = about.results.data
     listed = first + np.flatnonzero(fitted_rows(data)[first:])[:MOST_RESPONSIBILITIES]
     rows = data.rows(listed)
-    shares, x = model.by_class(memberships(model, rows)), rows.numbers(columns)
+    shares, x = memberships(model, rows), rows.numbers(columns)
+    names = *model.component_names, *model.outcomes[len(model.names) :]
     table: list[list[Cell]] = [
         [number, *values]
         for number, values in zip(
@@ -33,7 +34,7 @@ def responsibilities(about: Explanation) -> Iterator[Sheet]:
     table.append(["Sum, all rows", *[""] * len(x), *step.sums.counts.tolist()])
     yield Sheet(
         f"E-step: responsibilities Q under θ({step.iteration - (step.phase == 'M')})",
-        ["Row", *(column.title for column in columns), *(f"Q {name}" for name in model.names)],
+        ["Row", *(column.title for column in columns), *(f"Q {name}" for name in names)],
         table,
         "A row with a label keeps Q = 1 for its class." * model.kind.classifies,
     )

@@ -40,16 +40,18 @@ def bayes_rule(about: Explanation, model: Model, title: str) -> Sheet:
     if about.at_probe:
         at = ", ".join(formatted(value) for value in about.probe.tolist())
         marginal = ", from the drawn coordinates alone" if about.scene.caption else ""
-        title, gaussians = f"{title} at the probe ({at})", about.scene.projection.gaussians(model)
-        return posterior_sheet(title + marginal, model.names, gaussians, about.probe)
+        title, projection = f"{title} at the probe ({at}){marginal}", about.scene.projection
+        noise = projection.noise_density(model)
+        return posterior_sheet(title, model, projection.gaussians(model), about.probe, noise)
     x, sides = about.encoded.cells(model.numeric)
     of = "the case tried" if about.row is None else f"row {about.row + 1:,}"
     others = about.case.others if model.discrete else None
     return posterior_sheet(
         f"{title} of {of}",
-        model.names,
+        model,
         model.gaussians,
         x[:, 0],
+        float(model.noise_densities(about.encoded)[0]),
         others,
         None if sides is None else sides[:, 0],
     )
@@ -84,13 +86,13 @@ def chances(about: Explanation, counts: tuple[LevelCounts, ...]) -> Sheet:
 
 def conventions(about: Explanation) -> Iterator[Sheet]:
     results, settings = about.results, about.page.settings
-    if results.is_edited or not settings.kind.classifies:
+    if results.is_edited or not settings.kind.classifies or "divisor" not in settings.kind.options:
         return
 
     def posteriors(model: Model) -> Floats:
         if not about.at_probe:
             return model.posteriors(about.encoded)[0][:, 0]
-        return posteriors_at(about.scene.projection.gaussians(model), about.probe)
+        return posteriors_at(about.scene.projection.outcomes(model), about.probe)
 
     models = results.get(_under_conventions, results.stats, settings.kind, settings.options)
     yield Sheet(

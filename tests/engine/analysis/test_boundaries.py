@@ -10,6 +10,7 @@ from engine.analysis.error import regions, true_error
 from engine.data.roles import Feature
 from engine.stats.families import FAMILIES
 from engine.stats.gaussians import Gaussians
+from engine.stats.outcomes import Outcomes
 from engine.stats.quadratics import terms
 from tests.helpers import example, naive_log_joint, naive_posteriors, random_gaussians, random_rows
 
@@ -29,7 +30,7 @@ def pair(first, second, means=((0, 0), (1, 0)), priors=(0.5, 0.5)):
 def test_the_worked_setups(key, kind, error):
     truth = example(key).truth.gaussians
     assert equations.boundary_kind(truth) == kind
-    assert true_error(truth, truth) == pytest.approx(error, abs=1e-5)
+    assert true_error(Outcomes.of(truth), Outcomes.of(truth)) == pytest.approx(error, abs=1e-5)
 
 
 def test_the_lda_setup_has_the_textbook_equation():
@@ -40,14 +41,15 @@ def test_the_lda_setup_has_the_textbook_equation():
 
 def test_three_classes_on_a_line():
     truth = example("bayes").truth.gaussians
-    found = regions(truth)
+    found = regions(Outcomes.of(truth))
     assert_allclose(found.cutoffs, [3.368639, 5.298028], atol=5e-7)
     assert found.winners.tolist() == [1, 2, 1]
-    assert true_error(truth, truth) == pytest.approx(0.45912, abs=5e-6)
-    at_probe = fields.posterior_curves(truth, np.array([3.4]))[:, 0]
+    assert true_error(Outcomes.of(truth), Outcomes.of(truth)) == pytest.approx(0.45912, abs=5e-6)
+    at_probe = fields.posteriors_at(Outcomes.of(truth), np.array([3.4]))
     assert_allclose(at_probe, [0.13152821, 0.42938969, 0.43908211], atol=5e-9)
     assert (
-        "“A” never wins" in equations.regions_sheet("", "ABC", truth, truth, Feature("x")).caption
+        "“A” never wins"
+        in equations.regions_sheet("", "ABC", *[Outcomes.of(truth)] * 2, Feature("x")).caption
     )
 
 
@@ -80,7 +82,7 @@ def test_identical_classes_are_said_to_have_no_boundary():
     assert equations.equations_sheet("", "AB", same, "xy").rows == [
         ["B against A", "No boundary", "The classes are identical"]
     ]
-    assert true_error(same, same) == pytest.approx(0.5)
+    assert true_error(Outcomes.of(same), Outcomes.of(same)) == pytest.approx(0.5)
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=str)
@@ -94,7 +96,7 @@ def test_on_the_stated_boundary_the_two_posteriors_are_equal(random, family):
 
 def test_at_each_cutoff_the_neighbours_are_equal(random):
     gaussians = random_gaussians(random, 4, 1)
-    found = regions(gaussians)
+    found = regions(Outcomes.of(gaussians))
     for cutoff, left, right in zip(found.cutoffs, found.winners, found.winners[1:], strict=False):
         joint = naive_log_joint(gaussians, [cutoff])[0]
         assert joint[left] == pytest.approx(joint[right]) == joint.max()
@@ -135,4 +137,6 @@ def test_true_error_agrees_with_simulation(random, columns):
     classifier = FAMILIES[2].nearest(replace(truth, priors=random.dirichlet(np.ones(4))))
     x, y = random_rows(random, truth, 200_000)
     simulated = np.mean(naive_log_joint(classifier, x).argmax(axis=1) != y)
-    assert true_error(truth, classifier) == pytest.approx(simulated, abs=0.004)
+    assert true_error(Outcomes.of(truth), Outcomes.of(classifier)) == pytest.approx(
+        simulated, abs=0.004
+    )
