@@ -29,10 +29,14 @@ class Regions:
         return np.concatenate([[-np.inf], self.cutoffs, [np.inf]])
 
     def errors(self, truth: Outcomes) -> Floats:
-        """(Gaussians, regions): the chance of a row from that one, in that region, being wrong."""
+        """(Gaussians and any noise, regions): the chance of such a row, there, being wrong."""
         wrong, gaussians = truth.owners[:, None] != self.winners, truth.gaussians
         areas = _areas((self.edges - gaussians.means) / gaussians.deviations)
-        return np.asarray(gaussians.priors[:, None] * areas * wrong)
+        errors = np.asarray(gaussians.priors[:, None] * areas * wrong)
+        if truth.noise is None:
+            return errors
+        widths = np.nan_to_num(np.diff(self.edges), posinf=0)  # Any noise at all wins the tails.
+        return np.vstack([errors, np.exp(truth.noise) * widths * (self.winners != len(truth) - 1)])
 
 
 def regions(outcomes: Outcomes) -> Regions:

@@ -190,7 +190,7 @@ def _in_full(value: float) -> str:
 
 def _error_size(truth: Model, model: Model, _: Decision) -> float:
     is_sampled = model.owners is not None and len(model.numeric) == 2
-    each = 3e5 * len(model.gaussians) if is_sampled else 6e3 * len(model.gaussians) ** 2
+    each = 1.5e5 * len(model.gaussians) if is_sampled else 6e3 * len(model.gaussians) ** 2
     return each * len(truth.gaussians)
 
 

@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 from engine.files.stored.examples import examples
 from engine.kinds import KINDS
 from engine.sheets import as_text
+from gui.panels.card import Card
 from gui.panels.sheets import SheetView
 from gui.plot.plot import Plot
 from tests.gui.driver import CTRL, PLAIN, SHIFT
@@ -103,6 +104,7 @@ class Monkey:
             self.use_file,
             self.example,
             self.start_em,
+            self.several_gaussians,
         ]
 
     def pick(self, items):
@@ -192,6 +194,12 @@ class Monkey:
 
     def example(self):
         self.user.example(self.pick(list(examples())))
+
+    def several_gaussians(self):
+        if self.user.page.is_drawn and (card := self.widget(Card)):
+            card.actions()[0].trigger()
+        else:
+            self.user.example(self.pick(["mda", "noise"]))
 
     def start_em(self):
         if (em := self.user.window.tabs.made.get("EM")) and em.isVisible():

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import norm
 
 from engine.data.table import Table
 from engine.files.atomic import replacing
@@ -22,11 +23,12 @@ from engine.files.stored.tables import write_frame
 from engine.kinds import KINDS
 from engine.messages import InputError
 from engine.models.decision import Decision
-from engine.project import edits
+from engine.project import classes, edits
 from engine.project.listing import Listing
 from engine.project.page import Page
 from engine.project.results import Results
 from engine.project.scene import Scene
+from engine.stats.families import VVI
 from tests.helpers import DATA, example, load, posteriors
 
 HOSTILE = ['=HYPERLINK("x")', '"""); import os; os._exit(3) #\\', "@x\n<b>"]
@@ -50,6 +52,19 @@ def penguins(kind):
     return Results(edits.with_column(page, "island") if kind == "nb" else page)
 
 
+def clusters(*answers, noise=False, merged=False):
+    """The penguins have gaps, and the floor censors some of them."""
+    page = edits.with_kind(edits.from_table(load(DATA / "penguins.csv")), KINDS["mixture"])
+    for name in answers:
+        page = edits.with_column(page, name)
+    page = edits.with_column(page, "bill_length_mm", floor=36.0)
+    page = edits.with_mixture(page, components=(3, 3), family=VVI, noise=noise)
+    model = Results(page).model
+    if noise:  # The fit gives it next to nothing.
+        model = classes.with_priors(model, np.array([0.3, 0.3, 0.2, 0.2]))
+    return Results(edits.with_parameters(page, model.with_names("ABA") if merged else model))
+
+
 def hostile():
     cells = {"+x": [str(v * v % 7) for v in range(12)], "y": HOSTILE * 4, "id": ["007"] * 12}
     return Results(edits.from_table(Table.of("t", cells)))
@@ -63,6 +78,11 @@ def hostile():
         lambda: example("spam"),
         lambda: example("slow"),
         hostile,
+        lambda: penguins("mda"),
+        lambda: clusters(merged=True),
+        lambda: clusters(noise=True),
+        lambda: clusters("island", "sex", noise=True, merged=True),
+        lambda: clusters("island", "sex"),
     ],
 )
 def test_the_model_file_and_the_python_function_reproduce_the_posteriors(make, tmp_path):
@@ -89,7 +109,7 @@ def test_the_model_file_and_the_python_function_reproduce_the_posteriors(make, t
         check=True,
     )
     found = json.loads(run.stdout)
-    assert tuple(found[0]) == results.model.names
+    assert tuple(found[0]) == results.model.outcomes
     assert_allclose([list(row.values()) for row in found], expected, atol=1e-10)
 
 
@@ -135,6 +155,65 @@ def test_scoring_a_scored_file_keeps_both_sets_of_columns(tmp_path):
     )
     row = read_rows(tmp_path / "t.csv")[0]
     assert row["input_p_0"] == row["p_0"]
+
+
+def test_the_parameters_list_components_and_noise(tmp_path):
+    results = clusters("island", noise=True, merged=True)
+    export_parameters(tmp_path / "p.csv", results)
+    rows, model = read_rows(tmp_path / "p.csv"), results.model
+    found = {tuple(row.values())[:5]: float(row["value"]) for row in rows}
+    assert len(found) == len(rows)
+    assert found["A", "", "prior", "", ""] == pytest.approx(0.5)
+    assert found["A", "2", "weight", "", ""] == found["Noise", "", "prior", "", ""] == 0.2
+    assert found["A", "2", "mean", "body_mass_g", ""] == model.gaussians.means[2, 3]
+    assert found["B", "1", "phi", "island", "Dream"] == model.discrete[0].phi[1, 1]
+    assert found["Noise", "", "high", "body_mass_g", ""] == pytest.approx(6300)
+
+
+IN_PARTS = BY_HAND | {
+    "version": 2, "model": "mixture", "order": [0, 2, 1],
+    "noise": {"prior": 0.1, "low": [-5], "high": [15]},
+    "classes": [
+        {"name": "A", "prior": 0.5, "components": [
+            {"prior": 0.2, "mean": [2], "covariance": [[1]]},
+            {"prior": 0.3, "mean": [5], "covariance": [[9]]},
+        ]},
+        {"name": "B", "prior": 0.4, "mean": [3], "covariance": [[4]]},
+    ],
+}  # fmt: skip
+
+
+def test_components_and_noise_can_be_typed_by_hand():
+    saved = model_file.from_json(IN_PARTS)
+    assert saved.model.component_names == ("A", "B", "A 2")
+    joint = np.array(
+        [0.2 * norm.pdf(3, 2, 1) + 0.3 * norm.pdf(3, 5, 3), 0.4 * norm.pdf(3, 3, 2), 0.1 / 20]
+    )
+    assert_allclose(posteriors(saved.model, Table.of("q", {"x": ["3"]})), [joint / joint.sum()])
+    written = json.loads(json.dumps(model_file.to_json(saved)))
+    assert {key: written[key] for key in IN_PARTS} == IN_PARTS
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"prior": 0.3', '"prior": 0.1', "components whose priors add up to its own"),
+        ('"components"', '"mean": [1], "components"', "either its own numbers"),
+        ("[[9]]", "[[0]]", "“A” has an impossible covariance"),
+        ("[0, 2, 1]", "[0, 2, 2]", "number each component once"),
+        ("[15]", "[-5]", 'a "low" below a "high"'),
+        ("[15]", "[15, 16]", 'a "low" below a "high"'),
+        ('"mixture"', '"mda"', 'Only a mixture has "noise"'),
+        ('"prior": 0.1', '"prior": 0.3', "add up to 1.2"),
+        ('"B"', '"Noise"', "no class can be called “Noise”"),
+        ('"order"', '"family": "XYZ", "order"', "family"),
+        ('"order"', '"family": "EEE", "order"', "should be of the family"),
+        ('"order"', '"family": "VVV", "scales": [1, 2], "order"', '"scales" for each column'),
+    ],
+)
+def test_bad_components_or_noise_are_named(old, new, message):
+    with pytest.raises(InputError, match=message):
+        model_file.from_json(json.loads(json.dumps(IN_PARTS).replace(old, new)))
 
 
 def test_a_model_typed_by_hand_loads():
