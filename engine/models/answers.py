@@ -101,7 +101,8 @@ class Indicators:
         levels, added = len(self._column), smoothing + RAREST
         outcomes = np.where(self._is_word, 2, self._sizes[self._column])
         totals = sums[..., levels:][..., self._column]
-        return np.asarray((sums[..., :levels] + added) / (totals + outcomes * added))
+        phi = (sums[..., :levels] + added) / (totals + outcomes * added)
+        return np.asarray(np.minimum(phi, 1))  # The two sums are rounded apart.
 
     def log_prior(self, phi: Floats, smoothing: float) -> Floats:
         """What smoothing adds to the log-likelihood that EM raises."""

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from PySide6.QtWidgets import QTabBar
 
 from engine.project import edits
 from gui.panels.parameters import Parameters
@@ -14,7 +13,7 @@ def cards(user):
 
 
 def visit_every_tab(user):
-    bar: QTabBar = user.window.tabs.tabBar()
+    bar = user.window.tabs.tabBar()
     for index in range(bar.count()):
         if bar.isTabVisible(index) and bar.tabText(index) != "BIC":
             user.tab(bar.tabText(index))
@@ -60,10 +59,11 @@ def test_only_mda_follows_the_bends_and_its_classes_can_be_edited(user):
 def test_noise_is_shown_and_keeps_its_share(user):
     user.example("noise")
     noise = user.store.results.model.noise
-    assert "Noise" in [entry.text for entry in user.plot.legend_entries()]
+    assert "Noise" in [entry.title for entry in user.plot.legend_entries()]
     scene = user.store.scene
     assert (scene.points.classes == scene.scored.predicted).all()
-    name, weight, count, _ = user.tab("Scores").sheets.sheets[0].rows[2]
+    sheets = {sheet.title: sheet for sheet in user.tab("Scores").sheets.sheets}
+    name, weight, count, _ = sheets["Rows in each component"].rows[2]
     assert (name, weight, count) == ("Noise", noise.prior, (scene.points.classes == 2).sum())
     bar = user.window.findChild(Parameters).priors
     user.drag(user.grip(0, bar), 40, 0)
@@ -90,6 +90,7 @@ def test_a_merged_cluster_is_one_class_with_locks_for_each_gaussian(user, column
     assert [lock.component for lock in user.page.settings.mixture.locks] == [2]
     visit_every_tab(user)
     user.command("draw")
+    user.discard()
     assert user.store.results.data.classes == ("A", "B")
     assert user.held.priors.sum() == pytest.approx(1)
     visit_every_tab(user)

@@ -252,7 +252,7 @@ def test_a_bad_model_file_names_its_fault(old, new, message, tmp_path):
 def test_every_example_says_what_to_try_and_has_a_model(key):
     results = example(key)
     assert "otice" in results.page.caption
-    assert results.model.gaussians.priors.sum() == pytest.approx(1)
+    assert results.model.outcome_priors.sum() == pytest.approx(1)
     assert examples()[key].thumbnail.exists()
     assert not results.page.has_rows or len(Listing(Scene(results)).table) == results.size
 
