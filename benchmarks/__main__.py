@@ -3,7 +3,7 @@
 import sys
 import warnings
 
-from benchmarks import classifiers, files, frames, gaps, mixtures
+from benchmarks import choice, classifiers, files, frames, gaps, mixtures
 
 GROUPS = {
     "frames": frames.dragging,
@@ -13,6 +13,7 @@ GROUPS = {
     "search": mixtures.search,
     "large-mixture": mixtures.large,
     "bic": mixtures.bic,
+    "choice": choice.choice,
     "classifiers": classifiers.gaussian,
     "text": classifiers.text,
     "files": files.files,

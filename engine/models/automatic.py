@@ -22,19 +22,12 @@ from .mixture import MixtureFit, as_fit, fit_mixture
 from .mixture_data import MixtureData
 from .search import MOST_CYCLES, ROUGH, WORKING_ROWS, on_sample, race
 from .settings import MOST_COMPONENTS
+from .spurious import fewest_rows, splits_a_cluster
 from .starts import Random, halves, seeded, usable
 from .whitened import WhitenedData
 
 PATIENCE = 2  # Counts past the best one that are always tried.
 NEAR = 10.0  # In BIC: a fit this near the best may still overtake it.
-
-
-def fewest_rows(family: Family, columns: int) -> float:
-    """A smaller component can fit its own few rows so well that BIC takes it for a cluster."""
-    volume, shape, orientation = list(family.code)
-    if columns < 2 or shape == "I" or (shape == "E" and orientation != "V"):
-        return 8 if volume == "V" else 3
-    return {"I": 8 + columns / 2, "E": 8 + columns, "V": 8 + 1.5 * columns}[orientation]
 
 
 @dataclass(frozen=True, eq=False)
@@ -206,19 +199,28 @@ def _round(arena: Arena, count: int, runs: dict[Family, Runs]) -> Round:
 
 @job("Searching with EM")
 def finished(arena: Arena, *fits: MixtureFit) -> tuple[MixtureFit, ...]:
-    """The same fits, but with those that could win run to convergence."""
-    if not (asked := [fit for fit in fits if fit.count >= arena.fewest]):
-        return *fits, _regardless(arena)
-    final = {fit: fit for fit in fits}
-    for fit in sorted(asked, key=lambda fit: fit.bic):
-        done = [new.bic for old, new in final.items() if new is not old and not new.collapsed]
-        if done and (fit.bic > min(done) + NEAR or len(done) > 2):
+    """The same fits, but those that could win are run to convergence, and judged."""
+    final: dict[MixtureFit, MixtureFit] = {}
+    sound: list[float] = []
+    for fit in sorted((fit for fit in fits if fit.count >= arena.fewest), key=lambda fit: fit.bic):
+        if sound and (fit.bic > min(sound) + NEAR or len(sound) > 2):
             break
-        run = run_em(fit.problem, fit.run.gaussians, MOST_CYCLES)
-        final[fit] = as_fit(arena.data, fit.problem, run, run)
-    sound = tuple(fit for fit in final.values() if not fit.collapsed)
-    return (
-        sound if any(fit.count >= arena.fewest for fit in sound) else (*sound, _regardless(arena))
+        final[fit] = done = _judged(arena, fit)
+        if not done.is_spurious:
+            run = run_em(fit.problem, fit.run.gaussians, MOST_CYCLES)
+            final[fit] = done = _judged(arena, as_fit(arena.data, fit.problem, run, run))
+        sound += [done.bic] * (not done.collapsed and not done.is_spurious)
+    kept = tuple(fit for fit in (final.get(fit, fit) for fit in fits) if not fit.collapsed)
+    return kept if any(fit.count >= arena.fewest for fit in kept) else (*kept, _regardless(arena))
+
+
+def _judged(arena: Arena, fit: MixtureFit) -> MixtureFit:
+    """A count that the user asked for is not second-guessed."""
+    if fit.count == arena.fewest or len(arena.data.numeric) >= fit.rows:
+        return fit
+    sample, family = arena.problem(VVV).whitened, fit.problem.family
+    return replace(
+        fit, is_spurious=splits_a_cluster(sample, fit.run.gaussians[0], family, fit.rows)
     )
 
 

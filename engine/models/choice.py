@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ..data.dataset import Dataset
 from ..jobs import job
 from ..messages import Notes, counted
@@ -13,8 +15,9 @@ from ..stats.family import Family
 from . import automatic
 from .automatic import Arena
 from .kind import Kind
-from .mixture import MixtureFit, fit_mixture
+from .mixture import MixtureFit, as_fit, fit_mixture
 from .mixture_data import MixtureData, prepare, units_for
+from .search import FINALISTS, replications, scouted
 from .settings import MOST_COMPONENTS, MixtureSettings
 
 Get = Callable[..., Any]  # Makes a call, as `Scheduler.get` does.
@@ -97,27 +100,45 @@ class Chooser:
         fits = tuple(self.fits())
         if self._settings.family is None:
             fits = self._get(automatic.finished, self._arena, *fits)
-        chosen: MixtureFit = self._get(choose, self._counts[0], *fits)
+        seed = self._settings.seed if self._kind.finds_components else None
+        chosen: MixtureFit = self._get(choose, self._counts[0], seed, *fits)
         return chosen
 
 
-def _rank(fit: MixtureFit) -> tuple[bool, float]:
-    return fit.collapsed, round(fit.bic, 6)
+def _rank(fit: MixtureFit) -> tuple[bool, bool, float]:
+    return fit.collapsed, fit.is_spurious, round(fit.bic, 6)
 
 
-@job("Comparing", lambda _, *fits: (len(fits) > 1) * 20 * fits[-1].model.scoring_size(fits[0].rows))
-def choose(fewest: int, *fits: MixtureFit) -> MixtureFit:
-    """The sound fit with the lowest BIC."""
-    asked = sorted((fit for fit in fits if fit.count >= fewest), key=_rank)
-    best, notes = asked[0], asked[0].notes
+@job("Comparing")
+def choose(fewest: int, seed: int | None, *fits: MixtureFit) -> MixtureFit:
+    """The sound fit with the lowest BIC. With a `seed`, independent starts put it to the test."""
+    first, *rest = sorted((fit for fit in fits if fit.count >= fewest), key=_rank)
+    best, starts = first, ""
+    if seed is not None and first.count > 1 and not first.collapsed:
+        best, starts = _replicated(first, seed)
+    asked, notes = [best, *rest], best.notes
     if len(asked) > 1:
         counts, families = {f.count for f in asked}, {f.model.family for f in asked}
         span = f" from {min(counts)} to {max(counts)}" * (len(counts) > 1)
         family = f", and the family {best.model.family.named}" * (len(families) > 1)
         notes += (f"BIC chose {counted(best.count, 'component')}{span}{family}.",)
     if not best.collapsed:
-        notes += _doubts(best, [fit for fit in asked[1:] if not fit.collapsed]) + _collapses(asked)
-    return replace(best, notes=notes, compared=fits)
+        others = [fit for fit in asked[1:] if not fit.collapsed and not fit.is_spurious]
+        notes += _doubts(best, others) + _passed_over(best, asked) + _collapses(asked)
+    compared = tuple(best if fit is first else fit for fit in fits)
+    return replace(best, notes=notes + (starts,) * bool(starts), compared=compared)
+
+
+def _replicated(fit: MixtureFit, seed: int) -> tuple[MixtureFit, str]:
+    """The fit, or any better one that a start finds, and how many starts reach it."""
+    scouts = fit.scouts or scouted(fit.problem, fit.count, 1, np.random.default_rng(seed))
+    run, reached = replications(fit.problem, fit.run, scouts)
+    note = (
+        f"Of {len(scouts)} independent starts, the best {min(len(scouts), FINALISTS)} were run to "
+        f"the end, and {reached or 'none'} reached this optimum."
+    )
+    best = fit if run is fit.run else as_fit(fit.data, fit.problem, run, fit.met)
+    return best, note + " Splitting and merging components found it." * (not reached)
 
 
 def _doubts(best: MixtureFit, others: list[MixtureFit]) -> Notes:
@@ -143,6 +164,16 @@ def _doubts(best: MixtureFit, others: list[MixtureFit]) -> Notes:
             "cluster that is not Gaussian, and can be merged.",
         )
     return notes
+
+
+def _passed_over(best: MixtureFit, fits: list[MixtureFit]) -> Notes:
+    lowest = min((fit for fit in fits if not fit.collapsed), key=lambda fit: fit.bic)
+    if lowest is best or not lowest.is_spurious:
+        return ()
+    return (
+        f"BIC is lower with {counted(lowest.count, 'component')} of the family "
+        f"{lowest.model.family.code}, but that cuts up one Gaussian cluster.",
+    )
 
 
 def _collapses(fits: list[MixtureFit]) -> Notes:

@@ -33,7 +33,10 @@ class MixtureFit(Fit):
     run: Runs  # This one.
     met: Runs  # The other runs of the search, in the whitened coordinates.
     hazards: tuple[collapse.Hazard, ...] = ()  # What other starts collapsed onto.
-    is_spurious: bool = False  # Two of its components are one cluster, which the family cannot fit.
+    scouts: Runs | None = None  # Those from independent starts, if it had a search of its own.
+    is_spurious: bool = (
+        False  # Some of its components are one cluster, which the family cannot fit.
+    )
     compared: tuple["MixtureFit", ...] = ()  # All that BIC chose it from.
 
     @property
@@ -70,14 +73,14 @@ def fit_mixture(
     thorough: bool = False,
 ) -> MixtureFit:
     problem = data.problem(components, family, locks)
-    found = search(problem, components, seed)
+    found = search(problem, components, seed, thorough)
     fit = as_fit(data, problem, found.best, found.met)
     lost = found.met[found.met.collapsed]
     causes = (
         collapse.cause_in_the_data(data, problem, lost.gaussians[index : index + 1])
         for index in spread_out(len(lost), 4)
     )
-    return replace(fit, hazards=tuple(dict.fromkeys(filter(None, causes))))
+    return replace(fit, hazards=tuple(dict.fromkeys(filter(None, causes))), scouts=found.scouts)
 
 
 def as_fit(data: MixtureData, problem: EMProblem, run: Runs, met: Runs) -> MixtureFit:

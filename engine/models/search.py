@@ -21,6 +21,7 @@ SCOUTING_ROWS, WORKING_ROWS, REVIEW_ROWS = 500, 2_500, 24_000
 FINALISTS = 6
 ROUGH = 1e-5  # The tolerance at which optima can be told apart.
 SAME_OPTIMUM = 2e-4  # Per row.
+MOST_HUNTS = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,30 +30,51 @@ class Search:
 
     best: Runs  # One run, on all the rows.
     met: Runs  # Every other run, as far as it got.
+    scouts: Runs  # Those from independent starts, the most promising first.
 
 
-def search(problem: EMProblem, components: int, seed: int) -> Search:
+def search(problem: EMProblem, components: int, seed: int, thorough: bool = False) -> Search:
+    """Each sample misleads in its own way, so a `thorough` search hunts on one after another."""
     random = np.random.default_rng([seed, components])
     if components == 1:
-        only = run_em(
-            problem, seeded(on_sample(problem, SCOUTING_ROWS, random), 1, 1, random), MOST_CYCLES
-        )
-        return Search(only, only)
+        start = seeded(on_sample(problem, SCOUTING_ROWS, random), 1, 1, random)
+        return Search(only := run_em(problem, start, MOST_CYCLES), only, only)
     free = problem.family.parameter_count(components, len(problem.whitened.x))
     review = on_sample(problem, max(REVIEW_ROWS, 20 * free), random)
+    repeats = thorough and len(review.whitened) > 1.5 * max(WORKING_ROWS, 10 * free)
+    with progress.part(0, 1 + 3 * repeats):
+        finalists, met, scouts = _hunt(review, components, random)
+    winners = finalists[:1]
+    while repeats and not _agree(winners.ranked(), len(review.whitened)):
+        with progress.part(min(len(winners), 3), 4):
+            more, others, _ = _hunt(review, components, random)
+        finalists, met, winners = finalists + more, met + others, winners + more[:1]
+    return Search(_finish(problem, distinct(finalists, len(review.whitened))), met, scouts)
+
+
+def _agree(winners: Runs, rows: int) -> bool:
+    """Four hunts are enough if no other found anything else."""
+    same = np.count_nonzero(
+        winners.log_likelihoods[0] - winners.log_likelihoods < SAME_OPTIMUM * rows
+    )
+    return bool(same >= (4 if same == len(winners) else 6) or len(winners) >= MOST_HUNTS)
+
+
+def _hunt(review: EMProblem, components: int, random: Random) -> tuple[Runs, Runs, Runs]:
+    """The finalists, best first; all the runs; and those from independent starts."""
+    free = review.family.parameter_count(components, len(review.whitened.x))
     working = on_sample(review, max(WORKING_ROWS, 10 * free), random)
-    scouting = on_sample(working, max(SCOUTING_ROWS, 6 * free), random)
     effort = int(np.clip(1_500 // len(working.whitened), 1, 4))  # Few rows: cheap, and many optima.
     # On a sample, small gains are mostly noise, and not worth as long a hunt.
     splits, newcomers, patience = (
-        (10, 6, 3) if len(working.whitened) == len(problem.whitened) else (6, 3, 2)
+        (10, 6, 3) if len(working.whitened) == len(review.whitened) else (6, 3, 2)
     )
 
     def rearranged(fit: Gaussians) -> Gaussians:
         moved = with_split(working, fit, splits * effort, random)
         return Gaussians.joined([moved, with_newcomer(working, fit, newcomers * effort, random)])
 
-    scouts = race(scouting, _starts(scouting, components, 8 * effort, random), FINALISTS)
+    scouts = scouted(working, components, effort, random)
     progress.report(0.2)
     finalists = _improve(working, scouts.gaussians[:FINALISTS], rearranged, patience)
     met = finalists + scouts
@@ -66,8 +88,27 @@ def search(problem: EMProblem, components: int, seed: int) -> Search:
         )
         met = finalists + met
     progress.report(0.7)
-    best = _finish(problem, distinct(finalists, len(review.whitened)))
-    return Search(best, met)
+    return finalists, met, scouts
+
+
+def scouted(problem: EMProblem, components: int, effort: int, random: Random) -> Runs:
+    """Independent starts, raced on a small sample."""
+    free = problem.family.parameter_count(components, len(problem.whitened.x))
+    scouting = on_sample(problem, max(SCOUTING_ROWS, 6 * free), random)
+    return race(scouting, _starts(scouting, components, 8 * effort, random), FINALISTS)
+
+
+def replications(problem: EMProblem, best: Runs, scouts: Runs) -> tuple[Runs, int]:
+    """The best optimum, and how many of the most promising scouts end at it by EM alone."""
+    sample = replace(problem, whitened=problem.whitened.thinned(WORKING_ROWS))
+    starts = Gaussians.joined([best.gaussians, scouts.gaussians[:FINALISTS]])
+    runs, same = run_em(sample, starts, 20, ROUGH / 3), SAME_OPTIMUM * len(sample.whitened)
+    own, leader = runs[:1], runs[1:].ranked()[:1]
+    if not leader.collapsed[0] and leader.log_likelihoods[0] > own.log_likelihoods[0] + same:
+        rival = run_em(problem, leader.gaussians, MOST_CYCLES)
+        if not rival.collapsed[0] and rival.log_likelihoods[0] > best.log_likelihoods[0] + same:
+            best, own = rival, leader
+    return best, int((np.abs(runs.log_likelihoods[1:] - own.log_likelihoods) < same).sum())
 
 
 def distinct(runs: Runs, rows: int) -> Runs:
