@@ -20,7 +20,7 @@ from .files.exports.outputs import to_saved
 from .files.exports.spreadsheets import write_scored
 from .files.reading import tables
 from .files.reading.layout import Layout
-from .files.stored import model_file
+from .files.stored import model_reading
 from .files.stored.model_file import SavedModel
 from .files.stored.project_file import read_project
 from .kinds import KINDS
@@ -141,7 +141,7 @@ def load(path: str | Path) -> SavedModel:
     """A model file, or the model of the page that was open when a project was saved."""
     if opening.is_project(path := Path(path)):
         return to_saved(Results(read_project(path).page))
-    return model_file.read_model(path)
+    return model_reading.read_model(path)
 
 
 def predict(saved: SavedModel, table: Table) -> Scored:

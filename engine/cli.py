@@ -14,7 +14,7 @@ from .files.atomic import refuse_to_overwrite
 from .files.exports.formats import EXPORTS
 from .files.exports.suffixes import require_suffix
 from .files.reading.layout import Decimal, Layout
-from .files.stored.model_file import write_model
+from .files.stored.model_writing import write_model
 from .kinds import KINDS
 from .messages import OUT_OF_MEMORY, InputError
 from .models.settings import parse_components

@@ -71,11 +71,6 @@ def waterfall(model: Model, case: Case, most: int) -> Waterfall:
         return Waterfall((favoured, rival), titles, steps, np.cumsum(steps))
 
 
-def component_names(model: Model) -> list[str]:
-    """Chances belong to components, of which a merged cluster has several."""
-    return [model.names[owner] for owner in model.classes]
-
-
 def bar_title(model: Model, place: Place) -> str:
     feature = model.discrete[place[0]].feature
     level = feature.levels[place[1]]
@@ -158,7 +153,7 @@ def explain(model: Model, row: Dataset, cells: Table) -> Case:
             message = cells[probabilities.feature.name].text[0]
             if unseen := [word for word in words_of(message) if word not in known]:
                 remarks.append(f"Never seen in training, and so ignored: {listed(unseen)}.")
-    for index, name in enumerate(component_names(model)):
+    for index, name in enumerate(model.component_names):
         if vetoes := [clue.title for clue in clues if np.isneginf(clue.log_probabilities[index])]:
             remarks.append(
                 f"{quoted(name)} is vetoed by {listed(vetoes, 3)}: its chance there is 0."
@@ -216,7 +211,7 @@ def probabilities_sheet(
             row.append(phi)
         rows.append(row)
     parts = ("Counts in", "φ") if counts else ("φ",)
-    header = ["Feature", *(f"{part} {name}" for name in component_names(model) for part in parts)]
+    header = ["Feature", *(f"{part} {name}" for name in model.component_names for part in parts)]
     rule = "φ = (count + α) / (cells + values × α)."
     if alpha is None:
         rule = "φ = (sum of Q where the answer is this) / (sum of Q where there is an answer)."

@@ -8,7 +8,7 @@ from ..analysis.scoring import read_for
 from ..messages import InputError
 from ..project import edits
 from ..project.page import Page, TableSource, View
-from .stored.model_file import read_model
+from .stored.model_reading import read_model
 from .stored.project_file import SUFFIX
 
 MODEL_SUFFIX = ".json"

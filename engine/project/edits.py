@@ -116,6 +116,8 @@ def drawn_from(truth: Model, view: View) -> Page:
     if not can_draw_from(truth):
         raise InputError("A sample can be drawn from a model of one or two numeric columns.")
     plain = replace(truth, numeric=tuple(Feature(f.title, "number") for f in truth.numeric))
+    if truth.families:  # Drawn classes have one family, which the user chooses.
+        plain = replace(plain, families=()).with_names([truth.names[i] for i in truth.classes])
     if truth.noise:  # Only the Gaussians are drawn from.
         gaussians = replace(truth.gaussians, priors=truth.gaussians.priors / truth.priors.sum())
         plain = replace(plain, gaussians=gaussians, noise=None)

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QWheelEvent
 
-from engine.analysis.evidence import Place, bar_title, component_names, ranked_bars, with_chance
+from engine.analysis.evidence import Place, bar_title, ranked_bars, with_chance
 from engine.models.model import Model
 from engine.project import cases, edits
 from engine.project.page import Page
@@ -162,7 +162,7 @@ class Bars(Plot):
             value = min(max(round(value * 20) / 20 if motion.snap else value, 0.0), 1.0)
             return edits.with_parameters(page, with_chance(model, place, index, value))
 
-        name = component_names(model)[index]
+        name = model.component_names[index]
         hint = f"Drag to set the chance of “{bar_title(model, place)}” in {name}."
         at, sideways = np.array([bar.right(), bar.center().y()]), Qt.CursorShape.SizeHorCursor
         return Grip(("bar", place, index), at, hint, "Set a chance", drag, cursor=sideways)

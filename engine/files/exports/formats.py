@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...messages import InputError, quoted
-from ..stored.model_file import SavedModel, write_model
+from ..stored.model_file import SavedModel
+from ..stored.model_writing import write_model
 from .python_function import write_python
 from .spreadsheets import write_parameters
 

@@ -35,7 +35,7 @@ from ...project.page import (
 from ...scheduler import attempt
 from ...stats.families import BY_CODE
 from ...stats.family import Family
-from . import model_file, schema
+from . import model_reading, model_writing, schema
 from .model_file import SavedModel
 
 Known = TypeVar("Known")
@@ -96,11 +96,11 @@ def loaded_page(stored: schema.Page, tables: Sequence[Table]) -> Page:
 
 
 def _stored_model(model: Model) -> schema.ModelFile:
-    return model_file.to_json(SavedModel(model))
+    return model_writing.to_json(SavedModel(model))
 
 
 def _model(content: schema.ModelFile) -> Model:
-    return model_file.from_json(content).model
+    return model_reading.from_json(content).model
 
 
 def _stored_search(search: SavedSearch) -> schema.Search:

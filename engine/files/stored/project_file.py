@@ -14,7 +14,7 @@ from ...project.page import Project
 from ..atomic import reading, replacing
 from ..reading.origins import check_unpacked_size
 from . import schema, version_1
-from .model_file import parse_json
+from .model_reading import parse_json
 from .pages import loaded_page, stored_page
 from .tables import load_table, store_table
 

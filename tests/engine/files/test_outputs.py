@@ -17,7 +17,7 @@ from engine.data.table import Table
 from engine.files.atomic import replacing
 from engine.files.exports.outputs import export_parameters, export_scored
 from engine.files.opening import open_model
-from engine.files.stored import model_file
+from engine.files.stored import model_reading, model_writing
 from engine.files.stored.examples import examples
 from engine.files.stored.tables import write_frame
 from engine.kinds import KINDS
@@ -91,7 +91,7 @@ def test_the_model_file_and_the_python_function_reproduce_the_posteriors(make, t
     expected = posteriors(results.model, table)
     export_parameters(tmp_path / "m.json", results)
     assert_array_equal(
-        posteriors(model_file.read_model(tmp_path / "m.json").model, table), expected
+        posteriors(model_reading.read_model(tmp_path / "m.json").model, table), expected
     )
 
     export_parameters(tmp_path / "exported.py", results)
@@ -184,13 +184,13 @@ IN_PARTS = BY_HAND | {
 
 
 def test_components_and_noise_can_be_typed_by_hand():
-    saved = model_file.from_json(IN_PARTS)
+    saved = model_reading.from_json(IN_PARTS)
     assert saved.model.component_names == ("A", "B", "A 2")
     joint = np.array(
         [0.2 * norm.pdf(3, 2, 1) + 0.3 * norm.pdf(3, 5, 3), 0.4 * norm.pdf(3, 3, 2), 0.1 / 20]
     )
     assert_allclose(posteriors(saved.model, Table.of("q", {"x": ["3"]})), [joint / joint.sum()])
-    written = json.loads(json.dumps(model_file.to_json(saved)))
+    written = json.loads(json.dumps(model_writing.to_json(saved)))
     assert {key: written[key] for key in IN_PARTS} == IN_PARTS
 
 
@@ -213,11 +213,11 @@ def test_components_and_noise_can_be_typed_by_hand():
 )
 def test_bad_components_or_noise_are_named(old, new, message):
     with pytest.raises(InputError, match=message):
-        model_file.from_json(json.loads(json.dumps(IN_PARTS).replace(old, new)))
+        model_reading.from_json(json.loads(json.dumps(IN_PARTS).replace(old, new)))
 
 
 def test_a_model_typed_by_hand_loads():
-    model = model_file.from_json(BY_HAND).model
+    model = model_reading.from_json(BY_HAND).model
     a, b = 0.4 * np.exp(-0.5), 0.6 / 2
     assert_allclose(posteriors(model, Table.of("q", {"x": ["3"]})), [[a / (a + b), b / (a + b)]])
 
@@ -245,7 +245,7 @@ def test_a_model_typed_by_hand_loads():
 def test_a_bad_model_file_names_its_fault(old, new, message, tmp_path):
     (tmp_path / "m.json").write_text(json.dumps(BY_HAND).replace(old, new))
     with pytest.raises(InputError, match=f"“m.json”.*{message}"):
-        model_file.read_model(tmp_path / "m.json")
+        model_reading.read_model(tmp_path / "m.json")
 
 
 @pytest.mark.parametrize("key", examples())
@@ -330,7 +330,7 @@ def test_the_first_class_can_be_the_positive_one(tmp_path):
     results = Results(edits.with_decision(example("ten-points").page, Decision(0.001, "0")))
     export_parameters(tmp_path / "m.json", results)
     assert json.loads((tmp_path / "m.json").read_bytes())["threshold"] == 0.999
-    assert model_file.read_model(tmp_path / "m.json").decision == Decision(0.001, "0")
+    assert model_reading.read_model(tmp_path / "m.json").decision == Decision(0.001, "0")
     export_scored(tmp_path / "s.csv", results)
     rows, program = read_rows(tmp_path / "s.csv"), exported(results, tmp_path)
     expected = ["0" if float(row["p_0"]) > 0.001 else "1" for row in rows]

@@ -12,7 +12,7 @@ from engine.data.roles import Feature
 from engine.data.row_choice import RowChoice, RowIds
 from engine.data.table import Table
 from engine.files.exports.outputs import to_saved
-from engine.files.stored import model_file
+from engine.files.stored import model_file, model_reading, model_writing
 from engine.files.stored.examples import examples
 from engine.files.stored.project_file import read_project, write_project
 from engine.messages import InputError
@@ -40,7 +40,7 @@ def contents(value):
     if isinstance(value, Table):
         return value.name, value.notes, value.row_ids.tolist(), value.frame().to_dicts()
     if isinstance(value, Model):
-        return model_file.to_json(model_file.SavedModel(value))
+        return model_writing.to_json(model_file.SavedModel(value))
     if is_dataclass(value):
         return type(value), {f.name: contents(getattr(value, f.name)) for f in fields(value)}
     return [*map(contents, value)] if isinstance(value, tuple) else value
@@ -181,7 +181,7 @@ def test_an_unknown_key_in_a_project_is_named(version, tmp_path):
 
 
 def test_a_model_saved_in_version_1_opens():
-    saved = model_file.read_model(SAMPLES / "version-1.json")
+    saved = model_reading.read_model(SAMPLES / "version-1.json")
     assert [feature.kind for feature in saved.model.features] == [
         "number",
         "yes/no",
@@ -272,12 +272,12 @@ def test_a_project_with_damaged_bytes_is_whole_or_gets_a_message(random, tmp_pat
 @pytest.mark.parametrize("key", ["penguins", "votes", "spam", "qda"])
 def test_a_model_with_an_odd_value_scores_or_gets_a_message(key, tmp_path):
     random, results, path = np.random.default_rng(0), example(key), tmp_path / "m.json"
-    content, outcomes = model_file.to_json(to_saved(results)), set()
+    content, outcomes = model_writing.to_json(to_saved(results)), set()
     table = results.page.table if key != "qda" else Table.of("q", {"x₁": ["1"], "x₂": ["2"]})
     for _ in range(200):
         path.write_text(json.dumps(mutated(content, random)))
         try:
-            assert_allclose(posteriors(model_file.read_model(path).model, table).sum(axis=1), 1)
+            assert_allclose(posteriors(model_reading.read_model(path).model, table).sum(axis=1), 1)
             outcomes.add("scored")
         except InputError:
             outcomes.add("refused")

@@ -1,0 +1,94 @@
+"""From a model to its file."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...models.decision import Decision
+from ...models.model import Model
+from ...stats.family import Family
+from ..atomic import write_text
+from .model_file import (
+    FORMAT,
+    SavedModel,
+)
+
+
+def write_model(path: Path, saved: SavedModel) -> None:
+    text = json.dumps(to_json(saved), indent=2, ensure_ascii=False, allow_nan=False)
+    write_text(path, text + "\n")
+
+
+def to_json(saved: SavedModel) -> dict[str, Any]:
+    model = saved.model
+    decision = saved.decision if len(model.names) == 2 else Decision()
+    order = np.argsort(model.classes, kind="stable")
+    optional = {
+        "label": saved.label,
+        "divisor": saved.divisor,
+        "transforms": {f.name: f.transform for f in model.numeric if f.transform},
+        "zero_one": {f.name: f.levels for f in model.numeric if f.levels},
+        "missing_codes": {f.name: f.codes for f in model.features if f.codes is not None},
+        "floor": {f.name: f.floor for f in model.numeric if f.floor is not None},
+        "ceiling": {f.name: f.ceiling for f in model.numeric if f.ceiling is not None},
+        "measured": {f.name: f.measured for f in model.numeric if f.measured},
+        "limits_as_gaps": [f.name for f in model.numeric if not f.reads_limits],
+        "threshold": decision.threshold != 0.5 and decision.turned(model.names).threshold,
+        "positive": decision.positive in model.names and decision.positive,
+        "discrete": {
+            c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels}
+            for c in model.discrete
+        },
+        "noise": model.noise and vars(model.noise),
+        "order": (np.diff(order) < 0).any() and order.tolist(),
+        "fit": saved.figures,
+        "notes": saved.notes,
+    }
+    return {
+        "format": FORMAT,
+        "version": _lowest_version(model),
+        "model": model.kind.key,
+        "origin": saved.origin,
+        "columns": model.columns,
+        "covariance": model.family.shape,
+        "shared": model.family.shared,
+        **(_stored_family(model.family) if _needs_its_code(model) else {}),
+        "classes": [_stored_class(model, index) for index in range(len(model.names))],
+    } | {key: value for key, value in optional.items() if value}
+
+
+def _needs_its_code(model: Model) -> bool:
+    return not model.family.is_plain or bool(model.family.scales)
+
+
+def _stored_family(family: Family) -> dict[str, Any]:
+    return {"family": family.code} | ({"scales": family.scales} if family.scales else {})
+
+
+def _stored_class(model: Model, index: int) -> dict[str, Any]:
+    def component(place: int) -> dict[str, Any]:
+        own = model.gaussians[place]
+        entry = {
+            "prior": float(own.priors),
+            "mean": own.means.tolist(),
+            "covariance": own.covariances.tolist(),
+        }
+        phi = {column.feature.name: column.phi[place].tolist() for column in model.discrete}
+        return entry | ({"phi": phi} if phi else {})
+
+    parts = [*map(component, np.flatnonzero(model.classes == index).tolist())]
+    entry = {"name": model.names[index], "prior": float(model.priors[index])}
+    family = _stored_family(model.families[index]) if model.families else {}
+    return entry | family | (parts[0] if len(parts) == 1 else {"components": parts})
+
+
+def _lowest_version(model: Model) -> int:
+    """Version 1 passed over keys that it did not know, and so would misread these models."""
+    hides_cells = any(
+        f.codes or f.floor is not None or f.ceiling is not None for f in model.numeric
+    )
+    is_latent = model.discrete and model.kind.finds_components
+    is_new = model.owners is not None or model.noise or is_latent or _needs_its_code(model)
+    return 2 if hides_cells or is_new else 1
