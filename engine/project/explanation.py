@@ -73,9 +73,14 @@ class Explanation:
             "E": f"E-step under θ({step.iteration}): the bound now touches the log-likelihood.",
             "M": f"M-step to θ({step.iteration}): the bound rose to {bound}.",
         }[step.phase]
+        model, options = step.model, self.page.settings.options
+        is_smoothed = bool(
+            model.discrete and "smoothing" in model.kind.options and options.smoothing
+        )
+        smoothing = ", with the smoothing's log prior" * is_smoothed
         return [
             move,
-            f"Log-likelihood {formatted(step.log_likelihood, 7)}.",
+            f"Log-likelihood {formatted(step.log_likelihood, 7)}{smoothing}.",
             *filter(None, [step.remark]),
         ]
 

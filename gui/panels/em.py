@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QMenu, QWidget
+from PySide6.QtWidgets import QListWidget, QMenu, QSizePolicy, QWidget
 
 from engine.messages import InputError
 from engine.models.model import Fit
@@ -88,6 +88,7 @@ class Em(QWidget):
         self._about = label(role="muted")
         self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._side = holding(column(self._about, self.optima, margin=4))
+        self._side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
         self.setLayout(column(self.controls, self._run, self._side, spacing=0))
         StoreObserver(store, self, self._refresh)
 

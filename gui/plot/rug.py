@@ -79,10 +79,15 @@ class Rug:
             tops = frame.at(self._xs, curves(stems_to.gaussians, self._xs, weighted=False)[0])
             colour = self._theme.colour(stems_to.styles[0])
             paint.segments(painter, feet, tops, pen(faded(colour, 0.35 if self._bars else 0.9)))
-        for index, colour in enumerate(self._colours):
+        # Classes often share a limit, so each has a lane of its own.
+        censored = np.unique(self._limits[2]).astype(int).tolist()
+        for lane, index in enumerate(censored):
             limits, sides, _ = self._limits[:, self._limits[2] == index]
-            tails = frame.at(limits, 0) + np.array([0, HEIGHT * unit / 2])
-            paint.arrows(painter, tails, np.outer(sides, [18 * unit, 0]), pen(colour, 1.5 * unit))
+            tails = frame.at(limits, 0) + np.array(
+                [0, HEIGHT * unit * (lane + 0.5) / len(censored)]
+            )
+            ink = pen(self._colours[index], 1.5 * unit)
+            paint.arrows(painter, tails, np.outer(sides, [18 * unit, 0]), ink)
         if self._blends is not None:
             for foot, size, blend in zip(
                 feet, self._lengths, self._blends.T.astype(int).tolist(), strict=True
