@@ -20,13 +20,14 @@ from ..stats.gaussians import Gaussians
 from .em import EMProblem, Runs, run_em
 from .mixture import MixtureFit, as_fit, fit_mixture
 from .mixture_data import MixtureData
-from .search import MOST_CYCLES, ROUGH, WORKING_ROWS, on_sample, race
+from .search import MOST_CYCLES, ROUGH, WORKING_ROWS, on_sample
 from .settings import MOST_COMPONENTS
 from .spurious import fewest_rows, splits_a_cluster
 from .starts import Random, halves, seeded, usable
 from .whitened import WhitenedData
 
 PATIENCE = 2  # Counts past the best one that are always tried.
+LEADING = 4  # Families that were behind these get fewer steps, unless they catch up.
 NEAR = 10.0  # In BIC: a fit this near the best may still overtake it.
 
 
@@ -130,11 +131,11 @@ def next_round(arena: Arena, below: Round | None) -> Round:
     if not families:
         return Round(count, ())
     groups = _hunt(arena, below, families, random)
-    runs = {}
+    runs, trailing = {}, [fit.model.family for fit in below.fits[LEADING:]]
     for index, family in enumerate(families):
         progress.report(0.3 + 0.3 * index / len(families))
-        problem = arena.problem(family)
-        runs[family] = run_em(problem, usable(problem, groups), 2, ROUGH).ranked()[:1]
+        problem, cycles = arena.problem(family), 1 if family in trailing else 2
+        runs[family] = run_em(problem, usable(problem, groups), cycles, ROUGH).ranked()[:1]
     ahead = _contenders(arena, count, runs)
     groups = arena.sketch(runs[ahead[0]].gaussians)
     for family in ahead:
@@ -169,7 +170,10 @@ def _hunt(arena: Arena, below: Round, families: list[Family], random: Random) ->
     winners = []
     for family in [f for f in dict.fromkeys(scouts) if f in families] or families[:1]:
         problem = arena.problem(family)
-        winners.append(race(problem, usable(problem, Gaussians.joined(starts)), 2).gaussians[:1])
+        runs = run_em(problem, usable(problem, Gaussians.joined(starts)), 2, ROUGH).ranked()
+        if family == best.model.family or count == 2:
+            runs = run_em(problem, runs.gaussians[:4], 2, ROUGH).ranked()
+        winners.append(runs.gaussians[:1])
     return arena.sketch(Gaussians.joined(winners))
 
 

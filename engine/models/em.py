@@ -7,7 +7,7 @@ import numpy as np
 
 from ..stats.arrays import Flags, Floats
 from ..stats.family import Family
-from ..stats.gaussians import Gaussians
+from ..stats.gaussians import Gaussians, is_positive_definite
 from ..stats.moments import Moments
 from .answers import MixedGaussians, MixedMoments, with_phi
 from .e_step import EMPTY, noise_priors
@@ -68,16 +68,17 @@ class EMProblem:
 
     def thin(self, gaussians: Gaussians) -> Flags:
         """The components that are narrower than the data can show."""
-        return self._unless_exempt(self.whitened.is_thin(gaussians.covariances))
+        if gaussians.priors.shape[-1] == 1 and self.whitened.noise is None:
+            # Alone, it is as wide as the data. Only gaps can let it shrink without end.
+            return ~is_positive_definite(gaussians.covariances, margin=1e-12)
+        return self._unless_locked(self.whitened.is_thin(gaussians.covariances))
 
     def starved(self, counts: Floats) -> Flags:
         """The components with too few rows to estimate."""
         fewest = max(self.family.fewest_rows(len(self.whitened.x)), self.fewest_rows)
-        return self._unless_exempt(counts < fewest - 1e-6)
+        return self._unless_locked(counts < (fewest - 1e-6 if counts.shape[-1] > 1 else 0))
 
-    def _unless_exempt(self, flags: Flags) -> Flags:
-        if flags.shape[-1] == 1:
-            return np.zeros_like(flags)
+    def _unless_locked(self, flags: Flags) -> Flags:
         return flags if self.held is None else flags & ~self.held.covariances
 
 

@@ -60,7 +60,7 @@ def partly_labelled(data: Dataset, kind: Kind, smoothing: float) -> MixtureData:
 def shared_out(rows: MixtureData) -> tuple[SufficientStats, Notes]:
     """Each class's sums, with its share of the unlabelled rows, at the end of EM."""
     problem, whitened = rows.problem(len(rows.classes), rows.kind.family), rows.whitened
-    run = run_em(problem, from_labelled_rows(problem), MOST_CYCLES, 1e-11)
+    run = run_em(problem, from_labelled_rows(problem), MOST_CYCLES // 5, 1e-11)
     moments = whitened.outward_moments(whitened.expect(run.gaussians)[1][0])
     stats = SufficientStats.without_gaps(rows.classes, rows.numeric, moments)
     if whitened.answers and isinstance(moments, MixedMoments):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..stats.arrays import Floats, Ints, outer, ratio
 from ..stats.families import separate
-from ..stats.gaussians import Gaussians
+from ..stats.gaussians import Gaussians, is_positive_definite
 from ..stats.moments import Moments, class_moments
 from .answers import MixedGaussians, with_phi
 from .em import EMProblem
@@ -74,11 +74,13 @@ def random_rows(problem: EMProblem, components: int, count: int, random: Random)
 def usable(problem: EMProblem, batch: Gaussians) -> Gaussians:
     """Give rough parameters the structure, the locks and enough width to start from."""
     extra = 2 * problem.whitened.thinnest + 1e-9 * np.eye(batch.dimension)
-    sizes = batch.priors / (total := batch.priors.sum(axis=-1, keepdims=True))
+    sizes = np.maximum(batch.priors, 1e-12)
+    sizes /= (total := sizes.sum(axis=-1, keepdims=True))
     scatter = sizes[..., None, None] * (batch.covariances + extra)
     covariances = problem.family.maximise(scatter, sizes)
+    covariances[~is_positive_definite(covariances, 1e-12).all(axis=-1)] = np.eye(batch.dimension)
     if problem.whitened.noise is not None:
-        sizes = sizes * np.where(total < 1 - 1e-12, total, 1 - FIRST_NOISE)
+        sizes *= np.where((total > FIRST_NOISE) & (total < 1 - 1e-12), total, 1 - FIRST_NOISE)
     start = replace(batch, priors=sizes, covariances=covariances)
     return start if problem.held is None else problem.held.impose(start)
 

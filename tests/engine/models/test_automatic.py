@@ -137,3 +137,11 @@ def test_mda_keeps_a_class_that_is_too_small_for_a_mixture(random):
     mda, qda = (api.fit(table_of(x, y), model, label="y").model for model in ("mda", "qda"))
     assert_allclose(mda.gaussians.covariances[-1], qda.gaussians.covariances[-1])
     assert_allclose(mda.priors, qda.priors)
+
+
+@pytest.mark.parametrize("noise", [None, True])
+def test_too_few_cells_for_a_full_covariance_leave_a_simpler_family(noise, random):
+    x = random.normal(size=(16, 12))
+    x[random.random(x.shape) < 0.2] = np.nan
+    saved, _ = found_in(x, noise=noise)
+    assert saved.model.family.shape != "full"
