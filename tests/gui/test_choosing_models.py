@@ -71,3 +71,28 @@ def test_shared_axes_follow_one_fast_turn(user, degrees):
     user.move(to)
     user.release(to)
     assert_allclose(user.held.covariances, turn.T @ before @ turn, atol=0.06)
+
+
+@pytest.mark.parametrize("axes", ["Two columns", "Principal axes"])
+def test_drags_obey_each_family_as_automatic_fitted_it(user, axes):
+    user.example("automatic")
+    user.choose(user.window.data_panel.axes, axes)
+    chart = user.tab("BIC").plot
+    for family in FAMILIES:
+        next(grip for grip in chart.grips() if grip.key == (family, 2)).click(None)
+        user.settle()
+        fitted = user.store.results.model
+        assert (fitted.family, bool(fitted.family.scales)) == (family, family.depends_on_units)
+        user.press(start := user.grip(("end", 0, 0)))
+        user.move(start + QPoint(0, 4))
+        sizes = np.einsum("ki,kj->kij", *[fitted.gaussians.deviations] * 2)
+        assert (np.abs(user.held.covariances - fitted.gaussians.covariances) < 0.2 * sizes).all()
+        user.move(start + QPoint(30, 40))
+        user.release(start + QPoint(30, 40))
+        assert not np.allclose(user.held.covariances[0], fitted.gaussians.covariances[0])
+        assert fitted.family.admits(user.held), family.code
+        user.tab("EM")
+        user.push("E-step")
+        user.push("M-step")
+        assert fitted.family.admits(user.held), family.code
+        user.tab("BIC")
