@@ -1,5 +1,6 @@
 """Merging a mixture's components into one named cluster, and separating them again."""
 
+import re
 from dataclasses import replace
 from itertools import count
 
@@ -13,9 +14,9 @@ from .page import Page
 def merge(page: Page, model: Model, one: int, other: int) -> Page:
     """The new cluster has the look of the earlier of the two."""
     first, second = (model.names[index] for index in sorted((one, other)))
-    is_numbered = first.startswith("Component ")
-    stem = f"{first} + {second.removeprefix('Component ') if is_numbered else second}"
-    name = _unused(stem, model.names)
+    numbers = [re.fullmatch(r"(?:Component|Cluster) ([0-9 +]+)", name) for name in (first, second)]
+    joined = " + ".join(number[1] for number in numbers if number)
+    name = _unused(f"Cluster {joined}" if all(numbers) else f"{first} + {second}", model.names)
     page = edits.with_styles_fixed(page, model.names)
     styles = (style for style in page.view.styles if style.name != name)
     page = edits.with_view(page, styles=(*styles, replace(page.style(first, 0), name=name)))

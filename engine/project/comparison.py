@@ -52,14 +52,14 @@ class Comparison:
 
     def loaded(self, cell: Cell) -> Page:
         """The page with that cell's model, in the units and with the noise that it had here."""
-        settings = self._settings
-        has_noise = MIXTURE.chooser(self._results).rows(settings.family).noise is not None
+        settings, saved = self._settings, MIXTURE.saved(self._results)
+        fitted = saved.fit.model if saved else MIXTURE.chooser(self._results).rows(settings.family)
         held = edits.with_mixture(
             self.page,
             family=cell.family,
             components=(cell.count, cell.count),
             standardised=settings.standardised or self.is_automatic,
-            noise=has_noise or settings.noise,
+            noise=bool(fitted.noise) or settings.noise,
         )
         return edits.refitted(held)
 

@@ -159,8 +159,8 @@ class Criteria(Plot):
                 at = frame.at(cell.count, self._value(cell))
                 paint.dot(painter, at, 8 * unit, None, pen(rings.get(key, theme.muted), 1.5 * unit))
                 if key == in_use != self.best:
-                    beside, backing = (at[0] + 8 * unit, at[1] + 4 * unit), faded(theme.paper, 0.8)
-                    paint.text(painter, beside, "In use", theme.muted, (0, 0), backing)
+                    beside, backing = (at[0] + 11 * unit, at[1]), faded(theme.paper, 0.8)
+                    paint.text(painter, beside, "In use", theme.muted, (0, 0.5), backing)
 
     def grips(self) -> list[Grip]:
         frame = self.frame

@@ -255,11 +255,8 @@ class Plane(DataPlot):
         return self.mean_grip(drawn, index, pixel, "inside") if ellipse.reach(pixel) < 1 else None
 
     def _end_grip(self, drawn: ProjectedModel, index: int, end: int) -> Grip:
-        ellipse, freedom = (
-            self.ellipses[index],
-            self.state.scene.projection.freedom(drawn.model, index),
-        )
-        who = drawn.names[index]
+        ellipse, who = self.ellipses[index], drawn.names[index]
+        freedom = self.state.scene.projection.freedom(drawn.model, index)
         hint = {
             "full": f"Drag to stretch and rotate {who}. Shift turns by 15°, Ctrl snaps.",
             "diagonal": f"Drag to stretch {who}. A diagonal covariance cannot rotate.",

@@ -1,12 +1,16 @@
 """Automatic, the fourteen families and merging, through the window."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
+from engine.project.comparison import with_its_search
 from engine.stats.ellipses import rotation
-from engine.stats.families import BY_CODE, FAMILIES
+from engine.stats.families import BY_CODE, EEE, FAMILIES
 
 
 def test_automatic_fills_the_chart_and_a_reopened_project_does_not_search(user, tmp_path):
@@ -96,3 +100,67 @@ def test_drags_obey_each_family_as_automatic_fitted_it(user, axes):
         user.push("M-step")
         assert fitted.family.admits(user.held), family.code
         user.tab("BIC")
+
+
+def test_a_classifier_of_mixtures_has_its_own_count_and_family(user):
+    user.example("iris")
+    before, options = user.page.settings.mixture, user.window.options
+    user.push("MDA")
+    user.type(options.components, "2")
+    user.choose(options.family, EEE.label)
+    model = user.store.results.model
+    assert (len(model.gaussians), model.families) == (6, (EEE,) * 3)
+    assert user.page.settings.mixture == before
+
+
+def test_noise_is_under_more(user):
+    user.example("clusters")
+    user.push("Fit")
+    noise = user.window.options.noise
+    assert not noise.isVisible()
+    user.push("More ▸")
+    user.choose(noise, "Yes")
+    assert user.store.results.model.noise
+
+
+def test_merging_separating_and_undo(user):
+    user.example("clusters")
+    user.push("Fit")
+    menu = user.window.options.merge.menu()
+
+    def pick(text):
+        menu.popup(QPoint(50, 50))
+        action = next(action for action in menu.actions() if action.text() == text)
+        QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+        user.activate()
+
+    pick("The two that overlap most")
+    merged = user.store.results.model.names
+    assert len(merged) == 2
+    assert len(user.held) == 3
+    assert user.tab("Scores").sheets.sheets[0].title == "2 clusters of 3 components in 342 rows"
+    pick(f"Separate {next(name for name in merged if '+' in name)}")
+    assert user.store.results.model.names == ("Component 1", "Component 2", "Component 3")
+    user.command("undo")
+    assert user.store.results.model.names == merged
+
+
+def test_a_spurious_fit_is_hollow_and_never_the_best(user):
+    user.example("automatic")
+    chart, page = user.tab("BIC").plot, with_its_search(user.store.results)
+    first, second, *_ = chart.cells
+    apart = first[0], first[1] + 2  # No other marker lies over this one.
+    at = user.at(chart, chart.frame.at(apart[1], chart.cells[apart].bic))
+
+    def lightness():
+        return user.window.grab().toImage().pixelColor(at).lightness()
+
+    user.command("light")
+    assert lightness() < 200
+    cells = tuple(
+        replace(cell, is_spurious=key in (first, apart)) for key, cell in chart.cells.items()
+    )
+    user.store.apply("Mark", replace(page, search=replace(page.search, cells=cells)))
+    user.settle()
+    assert chart.best == second
+    assert lightness() > 200

@@ -121,7 +121,7 @@ def test_merging_by_entropy_and_separating():
     pair = most_overlapping(model, results.data)
     assert pair == min(combinations(range(4), 2), key=left_after) == (1, 2)
     merged = Results(clusters.merge(page, model, *pair), results.scheduler)
-    assert merged.model.names == ("Component 1", "Component 2 + 3", "Component 4")
+    assert merged.model.names == ("Component 1", "Cluster 2 + 3", "Component 4")
     assert_allclose(merged.model.posteriors(merged.data)[0][1], z[:, 1:3].sum(axis=1), atol=1e-9)
     apart = Results(clusters.separate(merged.page, merged.model, 1), results.scheduler)
     assert (apart.model.names, apart.model.owners) == (model.names, None)
