@@ -69,9 +69,14 @@ class Arena:
         return [
             family
             for family in distinct
-            if (family.shape != "full" or rows > columns + count)
+            if (family.shape != "full" or self._rows_with_a_pair > columns + count)
             and (count == 1 or count * fewest_rows(family, columns) <= rows)
         ]
+
+    @cached_property
+    def _rows_with_a_pair(self) -> float:
+        """Those that show a typical pair of columns, and so say something about its covariance."""
+        return len(self.data.whitened) * float(np.mean(~np.isnan(self.data.whitened.x))) ** 2
 
     def sketch(self, run: Gaussians) -> Gaussians:
         """The groups that a batch of runs has found, each with its whole scatter."""

@@ -97,7 +97,8 @@ class MixtureData:
             Gaussians(own.priors, own.means, own.covariances),
             family.standardised(np.diag(whitened.from_unit)) if self.is_standardised else family,
             discrete,
-            noise=self.noise and replace(self.noise, prior=float(noise_priors(inner))),
+            noise=self.noise
+            and replace(self.noise, prior=min(float(noise_priors(inner)), 1 - 1e-15)),
         )
 
 
