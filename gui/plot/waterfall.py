@@ -34,7 +34,7 @@ class WaterfallPlot(BasePlot):
             return
         room = max(int(self.frame.height / (ROW * self.theme.scale)) - 2, 2)
         steps = self.steps = waterfall(model, state.explanation.case, room)
-        favoured, rival = (model.names[model.classes[index]] for index in steps.classes)
+        favoured, rival = (model.component_names[index] for index in steps.classes)
         self.name_axes(f"Log odds of {favoured} against {rival}", "")
         if not state.in_gesture:
             finite = steps.totals[np.isfinite(steps.totals)]

@@ -49,6 +49,7 @@ def test_latent_classes_are_dragged_locked_stepped_and_saved(user, tmp_path):
     user.click(user.window.findChild(Card).locks["priors"])
     for _ in range(4):
         user.command("move")
+    assert not user.window.findChild(Options).chosen.text()
     stepped = user.store.results.model
     assert stepped.gaussians.priors == pytest.approx(fit.model.gaussians.priors)
     assert stepped.discrete[column].phi[1, level] > dragged + 0.3

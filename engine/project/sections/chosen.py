@@ -17,7 +17,8 @@ def what_was_chosen(results: Results) -> str:
     search, kind = results.settings.searching, results.settings.kind
     low, high = search.components or (ANY_COMPONENTS if kind.classifies else results.components)
     named = ""
-    if family := search.family:
+    data = results.available(lambda: results.data)
+    if (family := search.family) and (data is None or data.numeric):
         is_scaled = search.standardised and family.depends_on_units
         named = f"{family.title}{', in standardised columns' * is_scaled}."
     if (family and low == high) or results.page.is_imported or results.page.stepping:
