@@ -1,45 +1,80 @@
 """Decision boundaries in the plane: exact at any zoom where they have equations."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..stats.arrays import Flags, Floats, Ints, outer, ratio
 from ..stats.gaussians import Gaussians
 from ..stats.outcomes import NEVER, Outcomes
-from ..stats.quadratics import coefficients, roots, terms
+from ..stats.quadratics import coefficients, coefficients_along, roots, terms
 from .fields import grid_terms
 
-GRID_LINES = 96
+GRID_LINES, MOST_PATCHES, CUTS = 96, 4, 6
 
 
 def curves(outcomes: Outcomes) -> list[Floats]:
     """Where the likeliest outcome changes within the unit disc."""
-    return trace(outcomes.gaussians) if outcomes.is_plain else _contours(outcomes)
+    if outcomes.is_plain:
+        return trace(outcomes.gaussians)
+    patches = _patches(outcomes.gaussians)
+    return [
+        curve
+        for index, patch in enumerate(patches)
+        for curve in _contours(outcomes, patch, patches[index + 1 :])
+    ]
 
 
-def _contours(outcomes: Outcomes) -> list[Floats]:
+@dataclass(frozen=True, eq=False)
+class _Patch:
+    """A rectangle of grid lines, on axes that may be turned."""
+
+    axes: Floats  # As columns.
+    across: Floats
+    along: Floats
+
+    def covers(self, points: Floats) -> Flags:
+        ends = np.array([self.across[[0, -1]], self.along[[0, -1]]]).T
+        own = points @ self.axes
+        return np.asarray(((ends[0] < own) & (own < ends[1])).all(axis=1))
+
+
+def _patches(gaussians: Gaussians) -> list[_Patch]:
+    """The whole disc, then finer ones over the Gaussians that could slip between its lines."""
+    lines = np.linspace(-1, 1, GRID_LINES)
+    patches = [_Patch(np.eye(2), lines, lines)]
+    variances, axes = np.linalg.eigh(gaussians.covariances)
+    spreads, centres = np.sqrt(variances.clip(0)), (gaussians.means[:, None] @ axes)[:, 0]
+    low, high = ((centres + reach * spreads).clip(-1, 1) for reach in (-9, 9))
+    thin = np.flatnonzero((spreads[:, 0] < 1.5 / GRID_LINES) & (low < high).all(axis=1))
+    for index in thin[np.argsort(-spreads[thin, 0])][-MOST_PATCHES:]:
+        across, along = map(np.linspace, low[index], high[index], (40, GRID_LINES))
+        patches.append(_Patch(axes[index], across, along))
+    return patches
+
+
+def _contours(outcomes: Outcomes, patch: _Patch, finer: list[_Patch]) -> Iterator[Floats]:
     """Sums of Gaussians meet on no conic, so each outcome's lead over later ones is contoured."""
     from contourpy import contour_generator  # noqa: PLC0415 - not needed at start-up
 
-    gaussians, found = outcomes.gaussians, []
-    xs, ys = map(_grid_lines, gaussians.means.T, gaussians.deviations.T)
-    weights = np.maximum(coefficients(gaussians), NEVER)
+    xs, ys = patch.across, patch.along
+    weights = np.maximum(coefficients_along(outcomes.gaussians, np.zeros(2), patch.axes), NEVER)
     scores = outcomes.summed(weights @ grid_terms(xs, ys)).reshape(-1, len(ys), len(xs))
     later = scores[-1]
     for index in reversed(range(len(scores) - 1)):
-        for line in map(np.asarray, contour_generator(xs, ys, scores[index] - later).lines(0)):
-            there = outcomes.summed(weights @ terms(line.T))
-            unbeaten = there.argmax(axis=0) >= index
-            ends = np.flatnonzero(np.diff(unbeaten, prepend=False, append=False)).reshape(-1, 2)
-            found += [line[max(start - 1, 0) : stop + 1] for start, stop in ends]
+        for coarse in map(np.asarray, contour_generator(xs, ys, scores[index] - later).lines(0)):
+            # Cut between its points too, or a curve would run on past a junction.
+            places = np.arange((len(coarse) - 1) * CUTS + 1) / CUTS
+            own = np.array([np.interp(places, np.arange(len(coarse)), part) for part in coarse.T])
+            line = (patch.axes @ own).T
+            kept = outcomes.summed(weights @ terms(own)).argmax(axis=0) >= index
+            for other in finer:
+                kept &= ~other.covers(line)
+            ends = np.flatnonzero(np.diff(kept, prepend=False, append=False)).reshape(-1, 2)
+            for start, stop in ends:
+                yield line[np.r_[start, start + -start % CUTS : stop : CUTS, stop - 1]]
         later = np.maximum(later, scores[index])
-    return found
-
-
-def _grid_lines(means: Floats, deviations: Floats) -> Floats:
-    """Even, with more through any Gaussian that could slip between them."""
-    narrow = np.flatnonzero(deviations < 2 / GRID_LINES)[:8]
-    through = means[narrow, None] + deviations[narrow, None] * np.linspace(-4, 4, 9)
-    return np.unique(np.append(np.linspace(-1, 1, GRID_LINES), through.clip(-1, 1)))
 
 
 def trace(gaussians: Gaussians) -> list[Floats]:

@@ -15,6 +15,7 @@ from engine.project.explanation import Explanation
 from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.project.sections import working
+from engine.stats.gaussians import Gaussians
 from engine.stats.moments import class_moments
 from engine.stats.outcomes import Outcomes
 from tests.helpers import example, naive_log_joint, random_gaussians
@@ -51,6 +52,13 @@ def test_the_boundary_and_the_shading_follow_the_summed_densities(seed, noise):
     changes = np.diff(scores.argmax(axis=1).reshape(60, 60), append=-1) != 0
     beside = cells.reshape(60, 60, 2)[:, :-1][changes[:, :-1]]
     assert np.linalg.norm(beside[:, None] - np.vstack(curves), axis=2).min(axis=1).max() < 0.04
+
+
+def test_a_thin_tilted_gaussian_has_an_unbroken_boundary_with_noise():
+    thin = Gaussians(np.ones(1), np.array([[0.1, 0.2]]), 0.01 * (1 - 5e-4 * np.eye(2)[None, ::-1]))
+    (curve,) = boundary.curves(Outcomes(thin, np.zeros(1, int), noise=0.0))
+    assert_allclose(curve[0], curve[-1])
+    assert_allclose(naive_log_joint(thin, curve), 0, atol=0.04)
 
 
 @pytest.mark.parametrize("noise", [None, -4.0])
