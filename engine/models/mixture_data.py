@@ -153,6 +153,9 @@ def prepare(
         box = Noise(0.0, low, high)
         whitened = whitened.with_noise(box.log_widths, wild[used])
     notes += (() if rows.discrete else gaps_note(stats)) + left_out
+    notes += ("There is no noise component, as it needs a column of numbers.",) * bool(
+        noise and not kept
+    )
     is_standardised = units == "standard"
     return MixtureData(kind, rows, whitened, distinct, notes, is_standardised, box)
 

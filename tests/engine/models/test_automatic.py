@@ -145,3 +145,9 @@ def test_too_few_cells_for_a_full_covariance_leave_a_simpler_family(noise, rando
     x[random.random(x.shape) < 0.2] = np.nan
     saved, _ = found_in(x, noise=noise)
     assert saved.model.family.shape != "full"
+
+
+def test_noise_among_answers_alone_is_declined_aloud(random):
+    saved, _ = found_in(random.integers(2, size=(60, 4)), components=2, noise=True)
+    assert saved.model.noise is None
+    assert "no noise component" in " ".join(saved.notes)
