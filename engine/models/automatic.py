@@ -26,6 +26,8 @@ from .spurious import fewest_rows, splits_a_cluster
 from .starts import Random, halves, seeded, usable
 from .whitened import WhitenedData
 
+FIRST_COUNTS = 9  # Past these, only the leading families go on.
+MANY_ROWS = 20_000
 PATIENCE = 2  # Counts past the best one that are always tried.
 LEADING = 4  # Families that were behind these get fewer steps, unless they catch up.
 NEAR = 10.0  # In BIC: a fit this near the best may still overtake it.
@@ -113,7 +115,7 @@ def _goes_on(arena: Arena, found: Sequence[Round]) -> bool:
         return True
     # A family that is far behind with few components may be catching up fast.
     before = {fit.model.family: fit.bic for fit in found[-2].fits}
-    return any(
+    return last.count <= FIRST_COUNTS and any(
         fit.bic - 2 * (before.get(fit.model.family, fit.bic) - fit.bic) < best.bic
         for fit in last.fits
     )
@@ -122,7 +124,13 @@ def _goes_on(arena: Arena, found: Sequence[Round]) -> bool:
 def _leader(arena: Arena, found: Sequence[Round]) -> MixtureFit:
     """The best so far, among the counts that were asked for if any has been reached."""
     fits = [fit for one in found for fit in one.fits]
-    return min(fits, key=lambda fit: (-min(fit.count, arena.fewest), fit.bic))
+    return min(fits, key=lambda fit: (-min(fit.count, arena.fewest), charged(fit)))
+
+
+def charged(fit: MixtureFit) -> float:
+    """BIC, for deciding when to stop. With many rows that are not quite Gaussian it falls without
+    end, so each component past the first few must also gain 0.01 in log-likelihood per row."""
+    return fit.bic + 0.02 * max(fit.rows - MANY_ROWS, 0) * max(fit.count - FIRST_COUNTS, 0)
 
 
 @job("Searching with EM")
@@ -133,6 +141,8 @@ def next_round(arena: Arena, below: Round | None) -> Round:
         only = {family: seeded(arena.problem(family), 1, 1, random) for family in families}
         runs = {f: run_em(arena.problem(f, True), only[f], MOST_CYCLES) for f in families}
         return _round(arena, count, runs)
+    if count > max(FIRST_COUNTS, arena.fewest):
+        families = [f for f in families if f in [fit.model.family for fit in below.fits[:LEADING]]]
     if not families:
         return Round(count, ())
     groups = _hunt(arena, below, families, random)
@@ -150,7 +160,7 @@ def next_round(arena: Arena, below: Round | None) -> Round:
     if arena.is_sampled or arena.data.whitened.counts is not None:
         for index, family in enumerate(families):
             progress.report(0.6 + 0.4 * index / len(families))
-            cycles = 8 if family in ahead[:3] else 1
+            cycles = 8 if family is ahead[0] else 4 if family in ahead[:3] else 1
             runs[family] = run_em(
                 arena.problem(family, True), runs[family].gaussians, cycles, ROUGH
             )
@@ -216,7 +226,8 @@ def finished(arena: Arena, *fits: MixtureFit) -> tuple[MixtureFit, ...]:
             break
         final[fit] = done = _judged(arena, fit)
         if not done.is_spurious:
-            run = run_em(fit.problem, fit.run.gaussians, MOST_CYCLES)
+            work = arena.data.whitened.x.size * fit.count + 1
+            run = run_em(fit.problem, fit.run.gaussians, min(max(10**9 // work, 60), MOST_CYCLES))
             final[fit] = done = _judged(arena, as_fit(arena.data, fit.problem, run, run))
         sound += [done.bic] * (not done.collapsed and not done.is_spurious)
     kept = tuple(fit for fit in (final.get(fit, fit) for fit in fits) if not fit.collapsed)

@@ -13,7 +13,7 @@ from ..messages import Notes, counted
 from ..scheduler import attempt
 from ..stats.family import Family
 from . import automatic
-from .automatic import Arena
+from .automatic import FIRST_COUNTS, Arena
 from .kind import Kind
 from .mixture import MixtureFit, as_fit, fit_mixture
 from .mixture_data import MixtureData, prepare, units_for
@@ -22,7 +22,6 @@ from .settings import MOST_COMPONENTS, MixtureSettings
 
 Get = Callable[..., Any]  # Makes a call, as `Scheduler.get` does.
 
-FIRST_COUNTS = 9  # Of a named family, these are always tried.
 CLOSE = 6.0  # A smaller gap in BIC is short of strong evidence (Kass and Raftery, 1995).
 
 
@@ -80,7 +79,7 @@ class Chooser:
             attempt(partial(self.search, family, count))
         found: list[MixtureFit] = []
         for count in range(low, high + 1):
-            if count > certain and count > min(found, key=_rank).count + automatic.PATIENCE:
+            if count > certain and count > _last_to_help(found) + automatic.PATIENCE:
                 return
             found.append(self.search(family, count))
             yield found[-1]
@@ -105,6 +104,10 @@ class Chooser:
         return chosen
 
 
+def _last_to_help(fits: list[MixtureFit]) -> int:
+    return min(fits, key=lambda fit: (fit.collapsed, automatic.charged(fit))).count
+
+
 def _rank(fit: MixtureFit) -> tuple[bool, bool, float]:
     return fit.collapsed, fit.is_spurious, round(fit.bic, 6)
 
@@ -122,6 +125,8 @@ def choose(fewest: int, seed: int | None, *fits: MixtureFit) -> MixtureFit:
         span = f" from {min(counts)} to {max(counts)}" * (len(counts) > 1)
         family = f", and the family {best.model.family.named}" * (len(families) > 1)
         notes += (f"BIC chose {counted(best.count, 'component')}{span}{family}.",)
+        if best.count == max(counts) > max(min(counts), FIRST_COUNTS):
+            notes += ("BIC was still falling there. Give a range of components to go further.",)
     if not best.collapsed:
         others = [fit for fit in asked[1:] if not fit.collapsed and not fit.is_spurious]
         notes += _doubts(best, others) + _passed_over(best, asked) + _collapses(asked)

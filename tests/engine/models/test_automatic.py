@@ -1,6 +1,7 @@
 """Automatic, noise and MDA."""
 
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import logsumexp
@@ -8,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.samples import as_dataset
 from engine import api
+from engine.data.table import Table
 from engine.kinds.mda import MDA
 from engine.models.noise import wild_cells
 from engine.project import edits
@@ -151,3 +153,12 @@ def test_noise_among_answers_alone_is_declined_aloud(random):
     saved, _ = found_in(random.integers(2, size=(60, 4)), components=2, noise=True)
     assert saved.model.noise is None
     assert "no noise component" in " ".join(saved.notes)
+
+
+def test_with_many_rows_slight_gains_do_not_keep_the_search_going():
+    cube = np.random.default_rng(0).random((4_000, 2))
+    cells = {column.name: column.cells for column in table_of(cube).columns}
+    counted = Table.of("t", cells | {"times": pl.Series(np.full(4_000, 100.0))})
+    saved = api.fit(counted, "mixture", counts="times")
+    assert 9 < len(saved.model.names) < 16
+    assert "still falling" in " ".join(saved.notes)
