@@ -46,6 +46,9 @@ class Assessment:
         """The classifiers to compare. One that needs a search joins only where that is quick."""
         truth, cells = self.page.truth, self.results.size * len(self.settings.columns)
         is_apt = truth.owners is not None if truth else cells <= MOST_CELLS_TO_SEARCH
+        if is_apt and not truth:  # Censored cells make each step of EM several times as slow.
+            data = self.results.available(lambda: self.results.data)
+            is_apt = data is not None and data.sides is None
         return tuple(
             kind
             for kind in CLASSIFIERS
