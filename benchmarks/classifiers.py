@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.samples import as_dataset, labelled, messages
 from benchmarks.timing import ours, seconds, versus
 from engine import api
-from engine.analysis.metrics import report
+from engine.analysis.metrics import performance
 from engine.analysis.scoring import read_for
 from engine.analysis.validation import cross_validate, split
 from engine.data.table import Table
@@ -31,7 +31,7 @@ def _fit(data, kind):
 
 def _validate(data):
     folds = split(data)
-    return [report(cross_validate(folds, KINDS[kind], FitOptions())) for kind in PEERS]
+    return [performance(cross_validate(folds, KINDS[kind], FitOptions())) for kind in PEERS]
 
 
 def _peer_validate(x, y):
