@@ -81,9 +81,11 @@ def fit(
     if absent := {*floor, *ceiling, *(categories or ())} - {f.name for f in settings.columns}:
         raise InputError(f"{listed(sorted(absent))} is not among the columns that are modelled.")
 
+    codes = None if missing_codes is None else tuple(missing_codes)
+
     def as_chosen(feature: Feature) -> Feature:
-        column, codes = table[feature.name], None if missing_codes is None else tuple(missing_codes)
-        feature = replace(feature, codes=codes)
+        column = table[feature.name]
+        feature = feature if codes is None else replace(feature, codes=codes)
         return replace(
             feature,
             kind="category" if feature.name in (categories or ()) else feature.kind,
@@ -100,7 +102,7 @@ def fit(
     settings = replace(
         settings,
         columns=tuple(replace(column, transform=transform) for column in settings.columns),
-        rows=replace(settings.rows, missing=missing),
+        rows=replace(settings.rows, missing=missing, label_codes=codes),
         options=FitOptions(
             divisor,
             tuple(priors.items()) if isinstance(priors, Mapping) else priors,

@@ -12,11 +12,13 @@ from .. import progress
 from ..jobs import job
 from ..messages import InputError, counted, listed, quoted
 from ..stats.arrays import Flags, Floats, Ints
+from .codes import written
 from .dataset import Answers, Dataset
-from .labels import MOST_CLASSES
+from .labels import MOST_CLASSES, label_codes
 from .levels import Levels, answer, spelling_key
+from .limits import bound_levels
 from .numbers import read_numbers, resolve_number
-from .roles import Feature, guess_kind, two_values, usual_kind
+from .roles import Feature, guess_kind, two_values, usual_kind, values_besides
 from .row_choice import RowChoice, blanked, chosen_cells, find_left_out
 from .table import MISSING_NUMBERS, MOST_LEVELS, Column, Table
 from .words import read_messages
@@ -51,19 +53,19 @@ def resolve(table: Table, chosen: Sequence[Feature], any_kind: bool) -> tuple[Fe
 
 def _resolve(column: Column, feature: Feature, any_kind: bool) -> Feature:
     name = quoted(column.name)
-    kind = (feature.kind or usual_kind(column)) if any_kind else "number"
+    kind = (feature.kind or usual_kind(column, feature.codes)) if any_kind else "number"
     if kind == "text":
         return Feature(column.name, kind)
-    if kind == "category":
-        codes = resolve_number(column, feature).codes if column.is_numeric else None
-        if (values := column.values(MOST_LEVELS)) is None:
-            raise InputError(f"{name} has more than {MOST_LEVELS:,} values: too many categories.")
-        values = tuple(value for value in values if not codes or float(value) not in codes)
-        return Feature(column.name, kind, levels=values, codes=codes)
     if kind == "number" and not column.holds_text:
         return resolve_number(column, feature)
-    if pair := two_values(column):
-        return Feature(column.name, kind, levels=pair)
+    codes = resolve_number(column, feature).codes if column.is_numeric else None
+    if kind == "category":
+        if (values := values_besides(column, codes or (), MOST_LEVELS)) is None:
+            raise InputError(f"{name} has more than {MOST_LEVELS:,} values: too many categories.")
+        values += bound_levels(column) if feature.reads_limits else ()
+        return Feature(column.name, kind, levels=values, codes=codes)
+    if pair := two_values(column, codes or ()):
+        return Feature(column.name, kind, levels=pair, codes=codes or None)
     if kind == "yes/no":
         raise InputError(f"{name} does not hold exactly two values, so it cannot be yes/no.")
     row = int(column.strays[0])
@@ -148,7 +150,7 @@ def _encode(
         counts = _without_gaps(data.has_gap, counts, notes)
     fits_gaps = rows.missing != "complete"
     data = replace(data, notes=tuple(notes), sides=sides, counts=counts, fits_gaps=fits_gaps)
-    return data if label is None else _labelled(data, table, label, classes)
+    return data if label is None else _labelled(data, table, label, classes, rows)
 
 
 def _without_gaps(has_gap: Flags, counts: Floats | None, notes: list[str]) -> Floats | None:
@@ -158,9 +160,14 @@ def _without_gaps(has_gap: Flags, counts: Floats | None, notes: list[str]) -> Fl
     return np.where(has_gap, 0.0, 1.0 if counts is None else counts)
 
 
-def _labelled(data: Dataset, table: Table, label: str, classes: tuple[str, ...] | None) -> Dataset:
+def _labelled(
+    data: Dataset, table: Table, label: str, classes: tuple[str, ...] | None, rows: RowChoice
+) -> Dataset:
     notes: list[str] = []
-    names, y = _read_labels(table, table[label], classes, data.counts, notes)
+    codes = label_codes(table[label], rows.label_codes, data.counts) if classes is None else ()
+    if codes:
+        notes.append(f"In {quoted(label)}, {written(codes, ' and ')} means no label.")
+    names, y = _read_labels(table, table[label], classes, codes, data.counts, notes)
     return replace(data, classes=names, y=y, notes=(*notes, *data.notes))
 
 
@@ -178,7 +185,9 @@ def with_optional_label(
     """For a model that only compares itself with the label, and can do without one."""
     data = encode(table, features, None, None, rows)
     try:
-        return data if label is None else _labelled(data, chosen_cells(table, rows), label, None)
+        return (
+            data if label is None else _labelled(data, chosen_cells(table, rows), label, None, rows)
+        )
     except InputError as error:
         return replace(data, notes=(*data.notes, f"The label is not used. {error}"))
 
@@ -236,6 +245,7 @@ def _read_labels(
     table: Table,
     column: Column,
     classes: tuple[str, ...] | None,
+    codes: tuple[float, ...],
     counts: Floats | None,
     notes: list[str],
 ) -> tuple[tuple[str, ...], Ints]:
@@ -243,6 +253,7 @@ def _read_labels(
     unlabelled = {"?", *column.markers.errors}
     if column.is_numeric:
         unlabelled |= {level for level in levels.names if level.lower() in column.markers.not_given}
+        unlabelled |= {level for level in levels.names if _as_number(level) in codes}
     if "NA" in levels.names:
         if table.writes_missing_as_na and "NA" not in (classes or ()):
             unlabelled.add("NA")

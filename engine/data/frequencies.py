@@ -83,4 +83,9 @@ def _places(column: Column) -> float:
     values = np.unique(column.numbers[~np.isnan(column.numbers)])
     if len(values) <= 10 or not column.is_numeric:
         return len(values)
-    return round(float(np.ptp(values) / np.quantile(np.diff(values), 0.1, method="lower")), 6) + 1
+    gaps = np.sort(np.diff(values))
+    step = np.quantile(gaps, 0.1, method="lower")
+    for place in (-2, -1):  # A code for no answer, or a wild value, is only one more place.
+        if gaps[place] > gaps[:place].sum():
+            gaps[place:] = step
+    return round(float(gaps.sum() / step), 6) + 1

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 
 from ..messages import quoted
+from ..stats.arrays import Floats
+from .codes import find_missing_codes
 from .table import Column, Table
 
 MOST_CLASSES = 100
@@ -72,6 +74,18 @@ def guess_label(table: Table, taken: Collection[str] = ()) -> str | None:
         ),
     )
     return next((column.name for rule in rules for column in rule), None)
+
+
+def label_codes(
+    column: Column, declared: tuple[float, ...] | None, counts: Floats | None = None
+) -> tuple[float, ...]:
+    """The column's numbers that mean "no label". A class may well be called −1, 9 or 77."""
+    if not column.is_numeric:
+        return ()
+    if declared is not None:
+        return tuple(code for code in declared if code in column.numbers)
+    plain = find_missing_codes(column.numbers, counts).plain
+    return tuple(code for code in plain if not -9 < code < 97)
 
 
 def label_note(name: str | None) -> str:

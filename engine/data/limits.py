@@ -29,6 +29,13 @@ def bounds_in(column: Column) -> Bounds:
     return Bounds(rows[readable], sides[readable].astype(np.int8), limits[readable])
 
 
+def bound_levels(column: Column) -> tuple[str, ...]:
+    """Among the numbers of a category, a cell such as >2 is one more value."""
+    if not column.is_numeric or not len(column.strays) or column.levels is None:
+        return ()
+    return tuple(name for name in column.levels.names if re.search(BOUND, name))
+
+
 def _parsed(text: str, decimal_comma: bool) -> tuple[int, float]:
     side = 1 if text[0] in ">≥" or text.lower().startswith("a") else -1
     if not (number := re.search(r"[-+−]?[0-9.,]+([eE][-+]?[0-9]+)?", text)):

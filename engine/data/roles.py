@@ -10,9 +10,11 @@ import polars as pl
 
 from ..messages import require_among, require_between
 from ..stats.arrays import Floats
+from .codes import find_missing_codes
 from .headings import Heading
 from .labels import MOST_GUESSED_CLASSES
 from .levels import answer
+from .limits import bound_levels
 from .table import GLANCE, LARGEST_NUMBER, Column
 from .words import split_words
 
@@ -77,9 +79,19 @@ def positions(features: Sequence[Feature], among: Sequence[Feature]) -> list[int
     return [position[feature.name] for feature in features]
 
 
-def two_values(column: Column) -> tuple[str, str] | None:
+def values_besides(
+    column: Column, codes: Sequence[float] | None, most: int
+) -> tuple[str, ...] | None:
+    """`Column.values` less the codes for no answer. None for those means any that plainly are."""
+    if not (values := column.values(most)) or not column.is_numeric:
+        return values
+    codes = find_missing_codes(column.numbers).plain if codes is None else codes
+    return tuple(value for value in values if float(value) not in codes)
+
+
+def two_values(column: Column, codes: Sequence[float] | None = ()) -> tuple[str, str] | None:
     """The "no" and the "yes" of a column that holds nothing else."""
-    values = column.values(12) or ()
+    values = values_besides(column, codes, 12) or ()
     given = [value for value in values if value.lower() not in column.markers.not_given]
     answers = [answer(value) for value in given]
     if given and None not in answers:
@@ -100,16 +112,24 @@ def guess_kind(column: Column) -> ColumnKind | None:
     return _kinds[column]
 
 
-def usual_kind(column: Column) -> ColumnKind:
+def usual_kind(column: Column, codes: Sequence[float] | None = None) -> ColumnKind:
     """Of a column that is modelled, unless the user chooses another."""
+    if codes is not None and column.is_numeric:
+        return _kind_of_numbers(column, codes)
     return guess_kind(column) or "category"
 
 
+def _kind_of_numbers(column: Column, codes: Sequence[float] | None) -> ColumnKind:
+    if not two_values(column, codes):
+        return "number"
+    return "category" if bound_levels(column) else "yes/no"
+
+
 def _guess_kind(column: Column) -> ColumnKind | None:
+    if column.is_numeric:
+        return _kind_of_numbers(column, None)
     if two_values(column):
         return "yes/no"
-    if column.is_numeric:
-        return "number"
     sample = column.text.drop_nulls().head(GLANCE)
     if column.values(1) == ():
         return None

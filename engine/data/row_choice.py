@@ -63,6 +63,8 @@ class RowChoice:
     counts: str | None = None  # The column that says how many times each row occurs.
     conditions: tuple[Condition, ...] = ()  # A row is used if it meets them all.
     excluded: RowIds = RowIds()  # By hand.
+    # The numbers that mean "no label". None leaves it to any that plainly do.
+    label_codes: tuple[float, ...] | None = None
 
     @property
     def leaves_out(self) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from ..data.codes import MOST_CODED_VALUES, is_coded_category
+import numpy as np
+
+from ..data.codes import MOST_CODED_VALUES, find_missing_codes, is_coded_category
 from ..data.encoding import MOST_NUMBER_COLUMNS, require_few_columns, resolve, with_optional_label
 from ..data.frequencies import derived_from_counts, find_count_column
 from ..data.identifiers import identifies_rows, is_named_id
@@ -45,6 +47,8 @@ def default_settings(
         raise InputError(f"{quoted(label)} cannot be both the label and a column to model.")
     features = tuple(_feature(table, name) for name in dict.fromkeys(columns))
     kind, rows = kind or suitable_kind(table, label, features), RowChoice(counts=counts or None)
+    if counts:
+        features = tuple(_with_counted_codes(f, table, table[counts]) for f in features)
     return Settings(kind, label, features, rows=rows), tuple(notes)
 
 
@@ -93,6 +97,15 @@ def suitable_kind(table: Table, label: str | None, columns: Sequence[Feature]) -
 def _feature(table: Table, name: str) -> Feature:
     is_coded = name in table.declared.categories and guess_kind(table[name]) == "number"
     return Feature(name, "category" if is_coded else None)
+
+
+def _with_counted_codes(feature: Feature, table: Table, counts: Column) -> Feature:
+    """In a frequency table a code stands only once, however often it was given."""
+    if not (column := table[feature.name]).is_numeric:
+        return feature
+    codes = find_missing_codes(column.numbers, np.fmax(counts.numbers, 0)).plain
+    is_new = not set(codes) <= set(find_missing_codes(column.numbers).plain)
+    return replace(feature, codes=codes) if is_new else feature
 
 
 def _suitable_columns(

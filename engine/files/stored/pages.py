@@ -222,6 +222,7 @@ def _stored_settings(settings: Settings, table: Table | None) -> schema.Settings
             for c in settings.rows.conditions
         ),
         excluded=settings.rows.excluded.bits,
+        label_codes=settings.rows.label_codes,
     )
 
 
@@ -254,6 +255,7 @@ def _settings(stored: schema.Settings, table: Table | None) -> Settings:
                 for c in stored.conditions
             ),
             RowIds(stored.excluded),
+            stored.label_codes,
         ),
         MixtureSettings(stored.class_components, _family(stored.class_family), stored.class_seed),
     )

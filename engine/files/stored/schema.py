@@ -151,6 +151,7 @@ class Settings(Record, frozen=True):
     counts: str | None = None
     conditions: tuple[Condition, ...] = ()
     excluded: bytes = b""  # In base64, a bit for each row's id, from the highest of each byte.
+    label_codes: tuple[float, ...] | None = None
 
 
 class Style(Record, frozen=True):

@@ -15,7 +15,7 @@ Json = dict[str, Any]  # Passed on as it is, for version 2's schema to check.
 _FAMILIES = {"full": ("VVV", "EEE"), "diagonal": ("VVI", "EEI"), "spherical": ("VII", "EII")}
 # What version 1 always did, or did when a file said nothing. Later defaults must not apply.
 _COMPONENTS = 1, 9
-_ROWS = {"missing": "complete", "counts": None}
+_ROWS: Json = {"missing": "complete", "counts": None, "label_codes": []}
 _CELLS = {"missing_codes": [], "reads_limits": False}
 MARKERS = Markers(
     errors=(),

@@ -55,3 +55,67 @@ def test_a_frequency_table_is_found_and_a_measured_count_is_not(random):
 def test_counts_that_may_be_measurements_are_asked_about(random):
     with pytest.raises(api.InputError, match="--counts"):
         api.fit(numbers(day=np.arange(1, 31), count=random.integers(0, 40, 30)), "normal")
+
+
+@pytest.mark.parametrize("code", [9999.9, -999.25])
+def test_an_instrument_s_code_is_missing(code, random):
+    assert find_missing_codes(np.append(random.normal(10, 8, 200), [code] * 4)).plain == (code,)
+
+
+@pytest.mark.parametrize("values", [(9.99, 19.99, 29.99, 49.99, 99.99), (1.0, 3.0, 9.0)])
+def test_the_top_price_or_dose_is_no_code(values):
+    assert find_missing_codes(np.tile(values, 30)).plain == ()
+
+
+def test_answers_with_a_code_give_the_latent_classes_of_answers_with_gaps(random):
+    answers = 1.0 + (random.random((5, 400)) < 0.15 + 0.7 * random.integers(2, size=400))
+    refused = random.random(answers.shape) < 0.05
+    fits = [
+        api.fit(
+            numbers(**dict(zip("abcde", np.where(refused, cell, answers), strict=True))), "mixture"
+        )
+        for cell in (99, np.nan)
+    ]
+    assert [f.kind for f in fits[0].model.features] == ["yes/no"] * 5
+    assert fits[0].figures == pytest.approx(fits[1].figures)
+
+
+def test_a_code_that_is_kept_or_declared_decides_whether_two_values_are_left(random):
+    def kind(values, codes):
+        table = numbers(q=np.tile(values, 20), label=random.integers(2, size=60))
+        return api.fit(table, "nb", missing_codes=codes, categories=()).model.features[0].kind
+
+    assert kind([1, 2, 99], ()) == "number"
+    assert kind([1, 2, 3], [3]) == "yes/no"
+
+
+@pytest.mark.parametrize(
+    ("third", "declared", "classes"),
+    [(-99, None, 2), (999, None, 2), (5, [5], 2), (999, (), 3), (-1, None, 3), (9, None, 3)],
+)
+def test_a_code_in_the_label_is_no_class(third, declared, classes, random):
+    table = numbers(x=random.normal(size=60), outcome=np.tile([1, 2, third], 20))
+    saved = api.fit(table, "lda", missing_codes=declared)
+    assert (len(saved.model.names), saved.figures["rows"]) == (classes, 20 * classes)
+
+
+@pytest.mark.parametrize("values", [("0", "1", ">1"), ("0", "1", "2", ">2")])
+def test_a_top_band_is_one_of_a_category_s_values(values):
+    cells = [*values[:-1]] * 12 + [values[-1]] * 12
+    table = Table.of("t", {"children": cells, "class": ["a"] * (len(cells) - 12) + ["b"] * 12})
+    saved = api.fit(table, "nb", categories=["children"] if len(values) > 3 else None)
+    assert saved.model.features[0].levels == values
+    assert api.predict(saved, table).predicted.tolist() == [0] * (len(cells) - 12) + [1] * 12
+
+
+@pytest.mark.parametrize(("top", "code"), [(5, 9), (10, 99), (10, -1), (20, 999)])
+def test_a_frequency_table_with_a_code_gives_the_fit_of_its_rows(top, code, random):
+    scores, counts = np.arange(1, top + 1), random.integers(5, 40, top)
+    table = numbers(score=[*scores, code], freq=[*counts, 20])
+    saved = api.fit(table, "normal")
+    assert saved.model.gaussians.means[0, 0] == pytest.approx(np.average(scores, weights=counts))
+
+
+def test_a_wild_value_does_not_hide_a_frequency_table(random):
+    table = numbers(length=[*range(10, 30), 250], count=[*random.integers(5, 40, 20), 1])
+    assert find_count_column(table) == ("count", True)

@@ -86,7 +86,7 @@ def test_every_field_of_version_1_arrives():
         Feature("x", "number", "log", **as_read),
         Feature("y", "number", **as_read),
     )
-    assert settings.rows == RowChoice("complete")
+    assert settings.rows == RowChoice("complete", label_codes=())
     assert astuple(settings.options)[:4] == ("unbiased", (("a", 0.3), ("b", 0.7)), 0.5, 0.25)
     assert (settings.mixture.components, settings.mixture.family) == ((2, 2), EEI)
     assert (settings.mixture.seed, settings.mixture.locks) == (7, (Lock(0, "priors", (0.4,)),))
@@ -144,7 +144,7 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         for column in edited.settings.columns
     )
     condition = Condition("x", "≥", 1.5, ("a",), (999.0,))
-    rows = RowChoice("drop", "x", (condition,), RowIds().marking(np.array([2, 17]), True))
+    rows = RowChoice("drop", "x", (condition,), RowIds().marking(np.array([2, 17]), True), (99.0,))
     edited = edits.with_view(edited, headings=(Heading("x", "Length", "mm"),))
     edited = replace(edited, settings=replace(edited.settings, columns=columns, rows=rows))
     options = replace(edited.settings.options, unlabelled="use")
