@@ -4,11 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from ..data.codes import find_missing_codes
-from ..data.conditions import Condition
+from ..data.conditions import COMPARISONS, Condition
 from ..data.headings import Heading
 from ..data.labels import MOST_CLASSES
+from ..data.row_choice import LeftOut, RowChoice
 from ..data.table import Table
-from ..messages import InputError, quoted
+from ..jobs import job
+from ..messages import InputError, Notes, counted, quoted
 from ..stats.arrays import Ints
 from . import edits
 from .page import Page
@@ -60,3 +62,15 @@ def with_heading(page: Page, new: Heading) -> Page:
         raise InputError(f"Two columns would be called {quoted(new.title)}.")
     given = {heading.column: heading for heading in (*page.view.headings, new)}
     return edits.with_view(page, headings=tuple(h for h in given.values() if h.title != h.column))
+
+
+@job("Choosing the rows", lambda table, rows, _: 20 * len(table) * len(rows.conditions))
+def for_want_of_a_value(table: Table, rows: RowChoice, left_out: LeftOut) -> Notes:
+    """A comparison also drops the rows that it cannot be made on, which is easily overlooked."""
+    count = 0
+    for place, condition in enumerate(rows.conditions, 1):
+        if condition.test in COMPARISONS:
+            empty = replace(condition, test="is empty").met_by(table[condition.column])
+            count += int((empty & (left_out.reasons == place)).sum())
+    verb = "is" if count == 1 else "are"
+    return (f"{counted(count, 'row')} with no value to compare {verb} left out.",) * bool(count)

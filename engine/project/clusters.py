@@ -36,6 +36,13 @@ def separate(page: Page, model: Model, index: int) -> Page:
     return _named(page, model.with_names(names))
 
 
+def part_name(model: Model, component: int) -> str:
+    """What tells a component from the others of its class, if there are any."""
+    members = [k for k, owner in enumerate(model.classes) if owner == model.classes[component]]
+    noun = "Gaussian" if model.numeric else "Part"
+    return f"{noun} {members.index(component) + 1}" if len(members) > 1 else ""
+
+
 def _unused(stem: str, taken: tuple[str, ...]) -> str:
     names = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
     return next(name for name in names if name not in taken)

@@ -60,9 +60,10 @@ def guesses(results: Results) -> tuple[Guess, ...]:
         return ()
     roles = Settings(settings.kind, settings.label, settings.columns, rows=settings.rows)
     found = results.get(_of_table, page.table, results.chosen_cells(page.table), roles)
+    uses_all = not settings.kind.classifies or settings.kind.uses_em(settings)
     # A wrong guess may be why the rows cannot be read, so the others are given without them.
     of_rows = results.available(
-        lambda: results.get(_of_rows, page.table, roles, results.data, results.left_out)
+        lambda: results.get(_of_rows, page.table, roles, results.data, results.left_out, uses_all)
     )
     unlabelled = results.available(lambda: tuple(_unlabelled(results)))
     return (*(unlabelled or ()), *found, *(of_rows or ()), *_label(page))
@@ -95,12 +96,12 @@ def _of_table(table: Table, chosen: Table, settings: Settings) -> tuple[Guess, .
 
 @job("Reading the columns", _size)
 def _of_rows(
-    table: Table | None, settings: Settings, data: Dataset, left_out: LeftOut | None
+    table: Table | None, settings: Settings, data: Dataset, left_out: LeftOut | None, uses_all: bool
 ) -> tuple[Guess, ...]:
     counts = None if table is None else settings.rows.counts_in(table)
     if left_out is not None:  # The data's own counts also drop the rows with gaps.
         counts = np.where(left_out.flags, 0.0, 1.0 if counts is None else counts)
-    return (*_piles(data), *_gaps(settings, replace(data, counts=counts)))
+    return (*_piles(data), *_gaps(settings, replace(data, counts=counts), uses_all))
 
 
 def _label(page: Page) -> Iterator[Guess]:
@@ -238,10 +239,12 @@ def _piles(data: Dataset) -> Iterator[Guess]:
             )
 
 
-def _gaps(settings: Settings, data: Dataset) -> Iterator[Guess]:
+def _gaps(settings: Settings, data: Dataset, uses_all: bool) -> Iterator[Guess]:
     missing, has_gap = settings.rows.missing, data.has_gap
     if missing != "drop" and not data.discrete:  # A row with no number is never used.
         has_gap = has_gap & ~np.isnan(data.x).all(axis=0)
+    if missing != "drop" and not uses_all:  # Nor is one with no label.
+        has_gap = has_gap & (data.y >= 0)
     if not (count := data.total(has_gap)):
         return
     rows, verb = counted(count, "row"), "is" if count == 1 else "are"

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QColorDialog, QFrame, QGridLayout, QToolButton
 from engine.analysis.projection import correlation
 from engine.models.locks import Parameter
 from engine.models.model import Model
-from engine.project import classes, edits
+from engine.project import classes, clusters, edits
 from engine.project.scene import ProjectedModel
 from gui.controls import Field, NumberField
 from gui.layout import button, holding, label, row
@@ -43,7 +43,7 @@ class Card(QFrame):
         self._adding.triggered.connect(self._add_gaussian)
         self.addAction(self._adding)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.remove_gaussian = button("", "Remove this Gaussian", self._remove_gaussian, "icon")
+        self.remove_gaussian = button("", "Remove this component", self._remove_gaussian, "icon")
         self.locks = {part: self._lock_button(part) for part in LOCKABLE}
         self._share_lock, self._number = self._lock_button("priors"), label(role="muted")
         axes = range(dimension)
@@ -125,7 +125,7 @@ class Card(QFrame):
         has_parts, is_free = len(members) > 1, classes.are_free(page, model)
         self._of_class.setVisible(index == members[0])
         self._of_part.setVisible(has_parts)
-        self._number.setText(f"Gaussian {members.index(index) + 1}")
+        self._number.setText(clusters.part_name(model, index))
         self.remove_gaussian.setVisible(is_free)
         self._adding.setVisible(page.is_drawn)
         self.add_gaussian.setVisible(page.is_drawn and store.assessment.compares_mixtures)
@@ -195,7 +195,7 @@ class Card(QFrame):
 
     def _remove_gaussian(self) -> None:
         self._store.edit(
-            "Remove a Gaussian",
+            "Remove a component",
             lambda page: classes.remove_gaussian(page, self._model, self._index),
         )
 

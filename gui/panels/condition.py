@@ -109,9 +109,11 @@ class ConditionDialog(Asking):
         if self._condition() is None:
             return None
         rows = self._filtered(self._store.page).settings.rows
-        if not (kept := find_left_out(self._table, rows).tally[0]):
+        left_out = find_left_out(self._table, rows)
+        if not (kept := left_out.tally[0]):
             raise InputError("No row would be left.")
-        return f"Keeps {kept:,} of {counted(len(self._table), 'row')}."
+        lacking = choosing.for_want_of_a_value(self._table, rows, left_out)
+        return "\n".join([f"Keeps {kept:,} of {counted(len(self._table), 'row')}.", *lacking])
 
     def apply(self) -> None:
         self._store.edit("Filter rows", self._filtered)

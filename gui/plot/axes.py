@@ -196,11 +196,16 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
             axis.setStyle(tickFont=theme.font(0.95), tickLength=4, maxTickLevel=0, tickTextOffset=5)
             axis.setTickDensity(1.6 / theme.scale)
             axis.label.setFont(theme.font(1.05))
-            axis.setLabel(html.escape(title[:80]), color=theme.ink.name())
+            lines = (html.escape(line[:80]) for line in title.split("\n"))
+            axis.setLabel("<br>".join(lines), color=theme.ink.name())
             for item in (axis, axis.label):
                 keep_picture(item, not self.state.is_figure)
         self.getAxis("left").setWidth(self.left_width * theme.scale)
-        self.getAxis("bottom").setHeight((38 if self._titles[0] else 22) * theme.scale)
+        self.getAxis("bottom").setHeight(
+            (22 + 16 * len(self._titles[0].splitlines())) * theme.scale
+        )
+        for side in ("bottom", "left"):  # pyqtgraph centres a title only when its axis is resized.
+            self.getAxis(side).resizeEvent()
 
     def _paint(self, painter: QPainter) -> None:
         frame, hints = self.frame, QPainter.RenderHint

@@ -11,6 +11,7 @@ from engine.analysis.projection import Projection
 from engine.project import edits
 from engine.project.page import NOISE_STYLE, Layer, Page
 from engine.project.scene import NO_ROWS, ProjectedModel
+from engine.scheduler import attempt
 from engine.stats.arrays import Floats
 from gui.plot.frame import Drag, Frame, Grip, snapped
 from gui.plot.handles import MeanHandle, draw_handle
@@ -35,6 +36,7 @@ class DataPlot(Plot):
         self._means: list[MeanHandle] = []
         self._subject: tuple[Hashable, ...] = (None,)
         self._content: tuple[object, int] | None = None
+        self._fitted_early = False  # To a stand-in, or to the rows alone.
         super().__init__(state, name)
 
     def is_on(self, layer: Layer) -> bool:
@@ -81,7 +83,7 @@ class DataPlot(Plot):
         """Fit the view to a new subject, or to one that an edit made elsewhere has moved away."""
         state, scene, page = self.state, self.state.scene, self.state.page
         if state.in_gesture:
-            self._content = None
+            self._content, self._fitted_early = None, False
             return
         if self.draggable is None:
             _ = scene.points  # With neither a model nor rows yet, there is nothing to fit to.
@@ -95,12 +97,21 @@ class DataPlot(Plot):
                 self.has_roamed = True
             else:
                 self.fit_view()
+        elif self._fitted_early and not self._awaits_model:
+            self._fitted_early = False
+            if state.tool == "handles" and not self.has_roamed:
+                self.fit_view()
         elif self._content and self._content != content and not self.has_roamed:
             stepping = page.stepping is not None and page.stepping.step > 0
             has_arrived = self._content[0] is None and state.tool == "handles"
             if not stepping and self._has_lost_sight(2.5 if has_arrived else 0):
                 self.fit_view()
         self._content = content
+
+    @property
+    def _awaits_model(self) -> bool:
+        state = self.state
+        return not state.page.is_drawn and attempt(state.results.require_model).is_pending
 
     def _has_lost_sight(self, reach: float) -> bool:
         extent, frame = self.state.scene.extent(reach), self.frame
@@ -110,7 +121,7 @@ class DataPlot(Plot):
     def fit_view(self) -> None:
         reach = 3.3 if self.dimension == 1 else 2.5
         extent = self.state.results.available(lambda: self.state.scene.extent(reach))
-        self.has_roamed = False
+        self.has_roamed, self._fitted_early = False, self._awaits_model
         self.show_extent(np.outer([0, 10], np.ones(self.dimension)) if extent is None else extent)
 
     def show_extent(self, extent: Floats, margin: float = 0.06) -> None:

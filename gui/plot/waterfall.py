@@ -2,9 +2,11 @@
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from engine.analysis.evidence import Waterfall, waterfall
+from engine.models.model import Model
+from engine.project.clusters import part_name
 from engine.sheets import formatted
 from gui.plot import paint
 from gui.plot.axes import BasePlot
@@ -15,6 +17,12 @@ from gui.theme import faded
 
 ROW = 19.0  # Pixels.
 LABELS = 0.5  # The share of the width that the names take.
+
+
+def _name(model: Model, component: int) -> str:
+    """Evidence adds up only between components, whose odds are not those of their clusters."""
+    name, part = model.names[model.classes[component]], part_name(model, component)
+    return f"{name} ({part})" if part else name
 
 
 class WaterfallPlot(BasePlot):
@@ -34,8 +42,11 @@ class WaterfallPlot(BasePlot):
             return
         room = max(int(self.frame.height / (ROW * self.theme.scale)) - 2, 2)
         steps = self.steps = waterfall(model, state.explanation.case, room)
-        favoured, rival = (model.component_names[index] for index in steps.classes)
-        self.name_axes(f"Log odds of {favoured} against {rival}", "")
+        favoured, rival = (_name(model, index) for index in steps.classes)
+        title = f"Log odds of {favoured} against {rival}"
+        if QFontMetricsF(self.theme.font(1.05)).horizontalAdvance(title) > self.frame.width:
+            title = f"Log odds of {favoured}\nagainst {rival}"
+        self.name_axes(title, "")
         if not state.in_gesture:
             finite = steps.totals[np.isfinite(steps.totals)]
             low, high = min(finite.min(initial=0), -1.0), max(finite.max(initial=0), 1.0)

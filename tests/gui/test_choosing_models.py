@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from PySide6.QtCore import QPoint, Qt
@@ -11,6 +12,7 @@ from PySide6.QtTest import QTest
 from engine.project.comparison import with_its_search
 from engine.stats.ellipses import rotation
 from engine.stats.families import BY_CODE, EEE, FAMILIES
+from tests.helpers import DATA
 
 
 def test_automatic_fills_the_chart_and_a_reopened_project_does_not_search(user, tmp_path):
@@ -164,3 +166,12 @@ def test_a_spurious_fit_is_hollow_and_never_the_best(user):
     user.settle()
     assert chart.best == second
     assert lightness() > 200
+
+
+def test_the_view_is_fitted_to_the_chosen_model_and_not_to_an_early_one(user, tmp_path):
+    penguins = pl.read_csv(DATA / "penguins.csv", null_values="NA")
+    penguins.select("^.*_mm$").write_csv(path := tmp_path / "penguins.csv")
+    user.open(path)
+    opened = user.plot.box.viewRange()
+    user.push("Fit to view")
+    assert_allclose(opened, user.plot.box.viewRange())

@@ -196,3 +196,17 @@ def test_a_saved_project_keeps_its_choices_and_its_figure_shows_them(iris, tmp_p
     words = "".join(ElementTree.parse(figure).getroot().itertext())
     assert "<b>Sepal (cm)" in words
     assert "Left out" in words
+
+
+def test_a_comparison_says_how_many_rows_it_drops_for_being_empty(user, tmp_path):
+    gappy = IRIS.clone()
+    for row in range(4):
+        gappy[row, "Sepal.Length"] = None
+    gappy.write_csv(path := tmp_path / "gaps.csv")
+    user.open(path)
+    user.push("Filter…")
+    dialog, said = user.dialog(ConditionDialog), "4 rows with no value to compare are left out."
+    retype(dialog.field, "7")
+    assert dialog.message.text() == f"Keeps 133 of 150 rows.\n{said}"
+    user.answer("OK", ConditionDialog)
+    assert said in user.tab("Scores").sheets.sheets[1].caption

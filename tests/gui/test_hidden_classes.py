@@ -3,9 +3,11 @@
 import numpy as np
 import polars as pl
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from engine.analysis.metrics import adjusted_rand_index, cross_table
-from engine.project import edits
+from engine.project import clusters, edits
+from engine.project.guesses import guesses
 from engine.project.results import Results
 from engine.project.sections import working_sheets
 from gui.panels.card import Card
@@ -138,3 +140,42 @@ def test_unlabelled_rows_are_offered_and_stepped(user, kind):
     assert end.log_likelihood == pytest.approx(fit.log_likelihood)
     user.choose(user.window.findChild(Options).unlabelled, "Only score them")
     assert user.store.results.fit.rows == 6
+
+
+def test_merged_latent_classes_name_the_parts_whose_odds_are_drawn(user):
+    user.example("latent")
+    user.type(user.window.options.components, "3")
+    model = user.store.results.model
+    user.store.edit("Merge", lambda page: clusters.merge(page, model, 0, 1))
+    user.settle()
+    shown = [label.text() for label in user.window.findChildren(QLabel) if label.isVisible()]
+    assert {"Part 1", "Part 2"} <= set(shown)
+    assert not any("Gaussian" in text for text in shown)
+    plot = user.window.canvas.views.current.waterfall
+    title = plot.getAxis("bottom").label
+    favoured, rival = plot.steps.classes
+    names = "Cluster 1 + 2 (Part 1)", "Cluster 1 + 2 (Part 2)", "Component 3"
+    said = " ".join(title.toPlainText().split())
+    assert said == f"Log odds of {names[favoured]} against {names[rival]}"
+    assert plot.sceneRect().contains(title.sceneBoundingRect())
+    middle = plot.box.sceneBoundingRect().center().x()
+    assert title.sceneBoundingRect().center().x() == pytest.approx(middle, abs=2)
+
+
+def test_rows_that_are_only_scored_are_not_counted_as_used_with_gaps(user, tmp_path):
+    iris = pl.read_csv(DATA / "iris.csv")
+    for row in range(5):
+        iris[row, "Sepal.Width"] = None
+    iris[0, "Species"] = iris[1, "Species"] = None
+    iris.write_csv(path := tmp_path / "gaps.csv")
+    user.open(path)
+
+    def said():
+        return [guess.text for guess in guesses(user.store.results)]
+
+    assert "3 rows with gaps are used." in said()
+    user.push("MDA")
+    assert "3 rows with gaps are used." in said()
+    user.push("QDA")
+    user.push("Learn from unlabelled rows")
+    assert "5 rows with gaps are used." in said()

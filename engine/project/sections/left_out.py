@@ -6,12 +6,13 @@ import numpy as np
 
 from ...sheets import Cell, Sheet
 from ...stats.arrays import Ints
+from ..choosing import for_want_of_a_value
 from ..explanation import Explanation
 
 
 def rows_left_out(about: Explanation) -> Iterator[Sheet]:
     page = about.page
-    if (left_out := about.results.left_out) is None:
+    if (left_out := about.results.left_out) is None or page.table is None:
         return
     titles = ["Kept", *page.reasons]
     shown = [
@@ -23,6 +24,7 @@ def rows_left_out(about: Explanation) -> Iterator[Sheet]:
         return np.flatnonzero(left_out.reasons == shown[line])
 
     remarks = [
+        *about.results.get(for_want_of_a_value, page.table, page.settings.rows, left_out),
         "Each row is listed under its first reason." * (len(shown) > 2),
         "These are the table's rows, whatever their counts." * bool(page.settings.rows.counts),
     ]
