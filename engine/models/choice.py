@@ -166,7 +166,7 @@ def _doubts(best: MixtureFit, others: list[MixtureFit]) -> Notes:
         count = min(better, key=lambda fit: fit.icl).count
         notes += (
             f"The components overlap so much that ICL prefers {count}. Some may be parts of one "
-            "cluster that is not Gaussian, and can be merged.",
+            "larger cluster, and can be merged.",
         )
     return notes
 

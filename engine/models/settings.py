@@ -14,6 +14,7 @@ from .decision import Decision
 from .kind import Kind
 from .locks import Lock
 from .model import Model
+from .names import ComponentNames
 
 Priors = Literal["shares", "equal"] | tuple[tuple[str, float], ...]
 
@@ -47,19 +48,6 @@ class FitOptions:
 
 
 @dataclass(frozen=True)
-class ComponentNames:
-    """The user's names for one mixture's components. Another mixture has other components."""
-
-    names: tuple[str, ...]  # Components with the same name are merged.
-    family: Family
-    columns: tuple[str, ...]  # The titles of those that were chosen.
-
-    def is_for(self, model: Model, columns: Sequence[Feature]) -> bool:
-        own = len(model.gaussians), model.family, tuple(feature.title for feature in columns)
-        return (len(self.names), self.family, self.columns) == own
-
-
-@dataclass(frozen=True)
 class MixtureSettings:
     """How a mixture is searched for."""
 
@@ -78,14 +66,12 @@ class MixtureSettings:
             raise InputError(f"A seed is a whole number from 0 up, not {self.seed!r}.")
 
     def names_for(self, model: Model, columns: Sequence[Feature]) -> tuple[str, ...] | None:
-        return next((n.names for n in self.named if n.is_for(model, columns)), None)
+        return next((n.for_refit(model) for n in self.named if n.is_for(model, columns)), None)
 
     def with_names(self, model: Model, columns: Sequence[Feature]) -> "MixtureSettings":
         """Remember the names that this model's components have."""
         others = (n for n in self.named if not n.is_for(model, columns))
-        names = tuple(model.names[owner] for owner in model.classes)
-        new = ComponentNames(names, model.family, tuple(feature.title for feature in columns))
-        return replace(self, named=(*others, new))
+        return replace(self, named=(*others, ComponentNames.of(model, columns)))
 
     def held_at(self, model: Model) -> "MixtureSettings":
         """With nothing left for BIC to choose: the count, family and noise are this model's."""

@@ -26,7 +26,6 @@ from ..stats.outcomes import Outcomes
 from .page import Edited, Imported, Stepping, TableSource, Validation
 from .results import Results
 
-MOST_CELLS_TO_SEARCH = 10_000
 METHODS: dict[Validation, str] = {
     "folds": "10-fold cross-validation",
     "leave-one-out": "Leave-one-out",
@@ -43,12 +42,8 @@ class Assessment:
 
     @property
     def rivals(self) -> tuple[Kind, ...]:
-        """The classifiers to compare. One that needs a search joins only where that is quick."""
-        truth, cells = self.page.truth, self.results.size * len(self.settings.columns)
-        is_apt = truth.owners is not None if truth else cells <= MOST_CELLS_TO_SEARCH
-        if is_apt and not truth:  # Censored cells make each step of EM several times as slow.
-            data = self.results.available(lambda: self.results.data)
-            is_apt = data is not None and data.sides is None
+        """The classifiers to compare. One that needs a search joins only where it is wanted."""
+        is_apt = self.page.truth is not None and self.page.truth.owners is not None
         return tuple(
             kind
             for kind in CLASSIFIERS

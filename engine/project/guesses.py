@@ -11,7 +11,7 @@ import numpy as np
 from ..data.codes import find_missing_codes, written
 from ..data.dataset import Dataset
 from ..data.frequencies import find_count_column
-from ..data.labels import label_note
+from ..data.labels import label_codes, label_note
 from ..data.limits import bounds_in
 from ..data.piles import ENDS, find_piles
 from ..data.roles import Feature
@@ -89,7 +89,9 @@ def _size(table: Table, settings: Settings, *_: object) -> float:
 @job("Reading the columns", lambda table, _, settings: _size(table, settings))
 def _of_table(table: Table, chosen: Table, settings: Settings) -> tuple[Guess, ...]:
     of_cells = (
-        guess for part in (_codes, _categories, _limits) for guess in part(chosen, settings)
+        guess
+        for part in (_codes, _label_codes, _categories, _limits)
+        for guess in part(chosen, settings)
     )
     return (*_counts(table, settings), *of_cells)
 
@@ -109,6 +111,14 @@ def _label(page: Page) -> Iterator[Guess]:
     text = label_note(page.settings.label)
     if any(note.startswith(text) for note in page.notes):
         yield Guess(f"{text}.", {"Use no label": readings.without_label}, (text,))
+
+
+def _label_codes(table: Table, settings: Settings) -> Iterator[Guess]:
+    if settings.label and (codes := label_codes(table[settings.label], settings.rows.label_codes)):
+        text = f"In {quoted(settings.label)}, {written(codes, ' and ')} means no label"
+        yield Guess(
+            f"{text}.", {"Keep it as a class": partial(edits.with_rows, label_codes=())}, (text,)
+        )
 
 
 def _unlabelled(results: Results) -> Iterator[Guess]:

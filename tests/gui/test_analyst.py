@@ -175,7 +175,7 @@ def test_a_test_file_and_scoring_another_table(user, tmp_path):
     (tmp_path / "t.csv").write_text("x2,x1,class\n3.4,3.4,1\n1,1,0\n90,90,1\n")
     scores = user.tab("Scores")
     user.with_file(tmp_path / "t.csv", "test file")
-    assert [row[3] for row in scores.sheets.sheets[0].rows] == [1, 0, 0, 0]
+    assert [row[3] for row in scores.sheets.sheets[0].rows] == [1, 0, 0]
     (tmp_path / "bad.csv").write_text("x1,z\n1,2\n3,5\n")
     user.with_file(tmp_path / "bad.csv", "score")
     assert list(user.dialog(PairingDialog).choices) == ["x2"]

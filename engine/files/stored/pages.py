@@ -16,7 +16,8 @@ from ...models.decision import Decision
 from ...models.grid import Cell, SavedSearch
 from ...models.locks import Lock
 from ...models.model import Fit, Model
-from ...models.settings import ComponentNames, FitOptions, MixtureSettings, Settings
+from ...models.names import ComponentNames
+from ...models.settings import FitOptions, MixtureSettings, Settings
 from ...project import edits
 from ...project.page import (
     DrawnSample,
@@ -211,7 +212,8 @@ def _stored_settings(settings: Settings, table: Table | None) -> schema.Settings
         seed=mixture.seed,
         locks=tuple(schema.Lock(k.component, k.part, k.values) for k in mixture.locks),
         component_names=tuple(
-            schema.ComponentNames(n.names, n.family.code, n.columns) for n in mixture.named
+            schema.ComponentNames(n.names, n.family.code, n.columns, n.profile)
+            for n in mixture.named
         ),
         threshold=settings.decision.threshold,
         positive=settings.decision.positive,
@@ -240,7 +242,7 @@ def _settings(stored: schema.Settings, table: Table | None) -> Settings:
             stored.seed,
             tuple(Lock(k.component, k.part, k.values) for k in stored.locks),
             tuple(
-                ComponentNames(n.names, _known(n.family, BY_CODE), n.columns)
+                ComponentNames(n.names, _known(n.family, BY_CODE), n.columns, n.profile)
                 for n in stored.component_names
             ),
             stored.noise,

@@ -112,6 +112,7 @@ class ComponentNames(Record, frozen=True):
     names: tuple[str, ...]
     family: str
     columns: tuple[str, ...]
+    profile: tuple[tuple[str, tuple[Number, ...]], ...] = ()
 
 
 class Condition(Record, frozen=True):

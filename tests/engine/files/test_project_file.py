@@ -148,6 +148,8 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
     edited = edits.with_view(edited, headings=(Heading("x", "Length", "mm"),))
     edited = replace(edited, settings=replace(edited.settings, columns=columns, rows=rows))
     options = replace(edited.settings.options, unlabelled="use")
+    named = edited.settings.mixture.with_names(full.parameters, edited.settings.columns).named
+    edited = edits.with_mixture(edited, named=named)
     edited = edits.with_mixture(edited, noise=True, standardised=True)
     within = MixtureSettings((2, 3), EEE, 4)
     edited = replace(

@@ -12,9 +12,10 @@ from engine import api
 from engine.data.table import Table
 from engine.kinds.mda import MDA
 from engine.models.noise import wild_cells
-from engine.project import edits
+from engine.project import classes, edits
 from engine.project.assessment import Assessment
 from engine.project.results import Results
+from engine.stats.families import EII
 from engine.stats.gaussians import Gaussians
 from tests.helpers import DATA, load, naive_log_joint, random_gaussians, random_rows, table_of
 
@@ -162,3 +163,14 @@ def test_with_many_rows_slight_gains_do_not_keep_the_search_going():
     saved = api.fit(counted, "mixture", counts="times")
     assert 9 < len(saved.model.names) < 16
     assert "still falling" in " ".join(saved.notes)
+
+
+def test_a_name_follows_its_cluster_when_the_rows_change(random):
+    x, y = clusters(random, [(0, 0), (0.5, 10), (20, 5)], 300)
+    page = edits.with_mixture(edits.from_table(table_of(x)), components=(3, 3), family=EII)
+    page = classes.rename(page, Results(page).model, 1, "High")
+    x[y == 1, 0] -= 1.5  # Components go by their first column, so now it comes first.
+    moved = Results(edits.with_source(page, table=table_of(x))).model
+    assert moved.gaussians.means[moved.names.index("High"), 1] == pytest.approx(10, abs=0.5)
+    x[y == 1] = random.normal((40, -10), 1, (100, 2))
+    assert "High" not in Results(edits.with_source(page, table=table_of(x))).model.names
