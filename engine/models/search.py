@@ -21,7 +21,7 @@ SCOUTING_ROWS, WORKING_ROWS, REVIEW_ROWS = 500, 2_500, 24_000
 FINALISTS = 6
 ROUGH = 1e-5  # The tolerance at which optima can be told apart.
 SAME_OPTIMUM = 2e-4  # Per row.
-MOST_HUNTS = 16
+MOST_HUNTS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,20 +44,28 @@ def search(problem: EMProblem, components: int, seed: int, thorough: bool = Fals
     repeats = thorough and len(review.whitened) > 1.5 * max(WORKING_ROWS, 10 * free)
     with progress.part(0, 1 + 3 * repeats):
         finalists, met, scouts = _hunt(review, components, random)
-    winners = finalists[:1]
-    while repeats and not _agree(winners.ranked(), len(review.whitened)):
-        with progress.part(min(len(winners), 3), 4):
-            more, others, _ = _hunt(review, components, random)
-        finalists, met, winners = finalists + more, met + others, winners + more[:1]
+    if repeats:
+        winners = _settled(review, finalists)
+        while not _agree(winners.ranked(), len(review.whitened)):
+            with progress.part(min(len(winners), 3), 4):
+                more, others, _ = _hunt(review, components, random)
+            met, winners = met + others, winners + _settled(review, more)
+        finalists = winners + finalists
     return Search(_finish(problem, distinct(finalists, len(review.whitened))), met, scouts)
 
 
+def _settled(problem: EMProblem, finalists: Runs) -> Runs:
+    """The best of them, converged: a run that crawls may yet overtake one that is ahead."""
+    leaders = distinct(finalists, len(problem.whitened)).gaussians[:2]
+    return run_em(problem, leaders, 100, ROUGH / 100).ranked()[:1]
+
+
 def _agree(winners: Runs, rows: int) -> bool:
-    """Four hunts are enough if no other found anything else."""
-    same = np.count_nonzero(
-        winners.log_likelihoods[0] - winners.log_likelihoods < SAME_OPTIMUM * rows
-    )
-    return bool(same >= (4 if same == len(winners) else 6) or len(winners) >= MOST_HUNTS)
+    """Four hunts are enough if none found anything else. The more they differ, the likelier it
+    is that a better optimum has been missed."""
+    gaps = winners.log_likelihoods[0] - winners.log_likelihoods
+    same, hunts = np.count_nonzero(gaps < SAME_OPTIMUM * rows), len(winners)
+    return bool(same >= (4 if same == hunts else max(6, 0.6 * hunts)) or hunts >= MOST_HUNTS)
 
 
 def _hunt(review: EMProblem, components: int, random: Random) -> tuple[Runs, Runs, Runs]:
