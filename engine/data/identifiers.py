@@ -30,6 +30,7 @@ _EVENT_NAME = re.compile(
     r"|discharged?|born|diagnosed|registered|joined|hired|submitted|updated|opened|closed)\b"
 )
 _TIME_NAME = re.compile(r"\b(time|start|started|end|ended|seen|onset|zeit)\b")  # Or a duration.
+_TIME_UNIT = re.compile(r"\b([mnuµ]?s|secs?|seconds|mins?|minutes|h|hrs?|hours)\b")
 _MEASUREMENT_NAME = re.compile(
     r"\b(per|salary|wages?|income|pay|price|costs?|fees?|charges?|amount|revenue|sales|profit"
     r"|balance|spend|dose|dosage|concentration|steps|calories|age|weight|mass|height|length"
@@ -82,9 +83,8 @@ def _is_named_date(name: str, values: Floats) -> bool:
     if not (says_date or _TIME_NAME.search(name)) or not len(values := values[~np.isnan(values)]):
         return False
     low, high = np.quantile(values, [0.05, 0.95])
-    ranges = (
-        _DATE_RANGES if says_date else _DATE_RANGES[1:]
-    )  # A duration is often as large as days.
+    # A duration is often as large as days, and a time with a unit is measured.
+    ranges = _DATE_RANGES if says_date else () if _TIME_UNIT.search(name) else _DATE_RANGES[1:]
     is_in_range = any(first <= low and high <= last for first, last in ranges)
     return is_in_range or _are_dates_in_order(values, _MODERN_DAYS)
 

@@ -130,6 +130,8 @@ def test_a_sorted_measurement_stays(random, rows, spread):
         ("dose number", 1, 60, "even", True),
         ("pay date", 44_000, 45_000, "shuffled", True),
         ("time", 45_000, 45_090, "fractions", True),
+        ("time_s", 1.6e9, 1.7e9, "shuffled", False),
+        ("onset (ms)", 1.6e12, 1.7e12, "fractions", False),
         ("StartTime", 1.6e9, 1.7e9, "shuffled", True),
         ("admitted", 38_000, 38_900, "sorted", True),
         ("patient_code", 1_000, 5_000, "shuffled", True),
