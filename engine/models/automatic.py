@@ -2,7 +2,7 @@
 
 Searching every family at every count would repeat much the same hunt for groups. So each round
 hunts once, under a few families, and all the others start from the groups that were found. Only
-the winners get the full search.
+those that could win are run to convergence.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -80,10 +80,14 @@ class Arena:
         """Those that show a typical pair of columns, and so say something about its covariance."""
         return len(self.data.whitened) * float(np.mean(~np.isnan(self.data.whitened.x))) ** 2
 
+    @property
+    def loosest(self) -> EMProblem:
+        """With the freest covariances that there are enough rows for."""
+        return self.problem(VVI if len(self.data.numeric) >= len(self.data.whitened) else VVV)
+
     def sketch(self, run: Gaussians) -> Gaussians:
         """The groups that a batch of runs has found, each with its whole scatter."""
-        is_wide = len(self.data.numeric) >= len(self.data.whitened)
-        problem = self.problem(VVI if is_wide else VVV)
+        problem = self.loosest
         free = problem.maximise(problem.whitened.expect(run)[1], run)
         return replace(free, covariances=0.98 * free.covariances + 0.02 * run.covariances)
 
@@ -170,7 +174,7 @@ def next_round(arena: Arena, below: Round | None) -> Round:
 def _hunt(arena: Arena, below: Round, families: list[Family], random: Random) -> Gaussians:
     """Sketches of the best groups that each of a few unlike families finds."""
     count, best = below.count + 1, below.fits[0]
-    rough = arena.problem(VVI if len(arena.data.numeric) >= len(arena.data.whitened) else VVV)
+    rough = arena.loosest
     parent = arena.sketch(best.run.gaussians)[0]
     starts = [seeded(rough, count, 4, random, rounds=4), seeded(rough, count, 2, random)]
     for leaning in (8, 1) if count > 3 else (8, 1, 1):
@@ -182,10 +186,10 @@ def _hunt(arena: Arena, below: Round, families: list[Family], random: Random) ->
         each = np.arange(len(targets))
         starts.append(grown.put((each, targets), one).put((each, count - 1), other))
     scouts = [best.model.family, VII, EEE, VVV]
-    winners = []
+    batch, winners = Gaussians.joined(starts), []
     for family in [f for f in dict.fromkeys(scouts) if f in families] or families[:1]:
         problem = arena.problem(family)
-        runs = run_em(problem, usable(problem, Gaussians.joined(starts)), 2, ROUGH).ranked()
+        runs = run_em(problem, usable(problem, batch), 2, ROUGH).ranked()
         if family == best.model.family or count == 2:
             runs = run_em(problem, runs.gaussians[:4], 2, ROUGH).ranked()
         winners.append(runs.gaussians[:1])
