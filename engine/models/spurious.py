@@ -14,6 +14,9 @@ from .answers import MixedGaussians
 from .whitened import WhitenedData
 
 MOST_LINKS = 6
+# In standard deviations. The halves of one Gaussian lie 2.65 apart, and neighbours among thinner
+# slices at most 3.46. Chance adds a little.
+WIDEST_HALVES, WIDEST_SLICES = 3.2, 4.0
 
 
 def fewest_rows(family: Family, columns: int) -> float:
@@ -53,7 +56,7 @@ def splits_a_cluster(rows: WhitenedData, fit: Gaussians, family: Family, total: 
         # A parameter flatters the fit by a half, and costs as much again on all the rows.
         return float(rows.expect(changed[None])[0][0] - added * (1 + len(rows) / total) / 2)
 
-    for group in _neighbours(fit):
+    for group in _neighbours(fit, moments[0]):
         parts = moments[0][group]
         as_one = merit(group, parts.merged(), VVV)
         if as_one > reached and all(as_one > merit(group, parts, freed) for freed in (EEE, VVV)):
@@ -61,15 +64,24 @@ def splits_a_cluster(rows: WhitenedData, fit: Gaussians, family: Family, total: 
     return False
 
 
-def _neighbours(fit: Gaussians) -> Iterator[Ints]:
-    """The nearest pairs of components, and the chains that those link up into."""
+def _neighbours(fit: Gaussians, moments: Moments) -> Iterator[Ints]:
+    """The nearest pairs with no gap between their rows, and the chains that those link up into."""
     pairs = np.column_stack(np.triu_indices(len(fit), 1))
     gaps = outer(fit.means[pairs[:, 0]] - fit.means[pairs[:, 1]])
     nearest = np.argsort((gaps * fit.precisions[pairs].sum(axis=1)).sum(axis=(1, 2)))
     chains = np.arange(len(fit))
     for pair in pairs[nearest[:MOST_LINKS]]:
-        yield pair
+        if (separation := _separation(moments[pair])) > WIDEST_SLICES:
+            continue
+        if separation < WIDEST_HALVES:
+            yield pair
         first, second = chains[pair]
         chains[chains == second] = first
         if first != second and len(chain := np.flatnonzero(chains == first)) > 2:
             yield chain
+
+
+def _separation(pair: Moments) -> float:
+    """Mahalanobis' distance between two groups of rows, whatever shape the family gives them."""
+    within, gap = pair.scatter.sum(axis=0) / pair.counts.sum(), pair.means[0] - pair.means[1]
+    return float(np.sqrt(gap @ np.linalg.pinv(within, hermitian=True) @ gap))

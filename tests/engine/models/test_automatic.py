@@ -68,6 +68,15 @@ def test_a_tilted_cluster_among_upright_ones_is_not_cut_in_two(random):
     assert adjusted_rand_score(y, found_in(x)[1]) > 0.97
 
 
+def test_two_clusters_with_a_gap_are_not_taken_for_one_long_one():
+    random, right = np.random.default_rng(0), 0
+    for _ in range(6):
+        axes = np.linalg.qr(random.normal(size=(16, 16)))[0] * np.exp(random.uniform(-0.5, 0.5, 16))
+        x, _ = clusters(random, [np.zeros(16), np.full(16, 1.1)], 140)
+        right += len(found_in(x @ axes.T)[0].model.names) == 2
+    assert right == 6
+
+
 def test_the_three_wines_stay_three():
     saved = api.fit(load(DATA / "wine.csv"), "mixture")
     assert len(saved.model.names) == 3
