@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..data.roles import Feature
-from ..models.choice import Chooser
+from ..models.choice import Chooser, Get
 from ..models.grid import SavedSearch, fingerprint
 from ..models.kind import Kind, Pipeline
 from ..models.likelihood import row_log_likelihood
@@ -36,11 +36,15 @@ class Mixture(Kind):
 
     def saved(self, pipeline: Pipeline) -> SavedSearch | None:
         """The search that came with the project, if it was of these rows and settings."""
-        search, settings = pipeline.search, pipeline.settings.mixture
-        if search is None or settings.family is not None:
+        search = pipeline.search
+        if search is None or pipeline.settings.mixture.family is not None:
             return None
-        question = pipeline.data_for(self), pipeline.components, settings.seed, settings.noise
-        return search if search.fingerprint == pipeline.get(fingerprint, *question) else None
+        return search if search.fingerprint == self.fingerprint(pipeline, pipeline.get) else None
+
+    def fingerprint(self, pipeline: Pipeline, get: Get) -> str:
+        """Of the question that Automatic would be asked."""
+        data, settings = pipeline.data_for(self), pipeline.settings.mixture
+        return str(get(fingerprint, data, pipeline.components, settings.seed, settings.noise))
 
     def best_so_far(self, pipeline: Pipeline) -> Model | None:
         if saved := self.saved(pipeline):

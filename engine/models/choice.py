@@ -126,7 +126,7 @@ def choose(fewest: int, seed: int | None, *fits: MixtureFit) -> MixtureFit:
         family = f", and the family {best.model.family.named}" * (len(families) > 1)
         notes += (f"BIC chose {counted(best.count, 'component')}{span}{family}.",)
         if best.count == max(counts) > max(min(counts), FIRST_COUNTS):
-            notes += ("BIC was still falling there. Give a range of components to go further.",)
+            notes += ("BIC was still falling there. Ask for more components to go further.",)
     if not best.collapsed:
         others = [fit for fit in asked[1:] if not fit.collapsed and not fit.is_spurious]
         notes += _doubts(best, others) + _passed_over(best, asked) + _collapses(asked)

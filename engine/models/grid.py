@@ -45,10 +45,8 @@ class SavedSearch:
 
     def fit_to(self, data: Dataset) -> Fit:
         """With the data's own columns, which may have been given other headings since."""
-        own, model = {f.name: f for f in (*data.numeric, *data.discrete)}, self.fit.model
-        numeric = tuple(own.get(feature.name, feature) for feature in model.numeric)
-        discrete = (replace(d, feature=own.get(d.feature.name, d.feature)) for d in model.discrete)
-        return replace(self.fit, model=replace(model, numeric=numeric, discrete=tuple(discrete)))
+        own = {f.name: f for f in (*data.numeric, *data.discrete)}
+        return replace(self.fit, model=self.fit.model.with_features(lambda f: own.get(f.name, f)))
 
 
 @job("Checking the rows", lambda data, *_: 4 * len(data) * (len(data.x) + len(data.discrete)))

@@ -1,6 +1,6 @@
 """A generative model with its names: what is shown, exported and used for scoring."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import log as ln
 
@@ -88,6 +88,11 @@ class Model:
         place = int(np.searchsorted(bound, component))
         followed = family.with_covariance(self.gaussians[bound], place, new)
         return self.with_gaussians(self.gaussians.put(bound, followed))
+
+    def with_features(self, change: Callable[[Feature], Feature]) -> "Model":
+        """The same parameters, on columns that are only described in another way."""
+        discrete = tuple(replace(d, feature=change(d.feature)) for d in self.discrete)
+        return replace(self, numeric=tuple(map(change, self.numeric)), discrete=discrete)
 
     def with_names(self, names: Sequence[str]) -> "Model":
         """One for each component. Those with the same name are merged into one class."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..kinds.mixture import MIXTURE
-from ..models.grid import Cell, SavedSearch, fingerprint, icl_of
+from ..models.grid import Cell, SavedSearch, icl_of
 from ..models.mixture import MixtureFit
 from ..models.model import Fit
 from ..models.settings import ANY_COMPONENTS, MixtureSettings
@@ -65,16 +65,15 @@ class Comparison:
 
     def finished(self) -> SavedSearch | None:
         """Automatic's search, if it has ended in a sound fit."""
-        results, settings, now = self._results, self._settings, self._results.scheduler.now
-        question = results.data_for(MIXTURE), results.components, settings.seed, settings.noise
-        saved = results.search
-        if saved and saved.fingerprint == now(fingerprint, *question):
+        results = self._results
+        fingerprint, saved = MIXTURE.fingerprint(results, results.scheduler.now), results.search
+        if saved and saved.fingerprint == fingerprint:
             return saved
         best = results.available(MIXTURE.chooser(results).best)
         if best is None or best.collapsed:
             return None
         fit = Fit(best.model, best.rows, best.log_likelihood, best.notes)
-        return SavedSearch(now(fingerprint, *question), self._cells(best.compared, True), fit)
+        return SavedSearch(fingerprint, self._cells(best.compared, True), fit)
 
 
 def with_its_search(results: Results) -> Page:

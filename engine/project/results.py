@@ -269,8 +269,7 @@ class Results:
 
 
 def _headed(model: Model, headings: tuple[Heading, ...]) -> Model:
-    discrete = (replace(d, feature=headed((d.feature,), headings)[0]) for d in model.discrete)
-    return replace(model, numeric=headed(model.numeric, headings), discrete=tuple(discrete))
+    return model.with_features(lambda feature: headed((feature,), headings)[0])
 
 
 @job("Drawing the sample", lambda draws, _: 8 * len(draws))
