@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -108,7 +109,7 @@ def _worst(user, work, grips, peer=None, is_hard=False):
 def dragging():
     peers = {rows: _peer_redraw(rows) for rows in (300, 20_000, 1_000_000)}
     with as_covary_runs(), opened_window() as user:
-        divider = lambda: user.grip(0, user.window.parameters.priors)  # noqa: E731
+        divider = lambda: user.grip(0, user.window.side.parameters.priors)  # noqa: E731
         mean = lambda: user.grip(("mean", 0))  # noqa: E731
         outline = lambda: user.at(user.plot, user.plot.ellipses[0].label_place(0.95))  # noqa: E731
         plane = [mean, lambda: user.grip(("end", 0, 0)), outline, divider]
@@ -132,7 +133,7 @@ def dragging():
                 [*line, divider, lambda: user.grip("probe") + QPoint(0, 9)],
             )
             _show(user, _loaded(rows, 1, 2, "normal"))
-            on_surface = lambda: user.grip("curve", user.window.canvas.views.current.surface)  # noqa: E731
+            on_surface = lambda: user.grip("curve", user.window.canvas.plane.current.surface)  # noqa: E731
             yield _worst(user, f"Drag a normal, {rows:,} rows loaded", [*line, on_surface])
         for rows in (300, 1_000_000):
             _show(user, _loaded(rows, 2, 3, "mixture"))
@@ -142,7 +143,7 @@ def dragging():
             user,
             edits.from_table(Table.of("t", {"text": texts, "label": [f"c{label}" for label in y]})),
         )
-        bars, slider = user.window.canvas.views.current.bars, user.window.options.smoothing
+        bars, slider = user.window.canvas.plane.current.bars, user.window.side.options.smoothing
         knob = lambda: slider.mapTo(user.window, QPoint(slider.width() // 5 + 4, 7))  # noqa: E731
         yield _worst(
             user,
@@ -199,8 +200,7 @@ def _longest_stall(user, act):
 def tabs_and_dialogs():
     """Whatever else a user opens, on 1,000,000 rows."""
     with as_covary_runs(), opened_window() as user:
-        tabs, actions = user.window.tabs, user.window.menus.actions
-        names = [tabs.tabText(index) for index in range(tabs.count())]
+        window, actions = user.window, user.window.menus.actions
 
         def stall(work, act):
             longest, total = _longest_stall(user, act)
@@ -208,20 +208,23 @@ def tabs_and_dialogs():
                 dialog.reject()
             return within(f"Longest stall: {work}", longest, 0.1, f" (done in {shown(total)})")
 
-        _show(user, edits.with_view(_loaded(1_000_000, 5, 2), tab="Boundary"))
-        for name in ("Working", "Scores", "Rows"):
-            yield stall(f"open {name}", lambda name=name: tabs.setCurrentIndex(names.index(name)))
+        _show(user, _loaded(1_000_000, 5, 2))
+        for name in ("Working", "Results"):
+            yield stall(f"open {name}", partial(window.reading.chosen.emit, name))
             yield _row(f"Drag with {name} open", frame_times(user, user.grip(("mean", 0))))
             user.command("fit")
-        yield stall("sort by doubt", tabs.made["Rows"].doubtful.click)
+        for name in ("Pairs", "Profile", "Parameters", "Rows"):
+            yield stall(f"open {name}", partial(user.store.show_view, name))
+        yield stall("sort by doubt", window.canvas.made["Rows"].doubtful.click)
+        user.tab("Plane")
         yield stall(
             "click a point",
             lambda: user.click(user.grip(("mean", 0)) + QPoint(25, 5), settle=False),
         )
-        for key in ("lda", "pairs", "gallery", "copy figure", "mixture"):
+        for key in ("lda", "gallery", "copy figure", "mixture"):
             yield stall(actions[key].iconText().rstrip("…"), actions[key].trigger)
-        yield stall("open EM", lambda: tabs.setCurrentIndex(names.index("EM")))
-        yield stall("E-step", tabs.made["EM"].controls.e_step.click)
+        yield stall("open EM", partial(window.reading.chosen.emit, "EM"))
+        yield stall("E-step", window.canvas.transport.e_step.click)
         user.store.apply("Search", edits.with_mixture(user.page, components=(10, 30)))
         user.wait_until(user.window.status.cancel.isVisible)
         start, tasks = time.perf_counter(), list(user.store.worker.tasks.values())

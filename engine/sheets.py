@@ -11,6 +11,15 @@ from .stats.arrays import Ints
 
 Cell = str | int | float
 
+
+class Share(float):
+    """A proportion, shown as a percentage."""
+
+
+class PValue(float):
+    """A probability, of which three decimals are worth showing."""
+
+
 FORMULA = r"^\s*(?:[=@]|[-+]\s*\S)"  # What a spreadsheet would try to run.
 
 _LATEX = str.maketrans(
@@ -65,12 +74,19 @@ def formatted(cell: Cell, digits: int = 4) -> str:
         return "–"
     if math.isinf(cell):
         return "∞" if cell > 0 else "−∞"
+    if isinstance(cell, Share):
+        return percent(cell)
+    if isinstance(cell, PValue):
+        return "< 0.001" if cell < 0.001 else f"{cell:.3f}"
     text = f"{cell:.0f}" if 10**digits <= abs(cell) < 1e11 else f"{cell + 0.0:.{digits}g}"
     return text.replace("e+", "e").replace("e0", "e").replace("e-0", "e-").replace("-", "−")
 
 
-def percent(share: float, digits: int = 4) -> str:
-    return f"{formatted(100 * share, digits)}%"
+def percent(share: float) -> str:
+    """To a tenth, without rounding to never or always."""
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+        return "< 0.1%" if share < 0.5 else "> 99.9%"
+    return "–" if math.isnan(share) else f"{share:.1%}".replace("-", "−")
 
 
 def inert(text: str) -> str:
@@ -99,7 +115,7 @@ def as_text(sheets: Iterable[Sheet]) -> str:
 
 def as_latex(sheets: Iterable[Sheet]) -> str:
     def typeset(cell: Cell) -> str:
-        if isinstance(cell, str) or not math.isfinite(cell):
+        if isinstance(cell, str | Share | PValue) or not math.isfinite(cell):
             return formatted(cell).translate(_LATEX)
         number = formatted(cell).replace("−", "-").replace(",", "{,}")
         return "$" + re.sub(r"e(.+)", r" \\times 10^{\1}", number) + "$"

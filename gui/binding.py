@@ -6,6 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QWidget
 
+from gui.observer import is_worth_refreshing
 from gui.plot.axes import BasePlot
 from gui.plot.plot import Plot
 from gui.plot.state import PlotState
@@ -53,6 +54,7 @@ class _Binder(QObject):
                 plot.refused.connect(store.refuse)
                 plot.rows_selected.connect(store.select)
                 plot.hinted.connect(store.hinted)
+                plot.view_asked.connect(store.show_view)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # A panel may show its plot in answer to a change that has not yet reached this binder.
@@ -68,4 +70,5 @@ class _Binder(QObject):
     def _on_change(self) -> None:
         self._hand_over()  # To all before any is refreshed, since one may move another's axis.
         for plot in self._plots:
-            plot.refresh()
+            if is_worth_refreshing(self._store, plot):
+                plot.refresh()

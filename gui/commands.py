@@ -13,16 +13,16 @@ from engine.kinds import KINDS
 from engine.models.kind import Kind
 from engine.project import classes, edits
 from engine.project.history import Entry
-from engine.project.page import Layer, Page
+from engine.project.page import Page
+from engine.project.view import Layer
 from gui import desktop
 from gui.appearance import Appearance, Scheme
 from gui.dialogs.gallery import Gallery
 from gui.dialogs.help import Shortcuts, about
-from gui.dialogs.pairs import Pairs
 from gui.exports import Exports
 from gui.layout import open_dialog
 from gui.panels import row_choice
-from gui.panels.canvas import Views
+from gui.panels.canvas import Canvas
 from gui.player import Player
 from gui.session import Session
 from gui.store import Edit, Store
@@ -37,6 +37,9 @@ LAYERS: dict[Layer, str] = {
     "densities": "Filled density contours",
     "points": "Points",
     "weighted": "Curves times the prior",
+    "fitted": "Fitted ellipses",
+    "arrows": "Arrows of the columns",
+    "grid": "Grid",
     "legend": "Legend",
 }
 SCHEMES: dict[Scheme, str] = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
@@ -64,7 +67,7 @@ class Commands:
     store: Store
     session: Session
     exports: Exports
-    views: Views
+    canvas: Canvas
     appearance: Appearance
     player: Player
 
@@ -183,9 +186,6 @@ class Commands:
         yield Command("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), StandardKey.ZoomIn)
         yield Command("zoom out", "View", "Zoom out", partial(self._zoom, 1.25),
                       StandardKey.ZoomOut)
-        yield Command("pairs", "View", "Overview of pairs…",
-                      lambda: open_dialog(Pairs(self.window, self.store)),
-                      enabled=self._has_pairs)
         for scheme, title in SCHEMES.items():
             yield Command(scheme, "View/Theme", title, partial(look.choose, scheme),
                           checked=partial(self._has_scheme, scheme))
@@ -214,24 +214,25 @@ class Commands:
     def _has_scheme(self, scheme: Scheme, _: Page) -> bool:
         return self.appearance.scheme == scheme
 
-    def _has_pairs(self, page: Page) -> bool:
-        features = self.store.results.available(lambda: self.store.scene.features)
-        return page.table is not None and len(features or ()) > 2
-
     def _can_draw(self, page: Page) -> bool:
         model = self.store.results.available(lambda: self.store.results.model)
         return not page.is_drawn and model is not None and edits.can_draw_from(model)
 
     def _has_layer(self, layer: Layer, _: Page) -> bool:
-        dimension = self.store.scene.dimension
-        return dimension > 0 and dimension == {"densities": 2, "weighted": 1}.get(layer, dimension)
+        scene = self.store.scene
+        if layer == "arrows":
+            return bool(self.store.results.available(lambda: scene.projection.is_oblique))
+        if layer == "fitted" and not scene.page.is_drawn:
+            return False
+        needed = {"densities": 2, "weighted": 1}.get(layer, scene.dimension)
+        return scene.dimension > 0 and scene.dimension == needed
 
     def _fit(self) -> None:
         self.store.retry_cancelled()
         self.store.edit("Fit", edits.fit)
 
     def _zoom(self, factor: float | None) -> None:
-        if plot := self.views.plot:
+        if plot := self.canvas.plot:
             plot.zoom(factor) if factor else plot.fit_view()
 
     def _gallery(self) -> None:

@@ -13,7 +13,7 @@ from engine.files.exports.formats import EXPORTS
 from engine.messages import InputError
 from engine.project.scene import Scene
 from gui.dialogs.figure_size import FigureSize
-from gui.panels.canvas import Views
+from gui.panels.canvas import Canvas
 from gui.plot.figure import FORMATS, Figure
 from gui.plot.state import PlotState
 from gui.session import Session
@@ -24,8 +24,8 @@ from gui.theme import Theme
 class Exports:
     """Each raises `InputError` or `Pending` if there is no model to export yet."""
 
-    def __init__(self, window: QWidget, store: Store, session: Session, views: Views) -> None:
-        self._window, self._store, self._session, self._views = window, store, session, views
+    def __init__(self, window: QWidget, store: Store, session: Session, canvas: Canvas) -> None:
+        self._window, self._store, self._session, self._canvas = window, store, session, canvas
 
     def parameters(self, suffix: str, fitted: bool = False) -> None:
         """Those in the panel. For drawn data that is the truth, unless `fitted`."""
@@ -54,7 +54,7 @@ class Exports:
         self._store.results.require_model()
         if (path := self._session.choose_target("Export the figure", "-figure", FORMATS)) is None:
             return
-        size = pixels = self._views.size()
+        size = pixels = self._canvas.plane.current.size()
         if path.suffix.lower() == ".png":
             dialog = FigureSize(self._window, size * 2)
             accepted, pixels = dialog.exec(), dialog.pixels
@@ -73,7 +73,7 @@ class Exports:
 
     def copy_figure(self) -> None:
         self._store.results.require_model()
-        size = self._views.size()
+        size = self._canvas.plane.current.size()
         with self._figure(size) as figure:
             QApplication.clipboard().setImage(figure.image(size * 2))
         self._store.hinted.emit("Copied the figure.")
@@ -81,6 +81,6 @@ class Exports:
     def _figure(self, size: QSize) -> closing[Figure]:
         """A figure is always on white paper, whatever the window's theme."""
         store = self._store
-        scene = Scene(store.frozen(self._views.with_zoom(store.page)))
+        scene = Scene(store.frozen(self._canvas.as_shown(store.page)))
         state = PlotState(scene, Theme(scale=store.theme.scale), store.selection)
         return closing(Figure(state, size))

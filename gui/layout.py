@@ -118,8 +118,8 @@ def action_button(action: QAction, role: str = "boxed") -> QToolButton:
     return widget
 
 
-def menu_button(text: str, tip: str, menu: QMenu) -> QToolButton:
-    widget = button(f"{text} ▾", tip, lambda: None)
+def menu_button(text: str, tip: str, menu: QMenu, role: str = "boxed") -> QToolButton:
+    widget = button(f"{text} ▾", tip, lambda: None, role)
     widget.setMenu(menu)
     widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return widget

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEasingCurve, QEvent, QObject, QTimer, QVariantAnimation, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEasingCurve, QObject, QTimer, QVariantAnimation, Signal
 
 from engine.cache import Cache, Call
 from engine.jobs import LONG
@@ -16,6 +15,7 @@ from engine.project.history import History
 from engine.project.page import Page, Project
 from engine.project.results import Results
 from engine.project.scene import NO_ROWS, Scene
+from engine.project.view import ViewName
 from engine.scheduler import Pending, Scheduler
 from engine.stats.arrays import Ints
 from gui.layout import reason
@@ -43,7 +43,8 @@ class Store(QObject):
         self.selection = NO_ROWS
         self.tool: Tool = "handles"
         self.brush = "A"  # The class that painted points get.
-        self.tab = ""
+        self.view: ViewName = "Plane"  # The one on the canvas.
+        self.tab = ""  # Of the reading pane.
         self.opened = 0  # Counts pages, so that views know when to start afresh.
         self._cache = Cache()
         self._wanted: dict[Call, None] = {}
@@ -108,7 +109,7 @@ class Store(QObject):
     def open(self, project: Project, undoable_as: str | None = None) -> None:
         self._gesture, self.selection, page = None, NO_ROWS, project.page
         self.tool = "add" if page.table is not None and not len(page.table) else "handles"
-        self.opened += 1
+        self.view, self.opened = page.view.shown, self.opened + 1
         if undoable_as:
             self.history.record(undoable_as, project)
         else:
@@ -157,6 +158,10 @@ class Store(QObject):
         if not self._gesture:
             self.history.redo()
             self._settle()
+
+    def show_view(self, name: ViewName) -> None:
+        self.view = name
+        self.refresh()
 
     def select(self, rows: Ints) -> None:
         self.selection = rows
@@ -234,22 +239,3 @@ class Store(QObject):
             )  # Many answers, few redraws.
         if broken:
             raise answer
-
-
-class StoreObserver(QObject):
-    """Calls `refresh` whenever the store changes, but only while the widget can be seen."""
-
-    def __init__(self, store: Store, widget: QWidget, refresh: Callable[[], None]) -> None:
-        super().__init__(widget)
-        self._widget, self._refresh = widget, refresh
-        store.changed.connect(self._on_change)
-        widget.installEventFilter(self)
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Show:
-            self._refresh()
-        return False
-
-    def _on_change(self) -> None:
-        if self._widget.isVisible():
-            self._refresh()

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from engine.project.page import Style
+from engine.project.view import Style
 
 # After the colour-blind-safe palette of Okabe and Ito, continued with Paul Tol's muted one.
 _CLASS_COLOURS = (
@@ -26,6 +26,11 @@ _ICONS = {
     "play": '<path d="M5 3.5v9l7.5-4.5z" fill="INK"/>',
     "pause": '<path d="M5.5 4v8M10.5 4v8" stroke-width="2.4"/>',
     "rewind": '<path d="M4 4v8"/><path d="M12 4v8l-6-4z" fill="INK"/>',
+    "fill": '<path d="M9.5 3.5h3v3M6.5 12.5h-3v-3M12.5 3.5L9 7M3.5 12.5L7 9"/>',
+    "restore": '<path d="M12.5 7h-3.5v-3.5M3.5 9H7v3.5M13 3L9 7M3 13l4-4"/>',
+    "fit view": '<path d="M3 6V3h3M10 3h3v3M13 10v3h-3M6 13H3v-3"/><circle cx="8" cy="8" r="1.5"/>',
+    "folded": '<path d="M6.5 4.5l3.5 3.5-3.5 3.5"/>',
+    "unfolded": '<path d="M4.5 6.5l3.5 3.5 3.5-3.5"/>',
     "back": '<path d="M10 4l-4 4 4 4"/>',
 }
 
@@ -39,6 +44,8 @@ QToolButton:checked { background: $accent; color: white; }
 QToolButton::menu-indicator { image: none; }
 QToolButton[role="link"] { color: $accent; padding: 0 3px; }
 QToolButton[role="icon"] { padding: 0; }
+QToolButton[role="fold"] { padding: 1px 2px 1px 0; font-weight: 600; }
+QToolButton[role="fold"]:checked { background: transparent; color: $ink; }
 QLineEdit { background: $paper; border: 1px solid $rule; border-radius: 3px; padding: 1px 2px; }
 QLineEdit[role="name"] { background: transparent; border-color: transparent; font-weight: 600; }
 QLineEdit:focus, QLineEdit[role="name"]:hover { border-color: $accent; }
@@ -49,6 +56,7 @@ QLabel[role="strong"] { font-weight: 600; }
 QLabel[role="muted"] { color: $muted; }
 QLabel[role="warning"] { color: $warning; font-weight: 600; }
 QLabel[role="large"] { font-size: 22px; background: $paper; }
+QWidget[role="paper"] { background: $paper; }
 QFrame[role="card"] { border: 0; border-top: 1px solid $rule; }
 QScrollBar:vertical { background: transparent; width: 11px; }
 QScrollBar:horizontal { background: transparent; height: 11px; }
@@ -68,7 +76,7 @@ QSlider::handle:focus { background: $ink; }
 QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QSplitter::handle { background: $rule; }
 QTabWidget::pane { border: 0; border-top: 1px solid $rule; }
-QTabBar::tab { padding: 4px 12px; border-bottom: 2px solid transparent; color: $muted; }
+QTabBar::tab { padding: 4px 9px; border-bottom: 2px solid transparent; color: $muted; }
 QTabBar::tab:selected { border-color: $accent; color: $ink; }
 QTabBar::tab:focus { background: $rule; }
 QStatusBar { border-top: 1px solid $rule; }

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QToolBar, QWidget
+from PySide6.QtCore import QByteArray, QSettings, QSize
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QToolBar
 
 from engine.files.stored.examples import FIRST, examples
 from engine.kinds import KINDS
@@ -16,9 +16,7 @@ from gui.commands import Commands
 from gui.controls import finish_typing
 from gui.exports import Exports
 from gui.layout import (
-    SidePanel,
     action_button,
-    column,
     holding,
     menu_button,
     message_box,
@@ -27,12 +25,9 @@ from gui.layout import (
 )
 from gui.menus import Menus
 from gui.panels.canvas import Canvas
-from gui.panels.data import DataPanel
-from gui.panels.guesses import GuessStrip
-from gui.panels.options import Options
-from gui.panels.parameters import Parameters
+from gui.panels.reading import Reading
+from gui.panels.side import Side
 from gui.panels.status import Status
-from gui.panels.tabs import Tabs
 from gui.player import Player
 from gui.recovery import Recovery
 from gui.session import Session
@@ -40,25 +35,27 @@ from gui.store import Store
 
 
 class Window(QMainWindow):
-    """The canvas between the data and the parameters, above the tabs."""
+    """The canvas, between the side panel and the reading pane."""
 
     def __init__(self) -> None:
         super().__init__()
         store = self.store = Store(Page(), self)
         store.open(examples()[FIRST].load())
         self.appearance = Appearance(self, store)
-        self.canvas = Canvas(store)
-        views = self.canvas.views
         self.session = Session(self, store, self._snapshot)
         self.player = Player(store)
         self.recovery = Recovery(self, store, self.session)
-        exports = Exports(self, store, self.session, views)
-        commands = Commands(self, store, self.session, exports, views, self.appearance, self.player)
+        actions: dict[str, QAction] = {}
+        canvas = self.canvas = Canvas(store, actions, self.player)
+        exports = Exports(self, store, self.session, canvas)
+        commands = Commands(
+            self, store, self.session, exports, canvas, self.appearance, self.player
+        )
         self.menus = Menus(self, store, self.session, commands)
-        actions = self.menus.actions
-        self.data_panel, self.options = DataPanel(store, actions), Options(store)
-        self.parameters, self.tabs = Parameters(store, actions), Tabs(store, actions, self.player)
-        self.guesses, self.status = GuessStrip(store), Status(store)
+        actions |= self.menus.actions
+        canvas.add_commands(self.menus["View/Layers"], actions["fit view"])
+        self.side, self.reading = Side(store, actions), Reading(store, actions)
+        self.status = Status(store)
         self._closing = False
         self._arrange()
         self.setAcceptDrops(True)
@@ -71,40 +68,24 @@ class Window(QMainWindow):
         project = self.store.history.current
         pages = tuple(with_its_search(self.store.known(page)) for page in project.pages)
         project = replace(project, pages=pages)
-        return project.with_page(self.canvas.views.with_zoom(project.page))
+        return project.with_page(self.canvas.as_shown(project.page))
 
     def _arrange(self) -> None:
-        data = SidePanel("Data", 240)
-        data.fill(column(self.data_panel, self.options, None, margin=8))
-        above = column(spacing=0)
-        above.addWidget(self.canvas, 1)
-        above.addWidget(self.guesses)
-        middle = _splitter(
-            Qt.Orientation.Vertical, [holding(above), self.tabs], [470, 200], shares=[1, 1]
-        )
-        whole = _splitter(
-            Qt.Orientation.Horizontal,
-            [data, middle, self.parameters],
-            [240, 750, 288],
-            shares=[0, 1, 0],
-        )
-        self._splitters = {"rows": middle, "columns": whole}
-        self.setCentralWidget(whole)
+        self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
+        for index, (part, share) in enumerate(
+            ((self.side, 0), (self.canvas, 2), (self.reading, 1))
+        ):
+            self._splitter.addWidget(part)
+            self._splitter.setStretchFactor(index, share)
+        self._splitter.setSizes([292, 576, 410])
+        self.setCentralWidget(self._splitter)
         self.setStatusBar(self.status)
-        toolbar = self._toolbar()
-        self.appearance.panels = (
-            data,
-            self.parameters,
-            self.tabs,
-            toolbar,
-            self.status,
-            self.menuBar(),
-        )
+        around = self._toolbar(), self.status, self.menuBar()
+        self.appearance.arrange(self.side, self.canvas, self.reading, around)
         self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - QSize(0, 32)))
         stored = QSettings()
         self.restoreGeometry(_bytes(stored.value("geometry")))
-        for name, splitter in self._splitters.items():
-            splitter.restoreState(_bytes(stored.value(name)))
+        self._splitter.restoreState(_bytes(stored.value("panes")))
 
     def _toolbar(self) -> QToolBar:
         actions, toolbar = self.menus.actions, self.addToolBar("Main")
@@ -114,10 +95,7 @@ class Window(QMainWindow):
             action_button(actions["open"]),
             None,
             *(action_button(actions[kind], role="") for kind in KINDS),
-            action_button(actions["fit"]),
             None,
-            menu_button("Layers", "Choose what the canvas shows", self.menus["View/Layers"]),
-            action_button(actions["fit view"]),
             menu_button(
                 "Export", "Parameters, scored rows or the figure", self.menus["File/Export"]
             ),
@@ -152,27 +130,16 @@ class Window(QMainWindow):
             self.session.after_asking(self.close_unasked)
             return
         self.appearance.present(False)
+        self.appearance.fill(None)
         stored = QSettings()
         stored.setValue("geometry", self.saveGeometry())
-        for name, splitter in self._splitters.items():
-            stored.setValue(name, splitter.saveState())
+        stored.setValue("panes", self._splitter.saveState())
         self.store.worker.stop()
         self.recovery.close()
 
     def close_unasked(self) -> None:
         self._closing = True
         self.close()
-
-
-def _splitter(
-    orientation: Qt.Orientation, parts: list[QWidget], sizes: list[int], shares: list[int]
-) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
-    for index, (part, share) in enumerate(zip(parts, shares, strict=True)):
-        splitter.addWidget(part)
-        splitter.setStretchFactor(index, share)
-    splitter.setSizes(sizes)
-    return splitter
 
 
 def _bytes(stored: object) -> QByteArray:

@@ -25,7 +25,7 @@ def thumbnails(user):
     for key, example in examples().items():
         user.window.resize(1280, 720)
         user.example(key)
-        picture = canvas(user) if user.plot else user.window.canvas.views.current.bars.grab()
+        picture = canvas(user) if user.plot else user.window.canvas.plane.current.bars.grab()
         size = (THUMBNAIL * 2).toTuple()
         small = ImageOps.fit(to_pillow(picture), size, Image.Resampling.LANCZOS, centering=(0, 0))
         small.quantize(128).save(example.thumbnail, optimize=True)

@@ -15,7 +15,7 @@ from ..stats.family import Shape
 from ..stats.gaussians import Gaussians, is_positive_definite
 from ..stats.outcomes import Outcomes
 
-AxesChoice = Literal["columns", "discriminant", "principal"]
+AxesChoice = Literal["best", "columns", "discriminant", "principal"]
 
 
 @dataclass(frozen=True, eq=False)

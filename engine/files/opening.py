@@ -7,7 +7,8 @@ from pathlib import Path
 from ..analysis.scoring import read_for
 from ..messages import InputError
 from ..project import edits
-from ..project.page import Page, TableSource, View
+from ..project.page import Page, TableSource
+from ..project.view import View
 from .stored.model_reading import read_model
 from .stored.project_file import SUFFIX
 

@@ -19,7 +19,8 @@ from ..stats.arrays import Floats, Ints
 from ..stats.families import VVV
 from ..stats.gaussians import Gaussians
 from . import edits, rows
-from .page import Page, Style
+from .page import Page
+from .view import Style
 
 
 def with_priors(model: Model, priors: Floats) -> Model:

@@ -25,18 +25,8 @@ from ..models.settings import MOST_COMPONENTS, MixtureSettings, Settings, requir
 from ..models.timeline import Start
 from ..stats.families import VVV
 from ..stats.family import Family
-from .page import (
-    DrawnSample,
-    Edited,
-    Fitted,
-    Imported,
-    Layer,
-    NoData,
-    Page,
-    Stepping,
-    TableSource,
-    View,
-)
+from .page import DrawnSample, Edited, Fitted, Imported, NoData, Page, Stepping, TableSource
+from .view import Layer, View
 
 LABEL = "class"
 TABLE_CAPTION = "Drag a fitted class to see what the fit would lose. Fit restores it."
@@ -58,8 +48,8 @@ def with_roles(table: Table, roles: Settings) -> Page:
 def blank(columns: tuple[str, ...]) -> Page:
     table = Table.of("My points", {name: [] for name in (*columns, LABEL)})
     settings = Settings(LDA, LABEL, tuple(Feature(name, "number") for name in columns))
-    caption = "Click to add points, or type them in the Rows tab."
-    return Page(TableSource(table, unlocked=True), settings, view=View(tab="Rows"), caption=caption)
+    caption = "Click to add points, or type them under Rows."
+    return Page(TableSource(table, unlocked=True), settings, caption=caption)
 
 
 def from_model(model: Model, decision: Decision, label: str | None, edited: bool) -> Page:
@@ -91,7 +81,7 @@ def applied_elsewhere(page: Page, model: Model, table: Table) -> Page:
     was_edited = state.is_edited if isinstance(state, Imported) else bool(page.parameters)
     alone = from_model(model, settings.decision, settings.label, was_edited)
     return replace(
-        applied(alone, TableSource(table)), view=replace(page.view, box=None, tab="Rows")
+        applied(alone, TableSource(table)), view=replace(page.view, box=None, shown="Rows")
     )
 
 

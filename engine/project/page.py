@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..analysis.projection import AxesChoice
 from ..data.conditions import Condition
 from ..data.headings import Heading
 from ..data.table import Table
@@ -11,12 +10,11 @@ from ..kinds.qda import QDA
 from ..messages import Notes, quoted
 from ..models.grid import SavedSearch
 from ..models.model import Model
-from ..models.noise import NOISE
 from ..models.settings import Settings
 from ..models.timeline import Start
+from .view import Style, View
 
 Validation = Literal["folds", "leave-one-out", "training", "test"]
-Layer = Literal["shading", "boundary", "ellipses", "points", "densities", "weighted", "legend"]
 
 
 @dataclass(frozen=True)
@@ -78,31 +76,6 @@ class Stepping:
 
 
 State = Fitted | Edited | Imported | Stepping
-
-
-@dataclass(frozen=True)
-class Style:
-    """Ties a class to its place in the palette, so that it keeps its look as others come and go."""
-
-    name: str
-    slot: int
-    colour: str | None = None  # "#rrggbb", if the user chose one.
-
-
-NOISE_STYLE = Style(NOISE, -2, "#858585")  # Its slot is outside the palette, and means a cross.
-
-
-@dataclass(frozen=True)
-class View:
-    """How a page is shown. Nothing here changes a result."""
-
-    axes: AxesChoice = "columns"
-    columns: tuple[str, ...] = ()  # The x and y, if chosen.
-    hidden: frozenset[Layer] = frozenset({"densities"})
-    styles: tuple[Style, ...] = ()
-    box: tuple[tuple[float, float], ...] | None = None  # The zoom to open with.
-    tab: str | None = None  # The tab to open with.
-    headings: tuple[Heading, ...] = ()  # Of the columns that were renamed or given a unit.
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,9 @@ from ..models.partial import memberships
 from ..stats.arrays import Flags, Floats, Ints, spread_out
 from ..stats.gaussians import Gaussians
 from ..stats.outcomes import Outcomes
-from .page import NOISE_STYLE, Imported, Style
+from .page import Imported
 from .results import Results
+from .view import NOISE_STYLE, Style
 
 MOST_MARKERS = 1_500  # Above this, rows are drawn as a density image.
 QUICK_ROWS = 30_000  # What that image shows until all the rows have been counted.
@@ -257,17 +258,6 @@ class Scene:
     def places_of(self, rows: Ints) -> Floats:
         numbers = replace(self.results.data, discrete=(), answers=())
         return self.projection.rows(numbers.rows(rows[spread_out(len(rows), MOST_MARKERS)]))
-
-    def overview(self, pair: tuple[Feature, Feature], shape: tuple[int, int]) -> Floats:
-        """A selection of the rows, counted on a grid over any two columns."""
-        at = self.sample.numbers(pair)
-        low, high = (
-            np.fmin.reduce(at, axis=1, initial=1e300),
-            np.fmax.reduce(at, axis=1, initial=-1e300),
-        )
-        margin = np.where(high > low, (high - low) / 20, np.maximum(np.abs(low), 1))
-        box = tuple(zip((low - margin).tolist(), (high + margin).tolist(), strict=True))
-        return count_cells(Points(at, self.points.classes, self.points.class_count), box, shape)
 
     def extent(self, reach: float) -> Floats | None:
         """(2, coordinates): a box around the rows, and this many deviations around the means."""

@@ -1,4 +1,4 @@
-"""The tab that compares mixtures by BIC, ICL or AIC."""
+"""The section that compares mixtures by BIC, ICL or AIC."""
 
 from typing import get_args
 
@@ -7,14 +7,16 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from engine.models.grid import Criterion
 from gui.binding import bound
 from gui.layout import button, column, label, named, row
+from gui.observer import StoreObserver
+from gui.panels.sheets import SheetView
 from gui.plot.criteria import Criteria
-from gui.store import Store, StoreObserver
+from gui.store import Store
 
 
 class ModelChoice(QWidget):
     """The chart of a criterion, with its controls and its verdict."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, sheets: SheetView) -> None:
         super().__init__()
         self._store = store
         self.plot = bound(store, Criteria)
@@ -26,11 +28,12 @@ class ModelChoice(QWidget):
         self.criterion.setToolTip("Lower is better. ICL also charges for clusters that overlap")
         self.criterion.currentIndexChanged.connect(self._use_criterion)
         self.verdict = label(wrap=True)
-        side = column(row(self.criterion, self.compare, None), self.verdict, None, margin=4)
-        self.verdict.setFixedWidth(170)
-        both = row(side)
-        both.addWidget(self.plot, 1)
-        self.setLayout(both)
+        self.sheets = sheets
+        top = row(self.criterion, self.compare, spacing=8)
+        top.setContentsMargins(10, 2, 10, 2)
+        top.addWidget(self.verdict, 1)
+        self.plot.setFixedHeight(260)
+        self.setLayout(column(top, self.plot, sheets, spacing=0))
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
@@ -38,7 +41,7 @@ class ModelChoice(QWidget):
         if plot.best:
             best = "Best so far" if plot.is_pending else f"Best by {plot.criterion}"
             lines.insert(0, f"{best}: {plot.described(*plot.best)}.")
-        self.verdict.setText("\n\n".join(lines))
+        self.verdict.setText(" ".join(lines))
         self.compare.setVisible(not plot.shows_everything or bool(plot.problem))
 
     def _compare(self) -> None:

@@ -23,8 +23,9 @@ from engine.project import edits, readings
 from engine.project.page import Page
 from gui.controls import Choice
 from gui.layout import as_tip, button, column, label, named, open_dialog, row
+from gui.observer import StoreObserver
 from gui.panels.heading import offer_heading
-from gui.store import Store, StoreObserver
+from gui.store import Store
 
 MOST_VISIBLE = 8
 

@@ -1,4 +1,4 @@
-"""The EM tab: the controls of a run with its likelihood, or the optima that the fit found."""
+"""The controls of a run of EM, and the tab with its likelihood or the optima that were found."""
 
 from functools import partial
 
@@ -14,9 +14,10 @@ from engine.sheets import formatted
 from gui.binding import bound
 from gui.controls import Slider
 from gui.layout import button, column, holding, label, menu_button, named, reason, row
+from gui.observer import StoreObserver
 from gui.player import Player
 from gui.plot.likelihood_trace import LikelihoodTrace
-from gui.store import Store, StoreObserver
+from gui.store import Store
 
 STARTS: dict[Start | None, str] = {
     "k-means++": "From k-means++",
@@ -67,29 +68,28 @@ class EmControls(QWidget):
 class Em(QWidget):
     """The likelihood of a run of EM or, when there is none, the optima that were found."""
 
-    def __init__(self, store: Store, player: Player) -> None:
+    def __init__(
+        self,
+        store: Store,
+    ) -> None:
         super().__init__()
         self._store = store
         self._found: tuple[Fit, ...] = ()
-        self.controls, self.status = EmControls(store, player), label(wrap=True)
+        self.status = label(wrap=True)
         self.trace = bound(store, partial(LikelihoodTrace, close_up=False))
         self.optima = named(QListWidget(), "Optima found")
         self.optima.itemClicked.connect(self._show_optimum)
         self.optima.itemActivated.connect(self._show_optimum)
-        self.status.setFixedWidth(210)
-        self._run = holding(
-            row(
-                self.trace,
-                bound(store, partial(LikelihoodTrace, close_up=True)),
-                self.status,
-                spacing=6,
-            )
-        )
-        self._about = label(role="muted")
+        self.status.setFixedHeight(6 * self.fontMetrics().lineSpacing())
+        self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.status.setContentsMargins(10, 4, 10, 0)
+        close_up = bound(store, partial(LikelihoodTrace, close_up=True))
+        self._run = holding(column(self.status, self.trace, close_up, spacing=0))
+        self._about = label(role="muted", wrap=True)
         self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._side = holding(column(self._about, self.optima, margin=4))
+        self._side = holding(column(self._about, self.optima, margin=10))
         self._side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        self.setLayout(column(self.controls, self._run, self._side, spacing=0))
+        self.setLayout(column(self._run, self._side, spacing=0))
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:

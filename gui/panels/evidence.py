@@ -13,9 +13,10 @@ from engine.sheets import percent
 from gui.binding import bound
 from gui.controls import Field
 from gui.layout import as_menu_text, button, column, label, named, row, set_role
+from gui.observer import StoreObserver
 from gui.plot.bars import Bars
 from gui.plot.waterfall import WaterfallPlot
-from gui.store import Store, StoreObserver
+from gui.store import Store
 
 MOST_FIELDS = 4
 
@@ -23,7 +24,8 @@ MOST_FIELDS = 4
 class EvidenceView(QWidget):
     """Each feature's probabilities as bars, beside the evidence in one case."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, under: QWidget | None = None) -> None:
+        """With something to go `under` it, it is part of a tall page."""
         super().__init__()
         self._store = store
         self.bars, self.waterfall = bound(store, Bars), bound(store, WaterfallPlot)
@@ -50,9 +52,13 @@ class EvidenceView(QWidget):
         )
         right = column(row(self._heading, None, self.clear), self._form, self.verdict, self.remarks)
         right.addWidget(self.waterfall, 1)
-        both = row(margin=4, spacing=8)
+        both = (row if under is None else column)(margin=4, spacing=8)
         both.addLayout(left, 1)
         both.addLayout(right, 1)
+        if under is not None:
+            self.bars.setFixedHeight(280)
+            self.waterfall.setFixedHeight(240)
+            both.addWidget(under)
         self.setLayout(both)
         StoreObserver(store, self, self._refresh)
 

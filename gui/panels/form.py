@@ -5,8 +5,9 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFormLayout, QLayout, QSizePolicy, QWidget
 
 from engine.project.page import Page
-from gui.layout import holding, label
-from gui.store import Store, StoreObserver
+from gui.layout import holding
+from gui.observer import StoreObserver
+from gui.store import Store
 
 Applies = Callable[[Page], object]
 
@@ -19,7 +20,7 @@ class Form(QWidget):
         self.store = store
         self._rows: list[tuple[QWidget, Applies]] = []
         self._form = QFormLayout(self)
-        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setContentsMargins(8, 2, 8, 6)
         self._form.setVerticalSpacing(4)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -34,11 +35,6 @@ class Form(QWidget):
         else:
             self._form.addRow(widget)
         self._rows.append((widget, applies))
-
-    def add_heading(self, text: str, applies: Applies) -> None:
-        heading = label(text, "heading")
-        heading.setContentsMargins(0, 4, 0, 0)
-        self.add("", heading, applies)
 
     def show_values(self, page: Page) -> None:
         raise NotImplementedError

@@ -2,13 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.project.guesses import Guess, guesses
 from engine.scheduler import attempt
-from gui.layout import as_tip, button, column, holding, row
+from gui.layout import button, column, holding, label, row
 from gui.store import Store
 
 MOST_LINES = 3  # Until the user asks for the rest. Questions are always shown.
@@ -19,14 +17,13 @@ class GuessStrip(QWidget):
 
     def __init__(self, store: Store) -> None:
         super().__init__()
-        self._store, self._lines = store, column(spacing=0)
-        self._lines.setContentsMargins(8, 1, 4, 1)
+        self._store, self._lines = store, column(spacing=3)
+        self._lines.setContentsMargins(10, 3, 4, 3)
         self._guesses: tuple[Guess, ...] = ()
         self._shown: object = None
         self._opened, self._shows_all = store.opened, False
         self.setLayout(self._lines)
         self.setAccessibleName("Guesses")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
         store.changed.connect(self._refresh)
 
@@ -38,7 +35,7 @@ class GuessStrip(QWidget):
             self._opened, self._shows_all, self._guesses = store.opened, False, ()
         outcome = attempt(lambda: guesses(store.results))
         self.setEnabled(not outcome.is_pending)
-        if not outcome.is_pending:  # Until then the old lines hold the canvas still.
+        if not outcome.is_pending:  # Until then the old lines hold the results still.
             self._guesses = outcome.value or ()
         self.setVisible(bool(self._guesses) and not store.theme.is_large)
         if (shown := ([g.text for g in self._guesses], self._shows_all)) != self._shown:
@@ -58,11 +55,13 @@ class GuessStrip(QWidget):
                 button(answer, "", partial(self._answer, place, answer), "link")
                 for answer in guess.answers
             )
-            line = row(Sentence(guess.text, guess.is_question), *answers, None)
-            if others and place == places[-1]:
-                text = "Fewer ▴" if self._shows_all else f"{others} more ▾"
-                line.addWidget(button(text, "Show or hide the other guesses", self._fold, "link"))
+            line = row(*answers)
+            line.insertWidget(0, label(guess.text, "strong" * guess.is_question, wrap=True), 1)
             self._lines.addWidget(holding(line))
+        if others:
+            text = "Fewer ▴" if self._shows_all else f"{others} more ▾"
+            more = button(text, "Show or hide the other guesses", self._fold, "link")
+            self._lines.addWidget(holding(row(None, more)))
 
     def _answer(self, place: int, answer: str) -> None:
         self._store.edit(answer, partial(self._guesses[place].answered, answer))
@@ -70,22 +69,3 @@ class GuessStrip(QWidget):
     def _fold(self) -> None:
         self._shows_all = not self._shows_all
         self._refresh()
-
-
-class Sentence(QLabel):
-    """Plain text that is cut short in a narrow window, so that its buttons stay in reach."""
-
-    def __init__(self, text: str, bold: bool) -> None:
-        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
-        font = self.font()
-        font.setBold(bold)
-        self.setFont(font)
-        self.setToolTip(as_tip(text))
-        self.setMinimumWidth(40)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        cut = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1
-        )
-        with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, cut)

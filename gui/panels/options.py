@@ -104,7 +104,6 @@ class Options(Form):
             model = store.results.available(lambda: store.results.model)
             return model is not None and len(model.gaussians) > 1
 
-        self.add_heading("MODEL", lambda page: page.has_rows)
         self.add(
             "Divisor",
             self.divisor,

@@ -10,9 +10,10 @@ from engine.project import classes
 from engine.scheduler import Pending
 from gui.binding import bound
 from gui.layout import SidePanel, action_button, column, holding, label, row, set_role
+from gui.observer import StoreObserver
 from gui.panels.card import Card
 from gui.panels.priors import PriorsBar
-from gui.store import Store, StoreObserver
+from gui.store import Store
 
 
 class Parameters(SidePanel):
@@ -31,9 +32,9 @@ class Parameters(SidePanel):
         self._add = action_button(actions["add class"])
         self._cards = column(spacing=2)
         self._body = holding(column(self.priors, self.columns, self._cards, row(self._add, None)))
-        heading = row(label("PARAMETERS", "heading"), None, self.standing)
-        heading.setContentsMargins(0, 4, 0, 0)
-        self.fill(column(heading, self.figures, self._body, None, margin=8, spacing=2))
+        content = column(self.figures, self._body, None, spacing=2)
+        content.setContentsMargins(8, 0, 8, 8)
+        self.fill(content)
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:

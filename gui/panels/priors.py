@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFrame
 
 from engine.models.model import Model
 from engine.project import classes, edits
-from engine.project.page import NOISE_STYLE, Page
+from engine.project.page import Page
+from engine.project.view import NOISE_STYLE
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint

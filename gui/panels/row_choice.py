@@ -24,8 +24,9 @@ from gui.layout import (
     open_dialog,
     row,
 )
+from gui.observer import StoreObserver
 from gui.panels.condition import ConditionDialog
-from gui.store import Store, StoreObserver
+from gui.store import Store
 
 
 def ask_condition(parent: QWidget, store: Store, old: Condition | None = None) -> None:
@@ -77,7 +78,9 @@ class _Words(QToolButton):
 class RowChooser(QWidget):
     """Two buttons, and under them a line for each reason why rows are left out."""
 
-    def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
+    def __init__(
+        self, store: Store, actions: Mapping[str, QAction], tools: tuple[str, ...]
+    ) -> None:
         super().__init__()
         self._store = store
         self._shown: object = None
@@ -85,8 +88,8 @@ class RowChooser(QWidget):
         self._count = label(role="muted")
         self._acts = [action_button(actions[key]) for key in ("exclude", "include")]
         self._selection = holding(row(self._count, None, *self._acts))
-        tools = (action_button(actions[key], role="") for key in ("filter", "lasso"))
-        self.setLayout(column(row(label("Rows"), None, *tools), self._reasons, self._selection))
+        buttons = (action_button(actions[key], role="") for key in tools)
+        self.setLayout(column(row(label("Rows"), None, *buttons), self._reasons, self._selection))
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:

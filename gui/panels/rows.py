@@ -1,4 +1,4 @@
-"""The Rows tab: the table with the model's verdicts, to sort, select, type in and paste into."""
+"""The Rows view: the table with the model's verdicts, to sort, select, type in and paste into."""
 
 from collections.abc import Mapping
 
@@ -24,10 +24,11 @@ from engine.project.scene import NO_ROWS
 from engine.sheets import Sheet, as_text
 from engine.stats.arrays import Ints
 from gui.layout import action_button, button, column, label, row
+from gui.observer import StoreObserver
 from gui.panels.heading import offer_heading
-from gui.panels.row_choice import can_exclude
+from gui.panels.row_choice import RowChooser
 from gui.panels.row_model import RowModel
-from gui.store import Store, StoreObserver
+from gui.store import Store
 
 MOST_COPIED = 20_000
 Keys = QKeySequence.StandardKey
@@ -139,22 +140,13 @@ class RowsTab(QWidget):
         self._delete = button("Delete rows", "Delete the selected rows", self.grid.erase)
         self._count = label(role="muted")
         self._unlock = action_button(actions["unlock"])
-        self._acts = [action_button(actions[key]) for key in ("exclude", "include")]
         header = self.grid.horizontalHeader()
         header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         header.customContextMenuRequested.connect(self._offer_renaming)
-        strip = row(
-            self._unlock,
-            self.doubtful,
-            self.only,
-            *self._acts,
-            self._delete,
-            None,
-            self._count,
-            margin=3,
-            spacing=6,
-        )
-        self.setLayout(column(strip, self.grid, spacing=0))
+        self.chooser = RowChooser(store, actions, tools=("filter",))
+        self.chooser.setContentsMargins(6, 3, 3, 0)
+        parts = self._unlock, self.doubtful, self.only, self._delete, None, self._count
+        self.setLayout(column(self.chooser, row(*parts, margin=3, spacing=6), self.grid, spacing=0))
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
@@ -177,11 +169,11 @@ class RowsTab(QWidget):
         finally:
             self._refreshing = False
         self._unlock.setVisible(store.page.table is not None)
-        for act, exclude in zip(self._acts, (True, False), strict=True):
-            act.setVisible(can_exclude(store, exclude))
+        self.chooser.setVisible(store.page.table is not None)
         self._delete.setVisible(self.model.editable)
         self._delete.setEnabled(bool(len(selection)))
-        self._count.setText(f"{counted(len(selection), 'row')} selected" if len(selection) else "")
+        is_uncounted = len(selection) and store.page.table is None
+        self._count.setText(f"{counted(len(selection), 'row')} selected" if is_uncounted else "")
 
     def _show(self, listing: Listing) -> None:
         store, header = self._store, self.grid.horizontalHeader()

@@ -1,4 +1,4 @@
-"""The Scores tab: true errors for drawn data, and validation for a table."""
+"""The Scores section: true errors for drawn data, and validation for a table."""
 
 from collections.abc import Mapping
 
@@ -7,23 +7,23 @@ from PySide6.QtWidgets import QWidget
 
 from engine.project import edits
 from engine.project.assessment import METHODS
-from engine.project.sections import SCORES, sheets_of
 from gui.binding import bound
 from gui.controls import Choice, NumberField
 from gui.layout import action_button, column, holding, label, row
+from gui.observer import StoreObserver
 from gui.panels.sheets import SheetView
 from gui.plot.roc import RocPlot
-from gui.store import Store, StoreObserver
+from gui.store import Store
 
 
 class Scores(QWidget):
     """The sheets of scores, with the choice of validation and of the threshold."""
 
-    def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
+    def __init__(self, store: Store, actions: Mapping[str, QAction], sheets: SheetView) -> None:
         super().__init__()
         self._store = store
         StoreObserver(store, self, self._refresh)
-        self.sheets = SheetView(store, "Scores", lambda: sheets_of(SCORES, store.explanation))
+        self.sheets = sheets
         self.method = Choice(
             store, "the validation", lambda page, way: edits.with_source(page, validation=way)
         )
@@ -40,13 +40,14 @@ class Scores(QWidget):
         )
         self.positive.setMinimumContentsLength(7)
         self.threshold.setToolTip("It is predicted when its posterior is above this threshold")
-        self._cut = holding(row(label("Positive"), self.positive, label("above"), self.threshold))
-        self._strip = holding(
-            row(self.method, action_button(actions["test file"]), None, self._cut, margin=3)
-        )
+        cut = label("Positive"), self.positive, label("above"), self.threshold
+        self._cut = holding(row(*cut, None))
+        method = row(self.method, action_button(actions["test file"]), None)
+        self._strip = holding(column(method, self._cut))
+        self._strip.setContentsMargins(10, 2, 10, 2)
         self.roc = bound(store, RocPlot)
-        self.roc.setFixedWidth(196)
-        self.setLayout(row(column(self._strip, self.sheets, spacing=0), self.roc, spacing=0))
+        self.roc.setFixedSize(300, 260)
+        self.setLayout(column(self._strip, self.sheets, self.roc, spacing=0))
 
     def _refresh(self) -> None:
         store, page = self._store, self._store.page

@@ -1,5 +1,6 @@
 """Sheets of numbers, painted side by side. Light enough to redraw on every frame of a drag."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -23,10 +24,10 @@ from engine.messages import InputError
 from engine.scheduler import Pending
 from engine.sheets import Sheet, as_latex, as_text, formatted
 from gui.layout import reason
-from gui.store import Store, StoreObserver
+from gui.observer import StoreObserver
+from gui.store import Store
 
 MARGIN, GAP, PADDING = 10, 26, 12
-NUMBER = "−0.00000"  # Columns of numbers are at least this wide, so that they hold still.
 WIDEST = 420
 FORMS = {"Copy for a spreadsheet": as_text, "Copy as LaTeX": as_latex}
 
@@ -39,20 +40,28 @@ class _Placed:
     lines: list[list[str]]  # The header, then the rows.
     edges: list[int]  # Of the columns, from the sheet's left.
     box: QRect
+    tails: list[int]  # In each column, the widest part of a number from its point on.
 
 
 class SheetView(QAbstractScrollArea):
     """Shows the sheets that `ask` gives. A click on a count selects the rows behind it."""
 
-    def __init__(self, store: Store, name: str, ask: Callable[[], Iterable[Sheet]]) -> None:
+    def __init__(
+        self, store: Store, name: str, ask: Callable[[], Iterable[Sheet]], grows: bool = False
+    ) -> None:
+        """One that `grows` is as tall as its sheets, for a page that scrolls around it."""
         super().__init__()
-        self._store, self._ask = store, ask
+        self._store, self._ask, self._grows = store, ask, grows
         self.sheets: list[Sheet] = []
         self.problem, self._opened = "", store.opened
         self._placed: list[_Placed] = []
+        self._steady: dict[str, list[int]] = {}
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        bars = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            bars.ScrollBarAlwaysOff if grows else bars.ScrollBarAlwaysOn
+        )
         for bar in (self.verticalScrollBar(), self.horizontalScrollBar()):
             bar.setSingleStep(20)
         StoreObserver(store, self, self._refresh)
@@ -61,8 +70,10 @@ class SheetView(QAbstractScrollArea):
         if self._opened != self._store.opened:
             self._opened = self._store.opened
             self.verticalScrollBar().setValue(0)
+        if not self._store.in_gesture:
+            self._steady.clear()
         # In a gesture, the sheets below the view wait until the release.
-        edge = self._scroll.y() + self.viewport().height()
+        edge = self._scroll.y() + self.viewport().visibleRegion().boundingRect().bottom()
         in_view = sum(placed.box.top() < edge for placed in self._placed)
         needed = max(in_view, 1) if self._store.in_gesture and not self.problem else None
         self.sheets, self.problem, self._placed = [], "", []
@@ -85,11 +96,20 @@ class SheetView(QAbstractScrollArea):
         """Beside the last sheet if there is room, and otherwise below them all."""
         room, font = self.viewport().width() - MARGIN, self.font().toString()
         lines = [[formatted(cell) for cell in cells] for cells in (sheet.header, *sheet.rows)]
-        widths = [0] * max(map(len, lines))
+        heads, tails, words = ([0] * max(map(len, lines)) for _ in range(3))
         for cells, texts in zip((sheet.header, *sheet.rows), lines, strict=True):
             for index, (cell, text) in enumerate(zip(cells, texts, strict=True)):
-                steady = isinstance(cell, float) and len(text) <= len(NUMBER)
-                widths[index] = max(widths[index], _width(NUMBER if steady else text, font))
+                if isinstance(cell, str):
+                    words[index] = max(words[index], _width(text, font))
+                else:
+                    tail = _tail(text, font)
+                    heads[index] = max(heads[index], _width(text, font) - tail)
+                    tails[index] = max(tails[index], tail)
+        widths = [max(word, a + b) for word, a, b in zip(words, heads, tails, strict=True)]
+        if old := self._steady.get(sheet.title):  # In a drag, columns may widen but never jitter.
+            widths = [*map(max, widths, old), *widths[len(old) :]]
+        if self._store.in_gesture:
+            self._steady[sheet.title] = widths
         edges = list(accumulate((min(width, WIDEST) + PADDING for width in widths), initial=0))
         caption = max(_width(line, font) + 2 for line in sheet.caption.split("\n"))
         worded = min(caption, WIDEST, room - MARGIN)
@@ -98,7 +118,7 @@ class SheetView(QAbstractScrollArea):
         box = QRect(MARGIN, self._bottom, width, height + _height(sheet.caption, width, font))
         if self._placed and (last := self._placed[-1].box).right() + GAP + width <= room:
             box.moveTo(last.right() + GAP, last.top())
-        self._placed.append(_Placed(sheet, lines, edges, box))
+        self._placed.append(_Placed(sheet, lines, edges, box, tails))
         return box
 
     @property
@@ -108,6 +128,10 @@ class SheetView(QAbstractScrollArea):
     def _fit_scroll_bars(self) -> None:
         right, view = max((p.box.right() for p in self._placed), default=0), self.viewport()
         self.horizontalScrollBar().setMaximum(max(right - view.width(), 0))
+        if self._grows:
+            bar = self.horizontalScrollBar().sizeHint().height() * (right > view.width())
+            self.setFixedHeight(self._bottom + bar if self._placed else 0)
+            return
         self.verticalScrollBar().setMaximum(max(self._bottom - view.height(), 0))
         self.verticalScrollBar().setEnabled(self._bottom > view.height())
         self.verticalScrollBar().setPageStep(view.height())
@@ -127,7 +151,7 @@ class SheetView(QAbstractScrollArea):
         return (placed.sheet, row, column) if is_cell else None
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        visible = self.viewport().rect().translated(self._scroll)
+        visible = event.rect().translated(self._scroll)
         with QPainter(self.viewport()) as painter:
             painter.translate(-self._scroll)
             for placed in self._placed:
@@ -156,6 +180,8 @@ class SheetView(QAbstractScrollArea):
                     else metrics.elidedText(whole, Qt.TextElideMode.ElideRight, WIDEST)
                 )
                 x = placed.edges[index + 1] - PADDING - _width(text, font) if index else 0
+                if index and number and not isinstance(placed.sheet.rows[number - 1][index], str):
+                    x -= placed.tails[index] - _tail(text, font)
                 painter.drawText(left + x, y, text)
             if not number:
                 painter.fillRect(
@@ -210,6 +236,11 @@ def _metrics(description: str) -> QFontMetrics:
 @lru_cache(maxsize=4096)
 def _width(text: str, font: str) -> int:
     return _metrics(font).horizontalAdvance(text)
+
+
+@lru_cache(maxsize=4096)
+def _tail(number: str, font: str) -> int:
+    return _width(re.sub(r"^[^.e%]*", "", number), font)
 
 
 @lru_cache(maxsize=256)

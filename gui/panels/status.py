@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QMessageBox, QProgressBar, QSizePolicy, QStatusBar
 from engine.messages import Notes
 from engine.project.guesses import guesses, other_notes
 from gui.layout import as_tip, button, holding, label, message_box, open_dialog, row, set_role
-from gui.store import Store, StoreObserver
+from gui.observer import StoreObserver
+from gui.store import Store
 
 
 class Status(QStatusBar):

@@ -9,16 +9,15 @@ from engine.project.page import Page
 from engine.project.sections import working_sheets
 from gui.controls import NumberField
 from gui.layout import column, holding, label, row
-from gui.panels.em import EmControls
+from gui.observer import StoreObserver
 from gui.panels.sheets import SheetView
-from gui.player import Player
-from gui.store import Store, StoreObserver
+from gui.store import Store
 
 
 class Working(QWidget):
-    """The sheets of working, under the probe's place or the controls of EM."""
+    """The sheets of working, under the probe's place."""
 
-    def __init__(self, store: Store, player: Player) -> None:
+    def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
         self.sheets = SheetView(store, "Working", lambda: working_sheets(store.explanation))
@@ -28,10 +27,9 @@ class Working(QWidget):
         ]
         for field in self.probe:
             field.setFixedWidth(80)
-        self._em = EmControls(store, player)
-        tip = self._tip = label("or click the canvas. Click a point to explain that row.", "muted")
+        tip = self._tip = label("or click the canvas or a point", "muted")
         self._strip = holding(row(label("Probe"), *self.probe, tip, None, margin=3, spacing=6))
-        self.setLayout(column(self._strip, self._em, self.sheets, spacing=0))
+        self.setLayout(column(self._strip, self.sheets, spacing=0))
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
@@ -39,7 +37,6 @@ class Working(QWidget):
         explanation = store.explanation
         probe = store.results.available(lambda: explanation.probe if explanation.at_probe else None)
         self._strip.setVisible(probe is not None and not store.page.stepping)
-        self._em.setVisible(store.page.stepping is not None)
         self._tip.setVisible(store.tool == "handles")
         if probe is not None:
             self.probe[1].setVisible(len(probe) > 1)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QPainter, QShowEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
 
 from engine.messages import InputError
-from engine.project.page import Style
+from engine.project.view import Style
 from engine.scheduler import Pending
 from engine.stats.arrays import Floats
 from gui.layout import reason

@@ -9,7 +9,7 @@ from engine.messages import InputError, counted
 from engine.models.grid import Cell, Criterion
 from engine.models.settings import ANY_COMPONENTS
 from engine.project.comparison import Comparison
-from engine.project.page import Style
+from engine.project.view import Style
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from engine.stats.families import FAMILIES

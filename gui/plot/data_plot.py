@@ -9,8 +9,9 @@ from PySide6.QtGui import QPainter
 
 from engine.analysis.projection import Projection
 from engine.project import edits
-from engine.project.page import NOISE_STYLE, Layer, Page
+from engine.project.page import Page
 from engine.project.scene import NO_ROWS, ProjectedModel
+from engine.project.view import NOISE_STYLE, Layer
 from engine.scheduler import attempt
 from engine.stats.arrays import Floats
 from gui.plot.frame import Drag, Frame, Grip, snapped
@@ -185,7 +186,7 @@ class DataPlot(Plot):
         at = frame.at(probe[0], probe[-1])
         if self.dimension == 1:
             at[1] = height
-        hint = "Drag the probe. The Working tab explains the posterior there."
+        hint = "Drag the probe. Working explains the posterior there."
         return [Grip("probe", at, hint, "Move the probe", drag)]
 
     def click_background(self, click: Drag) -> None:

@@ -7,8 +7,9 @@ from PySide6.QtGui import QPainter
 from engine.analysis.error import Regions
 from engine.analysis.fields import curves, normals
 from engine.project import edits
-from engine.project.page import Page, Style
+from engine.project.page import Page
 from engine.project.scene import ProjectedModel
+from engine.project.view import Style
 from engine.sheets import formatted, percent
 from engine.stats.arrays import Floats
 from gui.plot import paint, rug
@@ -206,7 +207,7 @@ class Densities(LinePlot):
                 # In a tail, beside the cut-off, since that is where the error is.
                 near = min(50 * theme.scale, (right - left) / 2)
                 x = {0: right - near, len(errors) - 1: left + near}.get(region, (left + right) / 2)
-                at, words = (x, frame.at(0, 0)[1] - 4), f"error {percent(errors[region], 3)}"
+                at, words = (x, frame.at(0, 0)[1] - 4), f"error {percent(errors[region])}"
                 paint.text(painter, at, words, theme.ink, (0.5, 1), faded(theme.paper, 0.75))
 
     @property

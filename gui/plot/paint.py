@@ -21,7 +21,7 @@ from PySide6.QtGui import (
     QPolygonF,
 )
 
-from engine.project.page import NOISE_STYLE
+from engine.project.view import NOISE_STYLE
 from engine.stats.arrays import Floats, Ints
 from gui.theme import Theme, faded
 

@@ -34,6 +34,7 @@ class Plot(BasePlot):
     refused = Signal(object)  # The error that stopped a drag.
     rows_selected = Signal(object)
     hinted = Signal(str)  # About what is under the pointer; empty for nothing.
+    view_asked = Signal(str)  # The name of the view to put on the canvas.
 
     roams: tuple[bool, bool] = (False, False)  # The axes that pan and zoom.
 
@@ -141,7 +142,9 @@ class Plot(BasePlot):
         self._light(self._find(self.pixel_of(event.position())))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self._pressed is None:
+        if not any(self.roams):
+            event.ignore()  # The page around it scrolls.
+        elif self._pressed is None:
             self.zoom(0.9985 ** event.angleDelta().y(), self.pixel_of(event.position()))
 
     def leaveEvent(self, event: QEvent) -> None:

@@ -6,7 +6,8 @@ from PySide6.QtGui import QPainter
 
 from engine.analysis.surface import likelihood_surface, normal_likelihood
 from engine.project import edits
-from engine.project.page import Page, Style
+from engine.project.page import Page
+from engine.project.view import Style
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip

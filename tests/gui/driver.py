@@ -13,9 +13,12 @@ from PySide6.QtWidgets import (
     QGraphicsObject,
     QLineEdit,
     QMessageBox,
+    QScrollArea,
 )
 
 from gui.dialogs.figure_size import FigureSize
+from gui.panels.fold import Fold
+from gui.panels.results import applicable
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 SHIFT, CTRL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
@@ -54,7 +57,7 @@ class Driver:
 
     @property
     def plot(self):
-        return self.window.canvas.views.plot
+        return self.window.canvas.plot
 
     def example(self, key):
         self.command(f"example {key}")
@@ -74,7 +77,7 @@ class Driver:
         return self.at(self.plot, self.plot.frame.pixels(np.array(place, float)))
 
     def grip(self, key, plot=None):
-        plot = plot or self.plot
+        self.reveal(plot := plot or self.plot)
         return self.at(plot, next(grip.at for grip in plot.grips() if grip.key == key))
 
     def mean(self, name):
@@ -107,6 +110,7 @@ class Driver:
 
     def click(self, target, at=None, settle=True):
         if not isinstance(target, QPoint):
+            self.reveal(target, at)
             assert target.isVisible()
             assert target.isEnabled()
             handle, top = target.window().windowHandle(), target.window()
@@ -138,6 +142,7 @@ class Driver:
         self.key(Qt.Key.Key_Return)
 
     def choose(self, box, text):
+        self.reveal(box)
         index = box.findText(text)
         assert index >= 0, text
         box.showPopup()
@@ -145,12 +150,43 @@ class Driver:
         QTest.keyClick(box.view(), Qt.Key.Key_Return)
         self.activate()
 
+    def places(self):
+        """The names of the views, tabs and sections that are on offer."""
+        bars = self.window.canvas.bar, self.window.reading.bar
+        tabs = [b.tabText(i) for b in bars for i in range(b.count()) if b.isTabVisible(i)]
+        return tabs + [section.title for section in applicable(self.store)]
+
     def tab(self, name):
-        bar = self.window.tabs.tabBar()
-        index = next(i for i in range(bar.count()) if bar.tabText(i) == name)
-        assert bar.isTabVisible(index), name
-        self.click(bar, bar.tabRect(index).center())
-        return self.window.tabs.made[name]
+        """Go to a view of the canvas, a tab of the reading pane, or a section of Results."""
+        assert name in self.places(), name
+        for pane in (self.window.canvas, self.window.reading):
+            for index in range(pane.bar.count()):
+                if pane.bar.tabText(index) == name:
+                    self.click(pane.bar, pane.bar.tabRect(index).center())
+                    return pane.made[name]
+        page = self.tab("Results")
+        if not (fold := page.folds[name]).is_open:
+            self.click(fold.toggle)
+        page.verticalScrollBar().setValue(fold.y())
+        self.settle()
+        return fold.body
+
+    def visit_all(self):
+        for name in (names := self.places()):
+            self.tab(name)
+        self.tab("Plane")
+        return names
+
+    def reveal(self, widget, at=None):
+        """Unfold and scroll until a widget can be reached."""
+        around = widget
+        while around := around.parentWidget():
+            is_inside = isinstance(around, Fold) and around.body is not None
+            if is_inside and not around.is_open and around.body.isAncestorOf(widget):
+                self.click(around.toggle)
+            elif isinstance(around, QScrollArea) and around.widget().isAncestorOf(widget):
+                place = widget.mapTo(around.widget(), at or widget.rect().center())
+                around.ensureVisible(place.x(), place.y(), 0, 20)
 
     def click_cell(self, view, sheet, row, column):
         spots = (

@@ -11,7 +11,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
 from gui.dialogs.pairing import PairingDialog
-from gui.dialogs.pairs import Pairs
 from gui.dialogs.preview import Preview
 from tests.gui.driver import CTRL, LEFT, PLAIN
 from tests.helpers import DATA, SAMPLES
@@ -32,7 +31,7 @@ def test_a_file_is_dropped_or_pasted(user):
         435,
     )
     QApplication.clipboard().setText("size\n1,5\n2,5\n2\n6,5\n")
-    user.window.canvas.views.current.bars.setFocus()
+    user.window.canvas.plane.current.bars.setFocus()
     user.key(Qt.Key.Key_V, CTRL)
     assert user.store.results.data.x.tolist() == [[1.5, 2.5, 2, 6.5]]
 
@@ -113,7 +112,7 @@ def test_bad_input_is_named_and_changes_nothing(user, tmp_path):
 
 def test_columns_are_ticked_and_never_change_with_the_model(user):
     user.example("penguins")
-    columns = user.window.data_panel.columns.list
+    columns = user.window.side.data.columns.list
     box = columns.visualItemRect(columns.topLevelItem(0))
     user.click(columns.viewport(), box.topLeft() + QPointF(10, box.height() / 2).toPoint())
     assert "“island” holds text" in user.plot.problem
@@ -123,14 +122,6 @@ def test_columns_are_ticked_and_never_change_with_the_model(user):
     ]
     assert len(user.tab("Evidence").bars.places) == 3
     assert user.tab("Scores").sheets.sheets[0].rows[0][1] == "–"
-
-
-def test_a_pair_is_chosen_from_the_overview(user):
-    user.example("penguins")
-    user.push("Overview of pairs…")
-    pairs = user.dialog(Pairs).findChildren(type(user.button("Fit")))
-    user.click(next(b for b in pairs if b.accessibleName() == "body_mass_g against bill_depth_mm"))
-    assert user.store.scene.projection.titles == ("bill_depth_mm", "body_mass_g")
 
 
 def test_validation_and_a_confusion_cell_that_selects_its_rows(user):
@@ -158,7 +149,7 @@ def test_rows_sort_by_doubt_and_share_their_selection(user):
 
 
 def test_the_threshold_moves_the_boundary(user):
-    user.type(user.window.data_panel.rows, "2000")
+    user.type(user.window.side.data.rows, "2000")
     user.push("Keep sample")
     scores, boundary = user.tab("Scores"), np.vstack(user.plot.boundary)
     user.drag(user.grip("threshold", scores.roc), -12, 40)
@@ -208,7 +199,7 @@ def test_figures(user, tmp_path, key):
     user.command("copy figure")
     assert (
         QImage(tmp_path / "f.png").size()
-        == user.window.canvas.views.size() * 2
+        == user.window.canvas.plane.size() * 2
         == QApplication.clipboard().image().size()
     )
     assert (tmp_path / "f.pdf").read_bytes().startswith(b"%PDF")
@@ -224,14 +215,13 @@ def test_every_tab_shows_a_loaded_model_whose_rows_are_all_deleted(user, tmp_pat
     user.push(title)
     user.with_file(tmp_path / "model.json", "export json")
     user.open(tmp_path / "model.json")
-    grid, tabs = user.tab("Rows").grid, user.window.tabs
+    grid = user.tab("Rows").grid
     user.click(grid.viewport(), grid.visualRect(grid.model().index(0, 0)).center())
     user.key(Qt.Key.Key_A, CTRL)
     user.key(Qt.Key.Key_Delete)
     assert user.page.is_imported
     assert len(user.page.table) == 0
-    for index in filter(tabs.isTabVisible, range(tabs.count())):
-        user.tab(tabs.tabText(index))
+    user.visit_all()
     if title == "Mixture":
         assert user.tab("Scores").sheets.sheets[0].rows[0][2:] == [0, "–"]
 
@@ -242,9 +232,9 @@ def test_a_class_too_thin_for_oblique_axes_is_explained_and_kept(user, axes, dev
     user.example("iris")
     user.push("QDA")
     user.tab("Working")
-    for card in user.window.parameters.cards:
+    for card in user.window.side.parameters.cards:
         user.type(card.deviations[0], deviation)
-    box = user.window.data_panel.axes
+    box = user.window.canvas.plane.axes
     columns, edited = box.currentText(), user.held
     user.choose(box, axes)
     assert "too thin to draw on these axes" in user.plot.problem
@@ -259,7 +249,7 @@ def test_the_positive_class_is_a_choice_that_survives_renaming(user):
     user.type(scores.threshold, "0.1")
     (a, missed), (_, b) = (row[1:] for row in scores.sheets.sheets[1].rows)
     assert f"Sensitivity {b:g}% (B is positive)" in scores.sheets.sheets[1].caption
-    user.type(user.window.parameters.cards[0].name, "Z")
+    user.type(user.window.side.parameters.cards[0].name, "Z")
     assert f"Sensitivity {b:g}% (B is positive)" in scores.sheets.sheets[1].caption
     user.choose(scores.positive, "Z")
     assert f"Sensitivity {a:g}% (Z is positive)" in scores.sheets.sheets[1].caption

@@ -17,7 +17,7 @@ from tests.helpers import DATA
 
 def test_automatic_fills_the_chart_and_a_reopened_project_does_not_search(user, tmp_path):
     user.window.menus.actions["example automatic"].trigger()
-    tab, options = user.window.tabs.made["BIC"], user.window.options
+    tab, options = user.window.reading.results.folds["BIC"].body, user.window.side.options
     user.wait_until(lambda: tab.plot.cells)
     assert tab.plot.is_pending
     assert not tab.compare.isVisible()
@@ -50,7 +50,7 @@ def test_drags_obey_every_family_and_nothing_jumps_in_a_half_turn(user):
     hints = []
     user.store.hinted.connect(hints.append)
     for family in FAMILIES:
-        user.choose(user.window.data_panel.family, family.label)
+        user.choose(user.window.side.data.family, family.label)
         start, centre = user.grip(("end", 0, 0)), user.mean("A")
         arm, before = np.array((start - centre).toTuple()), user.held.covariances
         user.press(start)
@@ -69,7 +69,7 @@ def test_drags_obey_every_family_and_nothing_jumps_in_a_half_turn(user):
 
 @pytest.mark.parametrize("degrees", [60, 120])
 def test_shared_axes_follow_one_fast_turn(user, degrees):
-    user.choose(user.window.data_panel.family, BY_CODE["VVE"].label)
+    user.choose(user.window.side.data.family, BY_CODE["VVE"].label)
     start, centre, before = user.grip(("end", 0, 0)), user.mean("A"), user.held.covariances
     turn = rotation(np.radians(degrees))
     to = centre + QPoint(*np.round(turn @ (start - centre).toTuple()).astype(int).tolist())
@@ -82,7 +82,7 @@ def test_shared_axes_follow_one_fast_turn(user, degrees):
 @pytest.mark.parametrize("axes", ["Two columns", "Principal axes"])
 def test_drags_obey_each_family_as_automatic_fitted_it(user, axes):
     user.example("automatic")
-    user.choose(user.window.data_panel.axes, axes)
+    user.choose(user.window.canvas.plane.axes, axes)
     chart = user.tab("BIC").plot
     for family in FAMILIES:
         next(grip for grip in chart.grips() if grip.key == (family, 2)).click(None)
@@ -106,7 +106,7 @@ def test_drags_obey_each_family_as_automatic_fitted_it(user, axes):
 
 def test_a_classifier_of_mixtures_has_its_own_count_and_family(user):
     user.example("iris")
-    before, options = user.page.settings.mixture, user.window.options
+    before, options = user.page.settings.mixture, user.window.side.options
     user.push("MDA")
     user.type(options.components, "2")
     user.choose(options.family, EEE.label)
@@ -118,7 +118,7 @@ def test_a_classifier_of_mixtures_has_its_own_count_and_family(user):
 def test_noise_is_under_more(user):
     user.example("clusters")
     user.push("Fit")
-    noise = user.window.options.noise
+    noise = user.window.side.options.noise
     assert not noise.isVisible()
     user.push("More ▸")
     user.choose(noise, "Yes")
@@ -128,7 +128,7 @@ def test_noise_is_under_more(user):
 def test_merging_separating_and_undo(user):
     user.example("clusters")
     user.push("Fit")
-    menu = user.window.options.merge.menu()
+    menu = user.window.side.options.merge.menu()
 
     def pick(text):
         menu.popup(QPoint(50, 50))

@@ -142,7 +142,7 @@ def test_a_renamed_column_is_shown_so_and_can_be_typed_in(iris):
     tab = rename(iris, "Sepal", "cm")
     assert iris.plot.getAxis("bottom").labelText == "Sepal (cm)"
     assert tab.model.headerData(tab.model.first_own, Qt.Orientation.Horizontal) == "Sepal (cm)"
-    columns = iris.window.data_panel.columns.list
+    columns = iris.window.side.data.columns.list
     item = columns.topLevelItem(0)
     assert item.text(0) == "Sepal (cm)"
     iris.click(columns.viewport(), QPoint(10, columns.visualItemRect(item).center().y()))

@@ -67,7 +67,7 @@ def test_constraints_are_felt(user, key):
 
 def test_handles_work_for_grams_against_millimetres(user):
     user.example("penguins")
-    user.choose(user.window.data_panel.up, "body_mass_g")
+    user.choose(user.window.canvas.plane.up, "body_mass_g")
     end, before = user.grip(("end", 2, 1)), user.held.covariances[2]
     user.drag(end, 25, 20)
     assert (user.grip(("end", 2, 1)) - end).toTuple() == pytest.approx((25, 20), abs=1)
@@ -117,14 +117,14 @@ def test_pan_zoom_and_fit_to_view(user):
 
 def test_the_priors_bar_shifts_prior_between_neighbours(user):
     user.example("bayes")
-    bar = user.window.parameters.priors
+    bar = user.window.side.parameters.priors
     user.drag(user.grip(1, bar), -40, 0)
     shift = 40 / bar.frame.width
     assert_allclose(user.held.priors, [0.2, 0.5 - shift, 0.3 + shift])
 
 
 def test_fields_take_fractions_and_explain_the_impossible(user):
-    card = user.window.parameters.cards[0]
+    card = user.window.side.parameters.cards[0]
     user.type(card.means[0], "1/3")
     assert user.held.means[0, 0] == 1 / 3
     assert card.means[0].text() == repr(1 / 3)
@@ -148,7 +148,7 @@ def test_fields_take_fractions_and_explain_the_impossible(user):
 
 def test_classes_keep_their_look_as_others_come_and_go(user):
     user.push("Add a class")
-    cards = user.window.parameters.cards
+    cards = user.window.side.parameters.cards
     user.type(cards[2].name, "<b>new")
     user.click(cards[0].remove)
     assert [(style.name, style.slot) for style in user.store.scene.draggable.styles] == [
@@ -160,7 +160,7 @@ def test_classes_keep_their_look_as_others_come_and_go(user):
 
 
 def test_the_sample_can_be_resized_redrawn_and_kept(user):
-    user.type(user.window.data_panel.rows, "50,000")
+    user.type(user.window.side.data.rows, "50,000")
     first = user.store.results.model.gaussians
     user.push("Resample")
     assert 0 < np.abs(user.store.results.model.gaussians.means - first.means).max() < 0.1
@@ -197,7 +197,7 @@ def test_the_legend_leaves_the_corner_that_a_class_is_dropped_in(user):
 @pytest.mark.parametrize("mean", [-1e99, -1e20, 1e20])
 def test_the_view_holds_classes_too_narrow_for_their_place(user, example, mean):
     user.example(example)
-    for card in user.window.parameters.cards:
+    for card in user.window.side.parameters.cards:
         for field in card.means:
             user.type(field, str(mean))
     user.push("Fit to view")

@@ -58,7 +58,7 @@ def test_save_asks_before_replacing_a_project_that_changed_on_disk(user, tmp_pat
     if reopened:
         user.open(path)
     write_project(path, Project.of(edits.resampled(user.page, size=77)))
-    user.type(user.window.data_panel.rows, "55")
+    user.type(user.window.side.data.rows, "55")
     user.key(Qt.Key.Key_S, CTRL)
     assert "changed on disk" in user.answer("Cancel")
     assert (read_project(path).page.source.size, user.window.isWindowModified()) == (77, True)
@@ -74,7 +74,7 @@ def test_save_asks_before_replacing_a_project_that_changed_on_disk(user, tmp_pat
 def test_both_versions_can_be_kept_on_quitting(user, tmp_path):
     user.with_file(path := tmp_path / "work.covary", "save")
     write_project(path, Project.of(edits.resampled(user.page, size=77)))
-    user.type(user.window.data_panel.rows, "55")
+    user.type(user.window.side.data.rows, "55")
     user.window.close()
     user.click(user.button("Save", user.dialog()))
     mine = tmp_path / "mine.covary"

@@ -67,7 +67,7 @@ def test_the_likelihood_of_a_normal_counts_the_cells_below_a_limit(user):
 
 def test_a_ceiling_is_declared_from_the_menu_of_a_column(user):
     user.example("gaps")
-    columns = user.window.data_panel.findChild(QTreeWidget)
+    columns = user.window.side.data.findChild(QTreeWidget)
     user.click(columns.viewport(), QPoint(columns.viewport().width() - 10, 6))
     menu = QApplication.activePopupWidget()
     menu.setActiveAction(next(a for a in menu.actions() if a.text() == "Censor at a ceiling…"))
@@ -85,7 +85,7 @@ def opened(user, tmp_path, **columns):
 
 
 def column_menu(user, name, entry):
-    columns = user.window.data_panel.findChild(QTreeWidget)
+    columns = user.window.side.data.findChild(QTreeWidget)
     (item,) = columns.findItems(name, Qt.MatchFlag.MatchExactly)
     at = QPoint(columns.viewport().width() - 10, columns.visualItemRect(item).center().y())
     user.click(columns.viewport(), at)
@@ -101,7 +101,7 @@ def lines(user):
 
 def test_the_guess_of_a_label_outlasts_a_change_of_columns(user):
     user.open(DATA / "iris.csv")
-    columns = user.window.data_panel.findChild(QTreeWidget)
+    columns = user.window.side.data.findChild(QTreeWidget)
     user.click(columns.viewport(), QPoint(10, 8))
     assert len(user.page.settings.columns) == 3
     user.push("Use no label")

@@ -15,14 +15,6 @@ from gui.panels.options import Options
 from tests.helpers import DATA, naive_posteriors
 
 
-def visit_tabs(user):
-    bar = user.window.tabs.tabBar()
-    names = [bar.tabText(i) for i in range(bar.count()) if bar.isTabVisible(i)]
-    for name in names:
-        user.tab(name)
-    return names
-
-
 def sheet(user, title):
     return next(s for s in working_sheets(user.store.explanation) if s.title.startswith(title))
 
@@ -39,11 +31,15 @@ def test_latent_classes_are_dragged_locked_stepped_and_saved(user, tmp_path):
     fit = user.store.results.fit
     assert fit.log_likelihood == pytest.approx(-3104.698, abs=1e-3)
     assert not user.window.findChild(Options).family.isVisible()
-    assert visit_tabs(user) == ["Working", "Scores", "EM", "BIC", "Rows"]
+    assert {"Scores", "EM", "BIC", "Boundary"}.intersection(user.visit_all()) == {
+        "Scores",
+        "EM",
+        "BIC",
+    }
     _, counts, phi, *_ = sheet(user, "The chances").rows[0]
     hits, total = map(float, counts.split(" / "))
     assert hits / total == pytest.approx(phi, abs=1e-3)
-    bars = user.window.canvas.views.current.bars
+    bars = user.window.canvas.plane.current.bars
     column, level = place = bars.places[0]
     user.drag(user.grip(("bar", place, 1), bars), -round(bars.frame.scale[0] / 2), 0)
     dragged = user.store.results.model.discrete[column].phi[1, level]
@@ -58,7 +54,7 @@ def test_latent_classes_are_dragged_locked_stepped_and_saved(user, tmp_path):
     _, counts, phi, *_ = sheet(user, "The chances").rows[0]
     hits, total = map(float, counts.split(" / "))
     assert hits / total == pytest.approx(phi, abs=1e-4)
-    visit_tabs(user)
+    user.visit_all()
     again = reopened(user, tmp_path / "votes.covary").model
     assert again.discrete[column].phi == pytest.approx(stepped.discrete[column].phi)
 
@@ -71,20 +67,20 @@ def test_a_table_of_answers_has_latent_classes_whose_model_file_scores_it(user, 
     fit = user.store.results.fit
     assert fit.model.columns == votes.columns
     assert len(fit.model.names) > 1
-    visit_tabs(user)
+    user.visit_all()
     posteriors = user.store.scene.scored.posteriors
     user.with_file(tmp_path / "model.json", "export json")
     user.open(tmp_path / "model.json")
     assert user.page.is_imported
     assert user.store.scene.scored.posteriors == pytest.approx(posteriors)
-    visit_tabs(user)
+    user.visit_all()
 
 
 def test_answers_colour_the_points_of_a_mixed_model(user):
     user.example("clusters")
     user.store.edit("Island", lambda page: edits.with_column(page, "island"))
     user.settle()
-    assert "Evidence" in visit_tabs(user)
+    assert "Evidence" in user.visit_all()
     scene, model = user.store.scene, user.store.results.model
     rows = np.flatnonzero(scene.sample.complete)
     by_numbers = naive_posteriors(model.gaussians, scene.sample.x.T[rows]).T
@@ -93,7 +89,7 @@ def test_answers_colour_the_points_of_a_mixed_model(user):
     assert scene.points.classes[rows].tolist() == joint.argmax(axis=0).tolist()
     user.command("move")
     user.command("move")
-    visit_tabs(user)
+    user.visit_all()
 
 
 def test_a_few_points_are_labelled_and_the_rest_follow(user, tmp_path):
@@ -102,7 +98,7 @@ def test_a_few_points_are_labelled_and_the_rest_follow(user, tmp_path):
     user.open(path)
     user.command("unlock")
     user.push("Relabel")
-    brush = user.window.canvas.brush
+    brush = user.window.canvas.plane.tools.brush
     for index, place in enumerate([(38, 188), (50, 196), (47, 215)]):
         if index:
             user.choose(brush, brush.itemText(brush.count() - 1))
@@ -113,7 +109,7 @@ def test_a_few_points_are_labelled_and_the_rest_follow(user, tmp_path):
     assert 3 <= scene.points.labelled.sum() == (data.y >= 0).sum() < 60
     species = np.unique(penguins["species"].to_numpy(), return_inverse=True)[1]
     assert adjusted_rand_index(cross_table(species, scene.points.classes, 3, 3, None)) > 0.85
-    assert visit_tabs(user) == ["Working", "Boundary", "Scores", "EM", "Rows"]
+    assert {"Scores", "EM", "BIC", "Boundary"}.difference(user.visit_all()) == {"BIC"}
     assert user.store.assessment.performance(user.page.settings.kind).accuracy > 0.9
     assert sum(row[1] for row in sheet(user, "Counts and means").rows) == pytest.approx(342)
     means = user.held.means
@@ -125,7 +121,7 @@ def test_unlabelled_rows_are_offered_and_stepped(user, kind):
     user.open(DATA / "penguins_few_labels.csv")
     user.command(kind)
     assert user.store.results.fit.rows == 6
-    assert "EM" not in visit_tabs(user)
+    assert "EM" not in user.visit_all()
     user.push("Learn from unlabelled rows")
     fit = user.store.results.fit
     assert fit.rows == 342
@@ -134,7 +130,7 @@ def test_unlabelled_rows_are_offered_and_stepped(user, kind):
     user.push("E-step")
     assert sheet(user, "E-step").rows[0][3:] == [1, 0, 0]
     user.push("M-step")
-    visit_tabs(user)
+    user.visit_all()
     assert user.page.settings.mixture.components is None
     end = Results(user.page).timeline.at(10_000)
     assert end.log_likelihood == pytest.approx(fit.log_likelihood)
@@ -144,14 +140,14 @@ def test_unlabelled_rows_are_offered_and_stepped(user, kind):
 
 def test_merged_latent_classes_name_the_parts_whose_odds_are_drawn(user):
     user.example("latent")
-    user.type(user.window.options.components, "3")
+    user.type(user.window.side.options.components, "3")
     model = user.store.results.model
     user.store.edit("Merge", lambda page: clusters.merge(page, model, 0, 1))
     user.settle()
     shown = [label.text() for label in user.window.findChildren(QLabel) if label.isVisible()]
     assert {"Part 1", "Part 2"} <= set(shown)
     assert not any("Gaussian" in text for text in shown)
-    plot = user.window.canvas.views.current.waterfall
+    plot = user.window.canvas.plane.current.waterfall
     title = plot.getAxis("bottom").label
     favoured, rival = plot.steps.classes
     names = "Cluster 1 + 2 (Part 1)", "Cluster 1 + 2 (Part 2)", "Component 3"

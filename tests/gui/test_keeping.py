@@ -87,7 +87,7 @@ sys.exit(application.main(sys.argv[2:]))
 
 def test_work_comes_back_after_the_process_is_killed(user, tmp_path):
     body = (
-        "user.type(user.window.parameters.cards[0].means[0], '4.25'); "
+        "user.type(user.window.side.parameters.cards[0].means[0], '4.25'); "
         "user.wait_until(lambda: any(recovery.data_folder().glob('*/*.covary'))); "
         "os.kill(os.getpid(), 9)"
     )
@@ -102,7 +102,7 @@ def test_work_comes_back_after_the_process_is_killed(user, tmp_path):
 
 def test_closing_in_the_middle_of_a_fit_exits_cleanly(tmp_path):
     body = (
-        "user.example('qda'); user.type(user.window.data_panel.rows, '2000000'); "
+        "user.example('qda'); user.type(user.window.side.data.rows, '2000000'); "
         "user.push('Mixture', settle=False); "
         "user.wait_until(lambda: any('EM' in t.title for t in user.store.worker.tasks.values())); "
         "user.window.close_unasked()"
@@ -112,10 +112,10 @@ def test_closing_in_the_middle_of_a_fit_exits_cleanly(tmp_path):
 
 
 def test_a_long_fit_shows_progress_leaves_the_window_live_and_can_be_cancelled(user):
-    user.type(user.window.data_panel.rows, "1000000")
+    user.type(user.window.side.data.rows, "1000000")
     user.push("Keep sample")
     user.click(user.button("Mixture"))
-    user.window.options.components.setFocus()
+    user.window.side.options.components.setFocus()
     user.key(Qt.Key.Key_A, CTRL)
     user.write("5-20\r")
     user.wait_until(user.window.status.cancel.isVisible)
@@ -131,15 +131,15 @@ def test_a_long_fit_shows_progress_leaves_the_window_live_and_can_be_cancelled(u
 
 
 def test_scores_of_a_large_table_lag_and_the_handle_does_not(user):
-    user.type(user.window.data_panel.rows, "1000000")
+    user.type(user.window.side.data.rows, "1000000")
     user.push("Keep sample")
     start, before = user.mean("A"), user.held.means[0, 0]
     user.press(start)
     user.move(start + QPoint(40, 0))
     assert user.plot.draggable.gaussians.means[0, 0] > before
-    assert user.window.parameters.figures.text().endswith("accuracy …")
+    assert user.window.side.parameters.figures.text().endswith("accuracy …")
     user.release(start + QPoint(40, 0))
-    assert "%" in user.window.parameters.figures.text()
+    assert "%" in user.window.side.parameters.figures.text()
 
 
 def test_hidden_tabs_do_no_work(user):
@@ -169,12 +169,12 @@ def test_the_gallery_and_presentation_mode(user):
     assert user.page.probe == (3.4,)
     user.key(Qt.Key.Key_F5)
     assert user.window.isFullScreen()
-    assert not user.window.parameters.isVisible()
+    assert not user.window.side.parameters.isVisible()
     user.drag(user.mean("A"), -20, 0)
     user.key(Qt.Key.Key_PageDown)
     assert (user.window.session.example, user.dialog(QMessageBox)) == ("lda", None)
     user.key(Qt.Key.Key_Escape)
-    assert user.window.parameters.isVisible()
+    assert user.window.side.parameters.isVisible()
 
 
 @pytest.mark.parametrize("key", ["penguins", "five-points", "spam", "likelihood"])
@@ -206,7 +206,7 @@ def test_scoring_another_table_never_overwrites_the_project(user, tmp_path):
 
 def test_saving_takes_what_is_being_typed_and_quitting_waits_for_it(user, tmp_path):
     user.with_file(tmp_path / "work", "save")
-    user.click(user.window.parameters.cards[0].means[0])
+    user.click(user.window.side.parameters.cards[0].means[0])
     user.write("9")
     user.window.menus.actions["save"].trigger()
     user.window.close_unasked()

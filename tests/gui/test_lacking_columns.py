@@ -56,9 +56,7 @@ def test_a_column_that_the_model_needs_is_named(user, tmp_path, key, place, name
 def test_any_other_leaves_every_tab_working(user, tmp_path, place):
     write_project(path := tmp_path / "p.covary", Project.of(lacking(example("iris"), place)))
     user.open(path)
-    bar = user.window.tabs.tabBar()
-    for index in filter(bar.isTabVisible, range(bar.count())):
-        user.tab(bar.tabText(index))
+    user.visit_all()
     assert (user.window.session.path, user.dialog(), user.plot.problem) == (path, None, "")
     if place.startswith("test"):
         with pytest.raises(InputError, match="has no column"):

@@ -135,7 +135,7 @@ class Monkey:
             self.drag_from(start) if grip.drag else self.user.click(start)
 
     def drag_anywhere(self):
-        plot = self.user.window.canvas.views.current
+        plot = self.user.window.canvas.plane.current
         start = plot.mapTo(self.user.window, self.point_in(plot))
         self.drag_from(start) if self.random.random() < 0.6 else self.user.click(start)
 
@@ -163,10 +163,7 @@ class Monkey:
             self.drag_from(slider.mapTo(self.user.window, self.point_in(slider)))
 
     def switch_tab(self):
-        tabs = self.user.window.tabs
-        self.user.tab(
-            self.pick([tabs.tabText(i) for i in range(tabs.count()) if tabs.isTabVisible(i)])
-        )
+        self.user.tab(self.pick(self.user.places()))
 
     def poke_list(self):
         if view := self.pick([self.widget(kind) for kind in (QTreeWidget, QTableView, SheetView)]):
@@ -202,8 +199,8 @@ class Monkey:
             self.user.example(self.pick(["mda", "noise"]))
 
     def start_em(self):
-        if (em := self.user.window.tabs.made.get("EM")) and em.isVisible():
-            self.pick(list(em.controls.starts.values())).trigger()
+        if (em := self.user.window.canvas.transport).isVisible():
+            self.pick(list(em.starts.values())).trigger()
 
     def clear_away(self):
         """Stop any playing, and dismiss whatever has popped up."""

@@ -12,13 +12,6 @@ def cards(user):
     return user.window.findChild(Parameters).cards
 
 
-def visit_every_tab(user):
-    bar = user.window.tabs.tabBar()
-    for index in range(bar.count()):
-        if bar.isTabVisible(index) and bar.tabText(index) != "BIC":
-            user.tab(bar.tabText(index))
-
-
 def test_a_drawn_class_gains_and_loses_a_gaussian(user):
     user.example("qda")
     before = user.held
@@ -43,7 +36,7 @@ def test_only_mda_follows_the_bends_and_its_classes_can_be_edited(user):
     _, bayes, *others, mda = user.tab("Scores").sheets.sheets[0].rows[0]
     assert bayes < mda < bayes + 0.01 < min(others) - 0.1
     assert user.plot.boundary
-    visit_every_tab(user)
+    user.visit_all()
     user.command("keep")
     assert user.store.results.model.component_names == ("A", "A 2", "B", "B 2")
     user.drag(user.mean("B 2"), 0, 20)
@@ -53,7 +46,7 @@ def test_only_mda_follows_the_bends_and_its_classes_can_be_edited(user):
     assert_allclose(user.held.means, edited.means[[2, 3, 0, 1]])
     user.type(cards(user)[0].prior, "0.8")
     assert_allclose(user.store.results.model.priors, [0.8, 0.2])
-    visit_every_tab(user)
+    user.visit_all()
 
 
 def test_noise_is_shown_and_keeps_its_share(user):
@@ -72,7 +65,7 @@ def test_noise_is_shown_and_keeps_its_share(user):
     user.click(cards(user)[0].remove)
     assert user.store.results.model.noise == noise
     assert user.held.priors.sum() == pytest.approx(1 - noise.prior)
-    visit_every_tab(user)
+    user.visit_all()
 
 
 @pytest.mark.parametrize("columns", [1, 2])
@@ -88,9 +81,9 @@ def test_a_merged_cluster_is_one_class_with_locks_for_each_gaussian(user, column
     assert user.mean("A 2") != user.mean("A")
     user.click(cards(user)[1].locks["means"])
     assert [lock.component for lock in user.page.settings.mixture.locks] == [2]
-    visit_every_tab(user)
+    user.visit_all()
     user.command("draw")
     user.discard()
     assert user.store.results.data.classes == ("A", "B")
     assert user.held.priors.sum() == pytest.approx(1)
-    visit_every_tab(user)
+    user.visit_all()

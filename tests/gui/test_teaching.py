@@ -16,13 +16,13 @@ def test_a_normal_is_dragged_pinned_and_fitted(user):
     user.drag(user.mean("All"), 30, 10)
     user.drag(user.grip(("shoulder", 0, 1)), -15, 0)
     mean, deviation = 3 + 30 / scale, 1.8 - 15 / scale
-    current = user.window.tabs.made["Working"].sheets.sheets[0].rows[1]
+    current = user.window.reading.made["Working"].sheets.sheets[0].rows[1]
     assert current[1:4] == pytest.approx(
         [mean, deviation, norm(mean, deviation).logpdf(user.store.results.data.x).sum()]
     )
     user.push("Pin this curve")
     assert user.page.pinned[-1] == pytest.approx((mean, deviation))
-    surface = user.window.canvas.views.current.surface
+    surface = user.window.canvas.plane.current.surface
     scale = surface.frame.scale
     user.drag(user.grip("curve", surface), 20, -20)
     assert_allclose(
@@ -35,7 +35,10 @@ def test_a_normal_is_dragged_pinned_and_fitted(user):
 
 def test_the_probe_runs_through_both_plots_and_can_be_typed(user):
     user.example("bayes")
-    below, working = user.window.canvas.views.current.posteriors, user.window.tabs.made["Working"]
+    below, working = (
+        user.window.canvas.plane.current.posteriors,
+        user.window.reading.made["Working"],
+    )
     assert (below.frame.x, below.frame.width) == (user.plot.frame.x, user.plot.frame.width)
     user.drag(user.grip("probe", below) + QPoint(0, 30), -50, 0)
     assert user.plot.probe[0] == pytest.approx(3.4 - 50 / below.frame.scale[0])
@@ -44,7 +47,7 @@ def test_the_probe_runs_through_both_plots_and_can_be_typed(user):
     working.sheets.setFocus()
     user.key(Qt.Key.Key_C, CTRL)
     assert "\t0.4390821" in QApplication.clipboard().text()
-    user.window.tabs.copy.menu().actions()[1].trigger()
+    user.window.reading.copy.menu().actions()[1].trigger()
     assert r"$0.4391$ \\" in QApplication.clipboard().text()
     assert user.tab("Boundary").sheets[0].rows[1][1:3] == pytest.approx([3.368639, 5.298028])
 
@@ -65,7 +68,7 @@ def test_points_are_added_painted_moved_relabelled_and_erased(user):
     user.click(user.at_data(2, 2))
     assert "at least two classes" in user.plot.problem
     user.drag(user.at_data(2, 4), 0, -100, steps=8)
-    user.choose(user.window.canvas.brush, "New: B")
+    user.choose(user.window.canvas.plane.tools.brush, "New: B")
     user.drag(user.at_data(8, 4), 0, -100, steps=8)
     assert (user.plot.problem, user.dialog()) == ("", None)
     assert np.bincount(user.store.results.data.y).tolist() == [10, 9]
@@ -119,16 +122,16 @@ def test_imported_rows_are_locked_until_unlocked(user):
 def test_em_is_stepped_rewound_and_played(user):
     user.example("five-points")
     em = user.tab("EM")
-    assert not em.controls.m_step.isEnabled()
-    user.click(em.controls.e_step)
+    assert not user.window.canvas.transport.m_step.isEnabled()
+    user.click(user.window.canvas.transport.e_step)
     assert user.store.scene.shares[0, 0] == pytest.approx(0.952574, abs=1e-6)
-    user.click(em.controls.m_step)
+    user.click(user.window.canvas.transport.m_step)
     assert_allclose(user.held.means[:, 0], [2.163613, 6.462345], atol=1e-6)
     assert user.store.scene.shares[0, 0] == pytest.approx(0.952574, abs=1e-6)
     assert em.trace.steps[-1].bound == pytest.approx(-11.511560)
-    user.click(em.controls.rewind)
+    user.click(user.window.canvas.transport.rewind)
     assert user.held.means[:, 0].tolist() == [2, 6]
-    user.click(em.controls.play)
+    user.click(user.window.canvas.transport.play)
     user.wait_until(lambda: not user.window.player.is_playing)
     assert "Converged" in em.status.text()
 
@@ -136,12 +139,12 @@ def test_em_is_stepped_rewound_and_played(user):
 def test_a_drag_mid_run_resumes_from_there_and_locks_hold(user):
     user.example("local-optimum")
     em = user.tab("EM")
-    for step in (em.controls.e_step, em.controls.m_step):
+    for step in (user.window.canvas.transport.e_step, user.window.canvas.transport.m_step):
         user.click(step)
     user.drag(user.mean("Component 2"), 200, 0)
     dragged = user.held
-    user.click(user.window.parameters.cards[1].locks["means"])
-    for step in (em.controls.e_step, em.controls.m_step):
+    user.click(user.window.side.parameters.cards[1].locks["means"])
+    for step in (user.window.canvas.transport.e_step, user.window.canvas.transport.m_step):
         user.click(step)
     assert user.held.means[1].tolist() == dragged.means[1].tolist()
     assert user.held.means[0].tolist() != dragged.means[0].tolist()
@@ -152,7 +155,7 @@ def test_a_drag_mid_run_resumes_from_there_and_locks_hold(user):
 def test_starts_optima_and_the_comparison_with_labels(user):
     user.example("clusters")
     em = user.tab("EM")
-    em.controls.starts["labels"].trigger()
+    user.window.canvas.transport.starts["labels"].trigger()
     user.settle()
     assert user.held.means[0, 0] == pytest.approx(38.79139)
     user.push("Fit")
@@ -191,7 +194,7 @@ def test_a_mixture_follows_drawn_classes_during_a_drag(user):
 
 def test_a_model_is_built_from_bars_and_tried_on_a_case(user):
     user.example("by-hand")
-    view = user.window.canvas.views.current
+    view = user.window.canvas.plane.current
     user.drag(user.grip(("bar", (0, 1), 1), view.bars), -35, 0, CTRL)
     phi = user.store.results.model.discrete[0].phi[1]
     assert phi[1] < 0.85
@@ -204,10 +207,10 @@ def test_a_model_is_built_from_bars_and_tried_on_a_case(user):
 
 def test_a_message_is_tried_and_zero_smoothing_names_the_veto(user):
     user.example("spam")
-    view, data = user.window.canvas.views.current, user.store.results.data
+    view, data = user.window.canvas.plane.current, user.store.results.data
     user.type(view.fields["message"], "claim your prize")
     assert view.verdict.text().startswith("spam 9")
-    slider = user.window.options.smoothing
+    slider = user.window.side.options.smoothing
     user.drag(
         slider.mapTo(user.window, QPoint(slider.width() // 5 + 4, slider.height() // 2)), -80, 0
     )
@@ -237,10 +240,10 @@ def test_em_can_be_stepped_while_presenting(user):
 def test_em_climbs_from_a_start_far_from_every_row(user, mean):
     user.example("five-points")
     em = user.tab("EM")
-    for card in user.window.parameters.cards:
+    for card in user.window.side.parameters.cards:
         user.type(card.means[0], str(mean))
     deviation = np.sqrt(user.held.covariances.max())
-    user.click(em.controls.e_step)
+    user.click(user.window.canvas.transport.e_step)
     start = em.trace.steps[0].log_likelihood
     assert start == pytest.approx(5 * norm.logpdf(0, mean, deviation))
     assert em.trace.frame.y[0] < start < em.trace.frame.y[1]

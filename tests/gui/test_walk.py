@@ -13,7 +13,10 @@ from tests.helpers import DATA
 
 def test_the_whole_walk(user, tmp_path):
     window, store = user.window, user.store
-    card, scores = window.parameters.cards[0], window.tabs.made["Scores"].sheets
+    card, scores = (
+        window.side.parameters.cards[0],
+        window.reading.results.folds["Scores"].body.sheets,
+    )
     assert scores.sheets[0].rows[0][1] == pytest.approx(0.06164, abs=1e-5)
     picture, points = user.plot.grab().toImage(), store.scene.points.at.copy()
 
@@ -49,8 +52,8 @@ def test_the_whole_walk(user, tmp_path):
     line = np.polyfit(measured["year"], measured["bill_length_mm"], 1)
     assert fitted.means[0, 0] == pytest.approx(np.polyval(line, adelie["year"].mean()))
     user.drag(user.mean("Gentoo"), -80, -40)
-    assert window.parameters.standing.text() == "Edited"
-    assert "Training accuracy" in window.parameters.figures.text()
+    assert window.side.parameters.standing.text() == "Edited"
+    assert "Training accuracy" in window.side.parameters.figures.text()
     assert_array_equal(user.held.means[2, 2:], fitted.means[2, 2:])
     user.key(Qt.Key.Key_Z, CTRL)
     assert user.held is fitted

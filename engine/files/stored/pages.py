@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from ...data.conditions import Condition
 from ...data.encoding import encode
-from ...data.headings import Heading
 from ...data.roles import Feature, usual_kind
 from ...data.row_choice import RowChoice, RowIds
 from ...data.table import Table
@@ -29,21 +28,19 @@ from ...project.page import (
     Source,
     State,
     Stepping,
-    Style,
     TableSource,
-    View,
 )
 from ...scheduler import attempt
 from ...stats.families import BY_CODE
 from ...stats.family import Family
 from . import model_reading, model_writing, schema
 from .model_file import SavedModel
+from .views import loaded_view, stored_view
 
 Known = TypeVar("Known")
 
 
 def stored_page(page: Page, place_of: Callable[[Table], int]) -> schema.Page:
-    view = page.view
     return schema.Page(
         _stored_source(page.source, place_of),
         _stored_settings(page.settings, page.table),
@@ -51,15 +48,7 @@ def stored_page(page: Page, place_of: Callable[[Table], int]) -> schema.Page:
         page.probe,
         page.case,
         page.pinned,
-        schema.View(
-            view.axes,
-            view.columns,
-            tuple(sorted(view.hidden)),
-            tuple(schema.Style(style.name, style.slot, style.colour) for style in view.styles),
-            view.box,
-            view.tab,
-            tuple(schema.Heading(h.column, h.name, h.unit) for h in view.headings),
-        ),
+        stored_view(page.view),
         page.title,
         page.caption,
         page.notes,
@@ -68,7 +57,7 @@ def stored_page(page: Page, place_of: Callable[[Table], int]) -> schema.Page:
 
 
 def loaded_page(stored: schema.Page, tables: Sequence[Table]) -> Page:
-    view, source = stored.view, _source(stored.source, tables)
+    source = _source(stored.source, tables)
     page = Page(
         source,
         _settings(stored.settings, source.table if isinstance(source, TableSource) else None),
@@ -76,15 +65,7 @@ def loaded_page(stored: schema.Page, tables: Sequence[Table]) -> Page:
         stored.probe,
         stored.case,
         stored.pinned,
-        View(
-            view.axes,
-            view.columns,
-            frozenset(view.hidden),
-            tuple(Style(style.name, style.slot, style.colour) for style in view.styles),
-            view.box,
-            view.tab,
-            tuple(Heading(h.column, h.name, h.unit) for h in view.headings),
-        ),
+        loaded_view(stored.view),
         stored.title,
         stored.caption,
         stored.notes,

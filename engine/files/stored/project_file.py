@@ -13,7 +13,7 @@ from ...messages import InputError
 from ...project.page import Project
 from ..atomic import reading, replacing
 from ..reading.origins import check_unpacked_size
-from . import schema, version_1
+from . import schema, version_1, version_2
 from .model_reading import parse_json
 from .pages import loaded_page, stored_page
 from .tables import load_table, store_table
@@ -22,7 +22,7 @@ SUFFIX = ".covary"
 INDEX = "project.json"
 MOST_UNPACKED_BYTES = 16 * 2**30
 
-MIGRATIONS = {1: version_1.migrated}  # Each gives the next version's JSON.
+MIGRATIONS = {1: version_1.migrated, 2: version_2.migrated}  # Each gives the next version.
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, LookupError, RuntimeError, ValueError),

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-FORMAT, VERSION = "covary-project", 2
+FORMAT, VERSION = "covary-project", 3
 
 Natural = Annotated[int, Meta(ge=0)]
 Number = Annotated[float, Meta(gt=-1e200, lt=1e200)]
@@ -171,19 +171,50 @@ class Heading(Record, frozen=True):
     unit: str = ""
 
 
-Layer = Literal["shading", "boundary", "ellipses", "points", "densities", "weighted", "legend"]
+Layer = Literal[
+    "shading", "boundary", "ellipses", "points", "densities", "weighted", "legend",
+    "grid", "fitted", "arrows",
+]  # fmt: skip
+Length = Annotated[float, Meta(gt=0, le=1000)]
+
+
+class Profile(Record, frozen=True):
+    """The choices of the Profile view."""
+
+    standardised: bool = True
+    by_separation: bool = False
+    rows: bool = False
+
+
+class Figure(Record, frozen=True):
+    """How one plot is exported."""
+
+    plot: str
+    title: str = ""
+    x_title: str | None = None
+    y_title: str | None = None
+    legend: Literal["auto", "top left", "top right", "bottom left", "bottom right", "none"] = "auto"
+    size: tuple[Length, Length] | None = None
+    unit: Literal["cm", "in"] = "cm"
+    dpi: Annotated[int, Meta(ge=1, le=2400)] = 300
+    greyscale: bool = False
 
 
 class View(Record, frozen=True):
     """How a page is shown."""
 
-    axes: Literal["columns", "discriminant", "principal"] = "columns"
+    axes: Literal["best", "columns", "discriminant", "principal"] = "columns"
     columns: tuple[str, ...] = ()
     hidden: tuple[Layer, ...] = ("densities",)
     styles: tuple[Style, ...] = ()
     box: tuple[tuple[Number, Number], ...] | None = None
     tab: str | None = None
     headings: tuple[Heading, ...] = ()
+    shown: Literal["Plane", "Pairs", "Profile", "Parameters", "Rows"] = "Plane"
+    slice_row: Natural | None = None
+    pairs: tuple[str, ...] = ()
+    profile: Profile = Profile()
+    figures: tuple[Figure, ...] = ()
 
 
 class Cell(Record, frozen=True):

@@ -1,14 +1,29 @@
-"""The sections of each tab, in order. A section yields its sheets, or none if it does not apply."""
+"""The sections of Results and the working, in order."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
 from ...sheets import Sheet
 from ..explanation import Explanation
 from . import boundaries, chosen, clusters, em_step, left_out, scores, working
 
-Section = Callable[[Explanation], Iterable[Sheet]]
+Writer = Callable[[Explanation], Iterable[Sheet]]  # Yields nothing where it does not apply.
 
-WORKING: tuple[Section, ...] = (
+
+@dataclass(frozen=True)
+class Section:
+    """One part of Results."""
+
+    title: str
+    writers: tuple[Writer, ...]
+    applies: Callable[[Explanation], object]
+    is_open: bool = True  # Otherwise it costs nothing until the user unfolds it.
+
+    def sheets(self, about: Explanation) -> Iterator[Sheet]:
+        return sheets_of(self.writers, about)
+
+
+WORKING: tuple[Writer, ...] = (
     working.summary,
     working.posteriors,
     working.expected_values,
@@ -18,13 +33,36 @@ WORKING: tuple[Section, ...] = (
     left_out.rows_left_out,
     working.estimation,
 )
-STEPPING: tuple[Section, ...] = (
+STEPPING: tuple[Writer, ...] = (
     em_step.responsibilities,
     em_step.new_estimates,
     working.expected_values,
 )
-BOUNDARY: tuple[Section, ...] = (boundaries.equations, boundaries.linear_scores)
-SCORES: tuple[Section, ...] = (
+
+
+def _has_boundary(about: Explanation) -> bool:
+    page = about.page
+    has_true_one = page.is_drawn and len(about.results.truth.names) > 1
+    return about.scene.dimension > 0 and (has_true_one or not page.settings.kind.has_one_class)
+
+
+def _has_scores(about: Explanation) -> bool:
+    return about.page.has_rows and not about.page.settings.kind.has_one_class
+
+
+def _has_bars_off_the_canvas(about: Explanation) -> bool:
+    results = about.results
+    data = None if about.page.table is None else results.available(lambda: results.data)
+    model = about.page.parameters
+    has_bars = model and model.discrete if data is None else data.discrete
+    return bool(has_bars) and about.scene.dimension > 0
+
+
+def _has_choice(about: Explanation) -> bool:
+    return about.page.settings.kind.finds_components and about.page.has_rows
+
+
+SCORES = (
     chosen.answer,
     scores.true_errors,
     scores.comparison,
@@ -33,11 +71,18 @@ SCORES: tuple[Section, ...] = (
     clusters.against_labels,
     clusters.sizes,
 )
+BOUNDARY = (boundaries.equations, boundaries.linear_scores)
+RESULTS = (
+    Section("Scores", SCORES, _has_scores),
+    Section("BIC", (), _has_choice),
+    Section("Evidence", (), _has_bars_off_the_canvas),
+    Section("Boundary", BOUNDARY, _has_boundary),
+)
 
 
-def sheets_of(sections: Iterable[Section], explanation: Explanation) -> Iterator[Sheet]:
+def sheets_of(writers: Iterable[Writer], explanation: Explanation) -> Iterator[Sheet]:
     """Lazily, so that sheets out of sight cost a drag nothing."""
-    return (sheet for section in sections for sheet in section(explanation))
+    return (sheet for write in writers for sheet in write(explanation))
 
 
 def working_sheets(explanation: Explanation) -> Iterator[Sheet]:

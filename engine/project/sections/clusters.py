@@ -8,7 +8,7 @@ from ...analysis.metrics import adjusted_rand_index, cross_table
 from ...analysis.scoring import Scored, score
 from ...data.dataset import Dataset
 from ...jobs import job
-from ...sheets import Cell, Sheet, formatted, percent
+from ...sheets import Cell, Share, Sheet, formatted
 from ...stats.arrays import Ints
 from ..explanation import Explanation
 
@@ -67,8 +67,8 @@ def _cross_table(data: Dataset, scored: Scored) -> Ints:
 
 
 @job("Scoring", lambda scored, _: 4 * len(scored.predicted))
-def _sizes(scored: Scored, data: Dataset) -> list[tuple[int, str]]:
+def _sizes(scored: Scored, data: Dataset) -> list[tuple[int, Share]]:
     """The count and share of the rows in each component, then of the atypical ones."""
     counts = np.bincount(scored.predicted, data.counts, len(scored.posteriors)).tolist()
     rows, atypical = sum(counts), data.total(scored.atypical)
-    return [(round(n), percent(n / rows) if rows else "–") for n in (*counts, atypical)]
+    return [(round(n), Share(n / rows if rows else np.nan)) for n in (*counts, atypical)]

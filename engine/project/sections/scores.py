@@ -6,7 +6,7 @@ from functools import partial
 from ...analysis.scoring import strange_columns
 from ...messages import InputError, Notes
 from ...scheduler import attempt
-from ...sheets import Cell, Sheet, percent
+from ...sheets import Cell, Share, Sheet, percent
 from ...stats.arrays import Ints
 from ..explanation import Explanation
 
@@ -49,7 +49,7 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
         name = kind.title + " (edited)" * (scores_edit and kind is in_use and not is_imported)
         outcome = attempt(partial(assessment.performance, kind))
         if found := outcome.value:
-            rates = percent(found.accuracy), percent(1 - found.accuracy)
+            rates = Share(found.accuracy), Share(1 - found.accuracy)
             rows.append([name, *rates, found.errors, found.log_loss])
         else:
             rows.append([name, *[outcome.shown_as(str)] * 4])

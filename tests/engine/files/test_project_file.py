@@ -24,10 +24,11 @@ from engine.models.settings import MixtureSettings
 from engine.project import edits
 from engine.project.assessment import Assessment
 from engine.project.explanation import Explanation
-from engine.project.page import Edited, Fitted, NoData, Project, Style, View
+from engine.project.page import Edited, Fitted, NoData, Project
 from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.project.sections import working_sheets
+from engine.project.view import FigureStyle, ProfileLook, Style, View
 from engine.stats.families import EEE, EEI
 from engine.stats.family import Family
 from tests.helpers import SAMPLES, example, posteriors
@@ -94,7 +95,9 @@ def test_every_field_of_version_1_arrives():
     assert (settings.decision.threshold, state.seed, state.step) == (0.2, 3, 4)
     assert (page.probe, page.case, page.pinned) == ((1.5, 2.5), (("x", "2"),), ((1, 2),))
     styles, box = (Style("low", 4, "#123456"),), ((0, 1), (2, 3))
-    assert page.view == View("principal", ("y", "x"), frozenset({"legend"}), styles, box, "Rows")
+    assert page.view == View(
+        "principal", ("y", "x"), frozenset({"legend"}), styles, box, shown="Rows"
+    )
     assert (page.caption, page.notes) == ("A caption.", ("A guess.",))
     shown_when_saved = [
         [1.997652098594965, 2.746104467773601],
@@ -114,6 +117,14 @@ def test_the_other_sources_and_states_of_version_1_arrive():
     alone = read_project(SAMPLES / "version-1-imported.covary").page
     assert (alone.source, alone.state.is_edited) == (NoData(), True)
     assert alone.state.model.names == ("low", "high")
+
+
+def test_a_project_of_version_2_opens_on_the_same_pages():
+    project = read_project(SAMPLES / "version-2.covary")
+    flowers, drawn = project.pages
+    assert (project.current, drawn.view.tab, drawn.is_drawn) == (1, "Boundary", True)
+    assert (flowers.view.shown, flowers.view.tab, flowers.view.axes) == ("Rows", None, "columns")
+    assert_allclose(Results(flowers).model.gaussians.means[0], [5.006, 3.428, 1.462, 0.246])
 
 
 def left_at_default(value, seen):
@@ -145,7 +156,15 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
     )
     condition = Condition("x", "≥", 1.5, ("a",), (999.0,))
     rows = RowChoice("drop", "x", (condition,), RowIds().marking(np.array([2, 17]), True), (99.0,))
-    edited = edits.with_view(edited, headings=(Heading("x", "Length", "mm"),))
+    edited = edits.with_view(
+        edited,
+        tab="Working",
+        headings=(Heading("x", "Length", "mm"),),
+        slice_row=3,
+        pairs=("y", "x"),
+        profile=ProfileLook(False, True, True),
+        figures=(FigureStyle("Plane", "Title", "Across", "Up", "none", (4, 3), "in", 600, True),),
+    )
     edited = replace(edited, settings=replace(edited.settings, columns=columns, rows=rows))
     options = replace(edited.settings.options, unlabelled="use")
     named = edited.settings.mixture.with_names(full.parameters, edited.settings.columns).named

@@ -1,0 +1,15 @@
+"""Projects of version 2, in which the rows were a tab and not a view."""
+
+from typing import Any
+
+import msgspec
+
+from . import schema
+
+
+def migrated(content: dict[str, Any]) -> dict[str, Any]:
+    msgspec.convert(content, schema.Project)  # Version 3 only adds keys, so damage shows here.
+    for page in content["pages"]:
+        if page.get("view", {}).get("tab") == "Rows":
+            page["view"] |= {"tab": None, "shown": "Rows"}
+    return content | {"version": 3}

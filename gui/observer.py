@@ -1,0 +1,32 @@
+"""Keeps a widget up to date with the store, for no more work than can be seen."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QWidget
+
+from gui.store import Store
+
+
+def is_worth_refreshing(store: Store, widget: QWidget) -> bool:
+    """What is scrolled out of sight waits for the end of a gesture."""
+    return widget.isVisible() and not (store.in_gesture and widget.visibleRegion().isEmpty())
+
+
+class StoreObserver(QObject):
+    """Calls `refresh` whenever the store changes, but only while the widget can be seen."""
+
+    def __init__(self, store: Store, widget: QWidget, refresh: Callable[[], None]) -> None:
+        super().__init__(widget)
+        self._store, self._widget, self._refresh = store, widget, refresh
+        store.changed.connect(self._on_change)
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show:
+            self._refresh()
+        return False
+
+    def _on_change(self) -> None:
+        if is_worth_refreshing(self._store, self._widget):
+            self._refresh()

@@ -1,0 +1,71 @@
+"""The reading pane beside the canvas: Results, Working and EM."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QApplication, QMenu
+
+from engine.sheets import Sheet
+from gui.layout import label, menu_button
+from gui.observer import StoreObserver
+from gui.panels.em import Em
+from gui.panels.guesses import GuessStrip
+from gui.panels.pane import Pane, Tab
+from gui.panels.results import ResultsPage, applicable
+from gui.panels.sheets import FORMS, SheetView
+from gui.panels.working import Working
+from gui.store import Store
+
+
+class Reading(Pane):
+    """Its tabs stand under the page's caption and the guesses about its table."""
+
+    def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
+        self.results = ResultsPage(store, actions)
+        tabs = {
+            "Results": Tab(lambda: self.results, applicable),
+            "Working": Tab(partial(Working, store)),
+            "EM": Tab(partial(Em, store), lambda store: store.page.runs_em),
+        }
+        super().__init__(store, "Reading", tabs)
+        self._opened, self._was_stepping = -1, False
+        self.caption, self.guesses = label(role="muted", wrap=True), GuessStrip(store)
+        self.caption.setContentsMargins(10, 4, 10, 4)
+        self.parts.insertWidget(1, self.caption)
+        self.parts.insertWidget(2, self.guesses)
+        menu = QMenu(self)
+        for text, form in FORMS.items():
+            menu.addAction(text, partial(self._copy, form))
+        self.copy = menu_button("Copy", "Copy every table that is unfolded", menu, role="")
+        self.corner.insertWidget(self.corner.count() - 1, self.copy)
+        self.setMinimumWidth(340)
+        self.chosen.connect(self._choose)
+        StoreObserver(store, self, self._refresh)
+
+    def _refresh(self) -> None:
+        store, page = self._store, self._store.page
+        if store.in_gesture:
+            return
+        wanted, is_new = store.tab, self._opened != store.opened
+        if is_new:
+            wanted = page.view.tab or ("EM" if page.stepping else "Results")
+        elif page.stepping and not self._was_stepping and wanted == "Results":
+            wanted = "EM"
+        self._opened, self._was_stepping = store.opened, page.stepping is not None
+        self.caption.setText(page.caption)
+        self.caption.setVisible(bool(page.caption) and not store.theme.is_large)
+        store.tab = self.show_tab(wanted, "Results", "Working")
+        if is_new:
+            self.results.go_to(wanted)
+        self.copy.setVisible(store.tab != "EM")
+
+    def _choose(self, name: str) -> None:
+        self._store.tab = name
+        self._store.refresh()
+
+    def _copy(self, form: Callable[[Iterable[Sheet]], str]) -> None:
+        views = [view for view in self.findChildren(SheetView) if view.isVisible()]
+        views.sort(key=lambda view: view.mapTo(self, view.rect().topLeft()).y())
+        QApplication.clipboard().setText(form(sheet for view in views for sheet in view.sheets))
+        self._store.hinted.emit("Copied.")
