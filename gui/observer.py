@@ -10,7 +10,18 @@ from gui.store import Store
 
 def is_worth_refreshing(store: Store, widget: QWidget) -> bool:
     """What is scrolled out of sight waits for the end of a gesture."""
-    return widget.isVisible() and not (store.in_gesture and widget.visibleRegion().isEmpty())
+    return widget.isVisible() and not (store.in_gesture and _is_scrolled_away(widget))
+
+
+def _is_scrolled_away(widget: QWidget) -> bool:
+    """`visibleRegion` cannot tell, as it also leaves out what a widget's children cover."""
+    top, bottom = 0, widget.height()
+    while parent := widget.parentWidget():
+        top, bottom = top + widget.y(), bottom + widget.y()
+        if bottom < 0 or top > parent.height():
+            return True
+        widget = parent
+    return False
 
 
 class StoreObserver(QObject):

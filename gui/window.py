@@ -80,6 +80,7 @@ class Window(QMainWindow):
         self._splitter.setSizes([292, 576, 410])
         self.setCentralWidget(self._splitter)
         self.setStatusBar(self.status)
+        self._splitter.setFocus()  # Or the first control would look chosen.
         around = self._toolbar(), self.status, self.menuBar()
         self.appearance.arrange(self.side, self.canvas, self.reading, around)
         self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - QSize(0, 32)))

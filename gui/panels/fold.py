@@ -28,6 +28,7 @@ class Fold(QFrame):
         self.toggle = button(title, "Fold or unfold", self._on_click, "fold")
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.setCheckable(True)
+        self.toggle.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.summary = Sentence("", role="muted")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.heading = row(self.toggle)

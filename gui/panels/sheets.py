@@ -1,16 +1,12 @@
-"""Sheets of numbers, painted side by side. Light enough to redraw on every frame of a drag."""
+"""Sheets of numbers, side by side where there is room, to read, click and copy."""
 
-import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import lru_cache, partial
-from itertools import accumulate, islice
+from functools import partial
+from itertools import islice
 
-from PySide6.QtCore import QPoint, QRect, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import (
     QContextMenuEvent,
-    QFont,
-    QFontMetrics,
     QKeyEvent,
     QKeySequence,
     QMouseEvent,
@@ -22,25 +18,14 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
 
 from engine.messages import InputError
 from engine.scheduler import Pending
-from engine.sheets import Sheet, as_latex, as_text, formatted
+from engine.sheets import Sheet, as_latex, as_text
 from gui.layout import reason
 from gui.observer import StoreObserver
+from gui.panels.sheet_layout import SheetLayout
 from gui.store import Store
 
-MARGIN, GAP, PADDING = 10, 26, 12
-WIDEST = 420
+MARGIN, GAP = 10, 26
 FORMS = {"Copy for a spreadsheet": as_text, "Copy as LaTeX": as_latex}
-
-
-@dataclass(frozen=True)
-class _Placed:
-    """A sheet laid out in pixels."""
-
-    sheet: Sheet
-    lines: list[list[str]]  # The header, then the rows.
-    edges: list[int]  # Of the columns, from the sheet's left.
-    box: QRect
-    tails: list[int]  # In each column, the widest part of a number from its point on.
 
 
 class SheetView(QAbstractScrollArea):
@@ -54,7 +39,7 @@ class SheetView(QAbstractScrollArea):
         self._store, self._ask, self._grows = store, ask, grows
         self.sheets: list[Sheet] = []
         self.problem, self._opened = "", store.opened
-        self._placed: list[_Placed] = []
+        self._placed: list[SheetLayout] = []
         self._steady: dict[str, list[int]] = {}
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -88,38 +73,18 @@ class SheetView(QAbstractScrollArea):
             self._fit_scroll_bars()
         self.viewport().update()
 
-    @property
-    def _line(self) -> int:
-        return self.fontMetrics().height() + 2
-
-    def _place(self, sheet: Sheet) -> QRect:
+    def _place(self, sheet: Sheet) -> None:
         """Beside the last sheet if there is room, and otherwise below them all."""
-        room, font = self.viewport().width() - MARGIN, self.font().toString()
-        lines = [[formatted(cell) for cell in cells] for cells in (sheet.header, *sheet.rows)]
-        heads, tails, words = ([0] * max(map(len, lines)) for _ in range(3))
-        for cells, texts in zip((sheet.header, *sheet.rows), lines, strict=True):
-            for index, (cell, text) in enumerate(zip(cells, texts, strict=True)):
-                if isinstance(cell, str):
-                    words[index] = max(words[index], _width(text, font))
-                else:
-                    tail = _tail(text, font)
-                    heads[index] = max(heads[index], _width(text, font) - tail)
-                    tails[index] = max(tails[index], tail)
-        widths = [max(word, a + b) for word, a, b in zip(words, heads, tails, strict=True)]
-        if old := self._steady.get(sheet.title):  # In a drag, columns may widen but never jitter.
-            widths = [*map(max, widths, old), *widths[len(old) :]]
-        if self._store.in_gesture:
-            self._steady[sheet.title] = widths
-        edges = list(accumulate((min(width, WIDEST) + PADDING for width in widths), initial=0))
-        caption = max(_width(line, font) + 2 for line in sheet.caption.split("\n"))
-        worded = min(caption, WIDEST, room - MARGIN)
-        width = max(edges[-1], int(_width(sheet.title, font) * 1.15), worded)
-        height = self._line * (1 + len(lines) * bool(sheet.rows)) + 10
-        box = QRect(MARGIN, self._bottom, width, height + _height(sheet.caption, width, font))
-        if self._placed and (last := self._placed[-1].box).right() + GAP + width <= room:
-            box.moveTo(last.right() + GAP, last.top())
-        self._placed.append(_Placed(sheet, lines, edges, box, tails))
-        return box
+        right, steady = self.viewport().width() - MARGIN, self._steady.get(sheet.title, ())
+        placed = SheetLayout(sheet, self.font(), max(right - MARGIN, 200), steady)
+        if self._store.in_gesture:  # Columns may widen, but never jitter.
+            self._steady[sheet.title] = placed.widths
+        placed.box.moveTo(MARGIN, self._bottom)
+        if self._placed and sheet.rows and self._placed[-1].sheet.rows:
+            last = self._placed[-1].box
+            if last.right() + GAP + placed.box.width() <= right:
+                placed.box.moveTo(last.right() + GAP, last.top())
+        self._placed.append(placed)
 
     @property
     def _bottom(self) -> int:
@@ -142,13 +107,9 @@ class SheetView(QAbstractScrollArea):
 
     def cell_at(self, at: QPoint) -> tuple[Sheet, int, int] | None:
         """The sheet, the row, and the column not counting the rows' names."""
-        if (placed := self._under(at)) is None:
-            return None
-        inside = at + self._scroll - placed.box.topLeft()
-        row = inside.y() // self._line - 2
-        column = sum(edge <= inside.x() for edge in placed.edges) - 2
-        is_cell = 0 <= row < len(placed.sheet.rows) and 0 <= column < len(placed.edges) - 2
-        return (placed.sheet, row, column) if is_cell else None
+        placed = self._under(at)
+        cell = placed and placed.cell_at(at + self._scroll)
+        return (placed.sheet, *cell) if placed and cell else None
 
     def paintEvent(self, event: QPaintEvent) -> None:
         visible = event.rect().translated(self._scroll)
@@ -156,40 +117,7 @@ class SheetView(QAbstractScrollArea):
             painter.translate(-self._scroll)
             for placed in self._placed:
                 if placed.box.intersects(visible):
-                    self._paint_sheet(painter, placed, visible)
-
-    def _paint_sheet(self, painter: QPainter, placed: _Placed, visible: QRect) -> None:
-        theme, line, metrics, box = self._store.theme, self._line, self.fontMetrics(), placed.box
-        font, bold = self.font().toString(), self.font()
-        bold.setWeight(QFont.Weight.DemiBold)
-        left, y = box.left(), box.top() + metrics.ascent() + 1
-        painter.setFont(bold)
-        painter.setPen(theme.ink)
-        painter.drawText(left, y, placed.sheet.title)
-        painter.setFont(self.font())
-        for number, texts in enumerate(placed.lines if placed.sheet.rows else ()):
-            y += line
-            if not visible.top() <= y <= visible.bottom() + line:
-                continue
-            painter.setPen(theme.ink if number else theme.muted)
-            for index, whole in enumerate(texts):
-                fits = _width(whole, font) <= WIDEST
-                text = (
-                    whole
-                    if fits
-                    else metrics.elidedText(whole, Qt.TextElideMode.ElideRight, WIDEST)
-                )
-                x = placed.edges[index + 1] - PADDING - _width(text, font) if index else 0
-                if index and number and not isinstance(placed.sheet.rows[number - 1][index], str):
-                    x -= placed.tails[index] - _tail(text, font)
-                painter.drawText(left + x, y, text)
-            if not number:
-                painter.fillRect(
-                    left, y + metrics.descent() + 1, placed.edges[-1] - PADDING, 1, theme.rule
-                )
-        painter.setPen(theme.muted)
-        below = QRect(left, y + metrics.descent() + 2, box.width(), box.height())
-        painter.drawText(below, Qt.TextFlag.TextWordWrap, placed.sheet.caption)
+                    placed.paint(painter, self._store.theme, visible)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         sheets, self._placed = [placed.sheet for placed in self._placed], []
@@ -197,7 +125,7 @@ class SheetView(QAbstractScrollArea):
             self._place(sheet)
         self._fit_scroll_bars()
 
-    def _under(self, at: QPoint) -> _Placed | None:
+    def _under(self, at: QPoint) -> SheetLayout | None:
         return next((p for p in self._placed if p.box.contains(at + self._scroll)), None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -224,26 +152,3 @@ class SheetView(QAbstractScrollArea):
             self.copy(as_text)
         else:
             super().keyPressEvent(event)
-
-
-@lru_cache(maxsize=4)
-def _metrics(description: str) -> QFontMetrics:
-    font = QFont()
-    font.fromString(description)
-    return QFontMetrics(font)
-
-
-@lru_cache(maxsize=4096)
-def _width(text: str, font: str) -> int:
-    return _metrics(font).horizontalAdvance(text)
-
-
-@lru_cache(maxsize=4096)
-def _tail(number: str, font: str) -> int:
-    return _width(re.sub(r"^[^.e%]*", "", number), font)
-
-
-@lru_cache(maxsize=256)
-def _height(text: str, width: int, font: str) -> int:
-    room = QRect(0, 0, width, 0)
-    return _metrics(font).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() if text else 0

@@ -134,6 +134,7 @@ def test_validation_and_a_confusion_cell_that_selects_its_rows(user):
     assert user.store.selection.tolist() == [96]
     user.click_cell(scores.sheets, 1, 0, 0)
     assert user.tab("Rows").model.rowCount() == 59
+    user.tab("Plane")
     assert user.plot.selected.shape == (2, 59)
 
 
@@ -145,6 +146,7 @@ def test_rows_sort_by_doubt_and_share_their_selection(user):
     assert user.store.selection.tolist() == [
         user.store.scene.scored.posteriors.max(axis=0).argmin()
     ]
+    user.tab("Plane")
     assert user.plot.selected.shape == (2, 1)
 
 
@@ -223,7 +225,7 @@ def test_every_tab_shows_a_loaded_model_whose_rows_are_all_deleted(user, tmp_pat
     assert len(user.page.table) == 0
     user.visit_all()
     if title == "Mixture":
-        assert user.tab("Scores").sheets.sheets[0].rows[0][2:] == [0, "–"]
+        assert user.tab("Scores").sheets.sheets[0].rows[0][2] == 0
 
 
 @pytest.mark.parametrize("deviation", ["1e12", "1e99"])
@@ -248,9 +250,9 @@ def test_the_positive_class_is_a_choice_that_survives_renaming(user):
     scores = user.tab("Scores")
     user.type(scores.threshold, "0.1")
     (a, missed), (_, b) = (row[1:] for row in scores.sheets.sheets[1].rows)
-    assert f"Sensitivity {b:g}% (B is positive)" in scores.sheets.sheets[1].caption
+    assert f"Sensitivity {b:.1f}% (B is positive)" in scores.sheets.sheets[1].caption
     user.type(user.window.side.parameters.cards[0].name, "Z")
-    assert f"Sensitivity {b:g}% (B is positive)" in scores.sheets.sheets[1].caption
+    assert f"Sensitivity {b:.1f}% (B is positive)" in scores.sheets.sheets[1].caption
     user.choose(scores.positive, "Z")
-    assert f"Sensitivity {a:g}% (Z is positive)" in scores.sheets.sheets[1].caption
+    assert f"Sensitivity {a:.1f}% (Z is positive)" in scores.sheets.sheets[1].caption
     assert (scores.threshold.text(), scores.sheets.sheets[1].rows[1][1]) == ("0.9", missed)

@@ -135,6 +135,7 @@ def rename(user, name, unit):
     retype(dialog.name, name)
     retype(dialog.unit, unit)
     user.answer("OK", HeadingDialog)
+    user.tab("Plane")
     return tab
 
 

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit, QTreeWidget
+from PySide6.QtWidgets import QApplication, QInputDialog, QLabel, QLineEdit, QTreeWidget
 from scipy.stats import norm
 
 from engine import api
@@ -12,7 +12,6 @@ from engine.analysis.surface import normal_likelihood
 from engine.files.stored.project_file import read_project
 from engine.project import edits
 from engine.project.sections.working import expected_values
-from gui.panels.guesses import Sentence
 from tests.helpers import DATA, SAMPLES
 
 
@@ -96,7 +95,7 @@ def column_menu(user, name, entry):
 
 
 def lines(user):
-    return [line.text() for line in user.window.findChildren(Sentence) if line.isVisible()]
+    return [a.text() for a in user.window.reading.guesses.findChildren(QLabel) if a.isVisible()]
 
 
 def test_the_guess_of_a_label_outlasts_a_change_of_columns(user):

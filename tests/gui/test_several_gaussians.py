@@ -33,7 +33,7 @@ def test_a_drawn_class_gains_and_loses_a_gaussian(user):
 
 def test_only_mda_follows_the_bends_and_its_classes_can_be_edited(user):
     user.example("mda")
-    _, bayes, *others, mda = user.tab("Scores").sheets.sheets[0].rows[0]
+    bayes, *others, mda = (row[1] for row in user.tab("Scores").sheets.sheets[0].rows)
     assert bayes < mda < bayes + 0.01 < min(others) - 0.1
     assert user.plot.boundary
     user.visit_all()

@@ -108,8 +108,8 @@ def test_rows_are_typed_and_pasted(user):
 
 def test_imported_rows_are_locked_until_unlocked(user):
     user.example("iris")
-    grid = user.tab("Rows").grid
     user.click(user.at_data(6.9, 2.3))
+    grid = user.tab("Rows").grid
     assert user.store.selection.tolist() == [118]
     grid.setFocus()
     user.key(Qt.Key.Key_Delete)
@@ -138,7 +138,7 @@ def test_em_is_stepped_rewound_and_played(user):
 
 def test_a_drag_mid_run_resumes_from_there_and_locks_hold(user):
     user.example("local-optimum")
-    em = user.tab("EM")
+    user.tab("EM")
     for step in (user.window.canvas.transport.e_step, user.window.canvas.transport.m_step):
         user.click(step)
     user.drag(user.mean("Component 2"), 200, 0)

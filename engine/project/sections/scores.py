@@ -19,13 +19,18 @@ def true_errors(about: Explanation) -> Iterator[Sheet]:
         attempt(partial(about.assessment.true_error, kind))
         for kind in (None, *about.assessment.rivals)
     ]
-    errors: list[Cell] = [one.shown_as(str) if one.value is None else one.value for one in found]
-    best, *others = (one.value for one in found)
-    excess: list[Cell] = ["" if error is None or best is None else error - best for error in others]
+    names = "Bayes (best possible)", *(kind.title for kind in about.assessment.rivals)
+    best = found[0].value
+    rows: list[list[Cell]] = [
+        [name, one.shown_as(str), ""]
+        if one.value is None
+        else [name, one.value, "" if best is None or one is found[0] else one.value - best]
+        for name, one in zip(names, found, strict=True)
+    ]
     yield Sheet(
         "True error",
-        ["", "Bayes (best possible)", *(kind.title for kind in about.assessment.rivals)],
-        [["Error", *errors], ["Above Bayes", "", *excess]],
+        ["Model", "Error", "Above Bayes"],
+        rows,
         "The chance of misclassifying a new row. Each model is fitted to this sample.",
     )
 

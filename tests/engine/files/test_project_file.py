@@ -229,7 +229,7 @@ def rewritten(source, target, change):
 
 def test_a_newer_project_says_so(tmp_path):
     newer = rewritten(
-        SAMPLES / "version-1.covary", tmp_path / "p.covary", lambda index: index | {"version": 3}
+        SAMPLES / "version-1.covary", tmp_path / "p.covary", lambda index: index | {"version": 4}
     )
     with pytest.raises(InputError, match="newer Covary"):
         read_project(newer)
