@@ -18,6 +18,7 @@ from gui.plot.frame import Drag, Frame, Grip, snapped
 from gui.plot.handles import MeanHandle, draw_handle
 from gui.plot.items import LegendEntry
 from gui.plot.plot import Plot
+from gui.plot.readout import coordinates, spread
 from gui.plot.state import PlotState
 from gui.theme import faded
 
@@ -172,7 +173,17 @@ class DataPlot(Plot):
         name = drawn.names[index]
         hint = f"Drag to move the mean of {name}. Shift keeps to one axis, Ctrl snaps, Esc cancels."
         click = None if part == "inside" else lambda _: None
-        return Grip((part, index), at, hint, f"Move {name}", drag, click)
+
+        def readout() -> str:
+            return coordinates("μ", self.state.scene.draggable.gaussians.means[index])
+
+        return Grip((part, index), at, hint, f"Move {name}", drag, click, readout=readout)
+
+    def spread_of(self, index: int) -> str:
+        """The readout of a grip that reshapes this component."""
+        scene = self.state.scene
+        tilts = scene.projection.freedom(scene.draggable.model, index) == "full"
+        return spread(scene.draggable.gaussians.covariances[index], tilts)
 
     def probe_grips(self, height: float = 0.0) -> list[Grip]:
         """In one column the probe is a line, and is grabbed at the `height` given."""
@@ -183,11 +194,14 @@ class DataPlot(Plot):
         def drag(motion: Drag) -> Page:
             return replace(page, probe=tuple(motion.moved(probe, frame).tolist()))
 
+        def readout() -> str:
+            return "" if self.probe is None else coordinates("x", self.probe)
+
         at = frame.at(probe[0], probe[-1])
         if self.dimension == 1:
             at[1] = height
         hint = "Drag the probe. Working explains the posterior there."
-        return [Grip("probe", at, hint, "Move the probe", drag)]
+        return [Grip("probe", at, hint, "Move the probe", drag, readout=readout)]
 
     def click_background(self, click: Drag) -> None:
         """Select the row under the pointer; with none there, put the probe there."""

@@ -1,5 +1,7 @@
 """The canvas for one column: density curves to drag, over the rows."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
@@ -273,4 +275,5 @@ class Densities(LinePlot):
         name, at = drawn.names[index], self._shoulder_place(drawn, index, side, frame)
         hint = f"Drag to set the standard deviation of {name}. Ctrl snaps."
         sideways = Qt.CursorShape.SizeHorCursor
-        return Grip(("shoulder", index, side), at, hint, f"Reshape {name}", drag, cursor=sideways)
+        key, readout = ("shoulder", index, side), partial(self.spread_of, index)
+        return Grip(key, at, hint, f"Reshape {name}", drag, cursor=sideways, readout=readout)

@@ -102,6 +102,7 @@ class Grip:
     click: Callable[[Drag], object] | None = None
     cursor: Qt.CursorShape = Qt.CursorShape.SizeAllCursor
     acts_on_press: bool = False
+    readout: Callable[[], str] | None = None  # Its value now, which is written beside it.
 
 
 def nearest(grips: list[Grip], pixel: Floats, reach: float = REACH) -> Grip | None:

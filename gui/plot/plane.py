@@ -1,6 +1,7 @@
 """The canvas for two or more columns."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -285,6 +286,7 @@ class Plane(DataPlot):
 
         hint += sharing(drawn.model, index)
         name, cursors = f"Reshape {drawn.names[index]}", Qt.CursorShape
-        if end is None:
-            return Grip(("outline", index), at, hint, name, drag, cursor=cursors.SizeFDiagCursor)
-        return Grip(("end", index, end), at, hint, name, drag, cursor=cursors.CrossCursor)
+        key = ("outline", index) if end is None else ("end", index, end)
+        cursor = cursors.SizeFDiagCursor if end is None else cursors.CrossCursor
+        readout = partial(self.spread_of, index)
+        return Grip(key, at, hint, name, drag, cursor=cursor, readout=readout)

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QInputEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QInputEvent, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 
 from engine.messages import InputError
 from engine.project.page import Page
@@ -13,6 +13,7 @@ from engine.scheduler import Pending
 from engine.stats.arrays import Floats
 from gui.plot.axes import BasePlot
 from gui.plot.frame import Drag, Grip, nearest
+from gui.plot.readout import draw_readout
 from gui.plot.state import PlotState
 
 SLACK = 3.0  # A press that moves less than this many pixels is a click.
@@ -44,6 +45,7 @@ class Plot(BasePlot):
         self._picked: Hashable = None
         self._held: Grip | None = None
         self._pressed: Floats | None = None
+        self._pointer: Floats = np.zeros(2)
         self._moved = False
         super().__init__(state, name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -58,6 +60,21 @@ class Plot(BasePlot):
 
     def click_background(self, click: Drag) -> None:
         pass
+
+    def readout(self) -> tuple[Floats, str] | None:
+        """The place and the value of the grip that is held, or was picked with Tab."""
+        grip = self._held or self._picked_grip()
+        words = grip and grip.readout and self.state.results.available(grip.readout)
+        return (self._pointer if self._held else grip.at, words) if grip and words else None
+
+    def drawForeground(self, painter: QPainter, _: QRectF | QRect) -> None:
+        """Over the legend too."""
+        if readout := self.readout():
+            painter.save()
+            painter.translate(self.box.scenePos())
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            draw_readout(painter, self.frame, *readout, self.theme)
+            painter.restore()
 
     def propose(self, name: str, page: Page) -> None:
         """Ask for this page, as one step of undo."""
@@ -108,10 +125,11 @@ class Plot(BasePlot):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None or event.button() == Qt.MouseButton.RightButton:
             return
-        pixel = self._pressed = self.pixel_of(event.position())
+        pixel = self._pointer = self._pressed = self.pixel_of(event.position())
         self._picked, self._moved = None, False
         self._held = self._find(pixel) if event.button() == Qt.MouseButton.LeftButton else None
         self._light(self._held)
+        self.redraw()
         if self._held and self._held.acts_on_press:
             self._moved = True
             self._preview(self._held, _drag(event, pixel, pixel))
@@ -124,6 +142,7 @@ class Plot(BasePlot):
         if start is None:
             self._light(self._find(pixel))
             return
+        self._pointer = pixel
         self._moved = self._moved or bool(np.abs(pixel - start).max() >= SLACK)
         if self._moved and self._held and self._held.drag:
             self._preview(self._held, _drag(event, start, pixel))
@@ -163,6 +182,7 @@ class Plot(BasePlot):
         was_held, self._held, self._pressed = self._held, None, None
         if was_held:
             self.committed.emit()
+            self.redraw()
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ShortcutOverride and self._pressed is not None:
@@ -185,6 +205,10 @@ class Plot(BasePlot):
     def _keyboard_grips(self) -> list[Grip]:
         return self.state.results.available(self.grips) or []
 
+    def _picked_grip(self) -> Grip | None:
+        grips = [] if self._picked is None else self._keyboard_grips()
+        return next((grip for grip in grips if grip.key == self._picked), None)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()
         if self._pressed is not None:
@@ -193,7 +217,7 @@ class Plot(BasePlot):
                 self.abandoned.emit()
                 self._light(None)
             return
-        picked = next((grip for grip in self._keyboard_grips() if grip.key == self._picked), None)
+        picked = self._picked_grip()
         if key in _ARROWS:
             self._nudge(picked, event, np.array(_ARROWS[Qt.Key(key)], float))
         elif key in (Qt.Key.Key_Space, Qt.Key.Key_Return) and picked and picked.click:

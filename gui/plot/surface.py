@@ -15,6 +15,7 @@ from gui.plot.handles import draw_handle
 from gui.plot.items import NOWHERE, Curve
 from gui.plot.paint import pen
 from gui.plot.plot import Plot
+from gui.plot.readout import coordinates
 from gui.plot.state import PlotState
 from gui.theme import faded
 
@@ -104,5 +105,8 @@ class Surface(Plot):
             moved = projection.with_covariance(projection.with_mean(model, 0, to[:1]), 0, variance)
             return edits.with_parameters(page, moved)
 
+        def readout() -> str:
+            return "" if self._current is None else coordinates("(μ, σ)", self._current)
+
         hint = "Drag to set μ and σ together."
-        return [Grip("curve", frame.pixels(current), hint, "Move the curve", drag)]
+        return [Grip("curve", frame.pixels(current), hint, "Move the curve", drag, readout=readout)]
