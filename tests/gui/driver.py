@@ -162,6 +162,8 @@ class Driver:
         for pane in (self.window.canvas, self.window.reading):
             for index in range(pane.bar.count()):
                 if pane.bar.tabText(index) == name:
+                    if not pane.isVisible():
+                        self.click(self.window.appearance.filling.fill)
                     self.click(pane.bar, pane.bar.tabRect(index).center())
                     return pane.made[name]
         page = self.tab("Results")

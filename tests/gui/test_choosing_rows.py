@@ -148,6 +148,7 @@ def test_a_renamed_column_is_shown_so_and_can_be_typed_in(iris):
     assert item.text(0) == "Sepal (cm)"
     iris.click(columns.viewport(), QPoint(10, columns.visualItemRect(item).center().y()))
     assert "Sepal.Length" not in iris.store.results.model.columns
+    iris.tab("Rows")
     iris.push("Unlock rows")
     cell = tab.model.index(0, tab.model.first_own)
     iris.click(tab.grid.viewport(), tab.grid.visualRect(cell).center())

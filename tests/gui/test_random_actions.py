@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -27,6 +28,7 @@ from engine.files.stored.examples import examples
 from engine.kinds import KINDS
 from engine.sheets import as_text
 from gui.panels.card import Card
+from gui.panels.condition import ConditionDialog
 from gui.panels.sheets import SheetView
 from gui.plot.plot import Plot
 from tests.gui.driver import CTRL, PLAIN, SHIFT
@@ -81,7 +83,10 @@ COMMANDS = [
     "fit view",
     "zoom in",
     "zoom out",
-    "pairs",
+    "grid",
+    "lasso",
+    "exclude",
+    "include all",
     "copy figure",
 ]
 ASKS_FOR_MORE = ("Change the colour", "Add…", "Remove…", "Test file…", "Copy ▾", "Start ▾")
@@ -104,6 +109,7 @@ class Monkey:
             self.use_file,
             self.example,
             self.start_em,
+            self.filter,
             self.several_gaussians,
         ]
 
@@ -135,7 +141,7 @@ class Monkey:
             self.drag_from(start) if grip.drag else self.user.click(start)
 
     def drag_anywhere(self):
-        plot = self.user.window.canvas.plane.current
+        plot = self.widget(Plot) or self.user.window.canvas.stack
         start = plot.mapTo(self.user.window, self.point_in(plot))
         self.drag_from(start) if self.random.random() < 0.6 else self.user.click(start)
 
@@ -197,6 +203,20 @@ class Monkey:
             card.actions()[0].trigger()
         else:
             self.user.example(self.pick(["mda", "noise"]))
+
+    def filter(self):
+        self.user.window.menus.actions["filter"].trigger()
+        if dialog := self.user.dialog(ConditionDialog):
+            self.user.settle()
+            for box in dialog.findChildren(QComboBox):
+                if box.isVisible() and box.count():
+                    self.user.choose(box, box.itemText(self.random.integers(box.count())))
+            for field in dialog.findChildren(QLineEdit):
+                if field.isVisible():
+                    QTest.keyClicks(field, self.pick(TEXTS))
+            self.user.settle()
+            if (ok := self.user.button("OK", dialog)).isEnabled():
+                self.user.click(ok)
 
     def start_em(self):
         if (em := self.user.window.canvas.transport).isVisible():
