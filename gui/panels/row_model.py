@@ -1,15 +1,16 @@
 """The rows as a Qt table model, which reads only the cells that are on screen."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.data.row_choice import LeftOut
 from engine.data.table import Column
 from engine.project import rows
 from engine.project.listing import Listing, Verdict
-from engine.sheets import formatted
+from engine.sheets import PValue, formatted
 from engine.stats.arrays import Flags, Ints
 from gui.layout import as_tip
 from gui.store import Store
@@ -18,6 +19,9 @@ from gui.theme import faded
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+POINT_SPACE, DIGIT_SPACE = "\u2008", "\u2007"  # As wide as those.
+SAMPLED = 100  # The rows that decide how many decimals a column has room for.
 TIPS = {
     "doubt": "The posterior of all the classes but the likeliest",
     "atypical": "Far from every class: each puts less than 0.1% of its rows this far out",
@@ -37,6 +41,7 @@ class RowModel(QAbstractTableModel):
         self._left_out: LeftOut | None = None
         self._reasons: tuple[str, ...] = ()
         self._lines = 0
+        self._decimals: dict[int, int] = {}  # Of each column that has been on screen.
         self.editable = False  # Then there is one more line, blank, to type a new row in.
 
     def show_rows(self, listing: Listing | None, order: Ints | None) -> None:
@@ -51,6 +56,7 @@ class RowModel(QAbstractTableModel):
         # Growing and shrinking, rather than a reset, keeps the cursor where the user is typing.
         self._resize(min(lines, self._lines), min(len(titles), len(self._titles)), self._titles)
         self._listing, self._order, self.editable = listing, order, editable
+        self._decimals = {}
         self._resize(lines, len(titles), titles)
         if lines and titles:
             self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(titles) - 1)
@@ -146,9 +152,34 @@ class RowModel(QAbstractTableModel):
         row = self._row(line)
         return self._listing.cell(row, column) if self._listing and row < self._size else ""
 
+    def _holds_numbers(self, column: int) -> bool:
+        found = self._listing.columns[column] if self._listing else "predicted"
+        return (
+            found.is_numeric
+            if isinstance(found, Column)
+            else found not in ("predicted", "atypical")
+        )
+
+    def padding(self, column: int, text: str) -> str:
+        """The blanks after one of the table's numbers that put its point under the others."""
+        listing = self._listing
+        if not (listing and self.is_own(column) and self._holds_numbers(column)):
+            return ""
+        if column not in self._decimals:
+            sample = (listing.cell(row, column) for row in range(min(self._size, SAMPLED)))
+            self._decimals[column] = min(
+                max((_decimals(formatted(c)) for c in sample), default=0), 4
+            )
+        lacking = self._decimals[column] - _decimals(text)
+        return POINT_SPACE * (lacking > 0 and "." not in text) + DIGIT_SPACE * lacking
+
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole:
-            return formatted(self.cell(index.row(), index.column()))
+            cell = self.cell(index.row(), index.column())
+            is_posterior = isinstance(cell, float) and not self.is_own(index.column())
+            return formatted(PValue(cell) if is_posterior else cell)
+        if role == Role.TextAlignmentRole:
+            return RIGHT if self._holds_numbers(index.column()) else None
         if role == Role.EditRole:
             return str(self.cell(index.row(), index.column()))
         if role in (Role.ForegroundRole, Role.ToolTipRole):
@@ -169,3 +200,16 @@ class RowModel(QAbstractTableModel):
             )
             self._store.edit("Edit a cell", lambda page: rows.type_cell(page, row, name, value))
         return True
+
+
+class PointAligner(QStyledItemDelegate):
+    """Draws the numbers of a `RowModel` with their decimal points in line."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if blanks := cast(RowModel, index.model()).padding(index.column(), option.text):
+            option.text += blanks + "\u2060"  # Qt would drop blanks at the very end.
+
+
+def _decimals(text: str) -> int:
+    return len(text.partition(".")[2])

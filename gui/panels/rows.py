@@ -27,7 +27,7 @@ from gui.layout import action_button, button, column, label, row
 from gui.observer import StoreObserver
 from gui.panels.heading import offer_heading
 from gui.panels.row_choice import RowChooser
-from gui.panels.row_model import RowModel
+from gui.panels.row_model import PointAligner, RowModel
 from gui.store import Store
 
 MOST_COPIED = 20_000
@@ -42,6 +42,7 @@ class RowsView(QTableView):
         self._store, self._model = store, model
         self.setAccessibleName("Rows")
         self.setModel(model)
+        self.setItemDelegate(PointAligner(self))
         self.setWordWrap(False)
         self.setCornerButtonEnabled(False)
         self.setTabKeyNavigation(False)
