@@ -1,25 +1,37 @@
 """Connects plots, which know no store, to the store of a window."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gui.observer import is_worth_refreshing
-from gui.plot.axes import BasePlot
+from gui.plot.axes import BasePlot, plots_in
+from gui.plot.figure import Maker
 from gui.plot.plot import Plot
 from gui.plot.state import PlotState
+from gui.plot.subject import Subject
 from gui.store import Store
 
 Widget = TypeVar("Widget", bound=QWidget)
 
 
 def bound(store: Store, make: Callable[[PlotState], Widget]) -> Widget:
-    """A new plot, or widget of plots, that shows the store's scene and edits its page."""
+    """A new plot, or widget of plots, that shows the store's scene and edits its page.
+
+    It can be copied and exported, for which `make` is called again.
+    """
     view = make(_state(store))
-    _Binder(store, view)
+    _Binder(store, view, make)
     return view
+
+
+def subject_in(widget: QWidget) -> Subject:
+    """All the bound views that are showing in a widget."""
+    binders = widget.findChildren(_Binder)
+    return Subject([(binder.view, binder.make) for binder in binders if binder.view.isVisible()])
 
 
 def _state(store: Store) -> PlotState:
@@ -39,13 +51,15 @@ def _state(store: Store) -> PlotState:
 class _Binder(QObject):
     """Hands the store's state to the plots of one view, and their signals to the store."""
 
-    def __init__(self, store: Store, view: QWidget) -> None:
+    def __init__(self, store: Store, view: QWidget, make: Maker) -> None:
         super().__init__(view)
-        self._store = store
-        self._plots = [view] if isinstance(view, BasePlot) else view.findChildren(BasePlot)
+        self._store, self.view, self.make = store, view, make
+        self._plots = plots_in(view)
         store.changed.connect(self._on_change)
         for plot in self._plots:
             plot.installEventFilter(self)
+            plot.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            plot.customContextMenuRequested.connect(partial(self._offer_figure, plot))
             if isinstance(plot, Plot):
                 plot.previewed.connect(store.preview)
                 plot.committed.connect(store.commit)
@@ -61,6 +75,17 @@ class _Binder(QObject):
         if event.type() == QEvent.Type.Show:
             self._hand_over()
         return False
+
+    def _offer_figure(self, plot: BasePlot, at: QPoint) -> None:
+        if self._store.in_gesture:
+            return
+        ask = partial(self._store.figure_asked.emit, Subject([(self.view, self.make)]))
+        menu = QMenu(plot.window())
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy the figure", lambda: ask(True))
+        # Once the menu has gone, since the dialog's event loop would free it while in use.
+        menu.addAction("Export the figure…", lambda: QTimer.singleShot(0, self, lambda: ask(False)))
+        menu.popup(plot.mapToGlobal(at))
 
     def _hand_over(self) -> None:
         state = _state(self._store)

@@ -1,24 +1,28 @@
-"""What goes out: parameters, scored rows and the figure."""
+"""What goes out: parameters, scored rows and figures."""
 
 from collections.abc import Callable
-from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QApplication, QWidget
 
+from engine.files.atomic import replacing
 from engine.files.exports import outputs
 from engine.files.exports.formats import EXPORTS
 from engine.messages import InputError
+from engine.project.figures import with_style
 from engine.project.scene import Scene
-from gui.dialogs.figure_size import FigureSize
+from engine.project.view import FigureStyle
+from engine.scheduler import Pending
+from gui.binding import subject_in
+from gui.dialogs.figure import FigureDialog
 from gui.panels.canvas import Canvas
-from gui.plot.figure import FORMATS, Figure
+from gui.plot.figure import FORMATS
 from gui.plot.state import PlotState
+from gui.plot.subject import Subject
 from gui.session import Session
 from gui.store import Store
-from gui.theme import Theme
 
 
 class Exports:
@@ -26,6 +30,7 @@ class Exports:
 
     def __init__(self, window: QWidget, store: Store, session: Session, canvas: Canvas) -> None:
         self._window, self._store, self._session, self._canvas = window, store, session, canvas
+        store.figure_asked.connect(self._make_figure)
 
     def parameters(self, suffix: str, fitted: bool = False) -> None:
         """Those in the panel. For drawn data that is the truth, unless `fitted`."""
@@ -51,36 +56,48 @@ class Exports:
         self._store.run(f"Writing {path.name}", work, lambda _: done(), writes=True)
 
     def figure(self) -> None:
-        self._store.results.require_model()
-        if (path := self._session.choose_target("Export the figure", "-figure", FORMATS)) is None:
+        self._make_figure(subject_in(self._canvas), copy=False)
+
+    def copy_figure(self) -> None:
+        self._make_figure(subject_in(self._canvas), copy=True)
+
+    def _make_figure(self, subject: Subject, copy: bool) -> None:
+        """A copy is made at once, in the style that the plot was last given."""
+        store = self._store
+        try:
+            store.results.require_model()
+            subject.require_finished()
+        except (InputError, Pending) as problem:
+            store.refuse(problem)
             return
-        size = pixels = self._canvas.plane.current.size()
-        if path.suffix.lower() == ".png":
-            dialog = FigureSize(self._window, size * 2)
-            accepted, pixels = dialog.exec(), dialog.pixels
+        state, style = self._frozen(subject.shown[0].state), subject.style(store.page)
+        if not copy:
+            dialog = FigureDialog(self._window, subject, state, style)
+            accepted, chosen, copy = dialog.exec(), dialog.chosen, dialog.wants_copy
             dialog.deleteLater()
             if not accepted:
                 return
-            # Type keeps its proportion to the picture, however many pixels that has.
-            size = pixels * (size.width() * size.height() / pixels.width() / pixels.height()) ** 0.5
+            if chosen != style:
+                store.apply("Style the figure", with_style(store.page, style := chosen))
         try:
-            with self._figure(size) as figure:
-                figure.save(path, pixels)
+            (self._copy_figure if copy else self._save_figure)(subject, state, style)
         except InputError as error:
-            self._store.failed.emit(str(error))
-        else:
-            self._store.hinted.emit(f"Wrote {path.name}.")
+            store.failed.emit(str(error))
 
-    def copy_figure(self) -> None:
-        self._store.results.require_model()
-        size = self._canvas.plane.current.size()
-        with self._figure(size) as figure:
-            QApplication.clipboard().setImage(figure.image(size * 2))
+    def _frozen(self, seen: PlotState) -> PlotState:
+        """Without the zoom that the page opened with, as the plots pass on the present one."""
+        page = replace(seen.page, view=replace(seen.page.view, box=None))
+        return replace(seen, scene=Scene(self._store.frozen(page)), shared_explanation=None)
+
+    def _copy_figure(self, subject: Subject, state: PlotState, style: FigureStyle) -> None:
+        with subject.figure(state, style) as figure:
+            QApplication.clipboard().setImage(figure.image())
         self._store.hinted.emit("Copied the figure.")
 
-    def _figure(self, size: QSize) -> closing[Figure]:
-        """A figure is always on white paper, whatever the window's theme."""
-        store = self._store
-        scene = Scene(store.frozen(self._canvas.as_shown(store.page)))
-        state = PlotState(scene, Theme(scale=store.theme.scale), store.selection)
-        return closing(Figure(state, size))
+    def _save_figure(self, subject: Subject, state: PlotState, style: FigureStyle) -> None:
+        if path := self._session.choose_target("Export the figure", "-figure", FORMATS):
+            with subject.figure(state, style) as figure:
+                content = figure.content(path.suffix)
+            with replacing(path) as file:
+                file.write(content)
+            self._store.hinted.emit(f"Wrote {path.name}.")

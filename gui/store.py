@@ -36,6 +36,7 @@ class Store(QObject):
     hinted = Signal(str)  # About what is under the pointer; empty for nothing.
     refused = Signal(str)  # An edit could not be made.
     failed = Signal(str)  # A task could not be done.
+    figure_asked = Signal(object, bool)  # A `Subject`, and whether to copy rather than export it.
 
     def __init__(self, page: Page, parent: QObject | None = None) -> None:
         super().__init__(parent)

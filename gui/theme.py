@@ -18,6 +18,17 @@ _CLASS_COLOURS = (
     ("#aa4499", "#d070c8"), ("#44aa99", "#7fd8c8"), ("#775533", "#c09a70"),
 )  # fmt: skip
 
+# In greyscale each class has a grey of its own, and a line in that grey takes these dashes and
+# gaps, in widths of the line. With seven markers, no two of the first 42 classes look the same.
+_GREY_DASHES = {
+    0xFF272727: (),
+    0xFF939393: (7, 2),
+    0xFF5B5B5B: (5, 1.4, 1.2, 1.4),
+    0xFFA9A9A9: (2, 1),
+    0xFF414141: (4, 1.2, 1.2, 1.2, 1.2, 1.2),
+    0xFF797979: (9, 1.5, 3, 1.5),
+}
+
 _BODY = '<rect x="3.5" y="7.5" width="9" height="6" rx="1"'
 _ICONS = {
     "locked": _BODY + ' fill="INK"/><path d="M5.5 7V5a2.5 2.5 0 0 1 5 0v2"/>',
@@ -91,6 +102,7 @@ class Theme:
 
     dark: bool = False
     scale: float = 1.0  # Of type and lines on the canvas.
+    grey: bool = False  # For print: shades and dashes in place of hues.
 
     @property
     def is_large(self) -> bool:
@@ -102,29 +114,36 @@ class Theme:
 
     @property
     def panel(self) -> QColor:
-        return QColor("#22252b" if self.dark else "#f3f4f6")
+        return self._either("#22252b", "#f3f4f6", "#f4f4f4")
 
     @property
     def ink(self) -> QColor:
-        return QColor("#e6e8ec" if self.dark else "#1d2129")
+        return self._either("#e6e8ec", "#1d2129", "#000000")
 
     @property
     def muted(self) -> QColor:
-        return QColor("#9aa2b1" if self.dark else "#5f6775")
+        return self._either("#9aa2b1", "#5f6775", "#555555")
 
     @property
     def rule(self) -> QColor:
-        return QColor("#3b404a" if self.dark else "#d5d9e0")
+        return self._either("#3b404a", "#d5d9e0", "#d8d8d8")
 
     @property
     def accent(self) -> QColor:
-        return QColor("#3f83e0" if self.dark else "#1f66c9")
+        return self._either("#3f83e0", "#1f66c9", "#303030")
 
     @property
     def warning(self) -> QColor:
+        if self.grey:
+            return self.colour(Style("", 1))
         return QColor("#ff8a80" if self.dark else "#b3261e")
 
+    def _either(self, dark: str, light: str, grey: str) -> QColor:
+        return QColor(grey if self.grey else dark if self.dark else light)
+
     def colour(self, style: Style) -> QColor:
+        if self.grey:
+            return QColor.fromRgb(list(_GREY_DASHES)[style.slot % len(_GREY_DASHES)])
         return QColor(style.colour or _CLASS_COLOURS[style.slot % len(_CLASS_COLOURS)][self.dark])
 
     def font(self, size: float = 1.0, bold: bool = False) -> QFont:
@@ -169,6 +188,11 @@ def system_is_dark() -> bool:
 
 def faded(colour: QColor, opacity: float) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), round(255 * opacity))
+
+
+def dashes_of(colour: QColor) -> tuple[float, ...]:
+    """Empty, unless the colour is the grey of a class whose lines are dashed."""
+    return _GREY_DASHES.get(colour.rgb(), ())
 
 
 @cache

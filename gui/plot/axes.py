@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QShowEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QWidget
 
 from engine.messages import InputError
-from engine.project.view import Style
+from engine.project.view import LegendPlace, Style
 from engine.scheduler import Pending
 from engine.stats.arrays import Floats
 from gui.layout import reason
@@ -22,6 +22,8 @@ from gui.plot.state import PlotState
 from gui.theme import Theme
 
 Item = TypeVar("Item", bound=QGraphicsItem)
+
+CORNERS = {"top left": (0, 0), "top right": (1, 0), "bottom left": (0, 1), "bottom right": (1, 1)}
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -76,6 +78,11 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
 
     left_width = 62
     legend_corner = 1, 0
+    legend_place: LegendPlace = "auto"  # A figure may overrule the plot's own corner.
+    choices: tuple[str, ...] = ()  # The attributes that the user sets, and that no page holds.
+    roams: tuple[bool, bool] = (False, False)  # The axes that pan and zoom.
+    has_roamed = False
+    is_pending = False  # What is drawn is only a part, and the rest is on its way.
 
     def __init__(self, state: PlotState, name: str) -> None:
         sides = {side: Axis(side) for side in ("left", "bottom")}
@@ -83,7 +90,8 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         self.state, self.problem = state, ""
         self.box = self.getViewBox()
         self._theme: Theme | None = None
-        self._titles = ("", "")
+        self.titles = ("", "")  # The plot's own, for x and y.
+        self._renamed: tuple[str | None, str | None] = (None, None)
         self._frame = Frame((0, 1), (0, 1), 8, 8)
         self._ticks_by_side: dict[str, list[tuple[float, str]] | None] = {}
         self._preparing = False
@@ -157,18 +165,32 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         finally:
             self._preparing = False
         self.update_items(self.frame)
-        self._legend.list_entries(
-            self.legend_entries(), self.theme, self.legend_corner, self.legend_margin
-        )
+        entries = [] if self.legend_place == "none" else self.legend_entries()
+        corner = CORNERS.get(self.legend_place, self.legend_corner)
+        self._legend.list_entries(entries, self.theme, corner, self.legend_margin)
         self.redraw()
 
     def redraw(self) -> None:
         self._picture.resize(self.frame.rect)
 
     def name_axes(self, x: str, y: str) -> None:
-        if (x, y) != self._titles:
-            self._titles = x, y
+        if (x, y) != self.titles:
+            self.titles = x, y
             self._restyle()
+
+    def rename_axes(self, x: str | None, y: str | None) -> None:
+        """Show these in place of the plot's own titles, which None keeps."""
+        self._renamed = x, y
+        self._restyle()
+
+    def copy_choices(self, original: "BasePlot") -> None:
+        for name in self.choices:
+            setattr(self, name, getattr(original, name))
+
+    def copy_zoom(self, original: "BasePlot") -> None:
+        if original.has_roamed:
+            self.has_roamed, frame, (x, y) = True, original.frame, self.roams
+            self.show_range(frame.x if x else None, frame.y if y else None)
 
     def set_ticks(self, side: str, ticks: list[tuple[float, str]] | None) -> None:
         """Label these values, or with None round ones. pyqtgraph would redraw even the same."""
@@ -188,7 +210,9 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
     def _restyle(self) -> None:
         theme = self._theme = self.theme
         self.setBackground(theme.paper)
-        for side, title in zip(("bottom", "left"), self._titles, strict=True):
+        pairs = zip(self.titles, self._renamed, strict=True)
+        titles = [own if renamed is None else renamed for own, renamed in pairs]
+        for side, title in zip(("bottom", "left"), titles, strict=True):
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setPen(theme.muted, cosmetic=False)  # SVG viewers disagree about cosmetic pens.
@@ -201,9 +225,7 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
             for item in (axis, axis.label):
                 keep_picture(item, not self.state.is_figure)
         self.getAxis("left").setWidth(self.left_width * theme.scale)
-        self.getAxis("bottom").setHeight(
-            (22 + 16 * len(self._titles[0].splitlines())) * theme.scale
-        )
+        self.getAxis("bottom").setHeight((22 + 16 * len(titles[0].splitlines())) * theme.scale)
         for side in ("bottom", "left"):  # pyqtgraph centres a title only when its axis is resized.
             self.getAxis(side).resizeEvent()
 
@@ -219,3 +241,7 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
                 paint.message(painter, frame.rect, self.problem, self.theme)
         finally:
             painter.restore()
+
+
+def plots_in(view: QWidget) -> list[BasePlot]:
+    return [view] if isinstance(view, BasePlot) else list(view.findChildren(BasePlot))

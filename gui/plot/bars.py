@@ -29,6 +29,7 @@ class Bars(Plot):
     scrolled = Signal(int)
     listed = Signal(int, int)  # How many bars there are, and how many fit.
     left_width, legend_corner = 0, (1, 1)
+    choices = "search", "first"
 
     def __init__(self, state: PlotState) -> None:
         self.search, self.first = "", 0

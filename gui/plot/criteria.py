@@ -31,6 +31,7 @@ class Criteria(Plot):
     """A line for each covariance family: the leaders in colour, and the rest in grey."""
 
     left_width = 70
+    choices = "criterion", "asked_of"
 
     def __init__(self, state: PlotState) -> None:
         self.criterion: Criterion = "BIC"

@@ -1,86 +1,167 @@
-"""A scene as a PNG, PDF or SVG figure."""
+"""Plots as a PNG, PDF or SVG figure of a true physical size. This needs no store or display."""
 
+import math
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+import numpy as np
+from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QFontMetrics, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.files.atomic import replacing
-from gui.plot.axes import BasePlot
+from engine.messages import InputError
+from engine.project.figures import CENTIMETRES, centimetres
+from engine.project.view import FigureStyle
+from gui.plot.axes import BasePlot, plots_in
 from gui.plot.state import PlotState
-from gui.plot.views import view_of
+from gui.theme import Theme
+
+Maker = Callable[[PlotState], QWidget]  # Of a plot, or of a widget of plots.
 
 FORMATS = {".png": "PNG image", ".pdf": "PDF document", ".svg": "SVG drawing"}
+MOST_PIXELS = 100_000_000
 NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # Qt writes them as they are.
+INCH = CENTIMETRES["in"]
+TITLE_FLAGS = (
+    Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+)
+
+
+def type_size(style: FigureStyle) -> float:
+    """In points: 9 on a page, down to 7 in a journal's column, and more on a slide or poster."""
+    side = math.sqrt(math.prod(centimetres(style)))
+    return float(np.interp(side, (7, 12, 17, 100), (7, 9, 9, 50)))
+
+
+def pixels_of(style: FigureStyle) -> QSize:
+    return QSize(*(max(round(side / INCH * style.dpi), 1) for side in centimetres(style)))
 
 
 class Figure:
-    """The plots of a scene, laid out off screen and painted without their handles."""
+    """Plots laid out off screen, and painted on white without their handles. Close it after use.
 
-    def __init__(self, state: PlotState, size: QSize) -> None:
-        view = self._view = view_of(replace(state, is_figure=True))
-        self._size = size
+    `seen` are the same plots on screen, whose zoom and choices the figure takes over.
+    """
+
+    def __init__(
+        self,
+        make: Maker,
+        state: PlotState,
+        style: FigureStyle | None = None,
+        seen: Sequence[BasePlot] = (),
+    ) -> None:
+        style = self._style = style or FigureStyle("")
+        theme = self._theme = Theme(grey=style.greyscale)
+        # Plots are laid out in pixels, of which there are as many as give the type its size.
+        per_centimetre = theme.font().pixelSize() / type_size(style) * 72 / INCH
+        self._size = (QSizeF(*centimetres(style)) * per_centimetre).toSize()
+        self._title_box = self._place_title()
+        view = self._view = make(replace(state, theme=theme, is_figure=True))
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        view.setFixedSize(size)
+        view.setFixedSize(self._size - QSize(0, self._title_box.height()))
+        plots = plots_in(view)
+        for plot, original in zip(plots, seen, strict=False):
+            plot.copy_choices(original)
+        for plot in plots:
+            plot.legend_place = style.legend
         view.show()
-        for _ in range(3):  # Axes learn their sizes from each other, one layout pass at a time.
-            QApplication.sendPostedEvents()
+        self.plots = [plot for plot in plots if plot.isVisible()]
+        self.plots[0].rename_axes(style.x_title, style.y_title)
+        self._lay_out()
+        for plot, original in zip(plots, seen, strict=False):
+            plot.copy_zoom(original)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        for _ in range(3):  # Axes learn their sizes from each other, one pass at a time.
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def close(self) -> None:
         self._view.hide()
         self._view.deleteLater()
+        # At once, as there may be no event loop to do it.
+        QApplication.sendPostedEvents(self._view, QEvent.Type.DeferredDelete)
 
-    def image(self, pixels: QSize) -> QImage:
-        image = QImage(pixels, QImage.Format.Format_RGB32)
-        with QPainter(image) as painter:
-            painter.scale(
-                pixels.width() / self._size.width(), pixels.height() / self._size.height()
+    def image(self, pixels: QSize | None = None) -> QImage:
+        """At the style's resolution, unless a size is given."""
+        pixels = pixels or pixels_of(self._style)
+        if pixels.width() * pixels.height() > MOST_PIXELS:
+            raise InputError(
+                f"The image would have more than {MOST_PIXELS // 10**6} million pixels. "
+                "Lower its size or resolution, or export it as PDF or SVG."
             )
-            self._paint(painter)
+        image = QImage(pixels, QImage.Format.Format_RGB32)
+        self._paint(image)
+        # Only now, as Qt would enlarge the axes by the resolution of what they are painted on.
+        per_metre = round(
+            100 * self._style.dpi / INCH * pixels.width() / pixels_of(self._style).width()
+        )
+        image.setDotsPerMeterX(per_metre)
+        image.setDotsPerMeterY(per_metre)
         return image
 
-    def save(self, path: Path, pixels: QSize) -> None:
-        buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        if path.suffix.lower() == ".png":
-            self.image(pixels).save(buffer, "PNG")  # type: ignore[call-overload]
-        else:
-            sheet = self._pdf(buffer) if path.suffix.lower() == ".pdf" else self._svg(buffer)
-            with QPainter(sheet) as painter:
-                self._paint(painter)
-        content = bytes(buffer.data().data())
-        if path.suffix.lower() == ".svg":
-            content = NOT_XML.sub(" ", content.decode()).encode()
-        with replacing(path) as file:
-            file.write(content)
+    def content(self, suffix: str) -> bytes:
+        """The file that has this suffix, which is one of `FORMATS`."""
+        return {".png": self.png, ".pdf": self.pdf, ".svg": self.svg}[suffix.lower()]()
 
-    def _pdf(self, buffer: QBuffer) -> QPdfWriter:
-        sheet = QPdfWriter(buffer)
-        sheet.setResolution(96)
-        exact = QPageSize.SizeMatchPolicy.ExactMatch
-        sheet.setPageSize(QPageSize(QSizeF(self._size) / 96, QPageSize.Unit.Inch, "", exact))
+    def png(self) -> bytes:
+        buffer = _buffer()
+        self.image().save(buffer, "PNG")  # type: ignore[call-overload]
+        return bytes(buffer.data().data())
+
+    def pdf(self) -> bytes:
+        sheet = QPdfWriter(buffer := _buffer())
+        sheet.setTitle(self._style.title)
+        sheet.setResolution(self._view.logicalDpiX())
+        size, exact = QSizeF(*centimetres(self._style)) * 10, QPageSize.SizeMatchPolicy.ExactMatch
+        sheet.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", exact))
         sheet.setPageMargins(QMarginsF())
-        return sheet
+        self._paint(sheet)
+        return bytes(buffer.data().data())
 
-    def _svg(self, buffer: QBuffer) -> QSvgGenerator:
+    def svg(self) -> bytes:
         sheet = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # The first that can clip.
-        sheet.setOutputDevice(buffer)
-        sheet.setResolution(96)
+        sheet.setOutputDevice(buffer := _buffer())
+        sheet.setResolution(self._view.logicalDpiX())
         sheet.setSize(self._size)
         sheet.setViewBox(QRect(QPoint(), self._size))
-        sheet.setTitle("Covary figure")
+        sheet.setTitle(self._style.title or "Covary figure")
         sheet.setDescription("")
-        return sheet
+        self._paint(sheet)
+        text = NOT_XML.sub(" ", bytes(buffer.data().data()).decode())
+        # Qt can only state a size that is a whole number of pixels.
+        size = 'width="{:g}cm" height="{:g}cm"'.format(*centimetres(self._style))
+        return re.sub(r'width="[^"]*" height="[^"]*"', size, text, count=1).encode()
 
-    def _paint(self, painter: QPainter) -> None:
-        plots = [plot for plot in self._view.findChildren(BasePlot) if plot.isVisible()]
-        painter.fillRect(QRect(QPoint(), self._size), plots[0].theme.paper)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        for plot in plots:
-            place = QRectF(plot.mapTo(self._view, QPoint()), plot.size())
-            plot.scene().render(painter, place, QRectF(plot.rect()))
+    def _place_title(self) -> QRect:
+        if not self._style.title:
+            return QRect()
+        room = QRect(8, 0, self._size.width() - 16, self._size.height())
+        metrics = QFontMetrics(self._theme.font(1.2, bold=True))
+        height = metrics.boundingRect(room, TITLE_FLAGS, self._style.title).height()
+        room.setHeight(min(height + 6, room.height() // 2))
+        return room
+
+    def _paint(self, device: QPaintDevice) -> None:
+        with QPainter(device) as painter:
+            painter.scale(
+                device.width() / self._size.width(), device.height() / self._size.height()
+            )
+            painter.fillRect(QRect(QPoint(), self._size), self._theme.paper)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setFont(self._theme.font(1.2, bold=True))
+            painter.setPen(self._theme.ink)
+            painter.drawText(self._title_box, TITLE_FLAGS, self._style.title)
+            corner = QPoint(0, self._title_box.height())
+            for plot in self.plots:
+                place = QRectF(plot.mapTo(self._view, corner), plot.size())
+                plot.scene().render(painter, place, QRectF(plot.rect()))
+
+
+def _buffer() -> QBuffer:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    return buffer

@@ -14,6 +14,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.stats.arrays import Floats
+from gui.plot.grey_key import GreyKey
 from gui.plot.paint import RING, SOLID, marker, pen
 from gui.theme import Theme, faded
 
@@ -106,7 +107,8 @@ class Legend(pg.LegendItem):  # type: ignore[misc]
         self.adjustSize()  # pyqtgraph's own sum of the rows leaves out their spacing.
 
     def _add_row(self, entry: LegendEntry, theme: Theme) -> None:
-        self.addItem(entry.sample(), "")
+        key = entry.sample()
+        self.addItem(GreyKey(key, entry.colour, entry.slot, entry.style) if theme.grey else key, "")
         sample, label = self.items[-1]
         label.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)  # Its child has the text.
         label.item.document().setDocumentMargin(2.5)

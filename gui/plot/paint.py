@@ -23,7 +23,7 @@ from PySide6.QtGui import (
 
 from engine.project.view import NOISE_STYLE
 from engine.stats.arrays import Floats, Ints
-from gui.theme import Theme, faded
+from gui.theme import Theme, dashes_of, faded
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 RING = -1  # In place of a marker's slot.
@@ -36,7 +36,10 @@ _SHAPES = (
 
 
 def pen(colour: QColor, width: float = 1.0, style: Qt.PenStyle = SOLID) -> QPen:
-    return QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
+    stroke = QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
+    if (dashes := dashes_of(colour)) and style == SOLID and width >= 1:
+        stroke.setDashPattern(dashes)
+    return stroke
 
 
 def polygon(points: Floats) -> QPolygonF:

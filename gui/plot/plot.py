@@ -37,11 +37,8 @@ class Plot(BasePlot):
     hinted = Signal(str)  # About what is under the pointer; empty for nothing.
     view_asked = Signal(str)  # The name of the view to put on the canvas.
 
-    roams: tuple[bool, bool] = (False, False)  # The axes that pan and zoom.
-
     def __init__(self, state: PlotState, name: str) -> None:
         self.lit: Hashable = None  # The key of the grip that is hovered, held or picked.
-        self.has_roamed = False
         self._picked: Hashable = None
         self._held: Grip | None = None
         self._pressed: Floats | None = None

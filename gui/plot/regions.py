@@ -24,7 +24,7 @@ def shading(outcomes: Outcomes, colours: list[QColor], frame: Frame, theme: Them
     """The classes' colours, blended by posterior and fading where it is in doubt."""
     shape, terms = _grid(frame.width, frame.height, CELL + len(outcomes.gaussians) // 4)
     field = fields.posterior_field(_in_disc(outcomes, frame), terms)
-    strength = (2 * field.max(axis=0) - 1).clip(0, 1) * 0.15 + 0.02
+    strength = (2 * field.max(axis=0) - 1).clip(0, 1) * (0.09 if theme.grey else 0.15) + 0.02
     paper = paint.rgb([theme.paper])
     mixed = paper + (paint.rgb(colours) - paper) @ field * strength
     return paint.image(mixed.reshape(3, *shape))

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QScrollArea,
 )
 
-from gui.dialogs.figure_size import FigureSize
+from gui.dialogs.figure import FigureDialog
 from gui.panels.fold import Fold
 from gui.panels.results import applicable
 
@@ -219,7 +219,9 @@ class Driver:
                 QTimer.singleShot(0, dialog, dialog.accept if next(tries, None) else dialog.reject)
             elif isinstance(dialog, QMessageBox) and isinstance(dialog.parent(), QFileDialog):
                 dialog.buttons()[0].click()
-            elif isinstance(dialog, FigureSize) or (dialog and dialog.parent() is not self.window):
+            elif isinstance(dialog, FigureDialog) or (
+                dialog and dialog.parent() is not self.window
+            ):
                 dialog.accept() if next(tries, None) else dialog.reject()
 
         tries = iter(range(1, 20))

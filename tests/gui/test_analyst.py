@@ -199,11 +199,8 @@ def test_figures(user, tmp_path, key):
     for suffix in ("png", "svg", "pdf"):
         user.with_file(tmp_path / f"f.{suffix}", "export figure")
     user.command("copy figure")
-    assert (
-        QImage(tmp_path / "f.png").size()
-        == user.window.canvas.plane.size() * 2
-        == QApplication.clipboard().image().size()
-    )
+    assert QImage(tmp_path / "f.png").size() == QApplication.clipboard().image().size()
+    assert 1500 < QImage(tmp_path / "f.png").width() <= 1890  # At most 16 cm, at 300 dpi.
     assert (tmp_path / "f.pdf").read_bytes().startswith(b"%PDF")
     words = {
         element.text.strip() for element in ET.parse(tmp_path / "f.svg").iterfind(".//{*}text")

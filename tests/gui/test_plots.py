@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 import pytest
 from numpy.testing import assert_allclose
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QGraphicsTextItem
 
@@ -19,6 +19,7 @@ from gui.plot.figure import Figure
 from gui.plot.items import Legend, LegendEntry
 from gui.plot.plane import Plane
 from gui.plot.state import PlotState
+from gui.plot.views import view_of
 from gui.theme import Theme
 
 
@@ -67,11 +68,9 @@ def test_a_drag_is_signalled_and_changes_nothing(qtbot):
     ("example", "words"),
     [("qda", "Fitted boundary"), ("bayes", "True posterior"), ("spam", "Log odds")],
 )
-def test_a_figure_needs_only_a_scene(qapp, tmp_path, example, words):
-    size, path = QSize(700, 450), tmp_path / "figure.svg"
-    with closing(Figure(PlotState(scene_of(example)), size)) as figure:
-        figure.save(path, size)
-    assert words in path.read_text(encoding="utf-8")
+def test_a_figure_needs_only_a_scene(qapp, example, words):
+    with closing(Figure(view_of, PlotState(scene_of(example)))) as figure:
+        assert words in figure.svg().decode()
 
 
 def test_a_legend_shows_a_name_as_text(qtbot):
