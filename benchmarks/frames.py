@@ -20,6 +20,7 @@ from engine.files.stored.examples import examples
 from engine.kinds import KINDS
 from engine.project import choosing, classes, edits
 from engine.project.page import Project
+from engine.project.view import ProfileLook
 from gui.plot.plot import Plot
 
 MOVES = 120
@@ -138,6 +139,11 @@ def dragging():
         for rows in (300, 1_000_000):
             _show(user, _loaded(rows, 2, 3, "mixture"))
             yield _worst(user, f"Drag a mixture, {rows:,} rows loaded", [mean])
+        look = {"shown": "Profile", "profile": ProfileLook(rows=True)}
+        _show(user, edits.with_view(_loaded(1_000_000, 30, 3), **look))
+        profile = user.window.canvas.made["Profile"].plot
+        handles = [partial(user.grip, (part, 1, 2), profile) for part in ("mean", "right")]
+        yield _worst(user, "Drag in Profile, 30 columns, 1,000,000 rows", handles)
         texts, y = messages(200_000)
         _show(
             user,

@@ -11,6 +11,7 @@ from gui.plot.data_plot import DataPlot
 from gui.plot.densities import Densities
 from gui.plot.line import Posteriors
 from gui.plot.plane import Plane
+from gui.plot.profile import Profile
 from gui.plot.state import PlotState
 from gui.plot.surface import Surface
 from gui.plot.waterfall import WaterfallPlot
@@ -18,6 +19,8 @@ from gui.plot.waterfall import WaterfallPlot
 
 def view_of(state: PlotState) -> QWidget:
     """The plots that suit the scene, with no controls around them."""
+    if state.page.view.shown == "Profile" and state.scene.dimension > 1:
+        return holding(row(Profile(state)))
     if state.scene.dimension == 0:
         return holding(row(Bars(state), WaterfallPlot(state), spacing=8))
     return LineView(state) if state.scene.dimension == 1 else holding(row(Plane(state)))
