@@ -156,7 +156,15 @@ def dragging():
             "Drag a bar or the smoothing, 200,000 messages",
             [lambda: user.grip(("bar", bars.places[0], 0), bars), knob],
         )
+        yield _pairs(user)
         yield from _hard_cases(user, mean)
+
+
+def _pairs(user):
+    _show(user, edits.with_view(_loaded(1_000_000, 6, 3), shown="Pairs"))
+    plot = user.window.canvas.made["Pairs"].plot
+    grips = [lambda n=n: user.at(plot, plot.grips()[n].at) for n in (0, 1)]  # A mean, and an end.
+    return _worst(user, "Drag in Pairs, 6 columns, 1,000,000 rows", grips)
 
 
 def _hard_cases(user, mean):

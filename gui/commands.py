@@ -24,6 +24,7 @@ from gui.layout import open_dialog
 from gui.panels import row_choice
 from gui.panels.canvas import Canvas
 from gui.player import Player
+from gui.plot import pairs
 from gui.session import Session
 from gui.store import Edit, Store
 
@@ -220,6 +221,8 @@ class Commands:
 
     def _has_layer(self, layer: Layer, _: Page) -> bool:
         scene = self.store.scene
+        if self.store.view == "Pairs":
+            return layer in pairs.LAYERS
         if layer == "arrows":
             return bool(self.store.results.available(lambda: scene.projection.is_oblique))
         if layer == "fitted" and not scene.page.is_drawn:

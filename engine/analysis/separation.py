@@ -11,7 +11,7 @@ def separation(gaussians: Gaussians) -> Floats:
     """(columns,): the variance between the means over the variance within the classes."""
     weights = gaussians.priors / gaussians.priors.sum()  # With noise they add up to less than 1.
     between = weights @ (gaussians.means - weights @ gaussians.means) ** 2
-    return between / (weights @ diagonals(gaussians.covariances))
+    return np.asarray(between / (weights @ diagonals(gaussians.covariances)))
 
 
 def class_separation(model: Model) -> Floats:

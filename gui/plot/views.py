@@ -5,11 +5,13 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.project.page import Page
+from engine.project.pairs import has_pairs
 from gui.layout import column, holding, row
 from gui.plot.bars import Bars
 from gui.plot.data_plot import DataPlot
 from gui.plot.densities import Densities
 from gui.plot.line import Posteriors
+from gui.plot.pairs import Pairs
 from gui.plot.plane import Plane
 from gui.plot.profile import Profile
 from gui.plot.state import PlotState
@@ -21,6 +23,8 @@ def view_of(state: PlotState) -> QWidget:
     """The plots that suit the scene, with no controls around them."""
     if state.page.view.shown == "Profile" and state.scene.dimension > 1:
         return holding(row(Profile(state)))
+    if state.page.view.shown == "Pairs" and has_pairs(state.scene):
+        return holding(row(Pairs(state)))
     if state.scene.dimension == 0:
         return holding(row(Bars(state), WaterfallPlot(state), spacing=8))
     return LineView(state) if state.scene.dimension == 1 else holding(row(Plane(state)))
