@@ -17,6 +17,7 @@ from ..stats.arrays import Flags, Floats
 from .page import Imported
 from .results import Results
 from .scene import QUICK_ROWS, Scene
+from .view import Style
 
 FEWEST_COLUMNS, USUAL_COLUMNS, MOST_COLUMNS = 2, 6, 8
 
@@ -119,9 +120,16 @@ class CellScene(Scene):
         super().__init__(whole.results)
         self._whole, self._cell, self._gaps = whole, cell, gaps
         self.projection = whole.projection_of(cell)
-        self.sample, self.point_styles = whole.sample, whole.point_styles
         self.wrong = None  # Rings would fill so small a plot.
         self.is_rough = False  # Whether `cells` has had to make do with a selection of the rows.
+
+    @property
+    def dimension(self) -> int:
+        return len(self._cell)
+
+    @cached_property
+    def point_styles(self) -> tuple[Style, ...]:
+        return self._whole.point_styles
 
     @cached_property
     def shares(self) -> Floats | None:

@@ -4,9 +4,10 @@ import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter
 
-from engine.project.scene import NO_ROWS
+from engine.project.scene import NO_ROWS, Scene
 from engine.stats.arrays import Floats, Ints
 from gui.plot import paint
+from gui.plot.frame import Frame
 from gui.plot.paint import DASHED, pen
 from gui.plot.plot import SLACK, Plot
 from gui.theme import faded
@@ -54,19 +55,23 @@ class Lasso(QObject):
         plot.redraw()
         return True
 
+    def _target(self) -> tuple[Scene, Frame, Floats | None]:
+        """What is drawn round, with the coordinates of any margins."""
+        return self._plot.state.scene, self._plot.frame, self._plot.margins
+
     def _outline(self) -> Floats:
         path = np.array(self._path)
-        if self._plot.state.scene.dimension == 2:
+        if self._target()[0].dimension == 2:
             return path
         left, right, bottom = path[:, 0].min(), path[:, 0].max(), self._plot.frame.height + 1
         return np.array([[left, -1], [right, -1], [right, bottom], [left, bottom]])
 
     def _rows(self) -> Ints:
-        scene, frame = self._plot.state.scene, self._plot.frame
+        scene, frame, margins = self._target()
         size = len(scene.projection)
         if np.ptp(self._path, axis=0).max() < SLACK:
             place = frame.data(self._path[0])[:size]
-            return scene.rows_near(place, 7 / np.abs(frame.scale[:size]), self._plot.margins)[:1]
+            return scene.rows_near(place, 7 / np.abs(frame.scale[:size]), margins)[:1]
         # Looking each row up in a picture of the loop costs the same however long the loop is.
         width, height = int(frame.width), int(frame.height)
         picture = QImage(width, height, QImage.Format.Format_Grayscale8)
@@ -74,7 +79,7 @@ class Lasso(QObject):
         with QPainter(picture) as painter:
             self._fill(painter, QColor("white"))
         inside = np.frombuffer(picture.constBits(), np.uint8).reshape(height, -1)
-        at = scene.places(self._plot.margins)
+        at = scene.places(margins)
         x = (at[0] - frame.corner[0]) * frame.scale[0]
         y = (at[1] - frame.corner[1]) * frame.scale[1] if size == 2 else np.zeros(len(x))
         seen = np.flatnonzero((x >= 0) & (x < width) & (y >= 0) & (y < height))

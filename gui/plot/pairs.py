@@ -11,7 +11,7 @@ from engine.analysis.fields import Box
 from engine.project import edits
 from engine.project.page import Fitted
 from engine.project.pairs import Cell, CellScene, PairsScene
-from engine.project.scene import MOST_MARKERS, NO_ROWS, ProjectedModel
+from engine.project.scene import MOST_MARKERS, NO_ROWS, ProjectedModel, Scene
 from engine.project.view import Layer
 from engine.stats.arrays import Floats
 from gui.plot import paint
@@ -20,6 +20,7 @@ from gui.plot.ellipse import HELD
 from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.handles import draw_handle
 from gui.plot.items import LegendEntry
+from gui.plot.lasso import HINT, Lasso
 from gui.plot.left_out import LeftOutLayer
 from gui.plot.paint import pen
 from gui.plot.pairs_cell import CurveHandles, EllipseHandles, Handles, Part, Place
@@ -56,6 +57,7 @@ class Pairs(DataPlot):
         super().__init__(state, "Pairs")
         for side in ("left", "bottom"):
             self.hideAxis(side)
+        self._lasso = _CellLasso(self)
 
     def prepare(self) -> None:
         state, available, held = self.state, self.state.results.available, self.grid
@@ -173,8 +175,10 @@ class Pairs(DataPlot):
             painter.setPen(pen(self.theme.accent if self.hasFocus() else self.theme.muted))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(grid.rects[self.cell].adjusted(-0.5, -0.5, 0.5, 0.5))
-            if self.handles and self.draggable:
+            if self.handles and self.draggable and state.tool != "lasso":
                 self._draw_handles(painter, frame, self.handles, self.draggable)
+        painter.setClipRect(grid.rects[self.cell])
+        self._lasso.draw(painter)
 
     @property
     def _lit_components(self) -> list[int]:
@@ -241,22 +245,28 @@ class Pairs(DataPlot):
             self.redraw()
         if cell is None:
             return None
+        if self.state.tool == "lasso":  # `Lasso` takes the press.
+            return Grip(cell, pixel, HINT, cursor=Qt.CursorShape.CrossCursor)
         grip = self.handles and self.handles.grip_at(pixel, self._with_ends, self.is_on("ellipses"))
         titles = " against ".join(self.grid.features[place].title for place in cell[::-1])
         hint = f"{titles}. Double-click or Enter opens it in the plane."
         return grip or Grip(cell, pixel, hint, cursor=Qt.CursorShape.ArrowCursor)
 
+    def target(self) -> tuple[Scene, Frame, Floats | None]:
+        """The rows of the current cell, its frame, and the places of its bands for gaps."""
+        if (grid := self.grid) is None:
+            return self.state.scene, self.frame, None
+        cell, gaps = self.cell, grid.gap_places
+        bands = np.take(gaps, cell) if gaps and len(cell) == 2 else None
+        return CellScene(self._whole, cell), grid.extended(cell), bands
+
     def click_background(self, click: Drag) -> None:
         """Select the row under the pointer."""
-        state, grid, near = self.state, self.grid, NO_ROWS
+        state, near = self.state, NO_ROWS
         self._selection_before_click = state.selection
-        if grid and self._rows and len(cell := grid.cell_at(click.now) or ()) == 2:
-            frame, gaps = grid.frames[cell], grid.gap_places
-            near = CellScene(self._whole, cell).rows_near(
-                frame.data(click.now - grid.corner(cell)),
-                6 / np.abs(frame.scale),
-                None if gaps is None else np.take(gaps, cell),
-            )[:1]
+        if self.grid and self._rows and len(self.grid.cell_at(click.now) or ()) == 2:
+            scene, frame, bands = self.target()
+            near = scene.rows_near(frame.data(click.now), 6 / np.abs(frame.scale), bands)[:1]
         adding = click.snap or click.constrain
         self.rows_selected.emit(np.setxor1d(state.selection, near) if adding else near)
 
@@ -293,6 +303,15 @@ class Pairs(DataPlot):
             self.redraw()
         else:
             super().keyPressEvent(event)
+
+
+class _CellLasso(Lasso):
+    """Selects in the cell where it starts."""
+
+    _plot: Pairs
+
+    def _target(self) -> tuple[Scene, Frame, Floats | None]:
+        return self._plot.target()
 
 
 def _padded(extent: Floats) -> Box:

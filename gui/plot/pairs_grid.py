@@ -84,6 +84,14 @@ class Grid:
     def corner(self, cell: Cell) -> Floats:
         return np.array([self.rects[cell].left(), self.rects[cell].top()])
 
+    def extended(self, cell: Cell) -> Frame:
+        """A cell's frame, carried on to the edges of the plot so that it counts in its pixels."""
+        size = np.array(self.area[1:])
+        (left, top), (right, bottom) = self.frames[cell].data(
+            np.outer([0, 1], size) - self.corner(cell)
+        )
+        return Frame((left, right), (bottom, top), *self.area[1:])
+
     def cell_at(self, pixel: Floats) -> Cell | None:
         return next((c for c, rect in self.rects.items() if rect.contains(*pixel.tolist())), None)
 

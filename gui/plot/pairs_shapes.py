@@ -45,7 +45,7 @@ class Shapes:
         self._hidden = state.page.view.hidden
         self._peaks = peak_heights(drawn, "weighted" not in self._hidden)
         self._colours = [theme.colour(style) for style in drawn.styles]
-        if is_dense:  # Or an ellipse would vanish among its own rows.
+        if is_dense and not theme.grey:  # Or an ellipse would vanish among its own rows.
             self._colours = [c.lighter(135) if theme.dark else c.darker(135) for c in self._colours]
 
     def __len__(self) -> int:

@@ -1,7 +1,9 @@
+from contextlib import closing
+
 import numpy as np
 import polars as pl
 import pytest
-from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from sklearn.datasets import load_wine
 from sklearn.feature_selection import f_classif
@@ -14,6 +16,7 @@ from engine.project.results import Results
 from engine.project.scene import Scene
 from gui.plot.figure import Figure
 from gui.plot.state import PlotState
+from gui.plot.views import view_of
 from tests.gui.driver import CTRL, LEFT, PLAIN, SHIFT
 
 
@@ -140,6 +143,23 @@ def test_a_click_selects_a_row_everywhere_and_a_double_click_opens_the_cell(user
     assert user.store.selection.tolist() == [row]
 
 
+def test_the_lasso_selects_in_any_cell(user):
+    plot = pairs(user, "iris")
+    x = user.store.results.data.x
+    user.command("lasso")
+    for cell, corners, expected in (
+        ((1, 2), [(2.1, 2.4), (4.6, 2.4), (4.6, 0.8), (2.1, 0.8)], x[2] < 2.4),
+        ((3,), [(0.8, 0.1), (1.2, 0.1), (2.55, 0.1)], x[3] > 0.8),
+    ):
+        path = [at(user, plot, cell, corner) for corner in corners]
+        user.press(path[0])
+        for corner in path[1:]:
+            user.move(corner)
+        user.release(path[-1])
+        assert user.store.selection.tolist() == np.flatnonzero(expected).tolist()
+    assert not user.store.results.is_edited
+
+
 def test_of_many_columns_the_best_are_shown_until_the_user_chooses(user):
     user.example("wine")
     view = user.tab("Pairs")
@@ -194,7 +214,7 @@ def test_a_cell_counts_all_of_many_rows():
     assert not cell.is_rough
 
 
-def test_layers_apply_and_a_figure_is_made_of_shapes(user, tmp_path):
+def test_layers_apply_and_a_figure_is_made_of_shapes(user):
     assert "Pairs" not in user.places()
     plot = pairs(user, "iris")
     for layer in ("points", "ellipses", "densities", "grid"):
@@ -203,12 +223,9 @@ def test_layers_apply_and_a_figure_is_made_of_shapes(user, tmp_path):
         assert picture(plot, (2, 3)) != before
         user.command(layer)
     assert not user.window.menus.actions["boundary"].isEnabled()
-    figure = Figure(
-        PlotState(Scene(Results(edits.with_view(user.page, shown="Pairs")))), QSize(600, 600)
-    )
-    figure.save(tmp_path / "pairs.svg", QSize(600, 600))
-    figure.close()
-    drawing = (tmp_path / "pairs.svg").read_text()
+    state = PlotState(Scene(Results(edits.with_view(user.page, shown="Pairs"))))
+    with closing(Figure(view_of, state)) as figure:
+        drawing = figure.svg().decode()
     assert "<image" not in drawing
     assert drawing.count("<path") > 6 * 150
     assert all(name in drawing for name in shown(plot))
