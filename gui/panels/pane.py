@@ -48,6 +48,7 @@ class Pane(QWidget):
         for index, applies in enumerate(applicable.values()):
             if self.bar.isTabVisible(index) != applies:
                 self.bar.setTabVisible(index, applies)
+                self.bar.updateGeometry()  # Qt leaves the bar as wide as it was.
         self.bar.setCurrentIndex(list(applicable).index(name))
         self.bar.blockSignals(False)
         if name not in self.made:
