@@ -12,6 +12,7 @@ from engine.files.stored.examples import examples
 from engine.kinds import KINDS
 from engine.models.kind import Kind
 from engine.project import classes, edits
+from engine.project.axes import opening_columns
 from engine.project.history import Entry
 from engine.project.page import Page
 from engine.project.view import Layer
@@ -139,7 +140,7 @@ class Commands:
         yield Command("unlock", "Data|",
                       lambda page: "Lock rows" if page.unlocked else "Unlock rows",
                       editing("Lock or unlock",
-                              lambda page: edits.with_source(page, unlocked=not page.unlocked)),
+                              lambda page: edits.toggle_rows(page, opening_columns(store.results))),
                       "", _has_table, tip="Unlocked rows can be typed, painted and deleted")
         yield Command("reread", "Data", "Change how the file is read…", session.reread,
                       enabled=lambda _: session.origin)
@@ -224,7 +225,10 @@ class Commands:
         if self.store.view == "Pairs":
             return layer in pairs.LAYERS
         if layer == "arrows":
-            return bool(self.store.results.available(lambda: scene.projection.is_oblique))
+            return (
+                bool(self.store.results.available(lambda: scene.projection.is_oblique))
+                and scene.dimension == 2
+            )
         if layer == "fitted" and not scene.page.is_drawn:
             return False
         needed = {"densities": 2, "weighted": 1}.get(layer, scene.dimension)

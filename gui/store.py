@@ -60,6 +60,7 @@ class Store(QObject):
         self._glide.setEasingCurve(QEasingCurve.Type.InOutQuad)
         self._glide.valueChanged.connect(self._on_glide)
         self.results = Results(page)
+        self.scene = Scene(self.results)
         self.refresh()
 
     @property
@@ -81,7 +82,7 @@ class Store(QObject):
         glide = self._glide.currentValue() if self._is_gliding else 1.0
         self.results = Results(self.page, Scheduler(self._cache, self._want), earlier, glide)
         self._follow_selection(earlier)
-        self.scene = Scene(self.results)
+        self.scene = Scene(self.results, self.scene, self.in_gesture)
         lone = int(self.selection[0]) if len(self.selection) == 1 else None
         self.explanation = Explanation(self.scene, lone)
         self.assessment = self.explanation.assessment

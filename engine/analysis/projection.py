@@ -1,7 +1,9 @@
 """The one or two coordinates that are drawn, and edits made through them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -11,11 +13,14 @@ from ..data.roles import Feature
 from ..messages import InputError, listed
 from ..models.model import Model
 from ..stats.arrays import Floats, log, outer, symmetric
+from ..stats.blocks import each_block
 from ..stats.family import Shape
 from ..stats.gaussians import Gaussians, is_positive_definite
 from ..stats.outcomes import Outcomes
 
 AxesChoice = Literal["best", "columns", "discriminant", "principal"]
+
+LEAST_CORRELATION = 0.4  # Beside the strongest, for a column to be named as behind the axes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +32,50 @@ class Projection:
     weights: Floats
     origin: Floats
     lift: Floats
-    is_oblique: bool = False
+    # Only oblique axes have these two.
+    source: Gaussians | None = None  # Of the columns. It says what to expect in a hidden cell.
+    correlations: Floats | None = None  # (columns, coordinates)
 
     def __len__(self) -> int:
         return len(self.titles)
 
+    @property
+    def is_oblique(self) -> bool:
+        return self.source is not None
+
     def rows(self, data: Dataset) -> Floats:
-        x = data.numbers(self.features)
-        return self.weights @ (x - self.origin[:, None]) if self.is_oblique else x
+        """On oblique axes a row with gaps or limits is at its expected place, label unseen."""
+        (x, sides), source = data.cells(self.features), self.source
+        if source is None:
+            return x
+        at = np.empty((len(self), len(data)))
+
+        def place(rows: slice) -> None:
+            cells, beyond = x[:, rows], None if sides is None else sides[:, rows]
+            gaps = np.isnan(cells)
+            if beyond is not None or gaps.any():
+                cells = np.where(gaps.all(axis=0), np.nan, source.filled(cells, beyond))
+            at[:, rows] = self.weights @ (cells - self.origin[:, None])
+
+        each_block(place, len(data), len(x))
+        return at
+
+    def leading_columns(self, most: int) -> list[tuple[Feature, Floats]]:
+        """Those that go most closely with oblique axes, and their correlations with each."""
+        if self.correlations is None:
+            return []
+        lengths = np.linalg.norm(self.correlations, axis=1)
+        return [
+            (self.features[index], self.correlations[index])
+            for index in np.argsort(-lengths)[:most]
+            if lengths[index] > LEAST_CORRELATION * lengths.max()
+        ]
+
+    def moves(self, model: Model) -> Floats:
+        """(the model's columns, coordinates): how a row changes with a step along each axis."""
+        moves = np.zeros((len(model.numeric), len(self)))
+        moves[self._positions(model)] = self.lift
+        return moves
 
     def gaussians(self, model: Model) -> Gaussians:
         own = model.gaussians.marginal(self._positions(model))
@@ -158,29 +199,80 @@ def onto_columns(features: tuple[Feature, ...]) -> Projection:
 def onto_axes(model: Model, axes: AxesChoice) -> Projection:
     """Discriminant axes set the classes farthest apart; principal axes hold the most variance.
 
-    Principal axes are those of the standardised columns, so that units play no part.
+    Two Gaussians have only one discriminant axis. One has none, and gets principal axes.
     """
     weights = model.gaussians.priors  # With noise they add up to less than 1.
     gaussians = replace(model.gaussians, priors=weights / weights.sum())
     origin = gaussians.priors @ gaussians.means
+    offsets = gaussians.means - origin
     within = np.tensordot(gaussians.priors, gaussians.covariances, 1)
-    between = np.tensordot(gaussians.priors, outer(gaussians.means - origin), 1)
-    if axes == "discriminant":
-        scaling = Gaussians(np.ones(1), origin[None], within[None]).whiteners[0]
-        spread, reference = between, within
-    else:
-        spread = reference = within + between
-        scaling = np.diag(1 / np.sqrt(np.diag(spread)))
+    between = offsets.T * gaussians.priors @ offsets
+    count = min(int(np.count_nonzero(weights)) - 1, 2)
+    if axes != "discriminant" or not count:
+        return _principal(model.numeric, gaussians, within + between)
+    scaling = Gaussians(np.ones(1), origin[None], within[None]).whiteners[0]
+    leading, shares = _leading(scaling, between, count)
+    titles = _titles("Discriminant", shares) if count == 2 else ("Discriminant axis",)
+    return _oblique(titles, model.numeric, leading, gaussians, within, within + between)
+
+
+def onto_principal(data: Dataset, features: tuple[Feature, ...]) -> Projection | None:
+    """The principal axes of the rows themselves. None if they do not spread in two directions."""
+    x = data.numbers(features)
+    counts = ~np.isnan(x) * (1.0 if data.counts is None else data.counts)
+    counted = np.where(counts > 0, x, np.nan)
+    ends = (f.reduce(counted, axis=1, initial=np.nan) for f in (np.fmin, np.fmax))
+    varies = np.less(*ends)
+    if np.count_nonzero(varies) < 2:
+        return None
+    x, counts = np.nan_to_num(counted[varies]), counts[varies]
+    totals = counts.sum(axis=1, keepdims=True)
+    means = (x * counts).sum(axis=1, keepdims=True) / totals
+    offsets = (x - means) * np.sqrt(counts / totals)
+    total = offsets @ offsets.T
+    # With few rows it is singular, and could not say what to expect in a gap.
+    share = max(len(x) / (len(x) + totals.mean()) / 2, 1e-6)
+    steadied = (1 - share) * total + share * np.diag(np.diag(total))
+    source = Gaussians(np.ones(1), means.T, steadied[None])
+    with suppress(InputError):
+        return _principal(tuple(compress(features, varies)), source, total)
+    return None
+
+
+def _principal(features: tuple[Feature, ...], source: Gaussians, total: Floats) -> Projection:
+    """Of the standardised columns, so that units play no part."""
+    leading, shares = _leading(np.diag(1 / np.sqrt(np.diag(total))), total, 2)
+    if shares[1] < 1e-14:
+        raise InputError("There is only one principal axis. Choose a pair of columns.")
+    return _oblique(_titles("Principal", shares), features, leading, source, total, total)
+
+
+def _leading(scaling: Floats, spread: Floats, count: int) -> tuple[Floats, Floats]:
+    """The weights of the directions that hold most of `spread` once scaled, and their shares."""
     values, vectors = np.linalg.eigh(scaling @ spread @ scaling.T)
-    leading = vectors[:, :-3:-1].T
-    leading *= np.sign(leading[[0, 1], np.abs(leading).argmax(axis=1)])[:, None]
-    weights = leading @ scaling
-    lift = reference @ weights.T @ np.linalg.inv(weights @ reference @ weights.T)
-    shares = np.maximum(values[:-3:-1], 0) / max(values.sum(), 1e-300)
-    titles = tuple(
-        f"{axes.capitalize()} axis {number} ({share:.0%})" for number, share in enumerate(shares, 1)
-    )
-    return Projection(titles, model.numeric, weights, origin, lift, is_oblique=True)
+    leading = vectors[:, ::-1][:, :count].T
+    leading *= np.sign(leading[range(count), np.abs(leading).argmax(axis=1)])[:, None]
+    return leading @ scaling, np.maximum(values[::-1][:count], 0) / max(values.sum(), 1e-300)
+
+
+def _titles(kind: str, shares: Floats) -> tuple[str, ...]:
+    return tuple(f"{kind} axis {number} ({share:.0%})" for number, share in enumerate(shares, 1))
+
+
+def _oblique(
+    titles: tuple[str, ...],
+    features: tuple[Feature, ...],
+    weights: Floats,
+    source: Gaussians,
+    metric: Floats,
+    total: Floats,
+) -> Projection:
+    """A move along the axes is lifted to the one that is shortest under the covariance `metric`."""
+    lift = metric @ weights.T @ np.linalg.inv(weights @ metric @ weights.T)
+    shared = total @ weights.T
+    correlations = shared / np.sqrt(np.outer(np.diag(total), np.diag(weights @ shared)))
+    origin = source.priors @ source.means
+    return Projection(titles, features, weights, origin, lift, source, correlations)
 
 
 def correlation(covariance: Floats) -> float:

@@ -35,14 +35,18 @@ TABLE_CAPTION = "Drag a fitted class to see what the fit would lose. Fit restore
 def from_table(table: Table) -> Page:
     settings, notes = default_settings(table)
     settings, coded = with_coded_categories(table, settings)
-    return Page(TableSource(table), settings, caption=TABLE_CAPTION, notes=notes + coded)
+    return replace(_opened(table, settings), notes=notes + coded)
 
 
 def with_roles(table: Table, roles: Settings) -> Page:
     """A table with the label and columns that the user chose, and a model that suits those."""
     table.require([feature.name for feature in roles.columns])
     settings = replace(roles, kind=suitable_kind(table, roles.label, roles.columns))
-    return Page(TableSource(table), settings, caption=TABLE_CAPTION)
+    return _opened(table, settings)
+
+
+def _opened(table: Table, settings: Settings) -> Page:
+    return Page(TableSource(table), settings, view=View(axes="best"), caption=TABLE_CAPTION)
 
 
 def blank(columns: tuple[str, ...]) -> Page:
@@ -60,7 +64,7 @@ def from_model(model: Model, decision: Decision, label: str | None, edited: bool
         replace(feature, levels=(), measured=None, heading=None) for feature in model.features
     )
     settings = Settings(model.kind, label, columns, mixture=mixture, decision=decision)
-    return Page(NoData(), settings, Imported(model, model, edited))
+    return Page(NoData(), settings, Imported(model, model, edited), view=View(axes="best"))
 
 
 def applied(page: Page, source: TableSource) -> Page:
@@ -81,12 +85,18 @@ def applied_elsewhere(page: Page, model: Model, table: Table) -> Page:
     was_edited = state.is_edited if isinstance(state, Imported) else bool(page.parameters)
     alone = from_model(model, settings.decision, settings.label, was_edited)
     return replace(
-        applied(alone, TableSource(table)), view=replace(page.view, box=None, shown="Rows")
+        applied(alone, TableSource(table)),
+        view=replace(page.view, box=None, shown="Rows", slice_row=None),
     )
 
 
 def with_source(page: Page, **changes: Any) -> Page:
     return replace(page, source=replace(page.source, **changes))
+
+
+def toggle_rows(page: Page, columns: tuple[str, ...]) -> Page:
+    """Unlock the rows, to be edited on these `columns`, or lock them again."""
+    return with_view(with_source(page, unlocked=not page.unlocked), columns=columns)
 
 
 def with_test(page: Page, table: Table) -> Page:
@@ -112,7 +122,9 @@ def drawn_from(truth: Model, view: View) -> Page:
         gaussians = replace(truth.gaussians, priors=truth.gaussians.priors / truth.priors.sum())
         plain = replace(plain, gaussians=gaussians, noise=None)
     settings = Settings(truth.kind, mixture=MixtureSettings(family=VVV))
-    return Page(DrawnSample(plain), settings, view=replace(view, columns=(), box=None))
+    return Page(
+        DrawnSample(plain), settings, view=replace(view, columns=(), box=None, slice_row=None)
+    )
 
 
 @job("Listing", lambda sample: 10 * sample.x.size)
@@ -143,6 +155,14 @@ def with_view(page: Page, **changes: Any) -> Page:
 
 def with_axes(page: Page, axes: AxesChoice, columns: tuple[str, ...]) -> Page:
     return replace(with_view(page, axes=axes, columns=columns), probe=None)
+
+
+def with_slice(page: Page, row: int | None) -> Page:
+    """Cut the plane through the row at this place in the table. None shows the marginal."""
+    table = page.table
+    return with_view(
+        page, slice_row=None if row is None or table is None else int(table.row_ids[row])
+    )
 
 
 def resampled(page: Page, **changes: int) -> Page:

@@ -4,22 +4,26 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..analysis.best_axes import ROWS_PER_COLUMN
 from ..analysis.fields import Box, Points, count_cells, in_margins
-from ..analysis.projection import Projection, onto_axes, onto_columns
+from ..analysis.projection import AxesChoice, Projection
 from ..analysis.scoring import Scored, score
+from ..analysis.slices import slice_through
 from ..cached import cached_property
 from ..data.dataset import Dataset
 from ..data.roles import Feature
 from ..data.row_choice import LeftOut
+from ..data.table import Table
 from ..jobs import job
 from ..messages import InputError
 from ..models.decision import Decision, likeliest
 from ..models.model import Model
 from ..models.partial import memberships
+from ..scheduler import FRAME, attempt
 from ..stats.arrays import Flags, Floats, Ints, spread_out
 from ..stats.gaussians import Gaussians
 from ..stats.outcomes import Outcomes
-from .page import Imported
+from .axes import column_axes, derived_axes, principal_axes
 from .results import Results
 from .view import NOISE_STYLE, Style
 
@@ -58,8 +62,16 @@ class ProjectedModel:
 class Scene:
     """A page's rows and models on the axes of its view."""
 
-    def __init__(self, results: Results) -> None:
-        self.results, self.page = results, results.page
+    def __init__(
+        self, results: Results, earlier: "Scene | None" = None, in_gesture: bool = False
+    ) -> None:
+        """Derived axes stay as they were `earlier` in a gesture, and until a new fit arrives."""
+        self.results, self.page, self._in_gesture = results, results.page, in_gesture
+        self._derived: Projection | None = None
+        is_same = earlier and (in_gesture or earlier.page.table is self.page.table)
+        if earlier and is_same and earlier.page.view.axes == self.page.view.axes:
+            is_of_same = earlier.page.settings.columns == self.page.settings.columns
+            self._derived = earlier._derived if is_of_same else None
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -75,37 +87,85 @@ class Scene:
         columns = self.page.settings.columns
         if features is None:
             return 1 if len(columns) == 1 else 2
+        if len(features) > 2:
+            projection = self.results.available(lambda: self.projection)
+            return len(projection) if projection else 2
         has_bars = self.page.settings.kind.takes_categories and (columns or not self.page.has_rows)
         return min(len(features), 2) or (0 if has_bars else 2)
 
     @cached_property
     def projection(self) -> Projection:
-        results, view, features = self.results, self.page.view, self.features
-        if not features:
+        if not (features := self.features):
             raise InputError("Tick a column of numbers to see it here.")
-        if view.axes != "columns" and len(features) > 2:
-            # Axes that followed the handles would slide away from under them.
-            state = self.page.state
-            reference = state.loaded if isinstance(state, Imported) else results.fit.model
-            if len(reference.numeric) > 1:
-                return results.get(onto_axes, reference, view.axes)
-        by_name = {feature.name: feature for feature in features}
-        chosen = [by_name[name] for name in view.columns if name in by_name]
-        model = results.available(lambda: results.draggable) if len(features) > 2 else None
-        preferred = (
-            [by_name[f.name] for f in model.numeric[:2] if f.name in by_name] if model else []
-        )
-        pair = tuple(dict.fromkeys([*chosen, *preferred, *features[:2]]))[:2]
-        return results.get(onto_columns, pair)
+        if self.axes != "columns" and len(features) > 2:
+            self._derived = self._derive()
+            if self._derived:
+                return self._derived
+        return column_axes(self.results, features)
+
+    @property
+    def axes(self) -> AxesChoice:
+        """While rows can be edited the best axes are columns, as only they can take a point."""
+        axes = self.page.view.axes
+        return "columns" if axes == "best" and self.page.unlocked else axes
+
+    def _derive(self) -> Projection | None:
+        held = self._derived
+        if held and self._in_gesture:
+            return held
+        found = attempt(lambda: derived_axes(self.results))
+        if not (found.is_pending or found.failure):
+            return found.value
+        model = self.results.available(lambda: self.results.draggable)
+        is_current = held and set(held.features) <= set(self.features)
+        if held and is_current and (model is None or held.covers(model)):
+            return held
+        return principal_axes(self.results)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the model has more columns than the canvas has coordinates."""
+        model = self.results.available(lambda: self.results.draggable)
+        return model is not None and len(model.features) > len(self.projection)
 
     @property
     def caption(self) -> str:
-        model = self.results.available(lambda: self.results.draggable)
-        if model is None or len(model.features) <= len(self.projection):
+        if not self.is_partial:
             return ""
+        count, columns = len(self.projection), len(self.results.draggable.features)
+        where = f"in {count} of {columns} columns"
         if self.projection.is_oblique:
-            return f"Marginal on 2 axes of {len(model.features)} columns"
-        return f"Marginal in {len(self.projection)} of {len(model.features)} columns"
+            where = f"on {count} {'axis' if count == 1 else 'axes'} of {columns} columns"
+        if self.slice_row is None:
+            return f"Marginal {where}"
+        return f"Slice through row {self.slice_row + 1:,} {where}"
+
+    @cached_property
+    def slice_row(self) -> int | None:
+        """The place in the table of the row that the plane cuts through, if it does."""
+        table, wanted = self.page.table, self.page.view.slice_row
+        if table is None or wanted is None:
+            return None
+        rows = self.results.get(_places_in, table, wanted)
+        return rows[0] if rows and self.can_slice(rows[0]) else None
+
+    def can_slice(self, row: int) -> bool:
+        def sliced() -> Outcomes | None:
+            model = self.results.displayed
+            has_boundary = self.is_partial and len(model.outcomes) > 1
+            return self._slice(model, row) if has_boundary else None
+
+        return self.page.table is not None and self.results.available(sliced) is not None
+
+    def _slice(self, model: Model, row: int) -> Outcomes:
+        alone = self.results.get(_one_row, self.results.data, row)
+        return self.results.get(slice_through, model, self.projection, alone)
+
+    def outcomes(self, model: Model) -> Outcomes:
+        """What a model's shading and boundary come from: the slice, or else the marginal."""
+        if self.slice_row is None:
+            return self.projection.outcomes(model)
+        return self._slice(model, self.slice_row)
 
     @cached_property
     def draggable(self) -> ProjectedModel:
@@ -113,8 +173,12 @@ class Scene:
 
     @cached_property
     def displayed(self) -> ProjectedModel:
-        """The model in use. A component fitted to drawn data takes the look of its class."""
-        drawn = self._drawn(self.results.displayed)
+        """The model in use, as a slice if one is chosen.
+
+        A component fitted to drawn data takes the look of its class.
+        """
+        model = self.results.displayed
+        drawn = ProjectedModel(model, self.outcomes(model), self.styles(model.names))
         if self.page.is_drawn and drawn.model.kind.finds_components:
             return replace(drawn, class_styles=_matched(self.draggable, drawn))
         return drawn
@@ -184,7 +248,8 @@ class Scene:
     def _points(self, data: Dataset) -> Points:
         e_step_model = self.e_step_model if self._colours_by_model else None
         get = self.results.scheduler.now if data is self.sample else self.results.get
-        points = get(_points, data, self.projection, self._uses_labels, e_step_model)
+        placed = self.results.get(_placed, data, self.projection)
+        points = get(_points, data, placed, self._uses_labels, e_step_model)
         return (
             get(_with_labels, points, data)
             if self._uses_labels and self._colours_by_model
@@ -201,6 +266,20 @@ class Scene:
             if exact is not None:
                 return exact
         return results.get(count_cells, self.points, box, shape)
+
+    @property
+    def has_expected_places(self) -> bool:
+        """Whether some rows are drawn where they are expected, for want of a measured cell."""
+        if not (self.page.has_rows and self.projection.is_oblique):
+            return False
+        return bool((~self.sample.complete & ~np.isnan(self.points.at[0])).any())
+
+    @property
+    def is_flattering(self) -> bool:
+        """Whether these are discriminant axes with so few rows that they would part any labels."""
+        if self.axes != "discriminant" or self.page.is_imported or not self.projection.is_oblique:
+            return False
+        return self.results.fit.rows < ROWS_PER_COLUMN * len(self.projection.features)
 
     @cached_property
     def shares(self) -> Floats | None:
@@ -243,7 +322,7 @@ class Scene:
     def places(self, margins: Floats | None) -> Floats:
         """Of all the rows. Only those that count are drawn in the margins."""
         data = self.results.data
-        at = self.projection.rows(data)
+        at = self.results.scheduler.now(_placed, data, self.projection).at
         if margins is None or np.isnan(margins).all():
             return at
         return np.where(data.in_one_class == 0, in_margins(at.T, margins).T, at)
@@ -273,14 +352,34 @@ class Scene:
         return np.array([np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)])
 
 
+def _places_in(table: Table, row_id: int) -> list[int]:
+    return [int(row) for row in table.rows_with(np.array([row_id]))]
+
+
+def _one_row(data: Dataset, row: int) -> Dataset:
+    return data.rows(slice(row, row + 1))
+
+
+def _placing_size(data: Dataset, projection: Projection) -> float:
+    size = 4.0 * data.x.size * (len(data) > QUICK_ROWS)
+    if projection.source is None or size > FRAME:
+        return size
+    hidden = len(data) - np.count_nonzero(data.complete)
+    return float(size + hidden * projection.source.means.size * (20 + len(data.x) / 4))
+
+
+@job("Drawing", _placing_size)
+def _placed(data: Dataset, projection: Projection) -> Points:
+    """Apart from the colours, which a drag may change in each frame."""
+    sides = None if projection.is_oblique else data.cells(projection.features)[1]
+    return Points(projection.rows(data), data.y, len(data.classes), sides)
+
+
 @job("Drawing", lambda data, _, __, mixture: (20 if mixture else 4) * data.x.size)
-def _points(
-    data: Dataset, projection: Projection, labelled: bool, e_step_model: Model | None
-) -> Points:
-    at = projection.rows(data)
+def _points(data: Dataset, placed: Points, labelled: bool, e_step_model: Model | None) -> Points:
+    at, sides = placed.at, placed.sides
     if data.counts is not None:
         at = np.where(data.counts > 0, at, np.nan)
-    sides = None if projection.is_oblique else data.cells(projection.features)[1]
     if labelled and e_step_model is None:
         return Points(at, data.y, len(data.classes), sides, data.counts)
     if e_step_model is None:

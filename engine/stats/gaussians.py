@@ -9,6 +9,7 @@ import numpy as np
 from ..cached import cached_property
 from ..messages import InputError
 from .arrays import Flags, Floats, Ints, diagonals, log, symmetric
+from .bayes import to_posteriors
 from .blocks import each_block, for_each
 from .incomplete import LOG_TWO_PI, Chunks, Conditional, condition, in_chunks
 
@@ -146,6 +147,20 @@ class Gaussians:
         for chunks in in_chunks(row, sides, np.zeros(1, np.intp)):
             shifts = self._conditioned(row, sides, chunks)[1].shifts[0, :, :, 0]
             values[:, chunks.hidden[0]] = self.means[:, chunks.hidden[0]] + shifts
+        return values
+
+    def filled(self, x: Floats, sides: Ints | None) -> Floats:
+        """The rows with their hidden cells' expected values, whichever class they are of."""
+        values = x.copy()
+        for group in in_chunks(x, sides, np.arange(x.shape[1])):
+            for chunks in group.split(self.means.size):
+                squares, given = self._conditioned(x, sides, chunks)
+                scores = self._hidden_log_densities(squares, given) + log(self.priors)[:, None]
+                shares = to_posteriors(scores.swapaxes(0, 1).reshape(len(self), -1))
+                own = self.means[:, chunks.hidden, None] + given.shifts.swapaxes(0, 1)
+                values[chunks.hidden[:, :, None], chunks.rows[:, None]] = np.einsum(
+                    "kcr,kchr->chr", shares.reshape(len(self), *chunks.rows.shape), own
+                )
         return values
 
     def complete_distances(self, x: Floats) -> Floats:

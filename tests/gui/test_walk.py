@@ -51,10 +51,13 @@ def test_the_whole_walk(user, tmp_path):
     measured = adelie.drop_nulls("bill_length_mm")
     line = np.polyfit(measured["year"], measured["bill_length_mm"], 1)
     assert fitted.means[0, 0] == pytest.approx(np.polyval(line, adelie["year"].mean()))
+    assert store.scene.projection.titles[0].startswith("Discriminant")
+    user.choose(window.canvas.plane.axes, "Two columns")
+    hidden = [f not in store.scene.projection.features for f in store.results.model.numeric]
     user.drag(user.mean("Gentoo"), -80, -40)
     assert window.side.parameters.standing.text() == "Edited"
     assert "Training accuracy" in window.side.parameters.figures.text()
-    assert_array_equal(user.held.means[2, 2:], fitted.means[2, 2:])
+    assert_array_equal(user.held.means[2, hidden], fitted.means[2, hidden])
     user.key(Qt.Key.Key_Z, CTRL)
     assert user.held is fitted
 

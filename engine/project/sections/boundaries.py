@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...analysis.equations import equations_sheet, linear_scores_sheet, regions_sheet
+from ...data.roles import Feature
 from ...messages import InputError
 from ...models.decision import Decision
 from ...sheets import Sheet, formatted
@@ -33,6 +34,8 @@ def equations(about: Explanation) -> Iterator[Sheet]:
         names = drawn.model.outcomes
         if len(axes) == 1:
             rule, column = decision.rule(names, drawn.outcomes), scene.projection.features[0]
+            if scene.projection.is_oblique:
+                column = Feature(axes[0], "number")
             yield regions_sheet(f"{title}: cut-offs", names, rule, real.outcomes, column)
         if drawn.outcomes.is_plain:
             yield equations_sheet(title, names, drawn.gaussians, axes, decision)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from math import log
 
 from ...analysis import evidence
 from ...analysis.fields import posteriors_at
@@ -40,9 +41,13 @@ def bayes_rule(about: Explanation, model: Model, title: str) -> Sheet:
     if about.at_probe:
         at = ", ".join(formatted(value) for value in about.probe.tolist())
         marginal = ", from the drawn coordinates alone" if about.scene.caption else ""
-        title, projection = f"{title} at the probe ({at}){marginal}", about.scene.projection
-        noise = projection.noise_density(model)
-        return posterior_sheet(title, model, projection.gaussians(model), about.probe, noise)
+        if (row := about.scene.slice_row) is not None:
+            marginal = f", with the priors and shapes that the rest of row {row + 1:,} gives"
+        title, drawn = f"{title} at the probe ({at}){marginal}", about.scene.outcomes(model)
+        noise = about.scene.projection.noise_density(model)
+        if row is not None and model.noise and model.noise.prior and drawn.noise is not None:
+            noise = drawn.noise - log(model.noise.prior)
+        return posterior_sheet(title, model, drawn.gaussians, about.probe, noise)
     x, sides = about.encoded.cells(model.numeric)
     of = "the case tried" if about.row is None else f"row {about.row + 1:,}"
     others = about.case.others if model.discrete else None
@@ -92,7 +97,7 @@ def conventions(about: Explanation) -> Iterator[Sheet]:
     def posteriors(model: Model) -> Floats:
         if not about.at_probe:
             return model.posteriors(about.encoded)[0][:, 0]
-        return posteriors_at(about.scene.projection.outcomes(model), about.probe)
+        return posteriors_at(about.scene.outcomes(model), about.probe)
 
     models = results.get(_under_conventions, results.stats, settings.kind, settings.options)
     yield Sheet(
