@@ -165,10 +165,12 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         finally:
             self._preparing = False
         self.update_items(self.frame)
-        entries = [] if self.legend_place == "none" else self.legend_entries()
+        self.show_legend([] if self.legend_place == "none" else self.legend_entries())
+        self.redraw()
+
+    def show_legend(self, entries: list[LegendEntry]) -> None:
         corner = CORNERS.get(self.legend_place, self.legend_corner)
         self._legend.list_entries(entries, self.theme, corner, self.legend_margin)
-        self.redraw()
 
     def redraw(self) -> None:
         self._picture.resize(self.frame.rect)
