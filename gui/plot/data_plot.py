@@ -15,14 +15,18 @@ from engine.project.view import NOISE_STYLE, Layer
 from engine.scheduler import attempt
 from engine.stats.arrays import Floats
 from gui.plot.frame import Drag, Frame, Grip, snapped
-from gui.plot.handles import MeanHandle, draw_handle
+from gui.plot.grid import Grid
+from gui.plot.handles import MeanHandle, draw_handle, draw_small_mean
 from gui.plot.items import LegendEntry
+from gui.plot.labels import Labels
+from gui.plot.legend_strip import LegendStrip
 from gui.plot.plot import Plot
 from gui.plot.readout import coordinates, spread
 from gui.plot.state import PlotState
 from gui.theme import faded
 
-MOST_LEGEND_CLASSES = 12
+MOST_KEYS_ABOVE, MOST_KEYS_IN_CORNER = 40, 12  # Of classes, in a legend.
+MOST_LARGE_MEANS = 8  # More would hide the rows.
 
 
 class DataPlot(Plot):
@@ -39,7 +43,10 @@ class DataPlot(Plot):
         self._subject: tuple[Hashable, ...] = (None,)
         self._content: tuple[object, int] | None = None
         self._fitted_early = False  # To a stand-in, or to the rows alone.
+        self._ruled = True, self.dimension == 2
         super().__init__(state, name)
+        self.grid, self.labels = Grid(self.plotItem), Labels(self.frame, self.theme)
+        self.strip = LegendStrip(self.plotItem, state.is_figure)
 
     def is_on(self, layer: Layer) -> bool:
         return layer not in self.state.page.view.hidden
@@ -61,6 +68,25 @@ class DataPlot(Plot):
         levels = [() if projection.is_oblique else f.levels for f in projection.features[:2]]
         for side, names in zip(("bottom", "left"), levels, strict=False):
             self.set_ticks(side, list(enumerate(names)) or None)
+        self._ruled = not levels[0], len(levels) < 2 or not levels[1]
+
+    def draw_grid(self, painter: QPainter, frame: Frame) -> None:
+        if self.is_on("grid"):
+            self.grid.draw(painter, frame, self.theme, self._ruled)
+
+    def remarks(self) -> list[str]:
+        """What stands above the axes even without a legend."""
+        return []
+
+    def show_legend(self, entries: list[LegendEntry]) -> None:
+        """Above the axes, unless a figure asks for a corner."""
+        if self.legend_place != "auto":
+            super().show_legend(entries)
+            entries = []
+        state, page = self.state, self.state.page
+        remarks = [LegendEntry(words, faded(self.theme.paper, 0)) for words in self.remarks()]
+        subject = state.opened, page.view.hidden, page.settings.kind
+        self.strip.list_entries(entries + remarks, self.theme, subject, state.in_gesture)
 
     def read_scene(self) -> bool:
         """Find the models, and say whether the page is one for this kind of plot."""
@@ -161,7 +187,10 @@ class DataPlot(Plot):
                 frame.at(handle.x(), handle.y()),
                 self.lit in (("mean", index), ("inside", index)),
             )
-            draw_handle(painter, at, self.theme.colour(style), self.theme, lit, large=True)
+            if lit or len(styles) <= MOST_LARGE_MEANS:
+                draw_handle(painter, at, self.theme.colour(style), self.theme, lit, large=True)
+            else:
+                draw_small_mean(painter, at, style, self.theme)
 
     def mean_grip(self, drawn: ProjectedModel, index: int, at: Floats, part: str = "mean") -> Grip:
         page, projection, frame = self.state.page, self.state.scene.projection, self.frame
@@ -194,14 +223,14 @@ class DataPlot(Plot):
         def drag(motion: Drag) -> Page:
             return replace(page, probe=tuple(motion.moved(probe, frame).tolist()))
 
-        def readout() -> str:
-            return "" if self.probe is None else coordinates("x", self.probe)
-
         at = frame.at(probe[0], probe[-1])
         if self.dimension == 1:
             at[1] = height
         hint = "Drag the probe. Working explains the posterior there."
-        return [Grip("probe", at, hint, "Move the probe", drag, readout=readout)]
+        return [Grip("probe", at, hint, "Move the probe", drag, readout=self.probe_readout)]
+
+    def probe_readout(self) -> str:
+        return "" if self.probe is None else coordinates("x", self.probe)
 
     def click_background(self, click: Drag) -> None:
         """Select the row under the pointer; with none there, put the probe there."""
@@ -225,7 +254,8 @@ class DataPlot(Plot):
         styles = self.draggable.outcome_styles if self.draggable else of_rows
         if NOISE_STYLE in of_rows and NOISE_STYLE not in styles:
             styles += (NOISE_STYLE,)
-        keys = [LegendEntry(s.name, theme.colour(s), s.slot) for s in styles[:MOST_LEGEND_CLASSES]]
+        most = MOST_KEYS_ABOVE if self.legend_place == "auto" else MOST_KEYS_IN_CORNER
+        keys = [LegendEntry(s.name, theme.colour(s), s.slot) for s in styles[:most]]
         if len(styles) > len(keys):
             keys.append(LegendEntry(f"and {len(styles) - len(keys)} more", faded(theme.paper, 0)))
         return keys

@@ -39,6 +39,7 @@ class Densities(LinePlot):
         self._rug: rug.Rug | None = None
         self._trails: Floats | None = None  # (steps, components, 1)
         self._headline = ""
+        self._height_for: int | None = None  # The opening that the height was fitted to.
         self._left_out = LeftOutLayer()
         super().__init__(state, "Canvas")
         self._lasso = Lasso(self)
@@ -115,7 +116,7 @@ class Densities(LinePlot):
         self._own = self._sums(drawn, xs)
         if drawn.model.owners is not None:
             self._others.append((self._heights(drawn, xs), drawn.styles, SOLID))
-        fitted = self.displayed if page.is_drawn else None
+        fitted = self.displayed if page.is_drawn and self.is_on("fitted") else None
         for other, line in ((fitted, DOTTED), (self.state.scene.ghost, DASHED)):
             if other:
                 self._others.append((self._sums(other, xs), other.outcome_styles, line))
@@ -133,7 +134,8 @@ class Densities(LinePlot):
         tallest = max((float(curve.max()) for curve in heights), default=0.0)
         bars = self._rug.tallest if self._rug else 0
         tallest = max(tallest, min(bars, 2 * tallest or bars), 0.01 / (frame.x[1] - frame.x[0]))
-        top = frame.y[1] if 0.5 * frame.y[1] < tallest < 0.9 * frame.y[1] else 1.3 * tallest
+        fits = self._height_for == self.state.opened and 0.5 < tallest / frame.y[1] < 0.9
+        top, self._height_for = frame.y[1] if fits else 1.3 * tallest, self.state.opened
         strip = rug.HEIGHT * self.theme.scale
         self.show_range(None, (-top * strip / max(frame.height - strip, 1), top))
 
@@ -209,8 +211,9 @@ class Densities(LinePlot):
                 # In a tail, beside the cut-off, since that is where the error is.
                 near = min(50 * theme.scale, (right - left) / 2)
                 x = {0: right - near, len(errors) - 1: left + near}.get(region, (left + right) / 2)
-                at, words = (x, frame.at(0, 0)[1] - 4), f"error {percent(errors[region])}"
-                paint.text(painter, at, words, theme.ink, (0.5, 1), faded(theme.paper, 0.75))
+                places = np.array([(x, frame.at(0, 0)[1] - 4 - 18 * row) for row in range(3)])
+                label = f"error {percent(errors[region])}", theme.ink
+                self.labels.write(painter, [label], places, np.array([0.5, 1]))
 
     @property
     def legend_margin(self) -> float:
@@ -225,8 +228,14 @@ class Densities(LinePlot):
         if self._has_total:
             keys.append(LegendEntry("Mixture density", theme.ink))
         keys += [LegendEntry(style.name, theme.colour(style)) for style in self._pinned]
-        if self.state.page.is_drawn and self.displayed and self.is_on("ellipses"):
+        lines = {line for _, _, line in self._others} if self.is_on("ellipses") else set()
+        if DOTTED in lines:
+            keys.append(LegendEntry("True curve", theme.muted))
             keys.append(LegendEntry("Fitted curve", theme.muted, style=DOTTED))
+        if DASHED in lines:
+            keys.append(LegendEntry("True curve", theme.muted, style=DASHED))
+        if self.regions and self.is_on("shading") and not self.state.page.stepping:
+            keys.append(LegendEntry("Error", theme.ink, ramp=(faded(theme.muted, 0.4),) * 2))
         if self.fitted_regions and self.is_on("boundary"):
             keys += [
                 LegendEntry("True cut-off", theme.muted, style=DASHED),

@@ -14,12 +14,15 @@ from engine.stats.arrays import Floats, outer, symmetric
 from engine.stats.ellipses import principal_axes, radius_holding, rotation
 from engine.stats.family import Shape
 from engine.stats.gaussians import Gaussians
+from gui.plot import paint
 from gui.plot.frame import Drag, Frame, snapped
 
 HELD = 0.95  # The share of a class inside the ellipse that has the handles.
 RADIUS = radius_holding(HELD)
 THINNEST = 2.0  # Pixels.
 CONSTRAINED_TURN = math.radians(15)
+_TURNS = np.linspace(0, 2 * np.pi, 65)
+_COSINES, _SINES = np.cos(_TURNS), np.sin(_TURNS)
 
 Reshape = Callable[[Drag], Floats]  # Gives a (2, 2) linear map of the screen about the centre.
 
@@ -64,6 +67,16 @@ class Ellipse:
         painter.setBrush(fill or Qt.BrushStyle.NoBrush)
         painter.drawEllipse(QPointF(), *radii)
         painter.restore()
+
+    def draw_dotted(self, painter: QPainter, colour: QColor, unit: float) -> None:
+        """The outline as evenly spaced dots, which are much quicker than a dotted pen."""
+        x, y = self.deviations * RADIUS
+        lengths = np.append(0, np.hypot(x * np.diff(_COSINES), y * np.diff(_SINES)).cumsum())
+        count = int(min(lengths[-1] / (5 * unit), 2000)) + 1
+        turns = np.interp(np.arange(count) * (lengths[-1] / count), lengths, _TURNS)
+        dots = np.column_stack([x * np.cos(turns), y * np.sin(turns)]) @ rotation(self.angle).T
+        painter.setPen(QPen(colour, 2 * unit))
+        painter.drawPoints(paint.polygon((self.centre + dots).clip(-1e6, 1e6)))
 
     def label_place(self, probability: float) -> Floats:
         """On the upper outline, between two handles."""

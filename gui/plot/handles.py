@@ -7,6 +7,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject
 
+from engine.project.view import Style
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import REACH
@@ -25,6 +26,13 @@ def draw_handle(
     if large:
         arms = 4.5 * unit * np.eye(2)
         paint.segments(painter, at - arms, at + arms, paint.pen(theme.paper, 1.8 * unit))
+
+
+def draw_small_mean(painter: QPainter, at: Floats, style: Style, theme: Theme) -> None:
+    """Among many classes colours repeat, so a mean takes its class's marker."""
+    painter.setPen(paint.pen(theme.ink, theme.scale))
+    painter.setBrush(theme.colour(style))
+    painter.drawPath(paint.marker(style.slot, 5 * theme.scale).translated(*at.tolist()))
 
 
 class MeanHandle(QGraphicsObject):

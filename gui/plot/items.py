@@ -5,12 +5,12 @@ figure, and Qt's SVG writer, which keeps six digits, cannot round a narrow range
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.stats.arrays import Floats
@@ -19,7 +19,7 @@ from gui.plot.paint import RING, SOLID, marker, pen
 from gui.theme import Theme, faded
 
 NOWHERE: Floats = np.empty((0, 2))
-LEGEND_ROW = 14  # Pixels.
+LEGEND_ROW, SAMPLE = 14, 20  # Pixels: the height of a row, and the length of a stroke in it.
 
 
 def keep_picture(item: QGraphicsItem, keep: bool) -> None:
@@ -47,12 +47,23 @@ class LegendEntry:
     colour: QColor
     slot: int | None = None
     style: Qt.PenStyle = SOLID
+    ramp: tuple[QColor, ...] = ()  # With these, the stroke is a band that runs through them.
+
+    @property
+    def stroke(self) -> QPen:
+        if not self.ramp:
+            return pen(self.colour, 1.8, self.style)
+        band, gradient = pen(self.colour, 10), QLinearGradient(0, 0, SAMPLE, 0)
+        for at, colour in zip(np.linspace(0, 1, len(self.ramp)).tolist(), self.ramp, strict=True):
+            gradient.setColorAt(at, colour)
+        band.setBrush(gradient)
+        return band
 
     def sample(self) -> QGraphicsItem:
         """An item that looks like what the entry stands for."""
         item: QGraphicsItem
         if self.slot is None:
-            item = pg.PlotCurveItem(pen=pen(self.colour, 1.8, self.style), antialias=True)
+            item = pg.PlotCurveItem(pen=self.stroke, antialias=True)
         elif self.slot == RING:
             item = pg.ScatterPlotItem(
                 size=10, pen=pen(self.colour, 0.1), brush=None, antialias=True
@@ -91,7 +102,7 @@ class Legend(pg.LegendItem):  # type: ignore[misc]
         # A row takes a millisecond to make, and a drag may change a title or the last few rows.
         kept = 0
         for old, new, (_, label) in zip(self._entries, entries, self.items, strict=False):
-            if (old.colour, old.slot, old.style) != (new.colour, new.slot, new.style):
+            if replace(old, title=new.title) != new:
                 break
             if old.title != new.title:
                 self._set_title(label, new.title)
@@ -108,7 +119,9 @@ class Legend(pg.LegendItem):  # type: ignore[misc]
 
     def _add_row(self, entry: LegendEntry, theme: Theme) -> None:
         key = entry.sample()
-        self.addItem(GreyKey(key, entry.colour, entry.slot, entry.style) if theme.grey else key, "")
+        if theme.grey and not entry.ramp:
+            key = GreyKey(key, entry.colour, entry.slot, entry.style)
+        self.addItem(key, "")
         sample, label = self.items[-1]
         label.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)  # Its child has the text.
         label.item.document().setDocumentMargin(2.5)

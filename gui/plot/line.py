@@ -6,14 +6,18 @@ from PySide6.QtGui import QPainter
 
 from engine.analysis.error import Regions, regions
 from engine.analysis.fields import posteriors_at
+from engine.project.scene import ProjectedModel
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.data_plot import DataPlot
 from gui.plot.frame import Frame, Grip, nearest
+from gui.plot.labels import Labels
 from gui.plot.paint import DASHED, DOTTED, SOLID, pen
 from gui.plot.state import PlotState
 from gui.theme import faded
+
+MOST_POSTERIORS = 4  # That are written beside the probe.
 
 
 class LinePlot(DataPlot):
@@ -45,6 +49,8 @@ class LinePlot(DataPlot):
             for winner, left, right in zip(self.regions.winners, edges, edges[1:], strict=False):
                 strip = QRectF(left, 0, right - left, frame.height)
                 painter.fillRect(strip, faded(colours[winner], 0.08))
+        self.draw_grid(painter, frame)
+        self.labels = Labels(frame, theme)
         colour, style = (theme.muted, DASHED) if self.state.page.is_drawn else (theme.ink, SOLID)
         own, fitted = pen(colour, 1.6 * unit, style), pen(theme.ink, unit)
         for found, stroke in ((self.regions, own), (self.fitted_regions, fitted)):
@@ -84,7 +90,7 @@ class Posteriors(LinePlot):
 
     def prepare(self) -> None:
         self.name_axes("", "True posterior" if self.state.page.is_drawn else "Posterior")
-        self.show_range(None, (-0.08, 1.1))
+        self.show_range(None, (-0.2, 1.1))  # The cut-offs are written below the curves.
         self.state.results.available(self.read_scene)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
@@ -93,29 +99,50 @@ class Posteriors(LinePlot):
         if self.draggable is None:
             return
         xs = np.linspace(*frame.x, int(frame.width / 5) + 2)
-        fitted = self.displayed if page.is_drawn and page.settings.kind.classifies else None
+        has_fit = page.is_drawn and page.settings.kind.classifies and self.is_on("fitted")
+        fitted = self.displayed if has_fit else None
         for drawn, width, style in ((fitted, 1, DOTTED), (self.draggable, 2, SOLID)):
             if drawn:
                 curves = frame.at(xs, drawn.outcomes.posteriors(xs[None]))
                 for curve, colour in zip(curves, self.colours(drawn.outcome_styles), strict=True):
                     paint.lines(painter, [curve], pen(colour, width * theme.scale, style))
-        backing = faded(theme.paper, 0.85)
         if self.regions and self.is_on("boundary"):
-            for cutoff in self.regions.cutoffs.tolist():
-                at = frame.at(cutoff, 0)[0] - 6, frame.height - 1
-                words, column = formatted(cutoff), self.draggable.model.numeric[0]
-                if column.transform:
-                    own = float(column.in_own_units(np.array(cutoff)))
-                    words += f" ({column.own_title} {formatted(own)})"
-                paint.text(painter, at, words, theme.ink, (1, 1), backing)
+            self._write_cutoffs(painter, frame, self.draggable, self.regions.cutoffs)
         if self.probe is not None:
             heights = posteriors_at(self.draggable.outcomes, self.probe)
             self.draw_probe(painter, frame, heights)
-            for place, index in enumerate(
-                np.argsort(-heights)[: int(frame.height / 15 / theme.scale) - 1]
-            ):
-                look = self.draggable.outcome_styles[index]
-                at = frame.at(self.probe[0], 0)[0] + 12, 2 + place * 15 * theme.scale
-                words = f"P({look.name} | x) = {formatted(float(heights[index]))}"
-                words = f"True {words}" if page.is_drawn else words
-                paint.text(painter, at, words, theme.colour(look), (0, 0), backing)
+            self.labels.avoid(curves)
+            self._write_posteriors(painter, frame, self.draggable, self.probe, heights)
+
+    def _write_posteriors(
+        self, painter: QPainter, frame: Frame, drawn: ProjectedModel, probe: Floats, heights: Floats
+    ) -> None:
+        """The likeliest few, in a block beside the probe."""
+        prefix, styles = "True " * self.state.page.is_drawn, drawn.outcome_styles
+        most = min(max(int(frame.height / 15 / self.theme.scale) - 2, 1), MOST_POSTERIORS)
+        lines = [
+            (
+                f"{prefix}P({styles[index].name} | x) = {formatted(float(heights[index]))}",
+                self.theme.colour(styles[index]),
+            )
+            for index in np.argsort(-heights)[:most]
+        ]
+        sides, levels = np.tile([1, -1], 3), np.repeat([0, 0.5, 1], 2)
+        xs, ys = frame.at(probe[0], 0)[0] + 10 * sides, 1 + levels * (frame.height - 20)
+        anchors = np.column_stack([sides < 0, levels])
+        self.labels.write(painter, lines, np.column_stack([xs, ys]), anchors)
+
+    def _write_cutoffs(
+        self, painter: QPainter, frame: Frame, drawn: ProjectedModel, cutoffs: Floats
+    ) -> None:
+        """Each at the foot of its line, or higher up if that place is taken."""
+        column, row = drawn.model.numeric[0], 16 * self.theme.scale
+        for cutoff in cutoffs.tolist():
+            words = formatted(cutoff)
+            if column.transform:
+                own = float(column.in_own_units(np.array(cutoff)))
+                words += f" ({column.own_title} {formatted(own)})"
+            x, foot = frame.at(cutoff, 0)[0], frame.height - 1
+            places = np.array([(x - 5, foot), (x + 5, foot), (x, foot - row), (x, foot - 2 * row)])
+            anchors = np.array([(1, 1), (0, 1), (0.5, 1), (0.5, 1)])
+            self.labels.write(painter, [(words, self.theme.ink)], places, anchors)

@@ -26,7 +26,7 @@ from engine.stats.arrays import Floats, Ints
 from gui.theme import Theme, dashes_of, faded
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
-RING = -1  # In place of a marker's slot.
+RING, PIE = -1, -3  # In place of a marker's slot.
 
 # Corners, first angle in degrees, radius, and the radius of every second corner.
 _SHAPES = (
@@ -92,6 +92,14 @@ def marker(slot: int, radius: float) -> QPainterPath:
             cross.moveTo(side, -arm)
             cross.lineTo(-side, arm)
         return QPainterPathStroker(pen(QColor(), radius / 1.8)).createStroke(cross)
+    if slot == PIE:
+        pie, box = QPainterPath(), QRectF(-radius, -radius, 2 * radius, 2 * radius)
+        pie.arcTo(box, 90, -230)
+        rim = QPainterPath()
+        rim.addEllipse(box)
+        rim.addEllipse(QPointF(), 0.8 * radius, 0.8 * radius)
+        pie.addPath(rim)
+        return pie
     corners, first, outer, inner = _SHAPES[slot % len(_SHAPES)]
     path = QPainterPath()
     if not corners:

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.analysis.fields import in_margins, posteriors_at
+from engine.analysis.fields import posteriors_at
 from engine.messages import InputError
 from engine.project import edits
 from engine.project.page import Page
@@ -21,10 +21,12 @@ from gui.plot.ellipse import HELD, Ellipse, Reshape, ellipses_of, reshaped, shar
 from gui.plot.frame import Drag, Frame, Grip, nearest
 from gui.plot.handles import draw_handle
 from gui.plot.items import LegendEntry
+from gui.plot.labels import Labels, around
 from gui.plot.lasso import Lasso
 from gui.plot.left_out import LeftOutLayer
-from gui.plot.paint import DASHED, DOTTED, RING, pen
-from gui.plot.points import PointLayer
+from gui.plot.paint import DASHED, DOTTED, PIE, RING, pen
+from gui.plot.points import MARGIN, PointLayer
+from gui.plot.scales import has_equal_scales
 from gui.plot.state import PlotState
 from gui.plot.tools import Stroke
 from gui.theme import faded
@@ -49,8 +51,7 @@ class Plane(DataPlot):
         self._shading: QImage | None = None
         self._trails: Floats | None = None  # (steps, components, 2)
         self._points = PointLayer()
-        self._caption, self.legend_corner = "", (0, 0)
-        self._legend_placed_for: object = None
+        self._caption = ""
         self._left_out = LeftOutLayer()
         super().__init__(state, "Canvas")
         self._lasso = Lasso(self)
@@ -60,28 +61,16 @@ class Plane(DataPlot):
         return self.frame.data(self._points.margin_pixels(self.frame))
 
     def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
-        """Equal scales, unless the spans differ so much that the units cannot be alike."""
-        wide, high = np.diff(extent, axis=0)[0].tolist()
-        slack = 10 if self.state.page.truth else 1.5
-        self.box.setAspectLocked(high / slack <= wide <= high * 2 * slack)
+        scene, available = self.state.scene, self.state.results.available
+        projection, points = available(lambda: scene.projection), available(lambda: scene.points)
+        spans, is_simulated = np.diff(extent, axis=0)[0], self.state.page.truth is not None
+        self.box.setAspectLocked(
+            not projection or has_equal_scales(projection, spans, is_simulated)
+        )
+        if points and margin:  # The bands for rows with a gap lie beyond all the others.
+            bands = MARGIN * self.theme.scale * np.array(points.margins) / (2 * self.frame.centre)
+            extent = np.array([extent[0] - bands * spans, extent[1]])
         super().show_extent(extent, margin)
-        self._place_legend(self.frame)
-
-    def _place_legend(self, frame: Frame) -> None:
-        """Where it hides the least. The bottom right has the caption."""
-        self._legend_placed_for = self.state.page
-        points = self.state.results.available(lambda: self.state.scene.points)
-        ellipses = ellipses_of(self.draggable.gaussians, frame) if self.draggable else []
-        edges = np.array([0, frame.height])
-        rows = in_margins(frame.pixels(points.at.T), edges) if points else np.empty((0, 2))
-        handles = [np.repeat(ellipse.ends, 1 + len(rows) // 50, axis=0) for ellipse in ellipses]
-        across, down = (np.concatenate([rows, *handles]) / frame.centre / 2).T
-        hidden: dict[tuple[int, int], float] = {
-            (x, y): int(np.count_nonzero((np.abs(across - x) < 0.2) & (np.abs(down - y) < 0.3)))
-            for x, y in ((0, 0), (1, 0), (0, 1))
-        }
-        hidden[self.legend_corner] /= 2  # So that it does not hop about for little gain.
-        self.legend_corner = min(hidden, key=hidden.__getitem__)
 
     def prepare(self) -> None:
         state, scene = self.state, self.state.scene
@@ -93,6 +82,7 @@ class Plane(DataPlot):
         self.ellipses, self._others, self.boundary, self.true_boundary = [], [], [], []
         self._shading = self._trails = None
         self._points.clear()
+        self._caption = ""
         try:
             if not self.read_scene():
                 return
@@ -102,14 +92,12 @@ class Plane(DataPlot):
         self.name_levels(scene.projection)
         self.keep_in_view()
         frame, self._caption = self.frame, scene.caption
-        if not state.in_gesture and state.page is not self._legend_placed_for:
-            self._place_legend(frame)
         if self.draggable:
             self.ellipses = ellipses_of(self.draggable.gaussians, frame, angles)
         truth = self.draggable if state.page.is_drawn else scene.ghost
         if truth and self.is_on("boundary"):
             self.true_boundary = regions.boundary_curves(truth.outcomes, frame)
-        if truth and truth is not self.draggable:
+        if truth and truth is not self.draggable and self.is_on("ellipses"):
             self._others.append((truth, DASHED))
         if state.page.has_rows and self.is_on("points"):
             with suppress(Pending, InputError):
@@ -118,7 +106,7 @@ class Plane(DataPlot):
 
     def _prepare_model(self, drawn: ProjectedModel, frame: Frame) -> None:
         scene = self.state.scene
-        if self.state.page.is_drawn and not drawn.model.kind.classifies:
+        if self.state.page.is_drawn and self.is_on("fitted"):
             self._others.append((drawn, DOTTED))
         if self.is_on("boundary"):
             self.boundary = regions.boundary_curves(scene.rule, frame)
@@ -131,6 +119,7 @@ class Plane(DataPlot):
         theme, unit = self.theme, self.theme.scale
         if self._shading:
             painter.drawImage(frame.rect, self._shading)
+        self.draw_grid(painter, frame)
         if self.is_on("densities") and self.draggable:
             for ellipse, style in zip(self.ellipses, self.draggable.styles, strict=False):
                 for probability in CONTOURS:
@@ -138,47 +127,54 @@ class Plane(DataPlot):
         self._left_out.draw(painter, frame, self.state)
         self._points.draw(painter, frame, as_shapes=self.state.is_figure)
         paint.lines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
-        paint.lines(painter, self.true_boundary, pen(theme.muted, 1.6 * unit, DASHED))
-        paint.lines(painter, self.boundary, pen(theme.ink, 2 * unit))
+        weight = unit if len(self.ellipses) <= FEW_CLASSES else unit / 2
+        paint.lines(painter, self.true_boundary, pen(theme.muted, max(1.6 * weight, unit), DASHED))
+        paint.lines(painter, self.boundary, pen(theme.ink, 2 * weight))
         if self._trails is not None and self.displayed:
             trails = frame.pixels(self._trails).swapaxes(0, 1)
             for trail, colour in zip(trails, self.colours(self.displayed.styles), strict=True):
                 paint.lines(painter, [trail], pen(theme.paper, 4.5 * unit))
                 paint.lines(painter, [trail], pen(colour, 2.2 * unit))
                 paint.dot(painter, trail[0], 2.5 * unit, theme.ink)
+        self._draw_others(painter, frame)
         if self.is_on("ellipses"):
             self._draw_ellipses(painter, frame)
         self.draw_means(painter, frame)
         self._draw_marks(painter, frame)
         self._lasso.draw(painter)
-        if self._caption:
-            painter.setFont(theme.font())
-            corner = frame.width - 8, frame.height - 5 - self._points.margins[1]
-            paint.text(painter, corner, self._caption, theme.muted, (1, 1), faded(theme.paper, 0.8))
+
+    def _draw_others(self, painter: QPainter, frame: Frame) -> None:
+        """The ellipses without handles: the fit to a drawn sample, or the truth of a kept one."""
+        for drawn, line in self._others:
+            colours = self._outline_colours(drawn)
+            for ellipse, colour in zip(ellipses_of(drawn.gaussians, frame), colours, strict=True):
+                if line == DOTTED:
+                    ellipse.draw_dotted(painter, colour, self.theme.scale)
+                else:
+                    ellipse.draw(
+                        painter, HELD, pen(faded(colour, 0.5), 1.5 * self.theme.scale, line)
+                    )
+
+    def _outline_colours(self, drawn: ProjectedModel) -> list[QColor]:
+        colours = self.colours(drawn.styles)
+        if self._points.is_dense:  # Or an ellipse would vanish among its own rows.
+            return [c.lighter(135) if self.theme.dark else c.darker(135) for c in colours]
+        return colours
+
+    @property
+    def _has_inner_ellipses(self) -> bool:
+        return len(self.ellipses) <= FEW_CLASSES and self.state.page.truth is None
 
     def _draw_ellipses(self, painter: QPainter, frame: Frame) -> None:
-        theme, unit = self.theme, self.theme.scale
-        for drawn, line in self._others:
-            for ellipse, style in zip(
-                ellipses_of(drawn.gaussians, frame), drawn.styles, strict=True
-            ):
-                colour = faded(theme.colour(style), 0.5 if line == DASHED else 1)
-                ellipse.draw(painter, HELD, pen(colour, 1.5 * unit, line))
-        painter.setFont(theme.font(0.9))
-        colours = self.colours(self.draggable.styles) if self.draggable else []
-        if self._points.is_dense:  # Or an ellipse would vanish among its own rows.
-            colours = [c.lighter(135) if theme.dark else c.darker(135) for c in colours]
+        theme, unit, are_few = self.theme, self.theme.scale, len(self.ellipses) <= FEW_CLASSES
+        colours = self._outline_colours(self.draggable) if self.draggable else []
         for index, (ellipse, colour) in enumerate(zip(self.ellipses, colours, strict=False)):
-            width = 3.2 if self.lit == ("outline", index) else 1.8
+            is_detailed = are_few or (isinstance(self.lit, tuple) and self.lit[1] == index)
+            width = 3.2 if self.lit == ("outline", index) else 1.8 if is_detailed else 1
             ellipse.draw(painter, HELD, pen(colour, width * unit))
-            is_active = isinstance(self.lit, tuple) and self.lit[1] == index
-            if len(colours) > FEW_CLASSES and not is_active:
-                continue
-            ellipse.draw(painter, 0.5, pen(colour, unit))
-            for probability in (0.5, HELD) if ellipse.deviations.min() > 14 * unit else (HELD,):
-                at, words = ellipse.label_place(probability), f"{probability:.0%}"
-                paint.text(painter, at, words, colour, backing=faded(theme.paper, 0.75))
-            for end, at in enumerate(ellipse.ends if self.shows_handles else []):
+            if self._has_inner_ellipses:
+                ellipse.draw(painter, 0.5, pen(colour, unit))
+            for end, at in enumerate(ellipse.ends if self.shows_handles and is_detailed else []):
                 draw_handle(painter, at, colour, theme, self.lit == ("end", index, end))
 
     def _draw_marks(self, painter: QPainter, frame: Frame) -> None:
@@ -189,29 +185,66 @@ class Plane(DataPlot):
             radius, width = (9, 2) if len(places) < 100 else (5, 1)
             for at in places:
                 paint.dot(painter, at, radius * unit, None, pen(theme.accent, width * unit))
+        self.labels = Labels(frame, theme)
         if self.probe is not None:
-            at, arms, ink = (
-                frame.pixels(self.probe),
-                11 * unit * np.eye(2),
-                pen(theme.ink, 1.5 * unit),
-            )
-            fill = faded(theme.ink if self.lit == "probe" else theme.paper, 0.4)
-            paint.dot(painter, at, 7 * unit, fill, ink)
-            paint.segments(painter, at - arms, at + arms, ink)
-            if self.displayed and len(self.displayed.outcomes) > 1:
-                posteriors = posteriors_at(self.displayed.outcomes, self.probe)
-                likeliest = self.displayed.model.outcomes[posteriors.argmax()]
-                words = f"P({likeliest} | x) = {formatted(float(posteriors.max()))}"
-                words = f"Fitted {words}" if self.state.page.is_drawn else words
-                painter.setFont(theme.font())
-                paint.text(
-                    painter, at + 14 * unit, words, theme.ink, (0, 0.5), faded(theme.paper, 0.85)
-                )
+            self._draw_probe(painter, frame.pixels(self.probe))
+
+    def _draw_probe(self, painter: QPainter, at: Floats) -> None:
+        """Open in the middle, so that a row under it can be seen."""
+        theme, unit = self.theme, self.theme.scale
+        ink, arms = pen(theme.ink, 1.5 * unit), unit * np.vstack([np.eye(2), -np.eye(2)])
+        paint.dot(painter, at, 7 * unit, faded(theme.ink, 0.25 * (self.lit == "probe")), ink)
+        paint.segments(painter, at + 7 * arms, at + 12 * arms, ink)
+        if not (words := self._posterior_words()) or (self.lit == "probe" and self.readout()):
+            return
+        self.labels.avoid(self._points.marks)
+        for ellipse in self.ellipses:
+            self.labels.avoid(np.vstack([ellipse.centre, ellipse.ends]), 3)
+        painter.setFont(theme.font())
+        places = around(at, [unit * pixels for pixels in (16, 32, 56, 90)])
+        if box := self.labels.write(painter, [(words, theme.ink)], *places):
+            foot = at.clip([box.left(), box.top()], [box.right(), box.bottom()])
+            if (distance := np.linalg.norm(foot - at)) > 20 * unit:
+                leader = np.array([at + (foot - at) * 7 * unit / distance, foot])
+                paint.lines(painter, [leader], pen(theme.muted, unit))
+
+    def _posterior_words(self) -> str:
+        if self.probe is None or not self.displayed or len(self.displayed.outcomes) < 2:
+            return ""
+        posteriors = posteriors_at(self.displayed.outcomes, self.probe)
+        likeliest = self.displayed.model.outcomes[posteriors.argmax()]
+        words = f"P({likeliest} | x) = {formatted(float(posteriors.max()))}"
+        return f"Fitted {words}" if self.state.page.is_drawn else words
+
+    def probe_readout(self) -> str:
+        return f"{super().probe_readout()}   {self._posterior_words()}".strip()
+
+    def remarks(self) -> list[str]:
+        return [self._caption] if self._caption else []
 
     def legend_entries(self) -> list[LegendEntry]:
         if not self.is_on("legend"):
             return []
         theme, keys = self.theme, self.class_keys()
+        if self._points.has_pies:
+            keys.append(LegendEntry("Shared, by responsibility", theme.muted, PIE))
+        if self._points.has_rings:
+            keys.append(LegendEntry("Misclassified", theme.ink, RING))
+        if self._shading and (shaded := self.displayed):
+            styles, prefix = shaded.outcome_styles, "Fitted " * self.state.page.is_drawn
+            names = tuple(style.name for style in styles)
+            keys.append(regions.shading_key(names, self.colours(styles), theme, prefix))
+        return keys + self._line_keys() + self._left_out.keys(self.state)
+
+    def _line_keys(self) -> list[LegendEntry]:
+        theme, keys, is_drawn = self.theme, [], self.state.page.is_drawn
+        if self.ellipses and self.is_on("ellipses"):
+            whose = "True " if is_drawn else "Fitted " if self._others else ""
+            held = f"50% and {HELD:.0%}" if self._has_inner_ellipses else f"{HELD:.0%}"
+            keys.append(LegendEntry(f"{whose}{held} ellipses", theme.muted))
+        for _, line in self._others:
+            title = "Fitted ellipses" if line == DOTTED else "True ellipses"
+            keys.append(LegendEntry(title, faded(theme.muted, 1 if is_drawn else 0.5), style=line))
         if self.boundary:
             title = "Fitted boundary" if self.true_boundary else "Boundary"
             decision, names = (
@@ -224,13 +257,7 @@ class Plane(DataPlot):
             keys.append(LegendEntry(title, theme.ink))
         if self.true_boundary:
             keys.append(LegendEntry("True boundary", theme.muted, style=DASHED))
-        if self.is_on("ellipses") and any(line == DOTTED for _, line in self._others):
-            keys.append(LegendEntry("Fitted ellipse", theme.muted, style=DOTTED))
-        if self.is_on("ellipses") and len(self.ellipses) > FEW_CLASSES:
-            keys.append(LegendEntry(f"Ellipses hold {HELD:.0%}", theme.muted))
-        if self._points.has_rings:
-            keys.append(LegendEntry("Misclassified", theme.ink, RING))
-        return keys + self._left_out.keys(self.state)
+        return keys
 
     def grips(self, ends: int = 2) -> list[Grip]:
         grips = []

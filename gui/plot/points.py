@@ -9,21 +9,23 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 from engine.analysis.fields import Points, in_margins
 from engine.project.scene import MOST_MARKERS, Scene
 from engine.stats.arrays import Flags, Floats, Ints, spread_out
-from gui.plot import paint
+from gui.plot import paint, pies
 from gui.plot.frame import Frame
-from gui.plot.paint import RING
+from gui.plot.paint import PIE, RING
 from gui.theme import Theme, faded
 
 MARGIN = 18.0  # The width of the bands that hold rows with a gap, in pixels.
 MOST_ARROWS = 300
+
+Fill = int | tuple[int, ...]  # A colour, or those of a pie's slices.
 
 
 class PointLayer:
     """The rows of a plane, prepared once for each frame and then painted."""
 
     def __init__(self) -> None:
-        self.has_rings = False
-        self._groups: list[tuple[int, int, float, Floats]] = []  # Slot, colour, radius, pixels.
+        self.has_rings = self.has_pies = False
+        self._groups: list[tuple[int, Fill, float, Floats]] = []  # Slot, fill, radius, pixels.
         self._image: QImage | None = None
         self._arrows: list[tuple[Floats, Floats, QColor]] = []  # Tails, reaches and colour.
         self._titles: tuple[str, ...] = ()
@@ -35,9 +37,14 @@ class PointLayer:
     def is_dense(self) -> bool:
         return self._image is not None
 
+    @property
+    def marks(self) -> Floats:
+        """(markers, 2), in pixels."""
+        return np.concatenate([np.empty((0, 2)), *(group[3] for group in self._groups)])
+
     def clear(self) -> None:
         self._groups, self._image, self.has_rings = [], None, False
-        self._arrows, self.margins = [], (0.0, 0.0)
+        self._arrows, self.margins, self.has_pies = [], (0.0, 0.0), False
 
     def margin_pixels(self, frame: Frame) -> Floats:
         """Where a missing x or y is drawn; NaN where there is no margin."""
@@ -54,7 +61,9 @@ class PointLayer:
         most = MOST_ARROWS if len(points.classes) > MOST_MARKERS else MOST_MARKERS
         rows = points.censored[spread_out(len(points.censored), most)]
         tails = self.pixels(points.at[:, rows], frame)
-        reaches = points.sides[:, rows].T * np.array([13.0, -13.0]) * self._theme.scale
+        sides = points.sides[:, rows].T * np.array([1.0, -1.0])
+        directions = sides / np.linalg.norm(sides, axis=1, keepdims=True) * self._theme.scale
+        tails, reaches = tails + 3 * directions, 15 * directions  # Long enough to clear a ring.
         for index, colour in enumerate(colours):
             own = points.classes[rows] == index - 1
             self._arrows.append((tails[own], reaches[own], colour))
@@ -77,10 +86,18 @@ class PointLayer:
         pixels = self.pixels(points.at, frame)
         visible = _is_visible(pixels, frame)
         radius = theme.scale * (4.6 if len(pixels) <= 40 else 3.1 if len(pixels) <= 600 else 2.3)
+        if (wrong := scene.wrong) is not None and wrong.any():
+            # Discs under the markers, so that rings which touch become one outline.
+            self.has_rings, ringed = True, pixels[wrong & visible]
+            self._groups.append((RING, theme.ink.rgb(), radius + 3.2 * theme.scale, ringed))
+            self._groups.append((RING, theme.paper.rgb(), radius + 2.3 * theme.scale, ringed))
         for slot, colour, members in _looks(points, scene, colours):
             shown = members[visible[members]]
+            self.has_pies |= slot == PIE
             if (often := points.frequencies) is None:
-                self._groups.append((slot, colour, radius, pixels[shown]))
+                self._groups.append(
+                    (slot, colour, radius * (1.25 if slot == PIE else 1), pixels[shown])
+                )
                 continue
             # Area shows the count, in steps that keep the number of sprites small.
             largest = min(radius * often.max() ** 0.5, 13 * theme.scale)
@@ -88,10 +105,6 @@ class PointLayer:
             for own in np.unique(radii).tolist():
                 self._groups.append((slot, colour, own, pixels[shown[radii == own]]))
         self._prepare_labelled(scene, frame, colours, radius)
-        if (wrong := scene.wrong) is not None and wrong.any():
-            self.has_rings = True
-            ring = RING, theme.ink.rgb(), radius + 2.6 * theme.scale
-            self._groups.append((*ring, pixels[wrong & visible]))
 
     def _prepare_labelled(
         self, scene: Scene, frame: Frame, colours: list[QColor], radius: float
@@ -112,8 +125,6 @@ class PointLayer:
             painter.drawImage(frame.rect, _inside(self._image))
         if any(self.margins):
             self._draw_margins(painter, frame)
-        for tails, reaches, ink in self._arrows:
-            paint.arrows(painter, tails, reaches, paint.pen(faded(ink, 0.85), self._theme.scale))
         ratio = painter.device().devicePixelRatioF()
         for slot, colour, radius, pixels in self._groups:
             if as_shapes:
@@ -123,6 +134,8 @@ class PointLayer:
             sprite, half = _sprite(slot, colour, radius, ratio)
             for x, y in np.rint(pixels - half).astype(int).tolist():
                 painter.drawPixmap(x, y, sprite)
+        for tails, reaches, ink in self._arrows:
+            paint.arrows(painter, tails, reaches, paint.pen(ink, self._theme.scale))
 
     def _draw_margins(self, painter: QPainter, frame: Frame) -> None:
         theme, (left, bottom), image = self._theme, self.margins, self._image
@@ -183,32 +196,34 @@ def _padded_image(counts: Floats, colours: list[QColor]) -> QImage:
     return paint.image(channels.reshape(4, *counts.shape[1:]).mT)
 
 
-def _looks(points: Points, scene: Scene, colours: list[QColor]) -> list[tuple[int, int, Ints]]:
-    """The rows that share a shape and a colour. Responsibilities blend the colours."""
-    slots = [0, *(style.slot for style in scene.point_styles)]
-    if (shares := scene.shares) is None:
-        return [
-            (slots[index], colours[index].rgb(), np.flatnonzero(points.classes == index - 1))
-            for index in range(points.class_count + 1)
-        ]
-    # Coarse steps of colour keep the number of sprites small.
-    red, green, blue = (paint.rgb(colours[1:]) @ shares).astype(np.int64) & 0xF0 | 8
-    keys = (points.classes.astype(np.int64) + 1) << 24 | red << 16 | green << 8 | blue
-    order = np.argsort(keys)
-    groups = np.split(order, np.flatnonzero(np.diff(keys[order])) + 1) if len(order) else []
-    return [(slots[keys[rows[0]] >> 24], int(keys[rows[0]]) & 0xFFFFFF, rows) for rows in groups]
+def _looks(points: Points, scene: Scene, colours: list[QColor]) -> list[tuple[int, Fill, Ints]]:
+    """The rows that share a shape and a fill. Those that classes share are pies, on top."""
+    slots, shares = [0, *(style.slot for style in scene.point_styles)], scene.shares
+    is_shared = np.zeros(len(points.classes), bool) if shares is None else shares.max(0) < pies.SURE
+    classes = np.where(is_shared, -2, points.classes)
+    looks: list[tuple[int, Fill, Ints]] = [
+        (slots[index], colours[index].rgb(), np.flatnonzero(classes == index - 1))
+        for index in range(points.class_count + 1)
+    ]
+    if shares is not None and len(rows := np.flatnonzero(is_shared)):
+        fills = np.array([colour.rgb() for colour in colours[1:]])[pies.slices(shares[:, rows])]
+        order = np.lexsort(fills)
+        for group in np.split(order, np.flatnonzero(np.diff(fills[:, order]).any(axis=0)) + 1):
+            looks.append((PIE, tuple(fills[:, group[0]].tolist()), rows[group]))
+    return looks
 
 
-def _draw_marker(painter: QPainter, at: QPointF, slot: int, colour: int, radius: float) -> None:
-    shape = paint.marker(0 if slot == RING else slot, radius).translated(at)
-    if slot == RING:
-        painter.strokePath(shape, paint.pen(faded(QColor(colour), 0.7), radius / 6))
+def _draw_marker(painter: QPainter, at: QPointF, slot: int, fill: Fill, radius: float) -> None:
+    if isinstance(fill, tuple):
+        pies.draw_pie(painter, at, radius, fill)
+    elif slot == RING:
+        painter.fillPath(paint.marker(0, radius).translated(at), QColor(fill))
     else:
-        painter.fillPath(shape, faded(QColor(colour), 0.85))
+        painter.fillPath(paint.marker(slot, radius).translated(at), faded(QColor(fill), 0.85))
 
 
 @lru_cache(maxsize=4096)
-def _sprite(slot: int, colour: int, radius: float, ratio: float) -> tuple[QPixmap, int]:
+def _sprite(slot: int, colour: Fill, radius: float, ratio: float) -> tuple[QPixmap, int]:
     half = int(1.5 * radius) + 1
     sprite = QPixmap(round(2 * half * ratio), round(2 * half * ratio))
     sprite.setDevicePixelRatio(ratio)

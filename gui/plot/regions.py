@@ -10,7 +10,8 @@ from engine.stats.arrays import Floats
 from engine.stats.outcomes import Outcomes
 from gui.plot import paint
 from gui.plot.frame import Frame
-from gui.theme import Theme
+from gui.plot.items import LegendEntry
+from gui.theme import Theme, faded
 
 CELL = 5  # Pixels; Qt smooths between them.
 
@@ -28,6 +29,17 @@ def shading(outcomes: Outcomes, colours: list[QColor], frame: Frame, theme: Them
     paper = paint.rgb([theme.paper])
     mixed = paper + (paint.rgb(colours) - paper) @ field * strength
     return paint.image(mixed.reshape(3, *shape))
+
+
+def shading_key(
+    names: tuple[str, ...], colours: list[QColor], theme: Theme, prefix: str
+) -> LegendEntry:
+    """Two classes have one scale. With more, the shade is as deep as the likeliest is sure."""
+    if len(names) == 2:
+        ramp = faded(colours[0], 0.4), theme.paper, faded(colours[1], 0.4)
+        return LegendEntry(f"{prefix}P({names[1]} | x), 0 to 1", theme.ink, ramp=ramp)
+    title = f"{prefix}top posterior, ½ to 1".capitalize()
+    return LegendEntry(title, theme.ink, ramp=(faded(theme.muted, 0.05), faded(theme.muted, 0.45)))
 
 
 def _radius(centre: Floats) -> float:

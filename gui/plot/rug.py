@@ -1,18 +1,19 @@
 """The rows of one column: a rug, a histogram, and stems up to a curve."""
 
 import numpy as np
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
 
 from engine.analysis.fields import curves, histogram
 from engine.project.scene import MOST_MARKERS, ProjectedModel, Scene
-from engine.stats.arrays import Floats, spread_out
-from gui.plot import paint
+from engine.stats.arrays import Floats, Ints, spread_out
+from gui.plot import paint, pies
 from gui.plot.frame import Frame
 from gui.plot.paint import pen
 from gui.theme import Theme, faded
 
 HEIGHT = 16.0  # Of the strip under the curves, in pixels.
-FEW = 30  # Up to this many rows are dots, in which a blend of colours can be seen.
+FEW = 30  # Up to this many rows are dots, or pies if classes share them.
 
 
 class Rug:
@@ -44,12 +45,12 @@ class Rug:
             rows = np.flatnonzero(points.labelled & ~np.isnan(points.at[0]))
             rows = rows[spread_out(len(rows), 100)]
             self._labelled = np.array([points.at[0, rows], points.classes[rows] + 1])
-        self._blends: Floats | None = None  # (3, rows): red, green and blue.
+        self._fills: Ints | None = None  # (slices, rows): colours.
         self._bars: tuple[Floats, Floats] | None = None  # (bins + 1,) and (colours, bins).
         if size <= FEW:
-            palette, shares = paint.rgb(self._colours), scene.shares
-            own = palette[:, self._classes]
-            self._blends = own if shares is None else palette[:, 1:] @ shares[:, listed]
+            shares = scene.shares
+            owners = self._classes[None] if shares is None else pies.slices(shares[:, listed]) + 1
+            self._fills = np.array([colour.rgb() for colour in self._colours])[owners]
             return
         step = float(frame.round_step(frame.width / min(3 * size**0.5, 120))[0])
         origin = 0.0
@@ -88,17 +89,10 @@ class Rug:
             )
             ink = pen(self._colours[index], 1.5 * unit)
             paint.arrows(painter, tails, np.outer(sides, [18 * unit, 0]), ink)
-        if self._blends is not None:
-            for foot, size, blend in zip(
-                feet, self._lengths, self._blends.T.astype(int).tolist(), strict=True
-            ):
-                paint.dot(
-                    painter,
-                    foot + np.array([0, HEIGHT * unit / 2]),
-                    5 * unit * size,
-                    QColor(*blend),
-                )
-        for index, colour in enumerate(self._colours if self._blends is None else ()):
+        if self._fills is not None:
+            for (x, y), size, fill in zip(feet, self._lengths, self._fills.T.tolist(), strict=True):
+                pies.draw_pie(painter, QPointF(x, y + HEIGHT * unit / 2), 6 * unit * size, fill)
+        for index, colour in enumerate(self._colours if self._fills is None else ()):
             tops = feet[self._classes == index] + np.array([0, 3])
             bottoms = tops + np.outer(self._lengths[self._classes == index], [0, HEIGHT * unit - 6])
             paint.segments(painter, tops, bottoms, pen(faded(colour, 0.6)))

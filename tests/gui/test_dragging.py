@@ -172,25 +172,12 @@ def test_the_sample_can_be_resized_redrawn_and_kept(user):
 
 
 def test_layers_switch_off(user):
-    for layer in ("shading", "boundary", "ellipses", "legend", "points"):
+    for layer in ("shading", "boundary", "ellipses", "legend", "points", "grid", "fitted"):
         user.command(layer)
     inside = user.plot.viewport().mapFrom(user.window, user.at_data(-2, -1))
     assert user.plot.grab().toImage().pixelColor(inside).name() == "#ffffff"
     user.command("densities")
     assert user.plot.grab().toImage().pixelColor(inside).name() != "#ffffff"
-
-
-def test_the_legend_leaves_the_corner_that_a_class_is_dropped_in(user):
-    user.example("qda")
-    plot, start = user.plot, user.mean("B")
-    assert plot.legend_corner == (0, 0)
-    user.press(start)
-    user.move(corner := user.at(plot, (60, 50)))
-    assert plot.legend_corner == (0, 0)
-    user.release(corner)
-    assert plot.legend_corner == (1, 0)
-    user.key(Qt.Key.Key_Z, CTRL)
-    assert plot.legend_corner == (0, 0)
 
 
 @pytest.mark.parametrize("example", ["bayes", "qda"])

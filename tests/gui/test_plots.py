@@ -77,8 +77,7 @@ def test_a_legend_shows_a_name_as_text(qtbot):
     page = examples()["qda"].load().page
     page = edits.with_source(page, truth=replace(page.truth, names=("<b>A</b>", "B &amp; C")))
     plot = shown(qtbot, Plane(PlotState(Scene(Results(page)))))
-    texts = {i.toPlainText() for i in plot.scene().items() if isinstance(i, QGraphicsTextItem)}
-    assert texts >= {"<b>A</b>", "B &amp; C"}
+    assert {title for _, title, _ in plot.strip.placed} >= {"<b>A</b>", "B &amp; C"}
 
 
 def test_a_legend_follows_its_entries(qtbot):
