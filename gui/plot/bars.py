@@ -20,7 +20,7 @@ from gui.plot.state import PlotState
 from gui.theme import faded
 
 LABELS = 1.35  # The width of the names, left of zero, where a full bar is 1.
-BAR = 12.0  # Pixels.
+BAR, VALUE = 12.0, 46.0  # Pixels: the height of a bar, and the room for a full one's number.
 
 
 class Bars(Plot):
@@ -50,7 +50,8 @@ class Bars(Plot):
     def prepare(self) -> None:
         state, self._model, self.places = self.state, None, []
         self.name_axes("Chance φ in each class", "")
-        self.show_range((-LABELS, 1.35), (0, 1))
+        share = min(VALUE * self.theme.scale / self.frame.width, 0.3)
+        self.show_range((-LABELS, max((1 + LABELS * share) / (1 - share), 1.35)), (0, 1))
         model = self._model = state.results.displayed
         # Bars keep their places while they are being edited.
         subject = state.opened, self.search, model.features

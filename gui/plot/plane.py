@@ -157,7 +157,8 @@ class Plane(DataPlot):
 
     def _outline_colours(self, drawn: ProjectedModel) -> list[QColor]:
         colours = self.colours(drawn.styles)
-        if self._points.is_dense:  # Or an ellipse would vanish among its own rows.
+        # Or an ellipse would vanish among its own rows. In greyscale its dashes show it.
+        if self._points.is_dense and not self.theme.grey:
             return [c.lighter(135) if self.theme.dark else c.darker(135) for c in colours]
         return colours
 

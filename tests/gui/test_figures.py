@@ -223,3 +223,21 @@ def test_the_menu_key_copies_and_a_table_has_no_figure(user):
     user.store.refused.connect(refusals.append)
     user.command("copy figure")
     assert refusals == ["This view has no plot to make a figure of."]
+
+
+def test_the_commands_export_the_view_that_is_showing(user, tmp_path):
+    user.example("iris")
+    for view, words in (("Pairs", "Density"), ("Profile", "Mean ± 1 SD, standardised")):
+        user.tab(view)
+        user.with_file(path := tmp_path / f"{view}.svg", "export figure")
+        assert {words, "Sepal.Width", "virginica"} <= set(texts(path.read_bytes()))
+
+
+def test_ellipses_over_many_rows_keep_their_dashes(user, tmp_path):
+    x = np.random.default_rng(0).normal(size=(2000, 2))
+    lines = (f"{a + 3 * (n % 2)},{b},{'AB'[n % 2]}" for n, (a, b) in enumerate(x))
+    (data := tmp_path / "many.csv").write_text("\n".join(["a,b,label", *lines]))
+    user.open(data)
+    style = FigureStyle("", legend="none", greyscale=True)
+    with closing(Figure(view_of, PlotState(Scene(Results(user.page))), style)) as figure:
+        assert re.search(rb'dasharray="\d', figure.svg())
