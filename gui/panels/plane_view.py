@@ -10,7 +10,6 @@ from engine.project import edits
 from engine.project.axes import opening_columns
 from engine.project.page import Page
 from engine.project.scene import Scene
-from engine.sheets import formatted
 from gui.binding import bound
 from gui.controls import Choice
 from gui.layout import column, holding, label, row
@@ -138,10 +137,11 @@ class PlaneView(QWidget):
 
 def _note(scene: Scene) -> str:
     """What the plot cannot show: what is luck or estimate, and what a lone axis is made of."""
-    parts = ["Incomplete rows: expected place."] * scene.has_expected_places
+    parts = ["Incomplete rows: at their expected places."] * scene.has_expected_places
     if scene.results.available(lambda: scene.is_flattering):
         parts.insert(0, "With so few rows, these axes would part any classes.")
     if len(scene.projection) == 1 and (columns := scene.projection.leading_columns(3)):
-        named = (f"{f.title} (r = {formatted(float(r[0]), 2)})" for f, r in columns)
-        parts.append(f"The axis goes with {', '.join(named)}.")
+        for verb, sign in (("Rises", 1), ("Falls", -1)):
+            if titles := [feature.title for feature, r in columns if sign * r[0] > 0]:
+                parts.append(f"{verb} with {', '.join(titles)}.")
     return " ".join(parts)

@@ -100,6 +100,8 @@ class DataPlot(Plot):
         )
         if len(state.selection):
             self.selected = available(lambda: scene.places_of(state.selection))
+        elif (row := scene.slice_row) is not None:
+            self.selected = scene.places_of(np.array([row]))
         if self.draggable and not self.draggable.model.discrete and len(state.selection) != 1:
             has_rivals = len(self.draggable.outcomes) > 1 and not state.page.stepping
             explained = self.dimension == 1 or state.wants_probe

@@ -219,6 +219,10 @@ class Densities(LinePlot):
     def legend_margin(self) -> float:
         return 2 + 20 * self.theme.scale * bool(self._headline)
 
+    def remarks(self) -> list[str]:
+        caption = self.state.results.available(lambda: self.state.scene.caption)
+        return [caption] if caption else []
+
     def legend_entries(self) -> list[LegendEntry]:
         if not self.is_on("legend"):
             return []

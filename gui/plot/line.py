@@ -101,7 +101,8 @@ class Posteriors(LinePlot):
         xs = np.linspace(*frame.x, int(frame.width / 5) + 2)
         has_fit = page.is_drawn and page.settings.kind.classifies and self.is_on("fitted")
         fitted = self.displayed if has_fit else None
-        for drawn, width, style in ((fitted, 1, DOTTED), (self.draggable, 2, SOLID)):
+        shown = self.draggable if page.is_drawn else self.displayed or self.draggable  # Any slice.
+        for drawn, width, style in ((fitted, 1, DOTTED), (shown, 2, SOLID)):
             if drawn:
                 curves = frame.at(xs, drawn.outcomes.posteriors(xs[None]))
                 for curve, colour in zip(curves, self.colours(drawn.outcome_styles), strict=True):
@@ -109,7 +110,7 @@ class Posteriors(LinePlot):
         if self.regions and self.is_on("boundary"):
             self._write_cutoffs(painter, frame, self.draggable, self.regions.cutoffs)
         if self.probe is not None:
-            heights = posteriors_at(self.draggable.outcomes, self.probe)
+            heights = posteriors_at(shown.outcomes, self.probe)
             self.draw_probe(painter, frame, heights)
             self.labels.avoid(curves)
             self._write_posteriors(painter, frame, self.draggable, self.probe, heights)
@@ -139,7 +140,7 @@ class Posteriors(LinePlot):
         column, row = drawn.model.numeric[0], 16 * self.theme.scale
         for cutoff in cutoffs.tolist():
             words = formatted(cutoff)
-            if column.transform:
+            if column.transform and not self.state.scene.projection.is_oblique:
                 own = float(column.in_own_units(np.array(cutoff)))
                 words += f" ({column.own_title} {formatted(own)})"
             x, foot = frame.at(cutoff, 0)[0], frame.height - 1

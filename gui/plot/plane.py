@@ -16,6 +16,7 @@ from engine.scheduler import Pending
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint, regions
+from gui.plot.biplot import Biplot
 from gui.plot.data_plot import DataPlot
 from gui.plot.ellipse import HELD, Ellipse, Reshape, ellipses_of, reshaped, sharing
 from gui.plot.frame import Drag, Frame, Grip, nearest
@@ -124,6 +125,8 @@ class Plane(DataPlot):
             for ellipse, style in zip(self.ellipses, self.draggable.styles, strict=False):
                 for probability in CONTOURS:
                     ellipse.draw(painter, probability, None, faded(theme.colour(style), 0.14))
+        biplot = Biplot(self.state, frame)
+        biplot.draw_arrows(painter)
         self._left_out.draw(painter, frame, self.state)
         self._points.draw(painter, frame, as_shapes=self.state.is_figure)
         paint.lines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
@@ -141,6 +144,7 @@ class Plane(DataPlot):
             self._draw_ellipses(painter, frame)
         self.draw_means(painter, frame)
         self._draw_marks(painter, frame)
+        biplot.write_names(painter, self.labels, np.array([e.centre for e in self.ellipses]))
         self._lasso.draw(painter)
 
     def _draw_others(self, painter: QPainter, frame: Frame) -> None:

@@ -1,11 +1,14 @@
 """The axes that a table opens on, their arrows, and slices, by real events."""
 
+from itertools import combinations
+
 import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
+from gui.plot.biplot import Biplot
 from tests.helpers import DATA, naive_posteriors
 
 
@@ -17,6 +20,27 @@ def two_classes(tmp_path, random):
     frame = pl.DataFrame(cells | {"class": np.array(["a", "b"])[y]}).fill_nan(None)
     frame.write_csv(tmp_path / "two.csv")
     return tmp_path / "two.csv"
+
+
+def test_a_table_opens_on_discriminant_axes_with_arrows(user):
+    user.open(DATA / "wine.csv")
+    projection, plot = user.store.scene.projection, user.plot
+    assert projection.titles[0] == "Discriminant axis 1 (69%)"
+    plot.grab()
+    tips = dict(Biplot(plot.state, plot.frame).tips)
+    assert [words for words, _ in plot.labels.written] == list(tips)
+    assert not any(a[1].intersects(b[1]) for a, b in combinations(plot.labels.written, 2))
+    assert 3 <= len(tips) <= 6
+    column = pl.read_csv(DATA / "wine.csv")["flavanoids"]
+    correlations = np.corrcoef(column, user.store.scene.points.at)[0, 1:]
+    way = (tips["flavanoids"] - plot.frame.pixels(np.zeros(2))) * [1, -1]
+    assert_allclose(way / np.hypot(*way), correlations / np.hypot(*correlations), atol=0.02)
+    user.drag(user.grip(("mean", 0)), 40, 20)
+    assert user.store.results.is_edited
+    assert user.store.scene.projection is projection
+    user.command("arrows")
+    plot.grab()
+    assert not plot.labels.written
 
 
 @pytest.mark.parametrize("by_unlocking", [False, True])
