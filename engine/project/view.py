@@ -67,3 +67,4 @@ class View:
     pairs: tuple[str, ...] = ()  # The columns of the Pairs view, if chosen.
     profile: ProfileLook = ProfileLook()
     figures: tuple[FigureStyle, ...] = ()
+    correlations_of: str | None = None  # The component in the heat map, if chosen.

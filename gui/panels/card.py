@@ -1,7 +1,7 @@
 """One Gaussian's numbers in the coordinates that are drawn, under its class's name and colour."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -13,20 +13,37 @@ from engine.models.locks import Parameter
 from engine.models.model import Model
 from engine.project import classes, clusters, edits
 from engine.project.scene import ProjectedModel
+from engine.project.view import Style
 from gui.controls import Field, NumberField
-from gui.layout import button, holding, label, row
+from gui.layout import button, column, holding, label, row
 from gui.plot import paint
 from gui.store import Store
+from gui.theme import Theme
 
 ADD_GAUSSIAN = "Add a Gaussian to this class"
 LOCKABLE: dict[Parameter, str] = {"priors": "weight", "means": "mean", "covariances": "covariance"}
 
 
+@lru_cache(maxsize=256)
+def swatch(theme: Theme, style: Style) -> QIcon:
+    """A class's marker, in its colour."""
+    pixmap = QPixmap(48, 48)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillPath(paint.marker(style.slot, 15).translated(24, 24), theme.colour(style))
+    return QIcon(pixmap)
+
+
 class Card(QFrame):
     """The fields, locks and colour of one Gaussian. The first of a class also has its name."""
 
-    def __init__(self, store: Store, dimension: int) -> None:
+    def __init__(
+        self, store: Store, dimension: int, toggle: Callable[[], object] | None = None
+    ) -> None:
+        """A folded card is one of no dimensions. `toggle` asks for the other form in its place."""
         super().__init__()
+        self.fold = button("", "Fold or unfold", toggle, "icon") if toggle else None
         self._store, self._index, self._class = store, 0, 0
         self._look: object = None
         self.setProperty("role", "card")
@@ -72,17 +89,19 @@ class Card(QFrame):
 
     def _arrange(self, dimension: int) -> None:
         grid = QGridLayout(self)
-        grid.setContentsMargins(0, 4, 0, 2)
+        grid.setContentsMargins(0, 2 if self.fold else 4, 0, 2)
         grid.setSpacing(2)
         self.prior.setFixedWidth(56)
-        prior = label("Prior π "), self.prior, self.locks["priors"]
+        prior = label("π " if self.fold else "Prior π "), self.prior, self.locks["priors"]
         ends = self.add_gaussian, self.remove
         self._of_class = holding(row(self.swatch, self.name, *prior, *ends, spacing=0))
         self.share.setFixedWidth(56)
         share = label("Share of class "), self.share, self._share_lock
         self._of_part = holding(row(self._number, None, *share, self.remove_gaussian, spacing=0))
-        grid.addWidget(self._of_class, 0, 0, 1, 4)
-        grid.addWidget(self._of_part, 1, 0, 1, 4)
+        heading = row(column(self._of_class, self._of_part, spacing=2), spacing=0)
+        if self.fold:
+            heading.insertWidget(0, self.fold, 0, Qt.AlignmentFlag.AlignBottom)
+        grid.addLayout(heading, 0, 0, 1, 4)
         lines: list[tuple[str, list[NumberField], QToolButton | None]] = []
         if dimension:
             lines += [("Mean μ", self.means, self.locks["means"]), ("SD σ", self.deviations, None)]
@@ -92,7 +111,7 @@ class Card(QFrame):
             title = "" if a else "Covariance Σ" if dimension == 2 else "Variance σ²"
             entries = [self.covariances[a, b] for b in range(dimension)]
             lines.append((title, entries, None if a else self.locks["covariances"]))
-        for line, (title, fields, lock) in enumerate(lines, 2):
+        for line, (title, fields, lock) in enumerate(lines, 1):
             grid.addWidget(label(title), line, 0)
             for place, field in enumerate(fields, 1):
                 grid.addWidget(field, line, place)
@@ -137,12 +156,9 @@ class Card(QFrame):
         if (look := (style, theme, lockable, locked, turns, removable, has_parts)) == self._look:
             return
         self._look = look
-        pixmap = QPixmap(48, 48)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        with QPainter(pixmap) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillPath(paint.marker(style.slot, 15).translated(24, 24), theme.colour(style))
-        self.swatch.setIcon(QIcon(pixmap))
+        self.swatch.setIcon(swatch(theme, style))
+        if self.fold:
+            self.fold.setIcon(theme.icon("unfolded" if self.means else "folded"))
         for cross in (self.remove, self.remove_gaussian):
             cross.setIcon(theme.icon("remove", strong=False))
         self.remove.setVisible(removable)

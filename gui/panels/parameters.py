@@ -1,6 +1,7 @@
 """The parameter panel: what the handles hold, as numbers."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
@@ -10,10 +11,12 @@ from engine.project import classes
 from engine.scheduler import Pending
 from gui.binding import bound
 from gui.layout import SidePanel, action_button, column, holding, label, row, set_role
-from gui.observer import StoreObserver
+from gui.observer import StoreObserver, is_worth_refreshing
 from gui.panels.card import Card
 from gui.panels.priors import PriorsBar
 from gui.store import Store
+
+MOST_UNFOLDED = 5  # With more components, each card is one line until it is unfolded.
 
 
 class Parameters(SidePanel):
@@ -21,7 +24,8 @@ class Parameters(SidePanel):
 
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__("Parameters", 288)
-        self._store, self._dimension = store, 0
+        self._store, self._opened = store, store.opened
+        self._unfolded: set[int] = set()  # The places of the cards that the user has opened.
         self.cards: list[Card] = []
         self.standing, self.figures = label(role="strong"), label(role="muted")
         self.figures.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -53,7 +57,8 @@ class Parameters(SidePanel):
         drawn = available(lambda: store.scene.draggable)
         self._make_cards(len(model.gaussians), drawn.gaussians.dimension if drawn else 0)
         for card, component in zip(self.cards, model.classes.argsort(kind="stable"), strict=True):
-            card.show_component(model, drawn, int(component))
+            if not store.in_gesture or is_worth_refreshing(store, card):
+                card.show_component(model, drawn, int(component))
         if not store.in_gesture:
             titles = store.scene.projection.titles if drawn and not store.page.is_drawn else ()
             self.columns.setText(" · ".join(titles))
@@ -62,11 +67,30 @@ class Parameters(SidePanel):
             self._add.setVisible(classes.are_free(store.page, model))
 
     def _make_cards(self, count: int, dimension: int) -> None:
-        kept = count if dimension == self._dimension else 0
-        for card in self.cards[kept:]:
-            card.hide()
-            card.deleteLater()
-        self.cards, self._dimension = self.cards[:kept], dimension
-        while len(self.cards) < count:
-            self.cards.append(Card(self._store, dimension))
-            self._cards.addWidget(self.cards[-1])
+        if self._opened != self._store.opened:
+            self._opened, self._unfolded = self._store.opened, set()
+        folds = count > MOST_UNFOLDED and dimension > 0
+        old, self.cards = dict(enumerate(self.cards)), []
+        for place in range(count):
+            size = 0 if folds and place not in self._unfolded else dimension
+            if place in old and (len(old[place].means), bool(old[place].fold)) == (size, folds):
+                self.cards.append(old.pop(place))
+                continue
+            if place in old:
+                self._discard(old.pop(place))
+            card = Card(self._store, size, partial(self._toggle, place) if folds else None)
+            self.cards.append(card)
+            self._cards.insertWidget(place, card)
+        for card in old.values():
+            self._discard(card)
+
+    def _discard(self, card: Card) -> None:
+        self._cards.removeWidget(card)
+        card.hide()
+        card.deleteLater()
+
+    def _toggle(self, place: int) -> None:
+        self._unfolded ^= {place}
+        self._refresh()
+        if fold := self.cards[place].fold:
+            fold.setFocus()

@@ -17,6 +17,7 @@ from gui.plot.paint import pen
 from gui.plot.plot import Plot
 from gui.plot.state import PlotState
 
+ROOMY = 20  # With fewer pixels to a class, handles would hide the colours.
 LEAST = 0.01  # A drag stops here, so that the divider can be grabbed again. Zero can be typed.
 
 
@@ -52,6 +53,9 @@ class PriorsBar(Plot):
                     painter, ((left + right) / 2, frame.height / 2), formatted(prior, 2), ink
                 )
         for index, x in enumerate(edges[1 : len(model.names)]):
+            if self.lit != index and frame.width < ROOMY * len(model.names):
+                painter.fillRect(QRectF(round(x), 0, 1, frame.height), theme.paper)
+                continue
             half = 4.5 if self.lit == index else 3
             painter.setPen(pen(theme.ink))
             painter.setBrush(theme.accent if self.lit == index else theme.paper)

@@ -8,6 +8,7 @@ from engine.project.page import Page
 from engine.project.pairs import has_pairs
 from gui.layout import column, holding, row
 from gui.plot.bars import Bars
+from gui.plot.correlations import Correlations
 from gui.plot.data_plot import DataPlot
 from gui.plot.densities import Densities
 from gui.plot.line import Posteriors
@@ -25,6 +26,8 @@ def view_of(state: PlotState) -> QWidget:
         return holding(row(Profile(state)))
     if state.page.view.shown == "Pairs" and has_pairs(state.scene):
         return holding(row(Pairs(state)))
+    if state.page.view.shown == "Parameters":
+        return holding(row(Correlations(state)))
     if state.scene.dimension == 0:
         return holding(row(Bars(state), WaterfallPlot(state), spacing=8))
     return LineView(state) if state.scene.dimension == 1 else holding(row(Plane(state)))

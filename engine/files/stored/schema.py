@@ -215,6 +215,7 @@ class View(Record, frozen=True):
     pairs: tuple[str, ...] = ()
     profile: Profile = Profile()
     figures: tuple[Figure, ...] = ()
+    correlations_of: str | None = None
 
 
 class Cell(Record, frozen=True):

@@ -25,6 +25,7 @@ def stored_view(view: View) -> schema.View:
             )
             for f in view.figures
         ),
+        correlations_of=view.correlations_of,
     )
 
 
@@ -48,4 +49,5 @@ def loaded_view(view: schema.View) -> View:
             )
             for f in view.figures
         ),
+        correlations_of=view.correlations_of,
     )
