@@ -4,8 +4,8 @@ Because an answer is found only through its inputs, a stale one can never be sho
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, is_dataclass
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass, field, is_dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from .jobs import job_of
 from .messages import InputError
 
 MOST_IDLE_BYTES = 128 * 2**20
+MOST_HELD_BYTES = 2**30
 LEAST_BYTES = 64 * 2**10  # What even a small answer is taken to hold, in Python's own objects.
 MOST_IDLE_QUICK = 6  # Of one function: each frame of a drag leaves some behind.
 
@@ -49,6 +50,7 @@ class _Entry:
     answer: Any
     used: int
     weight: int
+    holders: set[object] = field(default_factory=set)
 
 
 class Cache:
@@ -57,6 +59,7 @@ class Cache:
     def __init__(self, most_idle_bytes: int = MOST_IDLE_BYTES) -> None:
         self._entries: dict[Call, _Entry] = {}
         self._round, self._most_idle_bytes = 0, most_idle_bytes
+        self._holders: list[object] = []  # The latest last.
 
     def find(self, call: Call) -> Any:
         """Raises KeyError if the call has not been made."""
@@ -80,6 +83,22 @@ class Cache:
     def forget(self, unwanted: Callable[[Any], bool]) -> None:
         self._entries = {call: e for call, e in self._entries.items() if not unwanted(e.answer)}
 
+    def hold(self, holder: object, most_bytes: int = MOST_HELD_BYTES) -> None:
+        """Keep what is now in use, in place of what it held. Past the limit the oldest go."""
+        self.release_all_but([other for other in self._holders if other != holder])
+        self._holders.append(holder)
+        for entry in self._entries.values():
+            if entry.used >= self._round - 1:
+                entry.holders.add(holder)
+        while sum(e.weight for e in self._entries.values() if e.holders) > most_bytes:
+            self.release_all_but(self._holders[1:])
+
+    def release_all_but(self, holders: Container[object]) -> None:
+        self._holders = [holder for holder in self._holders if holder in holders]
+        for entry in self._entries.values():
+            if entry.holders:
+                entry.holders.intersection_update(self._holders)
+
     def next_round(self) -> None:
         """Drop the oldest unused answers, and any that were derived from those."""
         self._round += 1
@@ -87,7 +106,9 @@ class Cache:
         kept: list[tuple[Call, _Entry]] = []
         dropped: list[tuple[Call, _Entry]] = []
         room = self._most_idle_bytes
-        idle = [item for item in self._entries.items() if item[1].used < self._round - 1]
+        idle = [
+            (c, e) for c, e in self._entries.items() if e.used < self._round - 1 and not e.holders
+        ]
         for call, entry in sorted(idle, key=lambda item: -item[1].used):
             quick[call.function] += not entry.weight
             fits = entry.weight <= room if entry.weight else quick[call.function] <= MOST_IDLE_QUICK

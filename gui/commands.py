@@ -11,7 +11,7 @@ from engine.files.exports.formats import EXPORTS
 from engine.files.stored.examples import examples
 from engine.kinds import KINDS
 from engine.models.kind import Kind
-from engine.project import classes, edits
+from engine.project import classes, edits, paging
 from engine.project.axes import opening_columns
 from engine.project.history import Entry
 from engine.project.page import Page
@@ -24,6 +24,7 @@ from gui.exports import Exports
 from gui.layout import open_dialog
 from gui.panels import row_choice
 from gui.panels.canvas import Canvas
+from gui.panels.pages import RenameDialog
 from gui.player import Player
 from gui.plot import pairs
 from gui.session import Session
@@ -80,6 +81,7 @@ class Commands:
             self._edit,
             self._rows,
             self._model,
+            self._pages,
             self._view,
             self._help,
         ):
@@ -178,8 +180,32 @@ class Commands:
         yield Command("play", "Model|", "Play or pause EM", self.player.toggle, "F6", _runs_em)
         yield Command("move", "Model", "Next move of EM", self.player.advance, "F7", _runs_em)
 
+    def _pages(self) -> Iterator[Command]:
+        store, session, new = self.store, self.session, "Page/New page"
+        yield Command("duplicate page", new, "Duplicate this page", session.duplicate, "Ctrl+D",
+                      tip="Keep this model, and try another on the same rows")
+        yield Command("page from file", f"{new}|", "Table, model or project…",
+                      partial(session.ask_open, as_page=True), "Ctrl+T")
+        yield Command("page from example", new, "Example…", partial(self._gallery, as_page=True),
+                      "Ctrl+Shift+G")
+        yield Command("drawn page", new, "Drawn sample",
+                      lambda: session.add_pages([paging.fresh_sample()]), "Ctrl+Shift+N")
+        yield Command("blank page", new, "Points in the plane",
+                      lambda: session.add_pages([edits.blank(("x", "y"))]))
+        yield Command("rename page", "Page", "Rename the page…",
+                      lambda: open_dialog(RenameDialog(self.window, store)), "Ctrl+Shift+R")
+        yield Command("delete page", "Page", "Delete the page",
+                      lambda: store.rearrange("Delete a page", paging.removed(store.project)),
+                      "Ctrl+Shift+D", lambda _: session.has_pages)
+        for text, run, by, keys in (("Previous page", session.step, -1, "Ctrl+PgUp"),
+                                    ("Next page", session.step, 1, "Ctrl+PgDown"),
+                                    ("Move the page left", self._move, -1, "Ctrl+Shift+PgUp"),
+                                    ("Move the page right", self._move, 1, "Ctrl+Shift+PgDown")):
+            yield Command(text.lower(), "Page|" if by < 0 else "Page", text, partial(run, by), keys,
+                          partial(self._has_neighbour, by))
+
     def _view(self) -> Iterator[Command]:
-        look, step = self.appearance, self.session.step_example
+        look, step = self.appearance, self.session.step
         for layer, title in LAYERS.items():
             toggle = self._editing("Show or hide a layer", partial(edits.toggle_layer, layer=layer))
             yield Command(layer, "View/Layers", title, toggle, "", partial(self._has_layer, layer),
@@ -193,9 +219,10 @@ class Commands:
                           checked=partial(self._has_scheme, scheme))
         yield Command("present", "View|", "Presentation", look.toggle_presenting, "F5",
                       checked=self._is_presenting)
-        for text, run, keys in (("Next example", partial(step, 1), "PgDown"),
-                                ("Previous example", partial(step, -1), "PgUp"),
-                                ("Show or hide the panels", look.toggle_panels, "F9"),
+        for way, by, keys in (("Next", 1, "PgDown"), ("Previous", -1, "PgUp")):
+            yield Command(f"{way.lower()} example", "View", f"{way} page or example",
+                          partial(step, by), keys, self._is_presenting)
+        for text, run, keys in (("Show or hide the panels", look.toggle_panels, "F9"),
                                 ("Leave the presentation", look.toggle_presenting, "Esc")):
             yield Command(text.lower(), "View", text, run, keys, self._is_presenting)
 
@@ -209,6 +236,13 @@ class Commands:
 
     def _editing(self, name: str, change: Edit) -> Callable[[], None]:
         return partial(self.store.edit, name, change)
+
+    def _has_neighbour(self, by: int, _: Page) -> bool:
+        return 0 <= self.store.project.current + by < len(self.store.project.pages)
+
+    def _move(self, by: int) -> None:
+        project = self.store.project
+        self.store.rearrange("Move a page", paging.moved(project, project.current + by))
 
     def _is_presenting(self, _: Page) -> bool:
         return self.appearance.is_presenting
@@ -242,9 +276,9 @@ class Commands:
         if plot := self.canvas.plot:
             plot.zoom(factor) if factor else plot.fit_view()
 
-    def _gallery(self) -> None:
+    def _gallery(self, as_page: bool = False) -> None:
         gallery = Gallery(self.window)
-        gallery.chosen.connect(self.session.open_example)
+        gallery.chosen.connect(lambda key: self.session.open_example(key, as_page))
         open_dialog(gallery)
 
     def _add_to_desktop(self) -> None:

@@ -21,6 +21,7 @@ class Player(QObject):
         self._store = store
         self._clock = QTimer(self)
         self._clock.timeout.connect(self._tick)
+        store.turned.connect(self._clock.stop)
 
     @property
     def is_playing(self) -> bool:

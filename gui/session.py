@@ -1,9 +1,10 @@
 """Opening and saving: which file the work belongs to, and never losing it unasked."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
@@ -19,10 +20,10 @@ from engine.files.reading.readers import READERS
 from engine.files.reading.tables import read_table
 from engine.files.stored.examples import FIRST, examples
 from engine.files.stored.project_file import SUFFIX, read_project, write_project
-from engine.messages import InputError, quoted
+from engine.messages import InputError, counted, quoted
 from engine.models.settings import Settings
-from engine.project import edits
-from engine.project.page import Page, Project
+from engine.project import edits, paging
+from engine.project.page import Page, PageKey, Project
 from gui.dialogs.pairing import MOST_ASKED, PairingDialog
 from gui.dialogs.preview import Preview
 from gui.layout import message_box, open_dialog
@@ -66,7 +67,7 @@ class Session(QObject):
         self._inputs: set[Path] = set()  # The tables and models that the work was read from.
         self._is_example = True
         self._saved: Project | None = store.history.current
-        self.origin: TableOrigin | None = None  # Of the table that is open.
+        self._origins: WeakKeyDictionary[PageKey, TableOrigin | None] = WeakKeyDictionary()
         store.recorded.connect(self.moved)
 
     @property
@@ -75,7 +76,17 @@ class Session(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self._store.history.current != self._saved
+        return self._saved is None or self._store.project.work != self._saved.work
+
+    @property
+    def origin(self) -> TableOrigin | None:
+        """Of the open page's table."""
+        return self._origins.get(self._store.project.key)
+
+    @property
+    def has_pages(self) -> bool:
+        """Whether there are any besides the open one."""
+        return len(self._store.project.pages) > 1
 
     @property
     def example(self) -> str | None:
@@ -87,7 +98,7 @@ class Session(QObject):
         table = self._store.page.table
         if self.path or self.example:
             return self.path.name if self.path else examples()[self.example or FIRST].title
-        return "Untitled" if table is None else table.name
+        return "Untitled" if table is None or self.has_pages else table.name
 
     @property
     def recent(self) -> list[Path]:
@@ -135,46 +146,76 @@ class Session(QObject):
             return None
         return path
 
-    def ask_open(self) -> None:
-        if path := self.choose_file("Open", OPEN_FILTER):
-            self.open(path)
+    def ask_open(self, as_page: bool = False) -> None:
+        if path := self.choose_file("Open on a new page" if as_page else "Open", OPEN_FILTER):
+            self.open(path, as_page)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, as_page: bool = False) -> None:
         title = f"Opening {path.name}"
         if opening.is_project(path):
-            use = partial(self._use_project, ProjectFile(path, stamp_of(path)))
+            use = partial(self._use_project, ProjectFile(path, stamp_of(path)), as_page)
             self._store.run(title, partial(read_project, path), use, "open")
         elif opening.is_model(path):
             read = partial(opening.open_model, path, self._store.page)
-            self._store.run(title, read, partial(self._use_model, path), "open")
+            load = partial(self._use_model, path, as_page, self._store.project.key)
+            self._store.run(title, read, load, "open")
         else:
-            self.open_table(path)
+            self.open_table(path, as_page=as_page)
 
-    def _use_project(self, file: ProjectFile, project: Project) -> None:
+    def _use_project(self, file: ProjectFile, as_page: bool, project: Project) -> None:
         self._remember(file.path)
-        self.replace(project, file)
-
-    def _use_model(self, path: Path, page: Page) -> None:
-        self._remember(path)
-        if page.table is not None and page.table is self._store.page.table:
-            self._inputs.add(path)
-            self._store.open(self._store.history.current.with_page(page), "Load a model")
+        if as_page:
+            self.add_pages(project.pages)
         else:
-            self.replace(Project.of(page), inputs=[path])
+            self.replace(project, file)
+
+    def _use_model(self, path: Path, as_page: bool, key: PageKey, page: Page) -> None:
+        self._remember(path)
+        store = self._store
+        if page.table is None or as_page or not self._return_to(key):
+            self.bring(Project.of(page), as_page, inputs=[path])
+        elif page.table is store.page.table:
+            self._inputs.add(path)
+            page = replace(page, title=store.page.title)
+            store.open(store.project.with_page(page), "Load a model")
+        else:
+            self.bring(Project.of(page), inputs=[path])
+
+    def _return_to(self, key: PageKey) -> bool:
+        """To the page that asked for a file, which took a while to read. False if it is gone."""
+        keys = self._store.project.keys
+        if key in keys:
+            self._store.turn_to(keys.index(key))
+        return key in keys
 
     def paste(self) -> None:
         self.open_table(Pasted(QApplication.clipboard().text()))
 
-    def open_table(self, origin: TableOrigin, preview: bool = False) -> None:
-        def prepare(table: Table, roles: Settings | None) -> Callable[[], object]:
-            page = edits.with_roles(table, roles) if roles else edits.from_table(table)
-            return partial(self.replace, Project.of(page), origin=origin)
-
-        self.read(origin, prepare, preview)
+    def open_table(self, origin: TableOrigin, preview: bool = False, as_page: bool = False) -> None:
+        self._read_page(
+            origin, preview, lambda page: self.bring(Project.of(page), as_page, origin=origin)
+        )
 
     def reread(self) -> None:
-        if self.origin:
-            self.open_table(self.origin, preview=True)
+        """Other pages keep the table as it was read for them."""
+        store, origin, key = self._store, self.origin, self._store.project.key
+
+        def use(page: Page) -> None:
+            if self.has_pages and self._return_to(key):
+                self._rearrange("Read the file again", paging.swapped(store.project, page), origin)
+            else:
+                self.bring(Project.of(page), origin=origin)
+
+        if origin:
+            self._read_page(origin, True, use)
+
+    def _read_page(self, origin: TableOrigin, preview: bool, use: Callable[[Page], None]) -> None:
+        def prepare(table: Table, roles: Settings | None) -> Callable[[], object]:
+            return partial(
+                use, edits.with_roles(table, roles) if roles else edits.from_table(table)
+            )
+
+        self.read(origin, prepare, preview)
 
     def ask_preview(self) -> None:
         if path := self.choose_file("Open with a preview", TABLE_FILTER):
@@ -218,13 +259,14 @@ class Session(QObject):
 
     def choose_test_file(self) -> None:
         model, label = self._store.results.model, self._store.page.settings.class_label
-
+        key = self._store.project.key
         if (path := self.choose_file("Choose a test file", TABLE_FILTER)) is None:
             return
 
         def use(table: Table) -> None:
-            self._inputs.add(path)
-            self._store.edit("Use a test file", partial(edits.with_test, table=table))
+            if self._return_to(key):
+                self._inputs.add(path)
+                self._store.edit("Use a test file", partial(edits.with_test, table=table))
 
         def prepare(table: Table, _: object) -> Callable[[], None]:
             read_for(model, table, label)
@@ -241,7 +283,7 @@ class Session(QObject):
         def prepare(table: Table, _: object) -> Callable[[], None]:
             read_for(model, table)
             scoring = edits.applied_elsewhere(page, model, table)
-            return partial(self.replace, Project.of(scoring), inputs=inputs)
+            return partial(self._follow_with, scoring, inputs)
 
         self._read_to_score(path, model.columns, prepare)
 
@@ -267,23 +309,86 @@ class Session(QObject):
         self.read(path, pair, to_score=[name for name in needed if name != page.settings.label])
 
     def draw_from_model(self) -> None:
-        self.replace(Project.of(edits.drawn_from(self._store.results.model, self._store.page.view)))
+        self._follow_with(edits.drawn_from(self._store.results.model, self._store.page.view))
 
-    def open_example(self, key: str) -> None:
+    def _follow_with(self, page: Page, inputs: Iterable[Path] = ()) -> None:
+        """What is made from one page of several belongs beside it."""
+        self.bring(Project.of(page), self.has_pages, inputs=inputs)
+
+    def open_example(self, key: str, as_page: bool = False) -> None:
         """After mere play with another example, this is a step to undo, and nothing is asked."""
         project = examples()[key].load()
-        if self.example and self._saved and self._store.page.table is self._saved.page.table:
+        is_play = self.example and not (as_page or self.has_pages)
+        if is_play and self._saved and self._store.page.table is self._saved.page.table:
             self._saved = project
             self._store.open(project, undoable_as="Open an example")
         else:
-            self.replace(project, is_example=True)
+            self.bring(project, as_page, is_example=True)
 
-    def step_example(self, by: int) -> None:
+    def step(self, by: int) -> None:
+        """Through the pages or, from a lone page, through the examples."""
+        if self.has_pages:
+            self._store.turn_to(self._store.project.current + by)
+            return
         keys = list(examples())
         self.open_example(keys[(keys.index(self.example) + by) % len(keys) if self.example else 0])
 
     def new(self, columns: tuple[str, ...]) -> None:
-        self.replace(Project.of(edits.blank(columns)))
+        self.bring(Project.of(edits.blank(columns)))
+
+    def duplicate(self) -> None:
+        store = self._store
+        copy = paging.copy_of(store.as_shown(store.page))
+        self._rearrange("Duplicate a page", paging.added(store.project, [copy]), self.origin)
+
+    def add_pages(self, pages: Sequence[Page], origin: TableOrigin | None = None) -> None:
+        name = "Add pages" if len(pages) > 1 else "Add a page"
+        self._rearrange(name, paging.added(self._store.project, pages), origin)
+
+    def _rearrange(self, name: str, project: Project, origin: TableOrigin | None) -> None:
+        self._origins[project.key] = origin
+        if isinstance(origin, Path):
+            self._inputs.add(origin)
+        self._store.rearrange(name, project)
+
+    def bring(
+        self,
+        project: Project,
+        as_page: bool = False,
+        is_example: bool = False,
+        origin: TableOrigin | None = None,
+        inputs: Iterable[Path] = (),
+    ) -> None:
+        """On a new page, or in place of a lone one. If there are several, the user chooses."""
+
+        def add() -> None:
+            self._inputs.update(inputs)
+            self.add_pages(project.pages, origin)
+
+        start_anew = partial(self.replace, project, None, is_example, origin, inputs)
+        if as_page:
+            add()
+        elif self.has_pages:
+            self._ask_where(project.page.name, add, start_anew)
+        else:
+            start_anew()
+
+    def _ask_where(self, name: str, add: Callable[[], None], anew: Callable[[], None]) -> None:
+        pages = counted(len(self._store.project.pages), "page")
+        text = f"This project has {pages}. Add {quoted(name)} to them, or close them?"
+        box = message_box(self._window, "Add a page?", text, QMessageBox.Icon.Question)
+        adding = box.addButton("Add as a page", QMessageBox.ButtonRole.AcceptRole)
+        closing = box.addButton("Start a new project", QMessageBox.ButtonRole.DestructiveRole)
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.setDefaultButton(adding)
+
+        def answer() -> None:
+            if box.clickedButton() is adding:
+                add()
+            elif box.clickedButton() is closing:
+                anew()
+
+        open_dialog(box, answer)
 
     def replace(
         self,
@@ -294,7 +399,7 @@ class Session(QObject):
         inputs: Iterable[Path] = (),
     ) -> None:
         def proceed() -> None:
-            self._file, self.origin, self._is_example = file, origin, is_example
+            self._file, self._origins[project.key], self._is_example = file, origin, is_example
             self._inputs = {origin} if isinstance(origin, Path) else set(inputs)
             self._saved = None if isinstance(origin, Pasted) else project  # No file holds it.
             self._store.open(project)
@@ -303,7 +408,7 @@ class Session(QObject):
         proceed() if only_rereads else self.after_asking(proceed)
 
     def recover(self, project: Project) -> None:
-        self._file, self.origin, self._saved, self._is_example = None, None, None, False
+        self._file, self._saved, self._is_example = None, None, False
         self._inputs = set()
         self._store.open(project)
 

@@ -1,8 +1,10 @@
 """The state that all views share: the page and its history, and what follows from it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QEasingCurve, QObject, QTimer, QVariantAnimation, Signal
 
@@ -12,7 +14,7 @@ from engine.messages import InputError
 from engine.progress import Cancelled
 from engine.project.explanation import Explanation
 from engine.project.history import History
-from engine.project.page import Page, Project
+from engine.project.page import Page, PageKey, Project
 from engine.project.results import Results
 from engine.project.scene import NO_ROWS, Scene
 from engine.project.view import ViewName
@@ -33,6 +35,7 @@ class Store(QObject):
 
     changed = Signal()
     recorded = Signal()  # The history has moved.
+    turned = Signal()  # Another page is about to be shown.
     hinted = Signal(str)  # About what is under the pointer; empty for nothing.
     refused = Signal(str)  # An edit could not be made.
     failed = Signal(str)  # A task could not be done.
@@ -47,6 +50,8 @@ class Store(QObject):
         self.view: ViewName = "Plane"  # The one on the canvas.
         self.tab = ""  # Of the reading pane.
         self.opened = 0  # Counts pages, so that views know when to start afresh.
+        self.as_shown: Edit = lambda page: page  # Adds the zoom, which only the canvas knows.
+        self._left: WeakKeyDictionary[PageKey, Page] = WeakKeyDictionary()  # As each then looked.
         self._cache = Cache()
         self._wanted: dict[Call, None] = {}
         self._gesture: tuple[str, Page] | None = None
@@ -62,6 +67,20 @@ class Store(QObject):
         self.results = Results(page)
         self.scene = Scene(self.results)
         self.refresh()
+
+    @property
+    def project(self) -> Project:
+        return self.history.current
+
+    @property
+    def project_as_shown(self) -> Project:
+        """With each page set to open as it last looked."""
+        project = self.project
+        pages = tuple(map(self._as_left, project.keys, project.pages))
+        return replace(project, pages=pages).with_page(self.as_shown(project.page))
+
+    def _as_left(self, key: PageKey, page: Page) -> Page:
+        return page.looking_like(self._left[key]) if key in self._left else page
 
     @property
     def page(self) -> Page:
@@ -84,7 +103,7 @@ class Store(QObject):
         self._follow_selection(earlier)
         self.scene = Scene(self.results, self.scene, self.in_gesture)
         lone = int(self.selection[0]) if len(self.selection) == 1 else None
-        self.explanation = Explanation(self.scene, lone)
+        self.explanation = Explanation(self.scene, lone, self.project)
         self.assessment = self.explanation.assessment
         self._cache.next_round()
         self.changed.emit()
@@ -109,14 +128,44 @@ class Store(QObject):
             self.selection = NO_ROWS
 
     def open(self, project: Project, undoable_as: str | None = None) -> None:
-        self._gesture, self.selection, page = None, NO_ROWS, project.page
-        self.tool = "add" if page.table is not None and not len(page.table) else "handles"
-        self.view, self.opened = page.view.shown, self.opened + 1
+        self._gesture = None
         if undoable_as:
             self.history.record(undoable_as, project)
         else:
             self.history = History(project)
+        self._start_afresh()
         self._settle()
+
+    def turn_to(self, place: int) -> None:
+        """Open another page. This is no step of undo, and leaves nothing to save."""
+        if place != self.project.current and 0 <= place < len(self.project.pages):
+            self.commit()
+            self._travel(partial(self.history.turn, replace(self.project, current=place)))
+
+    def rearrange(self, name: str, project: Project) -> None:
+        """An edit of the list of pages."""
+        self._gesture = None
+        self._travel(partial(self.history.record, name, project))
+
+    def _travel(self, move: Callable[[], None]) -> None:
+        """Move in the history. A page that is left keeps its look, and its results stay at hand."""
+        before = self.project
+        move()
+        if (project := self.project).key is not before.key:
+            self._left[before.key] = self.as_shown(before.page)
+            self._cache.hold(before.key)
+            if project.key in self._left:
+                self.history.turn(project.with_page(self._as_left(project.key, project.page)))
+            self._start_afresh()
+        self._settle()
+
+    def _start_afresh(self) -> None:
+        project, page = self.project, self.page
+        self._cache.release_all_but(project.keys)
+        self.selection, self.results = NO_ROWS, Results(page)
+        self.tool = "add" if page.table is not None and not len(page.table) else "handles"
+        self.view, self.opened = page.view.shown, self.opened + 1
+        self.turned.emit()
 
     def apply(self, name: str, page: Page, merge: bool = False, glide_ms: int = 0) -> None:
         self._gesture = None
@@ -153,13 +202,11 @@ class Store(QObject):
 
     def undo(self) -> None:
         if not self._gesture:
-            self.history.undo()
-            self._settle()
+            self._travel(self.history.undo)
 
     def redo(self) -> None:
         if not self._gesture:
-            self.history.redo()
-            self._settle()
+            self._travel(self.history.redo)
 
     def show_view(self, name: ViewName) -> None:
         self.view = name

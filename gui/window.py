@@ -25,6 +25,7 @@ from gui.layout import (
 )
 from gui.menus import Menus
 from gui.panels.canvas import Canvas
+from gui.panels.pages import PageStrip
 from gui.panels.reading import Reading
 from gui.panels.side import Side
 from gui.panels.status import Status
@@ -47,6 +48,7 @@ class Window(QMainWindow):
         self.recovery = Recovery(self, store, self.session)
         actions: dict[str, QAction] = {}
         canvas = self.canvas = Canvas(store, actions, self.player)
+        store.as_shown = canvas.as_shown
         exports = Exports(self, store, self.session, canvas)
         commands = Commands(
             self, store, self.session, exports, canvas, self.appearance, self.player
@@ -55,7 +57,8 @@ class Window(QMainWindow):
         actions |= self.menus.actions
         canvas.add_commands(self.menus["View/Layers"], actions["fit view"])
         self.side, self.reading = Side(store, actions), Reading(store, actions)
-        self.status = Status(store)
+        self.pages = PageStrip(store, actions, self.menus["Page"], self.menus["Page/New page"])
+        self.status = Status(store, self.pages)
         self._closing = False
         self._arrange()
         self.setAcceptDrops(True)
@@ -65,10 +68,9 @@ class Window(QMainWindow):
 
     def _snapshot(self) -> Project:
         """The project, set to open as it looks now and without searching again."""
-        project = self.store.history.current
+        project = self.store.project_as_shown
         pages = tuple(with_its_search(self.store.known(page)) for page in project.pages)
-        project = replace(project, pages=pages)
-        return project.with_page(self.canvas.as_shown(project.page))
+        return replace(project, pages=pages)
 
     def _arrange(self) -> None:
         self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)

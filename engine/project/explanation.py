@@ -12,15 +12,19 @@ from ..models.model import Model
 from ..sheets import formatted
 from ..stats.arrays import Floats
 from .assessment import Assessment
+from .page import Project
 from .scene import Scene
 
 
 class Explanation:
     """Of the selected `row` if there is one; else of the case tried, or of the probe."""
 
-    def __init__(self, scene: Scene, row: int | None = None) -> None:
+    def __init__(
+        self, scene: Scene, row: int | None = None, project: Project | None = None
+    ) -> None:
         self.scene, self.results, self.page = scene, scene.results, scene.page
         self.assessment, self.row = Assessment(scene.results), row
+        self.project = project.with_page(self.page) if project else Project.of(self.page)
 
     @property
     def has_fit(self) -> bool:

@@ -9,10 +9,11 @@ MOST_STEPS = 200
 
 
 class Entry(NamedTuple):
-    """An edit's name, and the project on the other side of it."""
+    """An edit's name, and the project on either side of it, open at the page concerned."""
 
     name: str
-    project: Project
+    before: Project
+    after: Project
 
 
 class History:
@@ -28,19 +29,21 @@ class History:
         """With `merge`, a run of edits of the same name, such as nudges, is one step."""
         if project == self.current:
             return
-        if not (merge and self._open == name):
-            self.past.append(Entry(name, self.current))
+        before = self.past.pop().before if merge and self._open == name else self.current
+        self.past.append(Entry(name, before, project))
         self.future.clear()
         self.current, self._open = project, name if merge else None
 
+    def turn(self, project: Project) -> None:
+        """The same work, open at another page or looked at in another way. It is no step."""
+        self.current, self._open = project, None
+
     def undo(self) -> None:
         if self.past:
-            name, project = self.past.pop()
-            self.future.append(Entry(name, self.current))
-            self.current, self._open = project, None
+            self.future.append(self.past.pop())
+            self.turn(self.future[-1].before)
 
     def redo(self) -> None:
         if self.future:
-            name, project = self.future.pop()
-            self.past.append(Entry(name, self.current))
-            self.current, self._open = project, None
+            self.past.append(self.future.pop())
+            self.turn(self.past[-1].after)

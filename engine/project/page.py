@@ -1,6 +1,6 @@
 """A project and its pages: all that the user has given or chosen. The rest is derived."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..data.conditions import Condition
@@ -138,6 +138,20 @@ class Page:
                 return model
         return None
 
+    @property
+    def name(self) -> str:
+        """Its title or, without one, what it holds."""
+        data = "drawn sample" if self.is_drawn else "no data"
+        data = data if self.table is None else self.table.name
+        return self.title or f"{self.settings.kind.title}, {data}"
+
+    def looking_like(self, other: "Page") -> "Page":
+        """With the other's view and tab, and its zoom if that is of the same axes."""
+        own, seen = ((p.view.axes, p.view.columns, p.settings.columns) for p in (self, other))
+        box = other.view.box if own == seen else None
+        view = replace(self.view, shown=other.view.shown, tab=other.view.tab, box=box)
+        return replace(self, view=view)
+
     def heading(self, column: str) -> Heading:
         return next((h for h in self.view.headings if h.column == column), Heading(column, column))
 
@@ -154,6 +168,10 @@ class Page:
         return next((s for s in self.view.styles if s.name == name), Style(name, index))
 
 
+class PageKey:
+    """Tells a page from the others as it is edited and moved. It is not stored."""
+
+
 @dataclass(frozen=True)
 class Project:
     """Pages in order, one of which is open. They may share a table."""
@@ -161,6 +179,11 @@ class Project:
     pages: tuple[Page, ...]
     current: int = 0
     example: str | None = None  # The key of the built-in example that this began as.
+    keys: tuple[PageKey, ...] = field(default=(), compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if len(self.keys) != len(self.pages):
+            object.__setattr__(self, "keys", tuple(PageKey() for _ in self.pages))
 
     @staticmethod
     def of(page: Page) -> "Project":
@@ -169,6 +192,15 @@ class Project:
     @property
     def page(self) -> Page:
         return self.pages[self.current]
+
+    @property
+    def key(self) -> PageKey:
+        return self.keys[self.current]
+
+    @property
+    def work(self) -> tuple[Page, ...]:
+        """The pages, apart from which is open and how each is being looked at."""
+        return tuple(page.looking_like(Page()) for page in self.pages)
 
     def with_page(self, page: Page) -> "Project":
         """With `page` in place of the open one."""

@@ -24,7 +24,7 @@ from gui.plot.data_plot import DataPlot
 from gui.store import Store
 
 PRESENTING_KEYS = (
-    "Page Down: next example     Ctrl+1 to 5: model     Ctrl+F: fit     F6: play EM     "
+    "Page Down: next     Ctrl+1 to 5: model     Ctrl+F: fit     F6: play EM     "
     "F7: one move     F9: panels     Esc: leave"
 )
 
@@ -70,7 +70,9 @@ class Canvas(Pane):
         """The page, set to open as it looks now."""
         store, plot = self._store, self.plane.plot
         box: Box | None = None
-        if plot and plot.has_roamed:
+        if plot and not plot.has_shown_page:
+            box = page.view.box
+        elif plot and plot.has_roamed:
             box = tuple(
                 (float(a), float(b)) for a, b in (plot.frame.x, plot.frame.y)[: plot.dimension]
             )

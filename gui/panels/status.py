@@ -1,7 +1,8 @@
-"""The status bar: a hint or a refusal, the notes, and progress with Cancel."""
+"""The status bar: the pages, a hint or a refusal, the notes, and progress with Cancel."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QMessageBox, QProgressBar, QSizePolicy, QStatusBar
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMessageBox, QProgressBar, QSizePolicy, QStatusBar, QWidget
 
 from engine.messages import Notes
 from engine.project.guesses import guesses, other_notes
@@ -13,9 +14,9 @@ from gui.store import Store
 class Status(QStatusBar):
     """The line at the foot of the window."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, pages: QWidget) -> None:
         super().__init__()
-        self._store = store
+        self._store, self._pages = store, pages
         self._hint = ""
         self._notes: Notes = ()
         self.text = label()
@@ -27,6 +28,7 @@ class Status(QStatusBar):
         self.progress.setAccessibleName("Progress")
         self.cancel = button("Cancel", "Stop the work in progress", store.cancel)
         self.busy = holding(row(self.task, self.progress, self.cancel, spacing=8))
+        self.addWidget(pages)
         self.addWidget(self.text, 1)
         self.addPermanentWidget(self.notes)
         self.addPermanentWidget(self.busy)
@@ -42,6 +44,10 @@ class Status(QStatusBar):
         store.refused.connect(self._on_refusal)
         store.recorded.connect(self._on_edit)
         StoreObserver(store, self, self._refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._pages.setMaximumWidth(self.width() // 2)  # The rest is for hints.
 
     def _refresh(self) -> None:
         if self._store.in_gesture:

@@ -48,6 +48,11 @@ class DataPlot(Plot):
         self.grid, self.labels = Grid(self.plotItem), Labels(self.frame, self.theme)
         self.strip = LegendStrip(self.plotItem, state.is_figure)
 
+    @property
+    def has_shown_page(self) -> bool:
+        """If not, its range is still that of an earlier page."""
+        return self._subject[0] == self.state.opened
+
     def is_on(self, layer: Layer) -> bool:
         return layer not in self.state.page.view.hidden
 

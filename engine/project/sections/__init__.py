@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...sheets import Sheet
 from ..explanation import Explanation
-from . import boundaries, chosen, clusters, em_step, left_out, scores, working
+from . import boundaries, chosen, clusters, em_step, left_out, pages, scores, working
 
 Writer = Callable[[Explanation], Iterable[Sheet]]  # Yields nothing where it does not apply.
 
@@ -74,6 +74,7 @@ SCORES = (
 BOUNDARY = (boundaries.equations, boundaries.linear_scores)
 RESULTS = (
     Section("Scores", SCORES, _has_scores),
+    Section("Pages", (pages.comparison,), pages.applies),
     Section("BIC", (), _has_choice),
     Section("Evidence", (), _has_bars_off_the_canvas),
     Section("Boundary", BOUNDARY, _has_boundary),

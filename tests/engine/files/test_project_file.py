@@ -161,6 +161,7 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         tab="Working",
         headings=(Heading("x", "Length", "mm"),),
         slice_row=3,
+        correlations_of="high",
         pairs=("y", "x"),
         profile=ProfileLook(False, True, True),
         figures=(FigureStyle("Plane", "Title", "Across", "Up", "none", (4, 3), "in", 600, True),),
@@ -183,7 +184,8 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
     never_stored = {"Project.example", "Feature.measured", "Feature.heading"}
     assert left_at_default(project, {}) == never_stored  # A new field belongs in this test.
     write_project(path := tmp_path / "p.covary", project)
-    assert contents(again := read_project(path)) == contents(project)
+    again = replace(read_project(path), keys=project.keys)  # Those last only as long as a run.
+    assert contents(again) == contents(project)
     assert again.pages[0].table is again.pages[1].table
 
 
