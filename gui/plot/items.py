@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.stats.arrays import Floats
-from gui.plot.grey_key import GreyKey
+from gui.plot.keys import GreyKey, RampKey
 from gui.plot.paint import RING, SOLID, marker, pen
 from gui.theme import Theme, faded
 
@@ -47,17 +47,11 @@ class LegendEntry:
     colour: QColor
     slot: int | None = None
     style: Qt.PenStyle = SOLID
-    ramp: tuple[QColor, ...] = ()  # With these, the stroke is a band that runs through them.
+    ramp: tuple[QColor, ...] = ()  # With these, the sample is a band that runs through them.
 
     @property
     def stroke(self) -> QPen:
-        if not self.ramp:
-            return pen(self.colour, 1.8, self.style)
-        band, gradient = pen(self.colour, 10), QLinearGradient(0, 0, SAMPLE, 0)
-        for at, colour in zip(np.linspace(0, 1, len(self.ramp)).tolist(), self.ramp, strict=True):
-            gradient.setColorAt(at, colour)
-        band.setBrush(gradient)
-        return band
+        return pen(self.colour, 1.8, self.style)
 
     def sample(self) -> QGraphicsItem:
         """An item that looks like what the entry stands for."""
@@ -119,10 +113,14 @@ class Legend(pg.LegendItem):  # type: ignore[misc]
 
     def _add_row(self, entry: LegendEntry, theme: Theme) -> None:
         key = entry.sample()
-        if theme.grey and not entry.ramp:
+        if entry.ramp:
+            key = RampKey(key, entry.ramp)
+        elif theme.grey:
             key = GreyKey(key, entry.colour, entry.slot, entry.style)
         self.addItem(key, "")
         sample, label = self.items[-1]
+        # Qt's SVG writer keeps the last clip until another is set, which would hide the sample.
+        sample.setFlag(QGraphicsItem.GraphicsItemFlag.ItemClipsToShape)
         label.setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents)  # Its child has the text.
         label.item.document().setDocumentMargin(2.5)
         label.item.setFont(Theme().font())

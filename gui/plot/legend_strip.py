@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsWidget, QSizePolicy
 
 from gui.plot import paint
 from gui.plot.items import SAMPLE, LegendEntry, keep_picture
+from gui.plot.keys import draw_ramp
 from gui.theme import Theme
 
 ROW, GAP, INSET = 15, 11, 8  # Pixels.
@@ -100,7 +101,9 @@ def _indent(entry: LegendEntry, theme: Theme) -> int:
 
 def _draw_sample(painter: QPainter, entry: LegendEntry, theme: Theme) -> None:
     middle = (_indent(entry, theme) - 4) / 2
-    if _has_stroke(entry, theme):
+    if entry.ramp:
+        draw_ramp(painter, QRectF(0, -5, SAMPLE, 10), entry.ramp)
+    elif _has_stroke(entry, theme):
         paint.lines(painter, [np.array([[0.0, 0], [SAMPLE, 0]])], entry.stroke)
     if entry.slot == paint.RING:
         paint.dot(painter, np.array([middle, 0]), 5, None, paint.pen(entry.colour))

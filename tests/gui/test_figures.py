@@ -148,6 +148,13 @@ def test_words_stay_text_and_the_legend_goes_where_it_is_told(qapp):
         assert (np.median(across) < bare.shape[1] / 2) == ("left" in place)
 
 
+@pytest.mark.parametrize("place", ["auto", "top left"])
+def test_an_svg_fills_the_key_to_the_shading(qapp, place):
+    with figure_of("qda", legend=place) as figure:
+        groups = list(ElementTree.fromstring(figure.svg()).iterfind(".//{*}g"))
+    assert any(len(g) and g.get("fill", "").startswith("url(") for g in groups)
+
+
 def test_words_do_not_follow_a_plot_to_other_axes():
     first, second = plot_key("Canvas", "a", "b"), plot_key("Canvas", "a", "c")
     style = FigureStyle(first, "Title", "A", "B", size=(8, 6), greyscale=True)

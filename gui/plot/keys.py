@@ -1,16 +1,35 @@
-"""The sample in a line of a greyscale legend."""
+"""The samples in a legend that pyqtgraph cannot draw."""
 
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QLinearGradient, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from gui.plot import paint
 
 WIDTH, HEIGHT = 44, 20  # Pixels. A whole pattern of dashes fits beside the marker.
+
+
+def draw_ramp(painter: QPainter, band: QRectF, ramp: tuple[QColor, ...]) -> None:
+    """Filled, since Qt's SVG writer would draw a stroke with a gradient in black."""
+    gradient = QLinearGradient(band.topLeft(), band.topRight())
+    for at, colour in zip(np.linspace(0, 1, len(ramp)).tolist(), ramp, strict=True):
+        gradient.setColorAt(at, colour)
+    painter.fillRect(band, gradient)
+
+
+class RampKey(pg.ItemSample):  # type: ignore[misc]
+    """A band that runs through some colours."""
+
+    def __init__(self, item: QGraphicsItem, ramp: tuple[QColor, ...]) -> None:
+        super().__init__(item)
+        self._ramp = ramp
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        draw_ramp(painter, self.boundingRect().adjusted(0, 5, 0, -5), self._ramp)
 
 
 class GreyKey(pg.ItemSample):  # type: ignore[misc]
