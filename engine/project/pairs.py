@@ -37,6 +37,7 @@ class PairsScene(Scene):
     def __init__(self, results: Results, held: tuple[Feature, ...] = ()) -> None:
         super().__init__(results)
         self._held = held
+        self.slice_row = None  # Every cell is a marginal.
 
     @cached_property
     def offered(self) -> tuple[Feature, ...]:

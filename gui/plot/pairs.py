@@ -42,7 +42,7 @@ class Pairs(DataPlot):
     """
 
     def __init__(self, state: PlotState) -> None:
-        self.grid: Grid | None = None
+        self.matrix: Grid | None = None
         self.cell: Cell = (0, 1)  # Where the pointer or the keyboard is.
         self.handles: Handles | None = None  # Of that cell.
         self._whole = PairsScene(state.results)
@@ -60,13 +60,13 @@ class Pairs(DataPlot):
         self._lasso = _CellLasso(self)
 
     def prepare(self) -> None:
-        state, available, held = self.state, self.state.results.available, self.grid
+        state, available, held = self.state, self.state.results.available, self.matrix
         held = held if state.in_gesture else None
         scene = self._whole = PairsScene(state.results, held.features if held else ())
-        earlier, self.grid, self._shapes, self.draggable = self.grid, held, None, None
+        earlier, self.matrix, self._shapes, self.draggable = self.matrix, held, None, None
         _ = scene.projection
         self.draggable = available(lambda: scene.draggable)
-        grid = self.grid = held or self._fitted_grid(scene, earlier)
+        grid = self.matrix = held or self._fitted_grid(scene, earlier)
         if grid is not None:
             self._prepare_rows(scene, grid)
             if not held:
@@ -128,7 +128,7 @@ class Pairs(DataPlot):
             self._rows, self._rows_key = available(lambda: Rows(scene, grid, state, weighted)), key
 
     def _go_to(self, cell: Cell) -> None:
-        grid, drawn, old = self.grid, self.draggable, self.handles
+        grid, drawn, old = self.matrix, self.draggable, self.handles
         self.cell, self.handles = cell, None
         if grid is None or drawn is None:
             return
@@ -146,7 +146,7 @@ class Pairs(DataPlot):
             self.handles = EllipseHandles(place, drawn)
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
-        grid, state, shapes = self.grid, self.state, self._shapes
+        grid, state, shapes = self.matrix, self.state, self._shapes
         if grid is None:
             return
         moving = shapes.changed_from(self._at_rest) if shapes else []
@@ -217,28 +217,28 @@ class Pairs(DataPlot):
 
     @property
     def legend_margin(self) -> float:
-        return self.grid.area[0] if self.grid else 2
+        return self.matrix.area[0] if self.matrix else 2
 
     def legend_entries(self) -> list[LegendEntry]:
-        if self.grid is None or not self.is_on("legend"):
+        if self.matrix is None or not self.is_on("legend"):
             return []
         keys, theme = self.class_keys(), self.theme
         if self._shapes and self.is_on("ellipses"):
             keys.append(LegendEntry(f"Ellipses hold {HELD:.0%}", theme.muted))
-        if self._rows and any(self.grid.has_gaps):
+        if self._rows and any(self.matrix.has_gaps):
             keys.append(LegendEntry("Band: value missing", theme.rule, 2))
         return keys + LeftOutLayer().keys(replace(self.state, scene=self._whole))
 
     def grips(self) -> list[Grip]:
         """Of the current cell only: the arrow keys lead to the others."""
-        if self.handles is None or self.grid is None:
+        if self.handles is None or self.matrix is None:
             return []
         return self.handles.grips(range(len(self.handles.means) * self.is_on("ellipses")))
 
     def grip_at(self, pixel: Floats) -> Grip | None:
-        if self.grid is None:
+        if self.matrix is None:
             return None
-        cell = self.grid.cell_at(pixel)
+        cell = self.matrix.cell_at(pixel)
         if (cell is not None, cell or self.cell) != (self._is_pointed_at, self.cell):
             self._is_pointed_at = cell is not None
             self._go_to(cell or self.cell)
@@ -248,13 +248,13 @@ class Pairs(DataPlot):
         if self.state.tool == "lasso":  # `Lasso` takes the press.
             return Grip(cell, pixel, HINT, cursor=Qt.CursorShape.CrossCursor)
         grip = self.handles and self.handles.grip_at(pixel, self._with_ends, self.is_on("ellipses"))
-        titles = " against ".join(self.grid.features[place].title for place in cell[::-1])
+        titles = " against ".join(self.matrix.features[place].title for place in cell[::-1])
         hint = f"{titles}. Double-click or Enter opens it in the plane."
         return grip or Grip(cell, pixel, hint, cursor=Qt.CursorShape.ArrowCursor)
 
     def target(self) -> tuple[Scene, Frame, Floats | None]:
         """The rows of the current cell, its frame, and the places of its bands for gaps."""
-        if (grid := self.grid) is None:
+        if (grid := self.matrix) is None:
             return self.state.scene, self.frame, None
         cell, gaps = self.cell, grid.gap_places
         bands = np.take(gaps, cell) if gaps and len(cell) == 2 else None
@@ -264,7 +264,7 @@ class Pairs(DataPlot):
         """Select the row under the pointer."""
         state, near = self.state, NO_ROWS
         self._selection_before_click = state.selection
-        if self.grid and self._rows and len(self.grid.cell_at(click.now) or ()) == 2:
+        if self.matrix and self._rows and len(self.matrix.cell_at(click.now) or ()) == 2:
             scene, frame, bands = self.target()
             near = scene.rows_near(frame.data(click.now), 6 / np.abs(frame.scale), bands)[:1]
         adding = click.snap or click.constrain
@@ -272,9 +272,9 @@ class Pairs(DataPlot):
 
     def _open(self, cell: Cell) -> None:
         """A column of the diagonal is drawn against its neighbour."""
-        if self.grid is None:
+        if self.matrix is None:
             return
-        features = self.grid.features
+        features = self.matrix.features
         pair = cell if len(cell) == 2 else (cell[0], (cell[0] + 1) % len(features))
         names = tuple(features[place].name for place in pair)
         self.edited.emit(
@@ -283,7 +283,7 @@ class Pairs(DataPlot):
         self.view_asked.emit("Plane")
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        cell = self.grid and self.grid.cell_at(self.pixel_of(event.position()))
+        cell = self.matrix and self.matrix.cell_at(self.pixel_of(event.position()))
         if cell and event.button() == Qt.MouseButton.LeftButton:
             self.rows_selected.emit(self._selection_before_click)  # Its first half chose no row.
             self._open(cell)
@@ -297,8 +297,8 @@ class Pairs(DataPlot):
         key, is_free = event.key(), self._pressed is None
         if is_free and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._open(self.cell)
-        elif is_free and self.grid and key in _ARROWS and self._picked is None:
-            self._go_to(self.grid.beside(self.cell, *_ARROWS[Qt.Key(key)]))
+        elif is_free and self.matrix and key in _ARROWS and self._picked is None:
+            self._go_to(self.matrix.beside(self.cell, *_ARROWS[Qt.Key(key)]))
             self.lit = None
             self.redraw()
         else:

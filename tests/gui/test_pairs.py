@@ -29,23 +29,23 @@ def pairs(user, example=None, kind=None):
 
 
 def at(user, plot, cell, place):
-    grid = plot.grid
+    grid = plot.matrix
     return user.at(plot, grid.corner(cell) + grid.frames[cell].pixels(np.array(place, float)))
 
 
 def enter(user, plot, cell):
-    user.move(user.at(plot, plot.grid.corner(cell) + 2))
+    user.move(user.at(plot, plot.matrix.corner(cell) + 2))
     assert plot.cell == cell
     return plot.handles
 
 
 def picture(plot, cell):
     corner = plot.mapFromScene(plot.box.scenePos())
-    return plot.grab(plot.grid.rects[cell].toRect().translated(corner)).toImage()
+    return plot.grab(plot.matrix.rects[cell].toRect().translated(corner)).toImage()
 
 
 def shown(plot):
-    return [feature.name for feature in plot.grid.features]
+    return [feature.name for feature in plot.matrix.features]
 
 
 def table(rows, gaps=False):
@@ -60,18 +60,18 @@ def table(rows, gaps=False):
 
 def test_a_mean_moves_in_its_two_columns_and_the_other_cells_follow(user):
     plot = pairs(user, "iris", "qda")
-    before, grid, pictures = user.held, plot.grid, [picture(plot, c) for c in ((0, 2), (2,))]
+    before, grid, pictures = user.held, plot.matrix, [picture(plot, c) for c in ((0, 2), (2,))]
     start = at(user, plot, (2, 3), before.means[0, 2:])
     user.press(start)
     user.move(start + QPoint(20, -10))
     moved = before.means.copy()
     moved[0, 2:] += np.array([20, -10]) / grid.frames[2, 3].scale
     assert user.held.means == pytest.approx(moved)
-    assert plot.grid == grid
+    assert plot.matrix == grid
     assert plot.readout()[1] == f"μ = ({moved[0, 2]:.4g}, {moved[0, 3]:.4g})"
     user.release(start + QPoint(20, -10))
     user.move(user.at(plot, (2, 2)))
-    assert plot.grid.box == grid.box
+    assert plot.matrix.box == grid.box
     assert picture(plot, (0, 2)) != pictures[0]
     assert picture(plot, (2,)) != pictures[1]
     user.command("undo")
@@ -109,7 +109,7 @@ def test_the_diagonal_sets_one_deviation_and_keeps_the_correlations(user):
     before = user.held
     user.drag(user.at(plot, enter(user, plot, (2,)).ends[2, 0]), 9, 0)
     expected = before.deviations.copy()
-    expected[2, 2] += 9 / plot.grid.frames[2,].scale[0]
+    expected[2, 2] += 9 / plot.matrix.frames[2,].scale[0]
     assert user.held.deviations == pytest.approx(expected)
     scale = expected[2] / before.deviations[2]
     assert user.held.covariances[2] == pytest.approx(before.covariances[2] * np.outer(scale, scale))
@@ -201,8 +201,8 @@ def test_a_row_with_a_gap_is_selected_in_its_band(user):
     x, page = table(60, gaps=True)
     user.store.open(Project.of(page))
     plot = pairs(user)
-    assert plot.grid.has_gaps == (False, True, False)
-    user.click(at(user, plot, (0, 1), (x[0, 20], plot.grid.gap_places[1])))
+    assert plot.matrix.has_gaps == (False, True, False)
+    user.click(at(user, plot, (0, 1), (x[0, 20], plot.matrix.gap_places[1])))
     assert user.store.selection.tolist() == [20]
 
 
