@@ -22,7 +22,7 @@ def derived_axes(results: Results) -> Projection | None:
         return principal_axes(results)
     model, rows = _reference(results)
     if len(model.numeric) < 2:
-        return None
+        return results.get(onto_columns, model.numeric) if model.numeric else None
     if page.view.axes != "best":
         return results.get(onto_axes, model, page.view.axes)
     if len(model.numeric) == 2:

@@ -187,3 +187,9 @@ def test_a_slice_follows_its_row_and_goes_with_it():
     page = edits.with_source(edits.with_slice(example("iris").page, 70), unlocked=True)
     assert scene_of(rows.erase(page, np.array([3]))).slice_row == 69
     assert scene_of(rows.erase(page, np.array([70]))).caption == "Marginal in 2 of 4 columns"
+
+
+def test_a_fit_that_keeps_one_column_is_drawn_on_it(random):
+    x, y = classes(random, 40, [[0], [3]])
+    scene = scene_of(opened(table_of(np.column_stack([np.ones(40), x, 2 * x]), y), "lda"))
+    assert (scene.dimension, scene.displayed.gaussians.dimension) == (1, 1)
