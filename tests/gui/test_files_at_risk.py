@@ -149,12 +149,12 @@ def test_a_pasted_table_is_unsaved_work(user, tmp_path):
 
 def test_control_characters_leave_an_svg_readable(user, tmp_path):
     text = (DATA / "iris.csv").read_text().replace("setosa", "se\x01to\x1bsa")
-    (data := tmp_path / "d.csv").write_text(text.replace("Sepal.", "Sep\x02al"), "utf-8")
+    (data := tmp_path / "d.csv").write_text(text.replace("Petal.", "Pet\x02al"), "utf-8")
     user.open(data)
     user.with_file(figure := tmp_path / "f.svg", "export figure")
     words = "".join(ElementTree.parse(figure).getroot().itertext())
     assert "se to sa" in words
-    assert "Sep alLength" in words
+    assert "Pet alLength" in words
 
 
 def test_running_out_of_memory_gets_a_plain_message(user, monkeypatch):
