@@ -143,12 +143,14 @@ class Projection:
             change = np.linalg.cholesky(covariance) @ self.gaussians(model).whiteners[index]
         positions = self._positions(model)
         block = np.ix_(positions, positions)
-        whole = np.eye(model.gaussians.dimension)
+        new = model.gaussians.covariances[index].copy()
         if self.freedom(model, index) == "spherical":
-            whole *= abs(np.linalg.det(change)) ** (1 / len(self))
+            new *= abs(np.linalg.det(change)) ** (2 / len(self))
         else:
-            whole[block] += self.lift @ (change - np.eye(len(self))) @ self.weights
-        new = symmetric(whole @ model.gaussians.covariances[index] @ whole.T)
+            own = np.eye(len(positions)) + self.lift @ (change - np.eye(len(self))) @ self.weights
+            new[positions] = own @ new[positions]
+            new[:, positions] = new[:, positions] @ own.T
+        new = symmetric(new)
         if not self.is_oblique and self.freedom(model, index) != "spherical":
             new[block] = covariance  # The same, but exactly as typed.
         family = model.family_of(index)[0]
