@@ -88,6 +88,14 @@ COMMANDS = [
     "exclude",
     "include all",
     "copy figure",
+    "duplicate page",
+    "duplicate page",
+    "drawn page",
+    "delete page",
+    "next page",
+    "previous page",
+    "previous page",
+    "move the page left",
 ]
 ASKS_FOR_MORE = ("Change the colour", "Add…", "Remove…", "Test file…", "Copy ▾", "Start ▾")
 
@@ -235,7 +243,10 @@ class Monkey:
             discard = isinstance(dialog, QMessageBox) and dialog.button(
                 QMessageBox.StandardButton.Discard
             )
-            discard.click() if discard else dialog.reject()
+            if dialog.windowTitle() == "Add a page?":
+                self.pick(dialog.buttons()).click()
+            else:
+                discard.click() if discard else dialog.reject()
             self.user.activate()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -283,14 +294,14 @@ def test_nothing_breaks_whatever_is_done(user, qtbot, tmp_path, seed):
 
 
 def assert_undo_retraces(store, seen):
-    """Undo gives back the very pages that were there, in reverse order, and redo returns."""
-    latest, steps = store.page, min(len(store.history.past), 5)
+    """Undo gives back the pages that were there, in reverse order, and redo returns."""
+    latest, steps = store.project.work, min(len(store.history.past), 5)
     earlier = iter(seen[::-1])
     for _ in range(steps):
         before = store.history.current
         store.undo()
         assert store.history.current is not before
-        assert any(one is store.history.current for one in earlier) or not store.history.past
+        assert any(one.work == store.project.work for one in earlier) or not store.history.past
     for _ in range(steps):
         store.redo()
-    assert store.page is latest
+    assert store.project.work == latest
