@@ -142,3 +142,7 @@ def with_deviation(
     """The correlations stay, and whatever the family ties to this spread follows it."""
     spread = onto_columns((feature,)).with_deviation(model, component, 0, deviation)
     return edits.with_parameters(page, spread)
+
+
+def has_profile(scene: Scene) -> bool:
+    return len(scene.results.available(lambda: scene.features) or ()) > 1

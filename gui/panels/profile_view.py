@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.project import edits
 from engine.project.page import Page
+from engine.project.profile import has_profile
 from gui.binding import bound
 from gui.controls import Choice
 from gui.layout import button, column, holding, row
@@ -19,7 +20,7 @@ ORDERS = {False: "Table order", True: "Best separating first"}
 
 
 def applies(store: Store) -> bool:
-    return store.scene.dimension > 1
+    return has_profile(store.scene)
 
 
 def _with_look(part: str, page: Page, value: bool) -> Page:

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.project.page import Page
 from engine.project.pairs import has_pairs
+from engine.project.profile import has_profile
 from gui.layout import column, holding, row
 from gui.plot.bars import Bars
 from gui.plot.correlations import Correlations
@@ -22,7 +23,7 @@ from gui.plot.waterfall import WaterfallPlot
 
 def view_of(state: PlotState) -> QWidget:
     """The plots that suit the scene, with no controls around them."""
-    if state.page.view.shown == "Profile" and state.scene.dimension > 1:
+    if state.page.view.shown == "Profile" and has_profile(state.scene):
         return holding(row(Profile(state)))
     if state.page.view.shown == "Pairs" and has_pairs(state.scene):
         return holding(row(Pairs(state)))
@@ -34,19 +35,16 @@ def view_of(state: PlotState) -> QWidget:
 
 
 class LineView(QWidget):
-    """Density curves, with the posteriors below them or the likelihood surface beside them."""
+    """Density curves, with the posteriors or the likelihood surface below them."""
 
     def __init__(self, state: PlotState) -> None:
         super().__init__()
         self.densities, self.posteriors = Densities(state), Posteriors(state)
         self.surface = Surface(state)
         stacked = column(spacing=0)
-        stacked.addWidget(self.densities, 9)
-        stacked.addWidget(self.posteriors, 4)
-        beside = row(spacing=0)
-        beside.addLayout(stacked, 5)
-        beside.addWidget(self.surface, 3)
-        self.setLayout(beside)
+        for plot, share in ((self.densities, 9), (self.posteriors, 4), (self.surface, 8)):
+            stacked.addWidget(plot, share)
+        self.setLayout(stacked)
         for one, other in ((self.densities, self.posteriors), (self.posteriors, self.densities)):
             one.box.sigXRangeChanged.connect(partial(_follow, one, other))
         self.arrange(state.page)

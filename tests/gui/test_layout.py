@@ -5,6 +5,7 @@ from PySide6.QtGui import QFont
 
 from engine.sheets import PValue, Share, Sheet, as_text, formatted
 from gui.panels.sheet_layout import SheetLayout
+from tests.helpers import DATA
 
 
 @pytest.mark.parametrize("example", ["qda", "automatic", "gaps", "wine"])
@@ -60,3 +61,12 @@ def test_shares_and_p_values_are_short_on_screen_and_whole_when_copied():
     cells = [Share(0.95606), Share(1e-7), Share(0.99999), PValue(7.3e-8), PValue(0.04321)]
     assert [*map(formatted, cells)] == ["95.6%", "< 0.1%", "> 99.9%", "< 0.001", "0.043"]
     assert "0.95606\t1e-07\t0.99999\t7.3e-08\t0.04321" in as_text([Sheet("", (), [cells])])
+
+
+def test_two_classes_on_their_one_axis_still_have_every_view(user, tmp_path):
+    lines = (DATA / "iris.csv").read_text().splitlines()
+    (path := tmp_path / "two.csv").write_text("\n".join([lines[0], *lines[51:]]))
+    user.open(path)
+    user.push("LDA")
+    assert user.store.scene.dimension == 1
+    assert {"Pairs", "Profile", "Parameters"} <= set(user.visit_all())
