@@ -176,6 +176,10 @@ def toggle_layer(page: Page, layer: Layer) -> Page:
     return with_view(page, hidden=page.view.hidden ^ {layer})
 
 
+def toggle_request(page: Page, name: str) -> Page:
+    return with_view(page, requested=page.view.requested ^ {name})
+
+
 def refitted(page: Page) -> Page:
     """Give up the user's own parameters, apart from those that are locked."""
     return replace(page, state=Fitted()) if page.has_rows else page

@@ -68,3 +68,4 @@ class View:
     profile: ProfileLook = ProfileLook()
     figures: tuple[FigureStyle, ...] = ()
     correlations_of: str | None = None  # The component in the heat map, if chosen.
+    requested: frozenset[str] = frozenset()  # The slow parts of Results that were asked for.

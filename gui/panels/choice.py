@@ -8,7 +8,7 @@ from engine.models.grid import Criterion
 from gui.binding import bound
 from gui.layout import button, column, label, named, row
 from gui.observer import StoreObserver
-from gui.panels.sheets import SheetView
+from gui.panels.section import SectionView
 from gui.plot.criteria import Criteria
 from gui.store import Store
 
@@ -16,7 +16,7 @@ from gui.store import Store
 class ModelChoice(QWidget):
     """The chart of a criterion, with its controls and its verdict."""
 
-    def __init__(self, store: Store, sheets: SheetView) -> None:
+    def __init__(self, store: Store, sheets: SectionView) -> None:
         super().__init__()
         self._store = store
         self.plot = bound(store, Criteria)

@@ -7,18 +7,19 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from engine.project.sections import RESULTS, Section
+from engine.project.sections import RESULTS
+from engine.project.sections.section import Section
 from gui.layout import SidePanel, column
 from gui.observer import StoreObserver
 from gui.panels.choice import ModelChoice
 from gui.panels.evidence import EvidenceView
 from gui.panels.fold import Fold
 from gui.panels.scores import Scores
-from gui.panels.sheets import SheetView
+from gui.panels.section import SectionView
 from gui.store import Store
 
 # The sections that have controls or plots beside their sheets.
-PANELS: dict[str, Callable[[Store, Mapping[str, QAction], SheetView], QWidget]] = {
+PANELS: dict[str, Callable[[Store, Mapping[str, QAction], SectionView], QWidget]] = {
     "Scores": Scores,
     "BIC": lambda store, _, sheets: ModelChoice(store, sheets),
     "Evidence": lambda store, _, sheets: EvidenceView(store, under=sheets),
@@ -35,7 +36,10 @@ class ResultsPage(SidePanel):
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__("Results", 300)
         self._store, self._actions = store, actions
-        self.folds = {s.title: Fold(store, s.title, partial(self._body, s)) for s in RESULTS}
+        self.folds = {
+            s.title: Fold(store, s.title, partial(self._body, s), partial(str, s.reading))
+            for s in RESULTS
+        }
         self.fill(column(*self.folds.values(), None, spacing=0))
         if inside := self.widget():
             inside.setProperty("role", "paper")
@@ -44,10 +48,8 @@ class ResultsPage(SidePanel):
         StoreObserver(store, self, self._refresh)
 
     def _body(self, section: Section) -> QWidget:
-        store = self._store
-        sheets = SheetView(store, section.title, lambda: section.sheets(store.explanation), True)
-        panel = PANELS.get(section.title)
-        return panel(store, self._actions, sheets) if panel else sheets
+        view, panel = SectionView(self._store, section), PANELS.get(section.title)
+        return panel(self._store, self._actions, view) if panel else view
 
     def go_to(self, title: str) -> None:
         """Unfold that section and bring it to the top. Any other title means the start."""

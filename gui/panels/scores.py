@@ -11,7 +11,7 @@ from gui.binding import bound
 from gui.controls import Choice, NumberField
 from gui.layout import action_button, column, holding, label, row
 from gui.observer import StoreObserver
-from gui.panels.sheets import SheetView
+from gui.panels.section import SectionView
 from gui.plot.roc import RocPlot
 from gui.store import Store
 
@@ -19,7 +19,7 @@ from gui.store import Store
 class Scores(QWidget):
     """The sheets of scores, with the choice of validation and of the threshold."""
 
-    def __init__(self, store: Store, actions: Mapping[str, QAction], sheets: SheetView) -> None:
+    def __init__(self, store: Store, actions: Mapping[str, QAction], sheets: SectionView) -> None:
         super().__init__()
         self._store = store
         StoreObserver(store, self, self._refresh)

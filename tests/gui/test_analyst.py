@@ -130,9 +130,9 @@ def test_validation_and_a_confusion_cell_that_selects_its_rows(user):
     assert scores.sheets.sheets[0].title == "10-fold cross-validation"
     user.choose(scores.method, "Leave-one-out")
     assert [row[3] for row in scores.sheets.sheets[0].rows[:2]] == [2, 1]
-    user.click_cell(scores.sheets, 1, 1, 2)
+    user.click_cell(scores.sheets.view, 1, 1, 2)
     assert user.store.selection.tolist() == [96]
-    user.click_cell(scores.sheets, 1, 0, 0)
+    user.click_cell(scores.sheets.view, 1, 0, 0)
     assert user.tab("Rows").model.rowCount() == 59
     user.tab("Plane")
     assert user.plot.selected.shape == (2, 59)

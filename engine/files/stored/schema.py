@@ -216,6 +216,7 @@ class View(Record, frozen=True):
     profile: Profile = Profile()
     figures: tuple[Figure, ...] = ()
     correlations_of: str | None = None
+    requested: tuple[str, ...] = ()
 
 
 class Cell(Record, frozen=True):

@@ -26,6 +26,7 @@ def stored_view(view: View) -> schema.View:
             for f in view.figures
         ),
         correlations_of=view.correlations_of,
+        requested=tuple(sorted(view.requested)),
     )
 
 
@@ -50,4 +51,5 @@ def loaded_view(view: schema.View) -> View:
             for f in view.figures
         ),
         correlations_of=view.correlations_of,
+        requested=frozenset(view.requested),
     )

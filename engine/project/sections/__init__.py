@@ -1,29 +1,15 @@
 """The sections of Results and the working, in order."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 
 from ...sheets import Sheet
 from ..explanation import Explanation
 from . import boundaries, chosen, clusters, em_step, left_out, pages, scores, working
+from .section import Section
 
-Writer = Callable[[Explanation], Iterable[Sheet]]  # Yields nothing where it does not apply.
+SheetWriter = Callable[[Explanation], Iterable[Sheet]]
 
-
-@dataclass(frozen=True)
-class Section:
-    """One part of Results."""
-
-    title: str
-    writers: tuple[Writer, ...]
-    applies: Callable[[Explanation], object]
-    is_open: bool = True  # Otherwise it costs nothing until the user unfolds it.
-
-    def sheets(self, about: Explanation) -> Iterator[Sheet]:
-        return sheets_of(self.writers, about)
-
-
-WORKING: tuple[Writer, ...] = (
+WORKING: tuple[SheetWriter, ...] = (
     working.summary,
     working.posteriors,
     working.expected_values,
@@ -33,7 +19,7 @@ WORKING: tuple[Writer, ...] = (
     left_out.rows_left_out,
     working.estimation,
 )
-STEPPING: tuple[Writer, ...] = (
+STEPPING: tuple[SheetWriter, ...] = (
     em_step.responsibilities,
     em_step.new_estimates,
     working.expected_values,
@@ -73,15 +59,15 @@ SCORES = (
 )
 BOUNDARY = (boundaries.equations, boundaries.linear_scores)
 RESULTS = (
-    Section("Scores", SCORES, _has_scores),
-    Section("Pages", (pages.comparison,), pages.applies),
-    Section("BIC", (), _has_choice),
-    Section("Evidence", (), _has_bars_off_the_canvas),
-    Section("Boundary", BOUNDARY, _has_boundary),
+    Section("Scores", "", SCORES, _has_scores, is_open=True),
+    Section("Pages", "", (pages.comparison,), pages.applies, is_open=True),
+    Section("BIC", "", (), _has_choice, is_open=True),
+    Section("Evidence", "", (), _has_bars_off_the_canvas, is_open=True),
+    Section("Boundary", "Where the predicted class changes.", BOUNDARY, _has_boundary),
 )
 
 
-def sheets_of(writers: Iterable[Writer], explanation: Explanation) -> Iterator[Sheet]:
+def sheets_of(writers: Iterable[SheetWriter], explanation: Explanation) -> Iterator[Sheet]:
     """Lazily, so that sheets out of sight cost a drag nothing."""
     return (sheet for write in writers for sheet in write(explanation))
 

@@ -162,6 +162,7 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         headings=(Heading("x", "Length", "mm"),),
         slice_row=3,
         correlations_of="high",
+        requested=frozenset({"intervals"}),
         pairs=("y", "x"),
         profile=ProfileLook(False, True, True),
         figures=(FigureStyle("Plane", "Title", "Across", "Up", "none", (4, 3), "in", 600, True),),
