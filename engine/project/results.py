@@ -151,6 +151,12 @@ class Results:
             return self.get(_drawn_stats, self.draws, self.truth, kind.classifies)
         return self.get(class_stats if kind.classifies else pooled_stats, self.data_for(kind))
 
+    @property
+    def own_stats(self) -> SufficientStats:
+        """Of each class's own rows, whatever else the fit learns from."""
+        kind = self.settings.kind
+        return self.get(class_stats if kind.classifies else pooled_stats, self.data_for(kind))
+
     @cached_property
     def fit(self) -> Fit:
         fit = self.settings.kind.fit(self)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from ...sheets import Sheet
 from ..explanation import Explanation
 from . import boundaries, chosen, clusters, em_step, left_out, pages, scores, working
+from .assumptions import ASSUMPTIONS
+from .discriminant import CLASSES, FUNCTIONS
 from .section import Section
 
 SheetWriter = Callable[[Explanation], Iterable[Sheet]]
@@ -62,6 +64,9 @@ RESULTS = (
     Section("Scores", "", SCORES, _has_scores, is_open=True),
     Section("Pages", "", (pages.comparison,), pages.applies, is_open=True),
     Section("BIC", "", (), _has_choice, is_open=True),
+    CLASSES,
+    FUNCTIONS,
+    ASSUMPTIONS,
     Section("Evidence", "", (), _has_bars_off_the_canvas, is_open=True),
     Section("Boundary", "Where the predicted class changes.", BOUNDARY, _has_boundary),
 )
