@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import (
     QContextMenuEvent,
     QKeyEvent,
@@ -123,7 +123,8 @@ class SheetView(QAbstractScrollArea):
         sheets, self._placed = [placed.sheet for placed in self._placed], []
         for sheet in sheets:
             self._place(sheet)
-        self._fit_scroll_bars()
+        # Later: Qt leaves the viewport as it was if the height changes within a resize.
+        QTimer.singleShot(0, self, self._fit_scroll_bars)
 
     def _under(self, at: QPoint) -> SheetLayout | None:
         return next((p for p in self._placed if p.box.contains(at + self._scroll)), None)
