@@ -37,6 +37,7 @@ class Chart:
     caption: str = ""
     x_ticks: Ticks | None = None  # Otherwise round numbers.
     y_ticks: Ticks | None = None
+    in_window: bool = True  # False where the window has a plot of its own, to drag.
 
     def extent(self) -> Floats:
         """(2, 2): the least and the most of x, then of y."""

@@ -69,9 +69,10 @@ class SectionView(QWidget):
                     yield Sheet("", (), (), block.text)
                 case Offer():
                     offers[block.text] = block
-                case Chart():
+                case Chart(in_window=True):
                     titles.add(block.title)
                     self._show_chart(block)
+        self.view.keeps_height = is_pending
         if not self._store.in_gesture:
             self._show_offers(offers)
             for title, view in list(self.charts.items()):

@@ -38,6 +38,7 @@ class SheetView(QAbstractScrollArea):
         super().__init__()
         self._store, self._ask, self._grows = store, ask, grows
         self.sheets: list[Sheet] = []
+        self.keeps_height = False  # While more is on its way, so that what is below holds still.
         self.problem, self._opened = "", store.opened
         self._placed: list[SheetLayout] = []
         self._steady: dict[str, list[int]] = {}
@@ -95,7 +96,8 @@ class SheetView(QAbstractScrollArea):
         self.horizontalScrollBar().setMaximum(max(right - view.width(), 0))
         if self._grows:
             bar = self.horizontalScrollBar().sizeHint().height() * (right > view.width())
-            self.setFixedHeight(self._bottom + bar if self._placed else 0)
+            least = self.minimumHeight() * self.keeps_height
+            self.setFixedHeight(max(self._bottom + bar if self._placed else 0, least))
             return
         self.verticalScrollBar().setMaximum(max(self._bottom - view.height(), 0))
         self.verticalScrollBar().setEnabled(self._bottom > view.height())
