@@ -59,19 +59,19 @@ def files():
 
 
 def _job(user, path):
-    session, project = user.window.session, path.with_suffix(".covary")
-    times = [until_drawn(user, lambda: session.open(path))]
+    opener, project = user.window.opener, path.with_suffix(".covary")
+    times = [until_drawn(user, lambda: opener.open(path))]
     user.settle()
     times += [
         seconds(lambda key=key, to=to: user.with_file(to, key), 1)
         for key, to in (("export rows", path.with_name("out.csv")), ("save", project))
     ]
-    return [*times, until_drawn(user, lambda: session.open(project))]
+    return [*times, until_drawn(user, lambda: opener.open(project))]
 
 
 def _scale(user, path):
     start = time.perf_counter()
-    user.window.session.open(path)
+    user.window.opener.open(path)
     user.settle()
     user.drag(user.grip(("mean", 0)), 40, 20)
     user.command("undo")

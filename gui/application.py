@@ -26,7 +26,7 @@ def main(arguments: Sequence[str]) -> int:
     window = start()
     sys.excepthook = Guard(window)
     if arguments:
-        window.session.open(Path(arguments[0]))
+        window.opener.open(Path(arguments[0]))
     window.recovery.offer()
     application.aboutToQuit.connect(window.store.worker.stop)
     return application.exec()

@@ -22,6 +22,7 @@ from gui.dialogs.gallery import Gallery
 from gui.dialogs.help import Shortcuts, about
 from gui.exports import Exports
 from gui.layout import open_dialog
+from gui.opener import Opener
 from gui.panels import row_choice
 from gui.panels.canvas import Canvas
 from gui.panels.pages import RenameDialog
@@ -69,6 +70,7 @@ class Commands:
     window: QWidget
     store: Store
     session: Session
+    opener: Opener
     exports: Exports
     canvas: Canvas
     appearance: Appearance
@@ -89,7 +91,7 @@ class Commands:
 
     # fmt: off
     def _file(self) -> Iterator[Command]:
-        session, new = self.session, self.session.new
+        session, opener, new = self.session, self.opener, self.opener.new
         yield Command("new plane", "File/New", "Points in the plane", partial(new, ("x", "y")),
                       StandardKey.New)
         yield Command("new line", "File/New", "Points on a line", partial(new, ("x",)))
@@ -97,9 +99,9 @@ class Commands:
         for key, example in examples().items():
             yield Command(f"example {key}", f"File/Examples by topic/{example.topic}",
                           example.title, partial(session.open_example, key))
-        yield Command("open", "File", "Open…", session.ask_open, StandardKey.Open,
+        yield Command("open", "File", "Open…", opener.ask_open, StandardKey.Open,
                       tip="Open a table, model or project")
-        yield Command("preview", "File", "Open with a preview…", session.ask_preview,
+        yield Command("preview", "File", "Open with a preview…", opener.ask_preview,
                       "Ctrl+Shift+O")
         yield Command("save", "File|", "Save project", session.save, StandardKey.Save)
         yield Command("save as", "File", "Save project as…", partial(session.save, elsewhere=True),
@@ -120,12 +122,12 @@ class Commands:
         yield Command("quit", "File|", "Quit", self.window.close, "Ctrl+Q")
 
     def _edit(self) -> Iterator[Command]:
-        store, session, editing = self.store, self.session, self._editing
+        store, opener, editing = self.store, self.opener, self._editing
         yield Command("undo", "Edit", lambda _: _step_text("Undo", store.history.past),
                       store.undo, StandardKey.Undo, lambda _: store.history.past)
         yield Command("redo", "Edit", lambda _: _step_text("Redo", store.history.future),
                       store.redo, StandardKey.Redo, lambda _: store.history.future)
-        yield Command("paste", "Edit|", "Paste a table", session.paste, StandardKey.Paste)
+        yield Command("paste", "Edit|", "Paste a table", opener.paste, StandardKey.Paste)
         yield Command("add class", "Edit|", _adding_text,
                       editing("Add a class",
                               lambda page: classes.add(page, store.results.draggable)),
@@ -137,18 +139,18 @@ class Commands:
                       editing("Keep sample",
                               lambda page: edits.keep_sample(page, store.results.data)),
                       "", _is_drawn, tip="Make it a table, whose points and fit you can edit")
-        yield Command("draw", "Data", "Draw a sample", session.draw_from_model, "", self._can_draw,
+        yield Command("draw", "Data", "Draw a sample", opener.draw_from_model, "", self._can_draw,
                       tip="Take this model as the truth, and draw rows from it")
         yield Command("unlock", "Data|",
                       lambda page: "Lock rows" if page.unlocked else "Unlock rows",
                       editing("Lock or unlock",
                               lambda page: edits.toggle_rows(page, opening_columns(store.results))),
                       "", _has_table, tip="Unlocked rows can be typed, painted and deleted")
-        yield Command("reread", "Data", "Change how the file is read…", session.reread,
-                      enabled=lambda _: session.origin)
-        yield Command("test file", "Data|", "Test file…", session.choose_test_file, "", _has_table,
+        yield Command("reread", "Data", "Change how the file is read…", opener.reread,
+                      enabled=lambda _: self.session.origin)
+        yield Command("test file", "Data|", "Test file…", opener.choose_test_file, "", _has_table,
                       tip="Judge the model on another table")
-        yield Command("score", "Data", "Score another table…", session.score_another_table)
+        yield Command("score", "Data", "Score another table…", opener.score_another_table)
 
     def _rows(self) -> Iterator[Command]:
         store = self.store
@@ -181,11 +183,11 @@ class Commands:
         yield Command("move", "Model", "Next move of EM", self.player.advance, "F7", _runs_em)
 
     def _pages(self) -> Iterator[Command]:
-        store, session, new = self.store, self.session, "Page/New page"
+        store, session, opener, new = self.store, self.session, self.opener, "Page/New page"
         yield Command("duplicate page", new, "Duplicate this page", session.duplicate, "Ctrl+D",
                       tip="Keep this model, and try another on the same rows")
         yield Command("page from file", f"{new}|", "Table, model or project…",
-                      partial(session.ask_open, as_page=True), "Ctrl+T")
+                      partial(opener.ask_open, as_page=True), "Ctrl+T")
         yield Command("page from example", new, "Example…", partial(self._gallery, as_page=True),
                       "Ctrl+Shift+G")
         yield Command("drawn page", new, "Drawn sample",
@@ -197,15 +199,15 @@ class Commands:
         yield Command("delete page", "Page", "Delete the page",
                       lambda: store.rearrange("Delete a page", paging.removed(store.project)),
                       "Ctrl+Shift+D", lambda _: session.has_pages)
-        for text, run, by, keys in (("Previous page", session.step, -1, "Ctrl+PgUp"),
-                                    ("Next page", session.step, 1, "Ctrl+PgDown"),
+        for text, run, by, keys in (("Previous page", opener.step, -1, "Ctrl+PgUp"),
+                                    ("Next page", opener.step, 1, "Ctrl+PgDown"),
                                     ("Move the page left", self._move, -1, "Ctrl+Shift+PgUp"),
                                     ("Move the page right", self._move, 1, "Ctrl+Shift+PgDown")):
             yield Command(text.lower(), "Page|" if by < 0 else "Page", text, partial(run, by), keys,
                           partial(self._has_neighbour, by))
 
     def _view(self) -> Iterator[Command]:
-        look, step = self.appearance, self.session.step
+        look, step = self.appearance, self.opener.step
         for layer, title in LAYERS.items():
             toggle = self._editing("Show or hide a layer", partial(edits.toggle_layer, layer=layer))
             yield Command(layer, "View/Layers", title, toggle, "", partial(self._has_layer, layer),

@@ -10,8 +10,9 @@ from engine.messages import InputError
 from engine.scheduler import Pending
 from gui.commands import Command
 from gui.controls import finish_typing
+from gui.dialogs.files import recent
 from gui.layout import as_menu_text
-from gui.session import Session
+from gui.opener import Opener
 from gui.store import Store
 
 
@@ -19,9 +20,9 @@ class Menus:
     """The actions and menus of a window, found by a command's key or a menu's path."""
 
     def __init__(
-        self, window: QMainWindow, store: Store, session: Session, commands: Iterable[Command]
+        self, window: QMainWindow, store: Store, opener: Opener, commands: Iterable[Command]
     ) -> None:
-        self._window, self._store, self._session = window, store, session
+        self._window, self._store, self._opener = window, store, opener
         self._commands = list(commands)
         self.actions: dict[str, QAction] = {}
         self._menus: dict[str, QMenu] = {}
@@ -88,7 +89,7 @@ class Menus:
     def _list_recent(self) -> None:
         menu = self["File/Open recent"]
         menu.clear()
-        for path in self._session.recent:
-            menu.addAction(as_menu_text(str(path)), partial(self._session.open, path))
+        for path in recent():
+            menu.addAction(as_menu_text(str(path)), partial(self._opener.open, path))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)

@@ -24,6 +24,7 @@ from gui.layout import (
     row,
 )
 from gui.menus import Menus
+from gui.opener import Opener
 from gui.panels.canvas import Canvas
 from gui.panels.pages import PageStrip
 from gui.panels.reading import Reading
@@ -44,6 +45,7 @@ class Window(QMainWindow):
         store.open(examples()[FIRST].load())
         self.appearance = Appearance(self, store)
         self.session = Session(self, store, self._snapshot)
+        self.opener = Opener(self, store, self.session)
         self.player = Player(store)
         self.recovery = Recovery(self, store, self.session)
         actions: dict[str, QAction] = {}
@@ -51,9 +53,9 @@ class Window(QMainWindow):
         store.as_shown = canvas.as_shown
         exports = Exports(self, store, self.session, canvas)
         commands = Commands(
-            self, store, self.session, exports, canvas, self.appearance, self.player
+            self, store, self.session, self.opener, exports, canvas, self.appearance, self.player
         )
-        self.menus = Menus(self, store, self.session, commands)
+        self.menus = Menus(self, store, self.opener, commands)
         actions |= self.menus.actions
         canvas.add_commands(self.menus["View/Layers"], actions["fit view"])
         self.side, self.reading = Side(store, actions), Reading(store, actions)
@@ -124,7 +126,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-        self.session.open(Path(files[0]))
+        self.opener.open(Path(files[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()

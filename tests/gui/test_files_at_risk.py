@@ -94,7 +94,7 @@ def test_no_export_replaces_a_file_that_the_work_was_read_from(user, tmp_path):
     cli.main(["fit", str(data), "--model=lda", f"-o{(model := tmp_path / 'm.json')}"])
     user.open(data)
     assert is_refused(user, data, "export rows")
-    user.with_file(test, user.window.session.choose_test_file)
+    user.with_file(test, user.window.opener.choose_test_file)
     assert is_refused(user, test, "export csv")
     user.open(model)
     assert is_refused(user, model, "export json")
@@ -125,7 +125,7 @@ def test_nor_does_it_through_a_link(user, tmp_path, link):
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".json", ".covary"])
 def test_a_loop_of_links_gets_a_message(user, tmp_path, suffix):
     (loop := tmp_path / f"loop{suffix}").symlink_to(loop)
-    user.window.session.open(loop)
+    user.window.opener.open(loop)
     user.settle()
     assert "could not be read" in user.answer("OK")
     if suffix != ".xlsx":
