@@ -61,6 +61,7 @@ class _Binder(QObject):
             plot.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
             plot.customContextMenuRequested.connect(partial(self._offer_figure, plot))
             if isinstance(plot, Plot):
+                store.turned.connect(plot.drop_grip)
                 plot.previewed.connect(store.preview)
                 plot.committed.connect(store.commit)
                 plot.abandoned.connect(store.abandon)

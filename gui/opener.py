@@ -1,7 +1,6 @@
 """The ways in which new work comes in: files, the clipboard, examples and blank pages."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -62,7 +61,7 @@ class Opener:
             self._session.bring(Project.of(page), as_page, inputs=[path])
         elif page.table is store.page.table:
             self._session.inputs.add(path)
-            page = replace(page, title=store.page.title)
+            page = edits.with_view(paging.with_words_of(page, store.page), shown=store.view)
             store.open(store.project.with_page(page), "Load a model")
         else:
             self._session.bring(Project.of(page), inputs=[path])

@@ -35,7 +35,7 @@ class Store(QObject):
 
     changed = Signal()
     recorded = Signal()  # The history has moved.
-    turned = Signal()  # Another page is about to be shown.
+    turned = Signal()  # Another page, or other work, is about to be shown.
     hinted = Signal(str)  # About what is under the pointer; empty for nothing.
     refused = Signal(str)  # An edit could not be made.
     failed = Signal(str)  # A task could not be done.
@@ -49,7 +49,7 @@ class Store(QObject):
         self.brush = "A"  # The class that painted points get.
         self.view: ViewName = "Plane"  # The one on the canvas.
         self.tab = ""  # Of the reading pane.
-        self.opened = 0  # Counts pages, so that views know when to start afresh.
+        self.opened = 0  # Counts the turns, so that views know when to start afresh.
         self.as_shown: Edit = lambda page: page  # Adds the zoom, which only the canvas knows.
         self._left: WeakKeyDictionary[PageKey, Page] = WeakKeyDictionary()  # As each then looked.
         self._cache = Cache()
@@ -163,6 +163,7 @@ class Store(QObject):
         project, page = self.project, self.page
         self._cache.release_all_but(project.keys)
         self.selection, self.results = NO_ROWS, Results(page)
+        self.scene = Scene(self.results)  # Or it would wait on the last page's axes.
         self.tool = "add" if page.table is not None and not len(page.table) else "handles"
         self.view, self.opened = page.view.shown, self.opened + 1
         self.turned.emit()

@@ -30,6 +30,9 @@ from .view import Layer, View
 
 LABEL = "class"
 TABLE_CAPTION = "Drag a fitted class to see what the fit would lose. Fit restores it."
+APPLIED_CAPTION = (
+    "This model was made elsewhere. Export the scored rows, or press Fit to refit it here."
+)
 
 
 def from_table(table: Table) -> Page:
@@ -73,10 +76,7 @@ def applied(page: Page, source: TableSource) -> Page:
     source.table.require(names)
     usable = label in source.table and label not in names
     settings = replace(page.settings, label=label if usable else None)
-    caption = (
-        "This model was made elsewhere. Export the scored rows, or press Fit to refit it here."
-    )
-    return replace(page, source=source, settings=settings, caption=caption)
+    return replace(page, source=source, settings=settings, caption=APPLIED_CAPTION)
 
 
 def applied_elsewhere(page: Page, model: Model, table: Table) -> Page:

@@ -23,9 +23,15 @@ def added(project: Project, pages: Sequence[Page]) -> Project:
 
 
 def swapped(project: Project, page: Page) -> Project:
-    """Other contents in the open page's place, under its title."""
-    page = replace(page, title=project.page.title)
+    """Other contents in the open page's place."""
+    page = with_words_of(page, project.page)
     return _spliced(project, project.current, project.current + 1, [page])
+
+
+def with_words_of(page: Page, old: Page) -> Page:
+    """Under the title of the page that it replaces, and any caption written for that."""
+    is_stock = old.caption in ("", edits.TABLE_CAPTION, edits.APPLIED_CAPTION)
+    return replace(page, title=old.title, caption=page.caption if is_stock else old.caption)
 
 
 def copy_of(page: Page) -> Page:

@@ -27,8 +27,7 @@ GapPlaces = tuple[float, ...]  # For each column, where a row that lacks it is d
 
 def has_pairs(scene: Scene) -> bool:
     """Two columns are the plane itself."""
-    features = scene.results.available(lambda: scene.features)
-    return len(scene.page.settings.columns if features is None else features) > 2
+    return scene.column_count > 2
 
 
 class PairsScene(Scene):

@@ -145,4 +145,4 @@ def with_deviation(
 
 
 def has_profile(scene: Scene) -> bool:
-    return len(scene.results.available(lambda: scene.features) or ()) > 1
+    return scene.column_count > 1

@@ -81,6 +81,12 @@ class Scene:
         return self.results.draggable.numeric
 
     @property
+    def column_count(self) -> int:
+        """Of `features`. While the rows are being read, it is that of the ticked columns."""
+        features = self.results.available(lambda: self.features)
+        return len(self.page.settings.columns if features is None else features)
+
+    @property
     def dimension(self) -> int:
         """How many coordinates the canvas has. With none, it shows bars of evidence."""
         features = self.results.available(lambda: self.features)

@@ -175,6 +175,10 @@ class Plot(BasePlot):
         self._picked = None
         self._light(None)
 
+    def drop_grip(self) -> None:
+        """End a drag without keeping it, as when the page that it began on has gone."""
+        self._held = self._pressed = None
+
     def _let_go(self) -> None:
         was_held, self._held, self._pressed = self._held, None, None
         if was_held:
@@ -210,7 +214,7 @@ class Plot(BasePlot):
         key = event.key()
         if self._pressed is not None:
             if key == Qt.Key.Key_Escape:
-                self._held = self._pressed = None
+                self.drop_grip()
                 self.abandoned.emit()
                 self._light(None)
             return

@@ -7,7 +7,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from engine.data.row_choice import RowIds
 from engine.files.stored.project_file import read_project
+from engine.kinds import KINDS
+from engine.project import edits, paging
 from gui.dialogs.gallery import Gallery
 from gui.dialogs.preview import Preview
 from gui.panels.pages import RenameDialog
@@ -238,3 +241,54 @@ def test_presenting_steps_through_the_pages(lesson):
     for _ in range(2):
         lesson.key(Key.Key_PageUp)
     assert (lesson.store.project.current, len(names(lesson))) == (0, 2)
+
+
+def test_a_page_that_arrives_during_a_drag_is_not_overwritten_by_it(user):
+    first, start = user.page, user.mean(user.store.results.draggable.names[0])
+    user.press(start)
+    user.move(start + QPoint(10, 10))
+    user.window.opener.open(DATA / "three_clusters.csv", as_page=True)  # As if slow to read.
+    user.settle()
+    arrived = user.page
+    user.move(start + QPoint(30, 30))
+    user.release(start + QPoint(30, 30))
+    assert arrived.table.name == "three_clusters.csv"
+    assert user.store.project.pages == (first, arrived)
+
+
+def test_a_page_never_shows_the_axes_of_another_while_it_waits(lesson, monkeypatch):
+    lesson.store.edit("Axes", lambda page: edits.with_view(page, axes="discriminant"))
+    lesson.settle()
+    others, seen = lesson.store.scene.projection, []
+    assert others.titles[0].startswith("Discriminant")
+    monkeypatch.setattr("engine.scheduler.FRAME", 0)  # As for a large table.
+    store, available = lesson.store, lambda ask: lesson.store.results.available(ask)
+    store.changed.connect(lambda: seen.append(available(lambda: store.scene.projection)))
+    lesson.window.session.add_pages([edits.with_kind(lesson.page, KINDS["mixture"])])
+    lesson.settle()
+    assert seen
+    assert not any(projection is others for projection in seen)
+
+
+def test_the_view_stays_while_the_rows_are_read_anew(lesson, monkeypatch):
+    lesson.tab("Profile")
+    monkeypatch.setattr("engine.scheduler.FRAME", 0)  # As for a large table.
+    lesson.store.edit("Exclude", lambda page: edits.with_rows(page, excluded=RowIds(b"\x10")))
+    lesson.settle()
+    assert lesson.store.view == "Profile"
+
+
+@pytest.mark.parametrize("way", ["model", "reread"])
+def test_a_page_keeps_its_words_when_its_contents_are_replaced(lesson, tmp_path, way):
+    lesson.store.edit("Rename", lambda page: paging.renamed(page, "Step 2", "Note the tilt."))
+    if way == "model":
+        lesson.with_file(tmp_path / "model.json", "export json")
+        lesson.tab("Profile")
+        lesson.open(tmp_path / "model.json")
+        assert (steps(lesson)[-1], lesson.store.view) == ("Load a model", "Profile")
+    else:
+        lesson.command("reread")
+        lesson.wait_until(lesson.dialog(Preview).open_button.isEnabled)
+        lesson.answer("Open", Preview)
+        assert steps(lesson)[-1] == "Read the file again"
+    assert (lesson.page.title, lesson.page.caption) == ("Step 2", "Note the tilt.")
