@@ -94,7 +94,7 @@ def test_work_comes_back_after_the_process_is_killed(user, tmp_path):
     assert run_window(tmp_path, body).returncode != 0
     assert user.window.recovery.offer()
     user.answer("Recover")
-    assert (user.page.table.name, user.held.means[0, 0]) == ("iris.csv", 4.25)
+    assert (user.page.table.name, user.held.means[0, 2]) == ("iris.csv", 4.25)
     assert user.window.isWindowModified()
     user.window.close_unasked()
     assert not list((tmp_path / "data" / "recovery").iterdir())
