@@ -17,11 +17,16 @@ def main() -> int:
         from engine.files.reading import readstat  # noqa: PLC0415 - needs the path above
 
         return readstat.main(*arguments[1:])
+    if arguments[:1] == ["report"]:  # The one command that needs Qt, for its figures.
+        from engine import cli  # noqa: PLC0415 - needs the path above
+        from gui.report.publishing import publish  # noqa: PLC0415 - needs the path above
+
+        return cli.main(arguments, publish)
     if arguments and arguments[0] in COMMANDS:
         from engine import cli  # noqa: PLC0415 - needs the path above
 
         return cli.main(arguments)
-    from gui import application  # noqa: PLC0415 - the commands must never import Qt
+    from gui import application  # noqa: PLC0415 - the other commands must never import Qt
 
     return application.main(arguments)
 

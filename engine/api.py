@@ -6,7 +6,7 @@ Each raises `InputError`, with a message in plain words, for input that cannot b
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, cast, get_args
+from typing import Any, Literal, cast, get_args
 
 from .analysis.scoring import Scored, read_for, score
 from .data.frequencies import find_count_column
@@ -31,6 +31,7 @@ from .models.settings import FitOptions, MixtureSettings, Priors, Settings, Unla
 from .project.guesses import advice
 from .project.page import Page, TableSource
 from .project.results import Results
+from .project.view import View
 from .stats.families import BY_CODE, plain_family
 from .stats.family import Divisor, Family, Shape
 
@@ -47,7 +48,14 @@ def read_table(
     return tables.read_table(Path(path), layout, to_score=to_score).table
 
 
-def fit(
+def fit(table: Table, model: str, **options: Any) -> SavedModel:
+    """The options are those of `set_up`."""
+    saved = to_saved(results := Results(set_up(table, model, **options)))
+    results.settings.decision.check(saved.model.names)
+    return replace(saved, notes=saved.notes + advice(results))
+
+
+def set_up(
     table: Table,
     model: str,
     *,
@@ -72,8 +80,8 @@ def fit(
     seed: int = 0,
     positive: str | None = None,
     threshold: float = 0.5,
-) -> SavedModel:
-    """The options are those of `covary fit`. Where that takes "none", give () or False."""
+) -> Page:
+    """A page with the options of `covary fit`. Where that takes "none", give () or False."""
     require_among("model", model, list(KINDS))
     settings, notes = default_settings(table, KINDS[model], label, columns, counts)
     if counts is None:
@@ -114,9 +122,7 @@ def fit(
         within_classes=mixture,
         decision=Decision(threshold, positive),
     )
-    saved = to_saved(results := Results(Page(TableSource(table), settings, notes=notes)))
-    settings.decision.check(saved.model.names)
-    return replace(saved, notes=saved.notes + advice(results))
+    return Page(TableSource(table), settings, view=View(axes="best"), notes=notes)
 
 
 def _family(covariance: str, shared: bool) -> Family | None:

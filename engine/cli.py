@@ -1,34 +1,49 @@
-"""`covary fit`, `predict` and `export`: thin layers over `engine.api`."""
+"""`covary fit`, `predict`, `report` and `export`: thin layers over `engine.api`."""
 
 import argparse
 import codecs
 import csv
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from . import api
+from .analysis.scoring import read_for
+from .data.pairing import matched
 from .data.roles import Transform
 from .files.atomic import refuse_to_overwrite
 from .files.exports.formats import EXPORTS
+from .files.exports.report import REPORTS, Outline, outline_of, require_report_suffix
 from .files.exports.suffixes import require_suffix
+from .files.opening import is_project
+from .files.reading import tables
 from .files.reading.layout import Decimal, Layout
 from .files.stored.model_writing import write_model
+from .files.stored.project_file import read_project
 from .kinds import KINDS
 from .messages import OUT_OF_MEMORY, InputError
 from .models.settings import parse_components
+from .project import edits
+from .project.guesses import advice
+from .project.page import Page, Project
+from .project.results import Results
 from .stats.family import Divisor
 from .version import VERSION
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "spaces": " "}
 DECIMAL_MARKS: dict[str, Decimal] = {"point": ".", "comma": ","}
+BOOTSTRAPS = frozenset({"intervals", "bootstrap test"})
+
+Publisher = Callable[[Path, Outline], None]
 
 
-def main(arguments: Sequence[str]) -> int:
+def main(arguments: Sequence[str], publish: Publisher | None = None) -> int:
+    """`report` needs `publish` to draw its figures and write it, which the engine cannot do."""
     try:
-        options = _parser().parse_args(arguments)
-        inputs = (vars(options).get(name) for name in ("data", "saved"))
+        options = _parser().parse_args(arguments, argparse.Namespace(publish=publish))
+        inputs = (vars(options).get(name) for name in ("data", "saved", "test"))
         refuse_to_overwrite(options.output, filter(None, inputs))
         options.run(options)
     except InputError as error:
@@ -43,17 +58,71 @@ def main(arguments: Sequence[str]) -> int:
 def _fit(options: argparse.Namespace) -> None:
     require_suffix(options.output, [".json"])
     table = api.read_table(options.data, _layout(options))
-    given = {name: getattr(options, name) for name in options.choices if name in options}
     try:
-        saved = api.fit(table, options.model, **given)
+        saved = api.fit(table, options.model, **_given(options))
     except InputError:
         _say(table.notes)  # How the file was read may be the cause.
         raise
     _say(saved.notes)
-    of_others = {name for kind in KINDS.values() for name in kind.options}
-    if idle := [name for name in given if name in of_others - {*saved.model.kind.options, "seed"}]:
-        _say([f"No effect on this model: --{', --'.join(idle)}."])
+    _say_idle(options)
     write_model(options.output, saved)
+
+
+def _given(options: argparse.Namespace) -> dict[str, Any]:
+    return {name: getattr(options, name) for name in options.choices if name in options}
+
+
+def _say_idle(options: argparse.Namespace) -> None:
+    of_others = {name for kind in KINDS.values() for name in kind.options}
+    of_others -= {*KINDS[options.model].options, "seed"}
+    if idle := [name for name in _given(options) if name in of_others]:
+        _say([f"No effect on this model: --{', --'.join(idle)}."])
+
+
+def _report(options: argparse.Namespace) -> None:
+    require_report_suffix(options.output)
+    project = _project(options)
+    results = Results(page := project.page)
+    try:
+        model = results.model
+    except InputError:
+        _say(page.table.notes if page.table is not None else ())
+        raise
+    _say(results.notes + advice(results))
+    if options.model:
+        page.settings.decision.check(model.names)
+        _say_idle(options)
+    if options.test:
+        page = _with_test(results, options.test, _layout(options))
+    if options.bootstrap:
+        page = edits.with_view(page, requested=page.view.requested | BOOTSTRAPS)
+    options.publish(options.output, outline_of(project.with_page(page), results.scheduler))
+
+
+def _project(options: argparse.Namespace) -> Project:
+    if is_project(options.data):
+        if options.model or _given(options):
+            raise InputError("A project has its own model. Give no --model, nor options of a fit.")
+        return read_project(options.data)
+    if not options.model:
+        raise InputError(f"A table needs --model, which is one of {', '.join(KINDS)}.")
+    table = api.read_table(options.data, _layout(options))
+    try:
+        return Project.of(api.set_up(table, options.model, **_given(options)))
+    except InputError:
+        _say(table.notes)
+        raise
+
+
+def _with_test(results: Results, path: Path, layout: Layout) -> Page:
+    page, model, label = results.page, results.model, results.settings.class_label
+    if page.table is None or model.kind.has_one_class:
+        raise InputError("--test needs a classifier or a mixture that is fitted to a table.")
+    wanted = [*model.columns, *filter(None, [label])]
+    read = tables.read_table(path, replace(layout, sheet=None), to_score=wanted).table
+    table, notes = matched(read, wanted)
+    _say(table.notes + notes + read_for(model, table, label).notes)
+    return edits.with_test(page, table)
 
 
 def _predict(options: argparse.Namespace) -> None:
@@ -105,6 +174,15 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("data", type=Path, metavar="DATA")
     predict.add_argument("-o", "--output", required=True, type=Path, metavar="SCORED.csv")
 
+    report = commands.add_parser("report", help="write the results for a table or a project")
+    add = report.add_argument
+    add("data", type=Path, metavar="DATA|PROJECT")
+    add("--model", choices=KINDS, help="required for a table")
+    add("--test", type=Path, metavar="FILE", help="rows to judge the model on")
+    add("--bootstrap", action="store_true", help="add the bootstrap's intervals and test (slow)")
+    add("-o", "--output", required=True, type=Path, metavar=f"REPORT{'|'.join(REPORTS)}")
+    report.set_defaults(run=_report, choices=_add_fit_options(report))
+
     export = commands.add_parser(
         "export", help="write a model or a project's model in another form"
     )
@@ -113,7 +191,7 @@ def _parser() -> argparse.ArgumentParser:
     suffixes = "|".join(form.suffix for form in EXPORTS)
     export.add_argument("-o", "--output", required=True, type=Path, metavar=f"FILE{suffixes}")
 
-    for command in (fit, predict):
+    for command in (fit, predict, report):
         add = command.add_argument_group(
             "reading DATA (default: as found in the file)"
         ).add_argument

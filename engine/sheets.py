@@ -4,7 +4,9 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from .stats.arrays import Ints
@@ -21,6 +23,8 @@ class PValue(float):
 
 
 FORMULA = r"^\s*(?:[=@]|[-+]\s*\S)"  # What a spreadsheet would try to run.
+
+_is_for_print = ContextVar("is_for_print", default=False)
 
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
@@ -78,12 +82,47 @@ def formatted(cell: Cell, digits: int = 4) -> str:
         return percent(cell)
     if isinstance(cell, PValue):
         return "< 0.001" if cell < 0.001 else f"{cell:.3f}"
-    text = f"{cell:.0f}" if 10**digits <= abs(cell) < 1e11 else f"{cell + 0.0:.{digits}g}"
+    if _is_for_print.get():
+        digits = max(digits, 3)
+    form = f"{'#' * _is_for_print.get()}.{digits}g"
+    text = f"{cell:.0f}" if 10**digits <= abs(cell) < 1e11 else format(cell + 0.0, form)
+    return _tidied(text.removesuffix("."))
+
+
+def printed(cell: Cell) -> str:
+    """A cell in a report's table, with three decimals or three significant digits at least."""
+    if isinstance(cell, str | int | Share | PValue) or not math.isfinite(cell):
+        with for_print():
+            return formatted(cell)
+    if (size := abs(cell)) >= 1e11 or 0 < size < 1e-4:
+        return _tidied(f"{cell:.2e}")
+    return _tidied(
+        f"{cell:#.3g}" if 0 < size < 0.1 else f"{cell + 0.0:,.{3 if size < 1e5 else 1}f}"
+    )
+
+
+@contextmanager
+def for_print() -> Iterator[None]:
+    """Within this, the numbers in sentences keep three significant digits, zeros included."""
+    token = _is_for_print.set(True)
+    try:
+        yield
+    finally:
+        _is_for_print.reset(token)
+
+
+def _tidied(text: str) -> str:
     return text.replace("e+", "e").replace("e0", "e").replace("e-0", "e-").replace("-", "−")
 
 
 def percent(share: float) -> str:
     """To a tenth, without rounding to never or always."""
+    if _is_for_print.get() and 0 < abs(share) < 1:
+        if share > 0 and not 5e-6 <= share < 1 - 5e-6:
+            return "< 0.001%" if share < 0.5 else "> 99.999%"
+        size = abs(share)
+        decimals = 1 + (not 0.1 <= size < 0.9995) + (not 0.01 <= size < 0.99995)
+        return _tidied(f"{share:.{decimals}%}")
     if 0 < share < 0.0005 or 0.9995 <= share < 1:
         return "< 0.1%" if share < 0.5 else "> 99.9%"
     return "–" if math.isnan(share) else f"{share:.1%}".replace("-", "−")

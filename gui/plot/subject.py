@@ -17,6 +17,12 @@ from gui.plot.figure import INCH, Figure, Maker
 from gui.plot.state import PlotState
 
 
+def key_of(plots: Sequence[BasePlot]) -> str:
+    """What a page keeps the style of these plots under."""
+    names = " and ".join(plot.accessibleName() for plot in plots)
+    return figures.plot_key(names, *plots[0].titles)
+
+
 @dataclass(frozen=True)
 class Subject:
     """Views that are showing, each with the function that makes another like it."""
@@ -42,8 +48,7 @@ class Subject:
 
     def style(self, page: Page) -> FigureStyle:
         """Until a size is chosen, it is that on screen, or as much as fits on a page."""
-        names = " and ".join(plot.accessibleName() for plot in self.shown)
-        style = figures.style_of(page, figures.plot_key(names, *self.shown[0].titles))
+        style = figures.style_of(page, key_of(self.shown))
         if style.size:
             return style
         sizes = [view.size() for view, _ in self.views]

@@ -1,0 +1,139 @@
+"""What a report holds: every section of Results that applies, and the figures to be drawn."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from ... import progress
+from ...charts import Chart
+from ...messages import InputError, quoted
+from ...project.explanation import Explanation
+from ...project.page import Project
+from ...project.results import Results
+from ...project.scene import Scene
+from ...project.sections import RESULTS
+from ...project.sections.section import Block, Obstacle, Picture
+from ...project.view import ViewName
+from ...scheduler import Scheduler
+from ...sheets import Sheet, for_print
+from .document import Document, Heading, Illustration, Paragraph, Part
+
+REPORTS = {".docx": "Word document", ".html": "Web page", ".pdf": "PDF document"}
+
+# A sentence that tells the reader to use the pointer, which paper has none of.
+_FOR_THE_WINDOW = re.compile(r"(^|(?<=[.;] ))(Click|Drag) (an?|any|the|on|one) [^.]*\. ?", re.M)
+
+
+@dataclass(frozen=True)
+class PanelPlot:
+    """A plot that the window has beside a section's sheets."""
+
+    name: Literal["ROC curve", "Model choice", "Evidence"]
+    title: str
+    caption: str
+
+
+Drawing = Chart | Picture | PanelPlot
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A report whose figures are still to be drawn, which takes Qt."""
+
+    title: str
+    parts: tuple[Part | Drawing, ...]
+    results: Results
+
+    @property
+    def drawings(self) -> list[Drawing]:
+        return [part for part in self.parts if isinstance(part, Drawing)]
+
+    def document(self, drawn: Iterable[Illustration | None]) -> Document:
+        """With a figure for each drawing, or None. A section that is left empty goes."""
+        figures = iter(drawn)
+        filled = (next(figures) if isinstance(part, Drawing) else part for part in self.parts)
+        kept: list[Part] = []
+        has_body = False
+        for part in reversed([part for part in filled if part is not None]):
+            is_body = not isinstance(part, Heading) and not getattr(part, "is_aside", False)
+            has_body |= is_body
+            kept += [part] * has_body
+            has_body &= not isinstance(part, Heading)
+        return Document(self.title, tuple(reversed(kept)))
+
+
+def require_report_suffix(path: Path) -> None:
+    if path.suffix.lower() not in REPORTS:
+        raise InputError(f"{quoted(path.name)} must end in one of {', '.join(REPORTS)}.")
+
+
+def outline_of(project: Project, scheduler: Scheduler) -> Outline:
+    """Of the open page. The scheduler must be one that waits."""
+    results = Results(project.page, scheduler)
+    results.require_model()
+    about = Explanation(Scene(results), project=project)
+    sections = [section for section in RESULTS if section.applies(about)]
+    bodies: list[list[Part | Drawing]] = []
+    for place, section in enumerate(sections):
+        with progress.part(place, len(sections)), for_print():
+            progress.report(0)
+            body = [part for block in section.blocks(about) for part in _parts(block)]
+        reading = [Paragraph(line, is_aside=True)] if (line := _on_paper(section.reading)) else []
+        bodies.append([Heading(section.title), *reading, *body, *_plots(section.title, about)])
+    canvas = _canvas(about)
+    if not any(isinstance(p, Picture) and p.view == canvas.view for body in bodies for p in body):
+        bodies.insert(int(len(bodies) > 1), [Heading("The model"), canvas])
+    return Outline(project.page.name, tuple(part for body in bodies for part in body), results)
+
+
+def _on_paper(text: str) -> str:
+    return _FOR_THE_WINDOW.sub("", text).strip()
+
+
+def as_sentence(text: str) -> str:
+    return text + "." * bool(text and text.rstrip("”)")[-1:] not in ".?!:…")
+
+
+def _parts(block: Block) -> Iterator[Part | Drawing]:
+    if isinstance(block, Obstacle):
+        yield Paragraph(_on_paper(block.text))
+    if not isinstance(block, Sheet | Chart | Picture):
+        return
+    lines = [as_sentence(line) for line in _on_paper(block.caption).splitlines() if line]
+    if isinstance(block, Sheet) and not block.rows:
+        if block.title or lines:
+            yield Paragraph("".join(lines[:1]), as_sentence(block.title))
+        yield from map(Paragraph, lines[1:])
+    else:
+        yield replace(block, caption=" ".join(lines))
+
+
+def _plots(section: str, about: Explanation) -> Iterator[PanelPlot]:
+    page, model = about.page, about.model
+    is_pair = page.table is not None and model.kind.classifies and len(model.names) == 2
+    if section == "Scores" and is_pair and page.settings.label is not None:
+        positive = quoted(model.names[page.settings.decision.order(model.names)[1]])
+        caption = f"{about.assessment.method_title}, with {positive} as the positive class."
+        yield PanelPlot("ROC curve", "ROC curve", caption)
+    if section == "BIC":
+        yield PanelPlot("Model choice", "BIC by the number of components", "Lower is better.")
+    if section == "Evidence":
+        yield PanelPlot("Evidence", "The probability of each answer, by class", "")
+
+
+def _canvas(about: Explanation) -> Picture:
+    page, scene = about.page, about.scene
+    view: ViewName = "Plane" if page.view.shown == "Rows" else page.view.shown
+    titles = {
+        "Pairs": "Each pair of columns",
+        "Profile": "Means and spreads on each column",
+        "Parameters": "Correlations between the columns",
+    }
+    if view in titles:
+        return Picture(view, titles[view])
+    if not scene.dimension:
+        return Picture(view, "The probability of each answer, by class")
+    subject = "The rows and the model" if page.has_rows else "The model"
+    return Picture(view, subject, as_sentence(scene.caption))
