@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QPainter
 
 from engine.analysis.projection import Projection
-from engine.project import edits
+from engine.models.model import Model
 from engine.project.page import Page
 from engine.project.scene import NO_ROWS, ProjectedModel
 from engine.project.view import NOISE_STYLE, Layer
@@ -16,12 +16,13 @@ from engine.scheduler import attempt
 from engine.stats.arrays import Floats
 from gui.plot.frame import Drag, Frame, Grip, snapped
 from gui.plot.grid import Grid
+from gui.plot.grips import ComponentGrips
 from gui.plot.handles import MeanHandle, draw_handle, draw_small_mean
 from gui.plot.items import LegendEntry
 from gui.plot.labels import Labels
 from gui.plot.legend_strip import LegendStrip
 from gui.plot.plot import Plot
-from gui.plot.readout import coordinates, spread
+from gui.plot.readout import coordinates
 from gui.plot.state import PlotState
 from gui.theme import faded
 
@@ -199,27 +200,17 @@ class DataPlot(Plot):
             else:
                 draw_small_mean(painter, at, style, self.theme)
 
+    def grips_of(self, drawn: ProjectedModel) -> ComponentGrips:
+        def latest() -> Model | None:
+            return self.draggable.model if self.state.in_gesture and self.draggable else None
+
+        state = self.state
+        return ComponentGrips(state.page, drawn, state.scene.projection, self.frame, latest)
+
     def mean_grip(self, drawn: ProjectedModel, index: int, at: Floats, part: str = "mean") -> Grip:
-        page, projection, frame = self.state.page, self.state.scene.projection, self.frame
-
-        def drag(motion: Drag) -> Page:
-            mean = motion.moved(drawn.gaussians.means[index], frame)
-            return edits.with_parameters(page, projection.with_mean(drawn.model, index, mean))
-
-        name = drawn.names[index]
-        hint = f"Drag to move the mean of {name}. Shift keeps to one axis, Ctrl snaps, Esc cancels."
-        click = None if part == "inside" else lambda _: None
-
-        def readout() -> str:
-            return coordinates("μ", self.state.scene.draggable.gaussians.means[index])
-
-        return Grip((part, index), at, hint, f"Move {name}", drag, click, readout=readout)
-
-    def spread_of(self, index: int) -> str:
-        """The readout of a grip that reshapes this component."""
-        scene = self.state.scene
-        tilts = scene.projection.freedom(scene.draggable.model, index) == "full"
-        return spread(scene.draggable.gaussians.covariances[index], tilts)
+        """A click on the handle itself does nothing; one inside the shape goes to the rows."""
+        grip = self.grips_of(drawn).mean((part, index), index, at)
+        return grip if part == "inside" else replace(grip, click=lambda _: None)
 
     def probe_grips(self, height: float = 0.0) -> list[Grip]:
         """In one column the probe is a line, and is grabbed at the `height` given."""

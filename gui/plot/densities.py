@@ -1,21 +1,17 @@
 """The canvas for one column: density curves to drag, over the rows."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from engine.analysis.error import Regions
 from engine.analysis.fields import curves, normals
-from engine.project import edits
-from engine.project.page import Page
 from engine.project.scene import ProjectedModel
 from engine.project.view import Style
 from engine.sheets import formatted, percent
 from engine.stats.arrays import Floats
 from gui.plot import paint, rug
-from gui.plot.frame import Drag, Frame, Grip, nearest, snapped
+from gui.plot.frame import Frame, Grip, nearest
 from gui.plot.handles import draw_handle
 from gui.plot.items import LegendEntry
 from gui.plot.lasso import Lasso
@@ -276,17 +272,5 @@ class Densities(LinePlot):
         return frame.at(x, self._peaks[index] * np.exp(-0.5))
 
     def _shoulder(self, drawn: ProjectedModel, index: int, side: int, frame: Frame) -> Grip:
-        page, projection = self.state.page, self.state.scene.projection
-
-        def drag(motion: Drag) -> Page:
-            new = drawn.gaussians.deviations[index] + side * motion.offset[0] / frame.scale[0]
-            least = frame.round_step()[0] / 2 if motion.snap else 1 / frame.scale[0]
-            new = np.maximum(snapped(new, least) if motion.snap else new, least)
-            model = projection.with_covariance(drawn.model, index, new[:, None] ** 2)
-            return edits.with_parameters(page, model)
-
-        name, at = drawn.names[index], self._shoulder_place(drawn, index, side, frame)
-        hint = f"Drag to set the standard deviation of {name}. Ctrl snaps."
-        sideways = Qt.CursorShape.SizeHorCursor
-        key, readout = ("shoulder", index, side), partial(self.spread_of, index)
-        return Grip(key, at, hint, f"Reshape {name}", drag, cursor=sideways, readout=readout)
+        at, step = self._shoulder_place(drawn, index, side, frame), frame.round_step()[0] / 2
+        return self.grips_of(drawn).shoulder(("shoulder", index, side), index, at, side, step)

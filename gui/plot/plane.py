@@ -1,7 +1,6 @@
 """The canvas for two or more columns."""
 
 from contextlib import suppress
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -9,8 +8,6 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.analysis.fields import posteriors_at
 from engine.messages import InputError
-from engine.project import edits
-from engine.project.page import Page
 from engine.project.scene import ProjectedModel
 from engine.scheduler import Pending
 from engine.sheets import formatted
@@ -18,8 +15,8 @@ from engine.stats.arrays import Floats
 from gui.plot import paint, regions
 from gui.plot.biplot import Biplot
 from gui.plot.data_plot import DataPlot
-from gui.plot.ellipse import HELD, Ellipse, Reshape, ellipses_of, reshaped, sharing
-from gui.plot.frame import Drag, Frame, Grip, nearest
+from gui.plot.ellipse import HELD, Ellipse, ellipses_of
+from gui.plot.frame import Frame, Grip, nearest
 from gui.plot.handles import draw_handle
 from gui.plot.items import LegendEntry
 from gui.plot.labels import Labels, around
@@ -282,43 +279,9 @@ class Plane(DataPlot):
             return point
         index, ellipse = min(shapes, key=lambda shape: shape[1].gap(pixel))
         if ellipse.gap(pixel) <= (REACH_INSIDE if ellipse.reach(pixel) < 1 else REACH_OUTSIDE):
-            hint = f"Drag the outline to scale {drawn.names[index]}."
-            return self._reshape_grip(drawn, index, None, pixel, hint, ellipse.by_outline())
+            return self.grips_of(drawn).outline(("outline", index), index, ellipse, pixel)
         index, ellipse = min(shapes, key=lambda shape: shape[1].reach(pixel))
         return self.mean_grip(drawn, index, pixel, "inside") if ellipse.reach(pixel) < 1 else None
 
     def _end_grip(self, drawn: ProjectedModel, index: int, end: int) -> Grip:
-        ellipse, who = self.ellipses[index], drawn.names[index]
-        freedom = self.state.scene.projection.freedom(drawn.model, index)
-        hint = {
-            "full": f"Drag to stretch and rotate {who}. Shift turns by 15°, Ctrl snaps.",
-            "diagonal": f"Drag to stretch {who}. A diagonal covariance cannot rotate.",
-            "spherical": f"Drag to scale {who}. This covariance keeps its shape.",
-        }[freedom]
-        reshape = ellipse.by_end(end, freedom)
-        return self._reshape_grip(drawn, index, end, ellipse.ends[end], hint, reshape)
-
-    def _reshape_grip(
-        self,
-        drawn: ProjectedModel,
-        index: int,
-        end: int | None,
-        at: Floats,
-        hint: str,
-        reshape: Reshape,
-    ) -> Grip:
-        page, projection, frame = self.state.page, self.state.scene.projection, self.frame
-
-        def drag(motion: Drag) -> Page:
-            old = drawn.gaussians.covariances[index]
-            new, change = reshaped(old, reshape(motion), frame, motion.snap)
-            latest = self.draggable.model if self.state.in_gesture and self.draggable else None
-            model = projection.with_covariance(drawn.model, index, new, change, latest)
-            return edits.with_parameters(page, model)
-
-        hint += sharing(drawn.model, index)
-        name, cursors = f"Reshape {drawn.names[index]}", Qt.CursorShape
-        key = ("outline", index) if end is None else ("end", index, end)
-        cursor = cursors.SizeFDiagCursor if end is None else cursors.CrossCursor
-        readout = partial(self.spread_of, index)
-        return Grip(key, at, hint, name, drag, cursor=cursor, readout=readout)
+        return self.grips_of(drawn).end(("end", index, end), index, self.ellipses[index], end)
