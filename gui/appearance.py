@@ -76,7 +76,9 @@ class Appearance(QObject):
         self.present(not self.is_presenting)
 
     def toggle_panels(self) -> None:
-        self.show_panels(self.panels[0].isHidden())
+        are_hidden = self._side.isHidden() and self.filling is None
+        self.fill(None)  # Or hiding the panels could leave nothing, with the canvas out of sight.
+        self.show_panels(are_hidden)
 
     def _apply(self) -> None:
         dark = self.scheme == "dark" or (self.scheme != "light" and system_is_dark())

@@ -23,7 +23,7 @@ def best_axes(model: Model, rows: float, principal: Projection | None) -> Projec
     if np.count_nonzero(model.priors) < 2:
         return principal if principal and not is_diagonal else onto_columns(model.numeric[:2])
     pair, discriminant = best_pair(model), onto_axes(model, "discriminant")
-    by_pair, apparent = separation(model, pair), separation(model, discriminant)
+    by_pair, apparent = _drawn_apart(model, pair), _drawn_apart(model, discriminant)
     columns, count = len(model.numeric), len(model.gaussians)
     # Estimates inflate a true separation, and add the largest that noise in so many columns has.
     chance = (np.sqrt(columns) + np.sqrt(count - 1)) ** 2 / (2 * rows)
@@ -36,7 +36,7 @@ def best_axes(model: Model, rows: float, principal: Projection | None) -> Projec
     if rival is None:
         return pair
     share = TO_STAY_FREE if is_diagonal else NEARLY_ALL
-    enough = min(share * separation(model, rival), PLAINLY_APART * share / NEARLY_ALL)
+    enough = min(share * _drawn_apart(model, rival), PLAINLY_APART * share / NEARLY_ALL)
     return pair if by_pair >= enough else rival
 
 
@@ -52,19 +52,21 @@ def best_pair(model: Model) -> Projection:
     return onto_columns(tuple(model.numeric[i] for i in pairs[_of_columns(model, pairs).argmax()]))
 
 
-def separation(model: Model, projection: Projection) -> float:
+def _drawn_apart(model: Model, projection: Projection) -> float:
     """How far apart the classes are drawn: 0 if they coincide, and Δ²/8 for two of one shape."""
     drawn = projection.gaussians(model)
-    return float(_separations(model, drawn.means[None], drawn.covariances[None])[0])
+    return float(_bhattacharyya(model, drawn.means[None], drawn.covariances[None])[0])
 
 
 def _of_columns(model: Model, sets: Ints) -> Floats:
     gaussians = model.gaussians
     covariances = gaussians.covariances[:, sets[:, :, None], sets[:, None, :]]
-    return _separations(model, gaussians.means[:, sets].swapaxes(0, 1), covariances.swapaxes(0, 1))
+    return _bhattacharyya(
+        model, gaussians.means[:, sets].swapaxes(0, 1), covariances.swapaxes(0, 1)
+    )
 
 
-def _separations(model: Model, means: Floats, covariances: Floats) -> Floats:
+def _bhattacharyya(model: Model, means: Floats, covariances: Floats) -> Floats:
     """For each of a batch of views: minus the log of the mean Bhattacharyya coefficient.
 
     That sees differences of spread as well as of place, and heeds the closest classes most.

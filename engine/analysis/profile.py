@@ -1,4 +1,4 @@
-"""Each column on its own: its overall mean and spread, and how well it separates the classes."""
+"""Each column on its own: its overall mean and spread."""
 
 import numpy as np
 
@@ -7,7 +7,6 @@ from ..jobs import job
 from ..models.model import Model
 from ..progress import report
 from ..stats.arrays import Floats
-from .separation import class_separation
 
 
 def overall_moments(model: Model) -> tuple[Floats, Floats]:
@@ -16,12 +15,6 @@ def overall_moments(model: Model) -> tuple[Floats, Floats]:
     weights = gaussians.priors / gaussians.priors.sum()  # With noise they add up to less than 1.
     centre = weights @ gaussians.means
     return centre, np.sqrt(weights @ (gaussians.deviations**2 + (gaussians.means - centre) ** 2))
-
-
-def eta_squared(model: Model) -> Floats:
-    """The share of each column's variance that lies between the classes."""
-    odds = class_separation(model)
-    return odds / (1 + odds)
 
 
 @job("Standardising", lambda data: 6 * data.x.size)

@@ -4,20 +4,22 @@ import numpy as np
 
 from ..models.model import Model
 from ..stats.arrays import Floats, diagonals
-from ..stats.gaussians import Gaussians
-
-
-def separation(gaussians: Gaussians) -> Floats:
-    """(columns,): the variance between the means over the variance within the classes."""
-    weights = gaussians.priors / gaussians.priors.sum()  # With noise they add up to less than 1.
-    between = weights @ (gaussians.means - weights @ gaussians.means) ** 2
-    return np.asarray(between / (weights @ diagonals(gaussians.covariances)))
 
 
 def class_separation(model: Model) -> Floats:
-    """As `separation`, but components of one class count as spread within it."""
-    gaussians, shares = model.gaussians, model.shares_of_class
-    means = model.by_class(shares[:, None] * gaussians.means)
-    around = diagonals(gaussians.covariances) + (gaussians.means - means[model.classes]) ** 2
-    variances = model.by_class(shares[:, None] * around)
-    return separation(Gaussians(model.priors, means, variances[..., None] * np.eye(means.shape[1])))
+    """(columns,): the variance between the classes' means over the variance within the classes.
+
+    Components of one class count as spread within it.
+    """
+    gaussians = model.gaussians
+    weights = gaussians.priors / gaussians.priors.sum()  # With noise they add up to less than 1.
+    means = model.by_class(model.shares_of_class[:, None] * gaussians.means)[model.classes]
+    between = weights @ (means - weights @ means) ** 2
+    within = weights @ (diagonals(gaussians.covariances) + (gaussians.means - means) ** 2)
+    return np.asarray(between / within)
+
+
+def eta_squared(model: Model) -> Floats:
+    """(columns,): the share of the variance that lies between the classes."""
+    odds = class_separation(model)
+    return odds / (1 + odds)

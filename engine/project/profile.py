@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from ..analysis.profile import column_moments, eta_squared, overall_moments
+from ..analysis.profile import column_moments, overall_moments
 from ..analysis.projection import onto_columns
+from ..analysis.separation import eta_squared
 from ..data.roles import Feature, positions
 from ..messages import InputError
 from ..models.model import Model

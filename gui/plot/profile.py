@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QPainter, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QScrollBar
 
-from engine.analysis.profile import eta_squared
+from engine.analysis.separation import eta_squared
 from engine.models.model import Model
 from engine.project.profile import (
     ProfileAxes,

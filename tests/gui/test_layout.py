@@ -70,3 +70,14 @@ def test_two_classes_on_their_one_axis_still_have_every_view(user, tmp_path):
     user.push("LDA")
     assert user.store.scene.dimension == 1
     assert {"Pairs", "Profile", "Parameters"} <= set(user.visit_all())
+
+
+def test_hiding_the_panels_of_a_presentation_leaves_the_canvas(user):
+    window = user.window
+    user.command("present")
+    user.command("show or hide the panels")
+    user.click(window.reading.fill)
+    assert not window.canvas.isVisible()
+    user.command("show or hide the panels")
+    parts = window.side, window.canvas, window.reading
+    assert [part.isVisible() for part in parts] == [False, True, False]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import f_oneway
 
-from engine.analysis.profile import eta_squared
+from engine.analysis.separation import eta_squared
 from engine.kinds import KINDS
 from engine.project import choosing, edits, profile
 from engine.project.results import Results
