@@ -3,7 +3,7 @@
 import sys
 import warnings
 
-from benchmarks import choice, classifiers, files, frames, gaps, mixtures
+from benchmarks import choice, classifiers, coverage, files, frames, gaps, mixtures
 
 GROUPS = {
     "frames": frames.dragging,
@@ -17,6 +17,7 @@ GROUPS = {
     "classifiers": classifiers.gaussian,
     "text": classifiers.text,
     "files": files.files,
+    "coverage": coverage.coverage,
 }
 
 warnings.simplefilter("ignore")  # The peers warn that they have not converged.

@@ -6,15 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .. import progress
 from ..data.dataset import Dataset
 from ..jobs import job
 from ..messages import InputError
 from ..models.decision import Decision, likeliest
 from ..models.model import Model
-from ..stats.arrays import Floats, Ints, spread_out
+from ..stats.arrays import Flags, Floats, Ints, spread_out
 from ..stats.blocks import sum_blocks
+from .proportions import Estimate, binomial_p, wilson
 
 ROWS_AT_A_TIME = 500_000
+MOST_POSTERIORS = 10_000_000  # Rows × classes that are kept, of more than two classes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,7 @@ class Predictions:
     outcomes: Floats | Ints  # Of two classes, the second's posterior; of more, the likeliest.
     counts: Floats | None = None
     origins: Ints | None = None  # Each row's place in the table, if counted rows were split up.
+    kept: Floats | None = None  # Of more than two classes, every posterior, if there is room.
 
     @staticmethod
     def of(data: Dataset, parts: Iterable[tuple[slice | Ints, Floats]]) -> "Predictions":
@@ -35,18 +39,30 @@ class Predictions:
             raise InputError("No row has a label that the model knows, so none can be compared.")
         is_pair, loss = len(data.classes) == 2, 0.0
         outcomes = np.empty(len(data), float if is_pair else np.int16)
+        has_room = not is_pair and len(data) * len(data.classes) <= MOST_POSTERIORS
+        kept = np.empty((len(data.classes), len(data))) if has_room else None
         for rows, posteriors in parts:
             y = data.y[rows]
             right = posteriors[y, np.arange(len(y))]
             counts = 1 if data.counts is None else data.counts[rows]
             loss -= (counts * np.log(np.maximum(right, 1e-308))).sum(where=y >= 0)
             outcomes[rows] = posteriors[1] if is_pair else likeliest(posteriors)
-        return Predictions(data.y, data.classes, float(loss / labelled), outcomes, data.counts)
+            if kept is not None:
+                kept[:, rows] = posteriors
+        log_loss = float(loss / labelled)
+        return Predictions(data.y, data.classes, log_loss, outcomes, data.counts, kept=kept)
 
     @property
     def posteriors(self) -> Floats:
-        """(2, rows), for two classes."""
-        return np.array([1 - self.outcomes, self.outcomes])
+        """(classes, rows)."""
+        if len(self.classes) == 2:
+            return np.array([1 - self.outcomes, self.outcomes])
+        if self.kept is None:
+            raise InputError(
+                f"With {len(self.classes)} classes, AUC and calibration are computed for at most "
+                f"{MOST_POSTERIORS // len(self.classes):,} rows."
+            )
+        return self.kept
 
     def predicted(self, decision: Decision) -> Ints:
         if len(self.classes) == 2:
@@ -78,6 +94,49 @@ class Performance:
     def accuracy(self) -> float:
         return 1 - self.errors / self.rows
 
+    @property
+    def right(self) -> Estimate:
+        """The accuracy, with its interval."""
+        return wilson(self.rows - self.errors, self.rows)
+
+    @property
+    def sizes(self) -> Ints:
+        return np.asarray(self.confusion.sum(axis=1))
+
+    @property
+    def chance(self) -> float:
+        """The accuracy of always naming the largest class."""
+        return int(self.sizes.max()) / self.rows
+
+    @property
+    def p_against_chance(self) -> float:
+        return binomial_p(self.rows - self.errors, self.rows, self.chance)
+
+    def rates(self, index: int) -> dict[str, tuple[int, int]]:
+        """For one class against the rest: each rate's hits, and the rows that it is a share of."""
+        hits, true = int(self.confusion[index, index]), int(self.confusion[index].sum())
+        predicted = int(self.confusion[:, index].sum())
+        neither = self.rows - true - predicted + hits
+        return {
+            "Sensitivity": (hits, true),
+            "Specificity": (neither, self.rows - true),
+            "Positive predictive value": (hits, predicted),
+            "Negative predictive value": (neither, self.rows - predicted),
+        }
+
+
+class Disagreement(NamedTuple):
+    """Of the rows that two classifiers were tried on, those that only one got right."""
+
+    rows: int
+    only_first: int
+    only_second: int
+
+    @property
+    def p(self) -> float:
+        """McNemar's exact test."""
+        return binomial_p(self.only_first, self.only_first + self.only_second, 0.5)
+
 
 @dataclass(frozen=True, eq=False)
 class Roc:
@@ -86,7 +145,11 @@ class Roc:
     thresholds: Floats
     false_rates: Floats
     true_rates: Floats
-    area: float
+    auc: Estimate
+
+    @property
+    def area(self) -> float:
+        return self.auc.value
 
 
 @job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
@@ -107,6 +170,15 @@ def performance(predictions: Predictions, decision: Decision = Decision()) -> Pe
 @job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
 def accuracy(model: Model, data: Dataset, decision: Decision) -> float:
     return performance(try_model(model, data), decision).accuracy
+
+
+@job("Scoring", lambda first, *_: 20 * len(first.y))
+def disagreement(first: Predictions, second: Predictions, decision: Decision) -> Disagreement:
+    if not np.array_equal(first.y, second.y):
+        raise InputError("The classifiers were not tried on the same rows.")
+    one, other = ((p.predicted(decision) == p.y).astype(np.int8) for p in (first, second))
+    table = cross_table(np.where(first.y < 0, -1, one), other, 2, 2, first.counts)
+    return Disagreement(int(table.sum()), int(table[1, 0]), int(table[0, 1]))
 
 
 def cross_table(
@@ -139,17 +211,46 @@ def adjusted_rand_index(table: Ints) -> float:
 def roc(predictions: Predictions, positive: str | None = None) -> Roc:
     order = Decision(positive=positive).order(predictions.classes)
     posteriors = predictions.posteriors[order[1]]
-    negatives, positives = (_Ranked.of(posteriors, predictions, index) for index in order)
+    negatives, positives = _ranked(posteriors, predictions, order[1])
     if not negatives.total or not positives.total:
         raise InputError("An ROC curve needs rows from both classes.")
-    outranked = sum(negatives.share_below(positives.scores, side) for side in ("left", "right"))
-    area = (outranked * np.diff(positives.running)).sum() / 2 / positives.total
     marks = [one.scores[spread_out(len(one.scores), 300)] for one in (negatives, positives)]
     thresholds = np.unique(np.concatenate([[-1, 1], *marks]))[::-1]
     false_rates, true_rates = (
         1 - c.share_below(thresholds, "right") for c in (negatives, positives)
     )
-    return Roc(thresholds, false_rates, true_rates, float(area))
+    return Roc(thresholds, false_rates, true_rates, _delong(negatives, positives))
+
+
+@job("Scoring", lambda predictions: 60 * len(predictions.y) * len(predictions.classes))
+def areas(predictions: Predictions) -> tuple[Estimate, ...]:
+    """Under the ROC curve of each class against the rest."""
+    found = []
+    for index, posteriors in enumerate(predictions.posteriors):
+        progress.report(index / len(predictions.classes))
+        found.append(_delong(*_ranked(posteriors, predictions, index)))
+    return tuple(found)
+
+
+def _delong(negatives: "_Ranked", positives: "_Ranked") -> Estimate:
+    """From the share of the other class that each row outranks. A tie counts as half."""
+    if not negatives.total or not positives.total:
+        return Estimate()
+    area = variance = 0.0
+    for own, other in ((negatives, positives), (positives, negatives)):
+        outranked = other.share_below(own.scores, "left") + other.share_below(own.scores, "right")
+        counts = np.diff(own.running)
+        area = float(counts @ outranked) / 2 / own.total
+        spread = float(counts @ (outranked / 2 - area) ** 2) / own.total
+        variance += spread / (own.total - 1) if own.total > 1 else np.nan
+    return Estimate.normal(area, variance, 0.0)
+
+
+def _ranked(posteriors: Floats, predictions: Predictions, index: int) -> list["_Ranked"]:
+    """The rows of the other classes, and then those of this one."""
+    y = predictions.y
+    groups = (y != index) & (y >= 0), y == index
+    return [_Ranked.of(posteriors, members, predictions.counts) for members in groups]
 
 
 class _Ranked(NamedTuple):
@@ -159,12 +260,12 @@ class _Ranked(NamedTuple):
     running: Floats
 
     @staticmethod
-    def of(posteriors: Floats, predictions: Predictions, index: int) -> "_Ranked":
-        scores = posteriors[members := predictions.y == index]
-        if predictions.counts is None:
+    def of(posteriors: Floats, members: Flags, counts: Floats | None) -> "_Ranked":
+        scores = posteriors[members]
+        if counts is None:
             return _Ranked(np.sort(scores), np.arange(len(scores) + 1.0))
         order = np.argsort(scores)
-        return _Ranked(scores[order], np.append(0, np.cumsum(predictions.counts[members][order])))
+        return _Ranked(scores[order], np.append(0, np.cumsum(counts[members][order])))
 
     @property
     def total(self) -> float:

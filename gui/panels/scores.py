@@ -47,7 +47,7 @@ class Scores(QWidget):
         self._strip.setContentsMargins(10, 2, 10, 2)
         self.roc = bound(store, RocPlot)
         self.roc.setFixedSize(300, 260)
-        self.setLayout(column(self._strip, self.sheets, self.roc, spacing=0))
+        self.setLayout(column(sheets.reading, self._strip, self.sheets, self.roc, spacing=0))
 
     def _refresh(self) -> None:
         store, page = self._store, self._store.page

@@ -247,9 +247,15 @@ def test_the_positive_class_is_a_choice_that_survives_renaming(user):
     scores = user.tab("Scores")
     user.type(scores.threshold, "0.1")
     (a, missed), (_, b) = (row[1:] for row in scores.sheets.sheets[1].rows)
-    assert f"Sensitivity {b:.1f}% (B is positive)" in scores.sheets.sheets[1].caption
+
+    def shows(sensitivity, positive):
+        sheet = scores.sheets.sheets[2]
+        is_right = sheet.rows[3][:2] == ["Sensitivity", sensitivity / 100]
+        return is_right and f"“{positive}” is positive" in sheet.caption
+
+    assert shows(b, "B")
     user.type(user.window.side.parameters.cards[0].name, "Z")
-    assert f"Sensitivity {b:.1f}% (B is positive)" in scores.sheets.sheets[1].caption
+    assert shows(b, "B")
     user.choose(scores.positive, "Z")
-    assert f"Sensitivity {a:.1f}% (Z is positive)" in scores.sheets.sheets[1].caption
+    assert shows(a, "Z")
     assert (scores.threshold.text(), scores.sheets.sheets[1].rows[1][1]) == ("0.9", missed)

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ...sheets import Sheet
 from ..explanation import Explanation
-from . import boundaries, chosen, clusters, em_step, left_out, pages, scores, working
+from . import boundaries, certainty, chosen, clusters, em_step, left_out, pages, scores, working
+from .answer import ANSWER
 from .assumptions import ASSUMPTIONS
+from .calibration import CALIBRATION
 from .discriminant import CLASSES, FUNCTIONS
 from .section import Section
 
@@ -56,14 +58,26 @@ SCORES = (
     scores.comparison,
     left_out.rows_left_out,
     scores.confusion,
+    certainty.intervals,
+    certainty.differences,
+    certainty.roc_curve,
     clusters.against_labels,
     clusters.sizes,
 )
 BOUNDARY = (boundaries.equations, boundaries.linear_scores)
 RESULTS = (
-    Section("Scores", "", SCORES, _has_scores, is_open=True),
+    ANSWER,
+    Section(
+        "Scores",
+        "How well the model sorts rows. Less error is better.",
+        SCORES,
+        _has_scores,
+        is_open=True,
+    ),
     Section("Pages", "", (pages.comparison,), pages.applies, is_open=True),
     Section("BIC", "", (), _has_choice, is_open=True),
+    certainty.BY_CLASS,
+    CALIBRATION,
     CLASSES,
     FUNCTIONS,
     ASSUMPTIONS,

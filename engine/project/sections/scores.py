@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from ...analysis.scoring import strange_columns
-from ...messages import InputError, Notes
+from ...messages import InputError, Notes, counted
+from ...models.kind import Kind
 from ...scheduler import attempt
-from ...sheets import Cell, Share, Sheet, percent
+from ...sheets import Cell, Share, Sheet
 from ...stats.arrays import Ints
 from ..explanation import Explanation
 
@@ -35,38 +36,48 @@ def true_errors(about: Explanation) -> Iterator[Sheet]:
     )
 
 
-def _classifies_a_table(about: Explanation) -> bool:
+def classifies_a_table(about: Explanation) -> bool:
     return about.page.table is not None and about.page.settings.kind.classifies
 
 
+def scores_an_edit(about: Explanation) -> bool:
+    """Validation refits the model, so only the other methods try the user's own parameters."""
+    return about.results.is_edited and about.assessment.method in ("training", "test")
+
+
+def name_of(about: Explanation, kind: Kind) -> str:
+    is_own = kind is about.page.settings.kind and not about.page.is_imported
+    return kind.title + " (edited)" * (is_own and scores_an_edit(about))
+
+
 def comparison(about: Explanation) -> Iterator[Sheet]:
-    if not _classifies_a_table(about):
+    if not classifies_a_table(about):
         return
     assessment, in_use, is_imported = (
         about.assessment,
         about.page.settings.kind,
         about.page.is_imported,
     )
-    scores_edit = about.results.is_edited and assessment.method in ("training", "test")
     rows: list[list[Cell]] = []
-    problems: list[str] = []
+    remarks: list[str] = []
     for kind in [in_use] if is_imported else assessment.rivals:
-        name = kind.title + " (edited)" * (scores_edit and kind is in_use and not is_imported)
+        name = name_of(about, kind)
         outcome = attempt(partial(assessment.performance, kind))
         if found := outcome.value:
             rates = Share(found.accuracy), Share(1 - found.accuracy)
             rows.append([name, *rates, found.errors, found.log_loss])
+            remarks.insert(0, f"{counted(found.rows, 'row')}.")
         else:
             rows.append([name, *[outcome.shown_as(str)] * 4])
         if outcome.failure:
             other = "A dash: it cannot be fitted to these columns."
-            problems.append(outcome.failure if kind is in_use else other)
-    if about.results.is_edited and not scores_edit:
-        problems.append("Validation refits the models, so your edits play no part in it.")
+            remarks.append(outcome.failure if kind is in_use else other)
+    if about.results.is_edited and not scores_an_edit(about):
+        remarks.append("Validation refits the models, so your edits play no part in it.")
     if assessment.method == "test":
-        problems += about.results.available(partial(_test_notes, about)) or ()
+        remarks += about.results.available(partial(_test_notes, about)) or ()
     header = ["Model", "Accuracy", "Error", "Wrong", "Log loss"]
-    yield Sheet(assessment.method_title, header, rows, " ".join(dict.fromkeys(problems)))
+    yield Sheet(assessment.method_title, header, rows, " ".join(dict.fromkeys(remarks)))
 
 
 def _test_notes(about: Explanation) -> Notes:
@@ -76,19 +87,11 @@ def _test_notes(about: Explanation) -> Notes:
 
 
 def confusion(about: Explanation) -> Iterator[Sheet]:
-    if not _classifies_a_table(about):
+    if not classifies_a_table(about):
         return
     assessment, settings, names = about.assessment, about.page.settings, about.model.names
-    counts, remarks = assessment.performance(settings.kind).confusion, []
-    if len(names) == 2 and counts.sum(axis=1).all():
-        rates = counts.diagonal() / counts.sum(axis=1)
-        negative, positive = settings.decision.order(names)
-        remarks += [
-            f"Sensitivity {percent(rates[positive])} ({names[positive]} is positive)",
-            f"Specificity {percent(rates[negative])}",
-        ]
-    if assessment.method != "test":
-        remarks.append("Click a count for its rows.")
+    found = assessment.performance(settings.kind)
+    hint = " Click a count for its rows." * (assessment.method != "test")
 
     def rows_behind(true: int, predicted: int) -> Ints:
         if assessment.method == "test":
@@ -98,7 +101,7 @@ def confusion(about: Explanation) -> Iterator[Sheet]:
     yield Sheet(
         f"{settings.kind.title}: confusion",
         ["True \\ predicted", *names],
-        [[name, *row] for name, row in zip(names, counts.tolist(), strict=True)],
-        "\n".join(remarks),
+        [[name, *row] for name, row in zip(names, found.confusion.tolist(), strict=True)],
+        f"{counted(found.rows, 'row')}.{hint}",
         rows_behind,
     )
