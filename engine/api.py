@@ -31,6 +31,7 @@ from .models.settings import FitOptions, MixtureSettings, Priors, Settings, Unla
 from .project.guesses import advice
 from .project.page import Page, TableSource
 from .project.results import Results
+from .project.selection import selected
 from .project.view import View
 from .stats.families import BY_CODE, plain_family
 from .stats.family import Divisor, Family, Shape
@@ -61,6 +62,7 @@ def set_up(
     *,
     label: str | None = None,
     columns: Sequence[str] | None = None,
+    select: Literal["stepwise"] | None = None,
     transform: Transform | None = None,
     missing: Literal["use", "drop"] = "use",
     missing_codes: Sequence[float] | None = None,
@@ -122,7 +124,11 @@ def set_up(
         within_classes=mixture,
         decision=Decision(threshold, positive),
     )
-    return Page(TableSource(table), settings, view=View(axes="best"), notes=notes)
+    page = Page(TableSource(table), settings, view=View(axes="best"), notes=notes)
+    if select is None:
+        return page
+    require_among("way to select columns", select, ["stepwise"])
+    return selected(page)
 
 
 def _family(covariance: str, shared: bool) -> Family | None:

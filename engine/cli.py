@@ -211,6 +211,7 @@ def _add_fit_options(command: argparse.ArgumentParser) -> list[str]:
     options = [
         add("--label", metavar="COLUMN", help="the class column (default: guessed)"),
         add("--columns", type=names, metavar="A,B", help="those to model (default: all that suit)"),
+        add("--select", choices=("stepwise",), help="keep the columns that a classifier needs"),
         add("--transform", choices=get_args(Transform), help="applied to numeric columns"),
         add("--missing", choices=("use", "drop"), help="rows with gaps (default: use)"),
         add("--missing-codes", type=codes, metavar="A,B|none",

@@ -43,11 +43,16 @@ def leave_one_out(data: Dataset, kind: Kind, options: FitOptions) -> Floats:
         )
     for done, row in enumerate(unsolved.tolist()):
         progress.report(done / len(unsolved))
-        fewer = (1 if data.counts is None else data.counts) - (np.arange(len(data)) == row) * 1.0
-        others = class_stats(replace(data, counts=fewer, y=np.where(fewer > 0, data.y, -1)))
+        others = class_stats(without_row(data, row))
         alone = data.rows(slice(row, row + 1))
         posteriors[:, row] = held_out_posteriors(others, alone, kind, options)[:, 0]
     return posteriors
+
+
+def without_row(data: Dataset, row: int) -> Dataset:
+    """With one copy fewer of it."""
+    fewer = (1 if data.counts is None else data.counts) - (np.arange(len(data)) == row) * 1.0
+    return replace(data, counts=fewer, y=np.where(fewer > 0, data.y, -1))
 
 
 def _closed_form(

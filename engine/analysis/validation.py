@@ -33,19 +33,25 @@ class Folds:
 
 @job("Validating")
 def split(data: Dataset, seed: int = 0) -> Folds:
-    count = min(FOLDS, round(data.total(data.y >= 0)))
-    if count < 3:
-        raise InputError("Cross-validation needs at least three rows with a label.")
-    random, origins = np.random.default_rng(seed), None
-    if data.counts is None:
-        fold = _dealt(data.y, count, random)
-    else:  # The copies of a row go to different folds, as the rows that they stand for would.
-        shares = _dealt_copies(data.y, data.counts.astype(np.int64), count, random)
-        origins, fold = np.nonzero(shares)
-        data = replace(data.rows(origins), counts=shares[origins, fold].astype(float))
+    data, fold, count, origins = dealt_out(data, seed)
     parts = [class_stats(data.rows(np.flatnonzero(fold == index))) for index in range(count)]
     training = tuple(combine(parts[:i] + parts[i + 1 :]) for i in range(count))
     return Folds(data, fold, training, origins)
+
+
+def dealt_out(data: Dataset, seed: int = 0) -> tuple[Dataset, Ints, int, Ints | None]:
+    """The rows, the fold of each, the number of folds, and the rows' origins."""
+    count = min(FOLDS, round(data.total(data.y >= 0)))
+    if count < 3:
+        raise InputError("Cross-validation needs at least three rows with a label.")
+    random = np.random.default_rng(seed)
+    if data.counts is None:
+        return data, _dealt(data.y, count, random), count, None
+    # The copies of a row go to different folds, as the rows that they stand for would.
+    shares = _dealt_copies(data.y, data.counts.astype(np.int64), count, random)
+    origins, fold = np.nonzero(shares)
+    data = replace(data.rows(origins), counts=shares[origins, fold].astype(float))
+    return data, fold, count, origins
 
 
 def _dealt(y: Ints, count: int, random: np.random.Generator) -> Ints:
@@ -114,20 +120,30 @@ def cross_validate_by_refitting(
     def held_out_fold(index: int) -> tuple[Ints, Floats]:
         rows = np.flatnonzero(folds.fold == index)
         training = data.rows(np.flatnonzero((folds.fold != index) | (data.y < 0)))
-        known = kind.rows_used(folds.training[index]) > 0
-        classes, places = tuple(compress(data.classes, known)), np.cumsum(known) - 1
-        y = np.append(np.where(known, places, -1), -1)[training.y]
-        posteriors = np.outer(known, np.ones(len(rows)))
-        if len(classes) > 1:
-            with progress.part(index, len(folds.training)):
-                model = kind.learn(
-                    replace(training, classes=classes, y=y), _among(options, classes), within
-                )
-            posteriors[known] = model.posteriors(data.rows(rows))[0]
-        return rows, posteriors
+        with progress.part(index, len(folds.training)):
+            return rows, refitted_posteriors(training, data.rows(rows), kind, options, within)
 
     found = Predictions.of(data, map(held_out_fold, range(len(folds.training))))
     return replace(found, origins=folds.origins)
+
+
+def refitted_posteriors(
+    training: Dataset, rows: Dataset, kind: Kind, options: FitOptions, within: MixtureSettings
+) -> Floats:
+    """`held_out_posteriors` for any classifier, from the training rows themselves."""
+    stats = class_stats(training)
+    if kind.uses_sums(options):
+        return held_out_posteriors(stats, rows, kind, options)
+    known = kind.rows_used(stats) > 0
+    classes, places = tuple(compress(training.classes, known)), np.cumsum(known) - 1
+    y = np.append(np.where(known, places, -1), -1)[training.y]
+    posteriors = np.outer(known, np.ones(len(rows)))
+    if len(classes) > 1:
+        model = kind.learn(
+            replace(training, classes=classes, y=y), _among(options, classes), within
+        )
+        posteriors[known] = model.posteriors(rows)[0]
+    return posteriors
 
 
 def best_shrinkage(data: Dataset, kind: Kind, options: FitOptions) -> float:

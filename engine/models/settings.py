@@ -86,6 +86,16 @@ class MixtureSettings:
 
 
 @dataclass(frozen=True)
+class Selection:
+    """Where columns that were selected stepwise came from, so that validation can repeat it."""
+
+    kind: Kind  # Whose test chose them.
+    label: str
+    candidates: tuple[Feature, ...]
+    chosen: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Settings:
     """Which model is fitted to which columns, and how."""
 
@@ -97,6 +107,13 @@ class Settings:
     decision: Decision = Decision()
     rows: RowChoice = RowChoice()
     within_classes: MixtureSettings = MixtureSettings()  # For a classifier of mixtures.
+    selection: Selection | None = None
+    tuned_shrinkage: float | None = None  # What cross-validation chose, if it was asked to.
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether the shrinkage in use was chosen from the data."""
+        return self.tuned_shrinkage == self.options.shrinkage
 
     @property
     def class_label(self) -> str | None:

@@ -77,6 +77,9 @@ def compared(project: Project, scheduler: Scheduler | None = None) -> Sheet:
                 remarks[f"No {noun} for", why].append(number)
         if standard:
             caption.append(standard.basis)
+    for number, one in judged.items():
+        if _classifies_a_table(one) and one.chosen_again:
+            remarks["Chosen from the data:", one.chosen_again].append(number)
     caption += [f"{start} {_pages(numbers)}. {why}" for (start, why), numbers in remarks.items()]
     return Sheet(
         f"Pages on the same {counted(rows.size, 'row')}", header, lines, "\n".join(caption)

@@ -1,11 +1,13 @@
 """How good a page's models are: true errors, validation, and what an edit has cost."""
 
+from dataclasses import replace
 from functools import partial
 
 from ..analysis import metrics
 from ..analysis.error import true_error
 from ..analysis.leave_one_out import leave_one_out
 from ..analysis.metrics import Predictions
+from ..analysis.rechoosing import FoldColumns, Trials, columns_by_fold, validate_choices
 from ..analysis.validation import cross_validate, cross_validate_by_refitting, split
 from ..cached import cached_property
 from ..data.dataset import Dataset
@@ -19,10 +21,11 @@ from ..models.decision import Decision
 from ..models.kind import Kind
 from ..models.mixture import MixtureFit
 from ..models.model import Fit, Model
-from ..models.settings import FitOptions
+from ..models.settings import FitOptions, Selection
 from ..scheduler import attempt
 from ..sheets import formatted
 from ..stats.outcomes import Outcomes
+from . import selection
 from .page import Edited, Imported, Stepping, TableSource, Validation
 from .results import Results
 
@@ -90,17 +93,54 @@ class Assessment:
             return results.get(metrics.try_model, model, data)
         kind.fit(results)  # If it cannot be fitted, say why in the usual words.
         data, options = results.data_for(kind), self.settings.options
-        if not kind.uses_sums(options):
-            if method == "leave-one-out":
-                raise InputError(
-                    f"{kind.title} would have to be searched for again for each row. "
-                    "Use cross-validation."
-                )
-            folds, within = results.get(split, data), self.settings.within_classes
-            return results.get(cross_validate_by_refitting, folds, kind, options, within)
-        if method == "leave-one-out":
+        within, one_by_one = self.settings.within_classes, method == "leave-one-out"
+        if one_by_one and not kind.uses_sums(options):
+            raise InputError(
+                f"{kind.title} would have to be searched for again for each row. "
+                "Use cross-validation."
+            )
+        tunes = self._tunes(kind)
+        if made := selection.in_force(self.page):
+            trials, columns = self._selected_again(made, kind, one_by_one)
+            return results.get(validate_choices, trials, columns, tunes, kind, options, within)
+        if tunes:
+            trials = Trials(data, one_by_one)
+            return results.get(validate_choices, trials, None, tunes, kind, options, within)
+        if one_by_one:
             return results.get(_leave_one_out, data, kind, options)
+        if not kind.uses_sums(options):
+            folds = results.get(split, data)
+            return results.get(cross_validate_by_refitting, folds, kind, options, within)
         return results.get(cross_validate, results.get(split, data), kind, options)
+
+    def _tunes(self, kind: Kind) -> bool:
+        return self.settings.is_tuned and "shrinkage" in kind.options
+
+    def _selected_again(
+        self, made: Selection, kind: Kind, one_by_one: bool
+    ) -> tuple[Trials, FoldColumns]:
+        """Rivals share each fold's columns, and read only those that some fold has selected."""
+        results, added = self.results, selection.added_by_hand(self.page, made)
+        offered = selection.on_columns(results, made.candidates).data_for(made.kind)
+        found = results.get(columns_by_fold, Trials(offered, one_by_one), made.kind)
+        needed = frozenset(made.chosen).union(*found)
+        features = (*(f for f in made.candidates if f.name in needed), *added)
+        data = selection.on_columns(results, features).data_for(kind)
+        if self.settings.rows.missing == "drop":  # The folds are of the rows that had no gap.
+            if offered.classes != results.data.classes:
+                raise InputError("A class has no row with all the candidate columns. Use the gaps.")
+            data = results.get(_with_rows_of, data, offered)
+        names = {feature.name for feature in added}
+        return Trials(data, one_by_one), tuple(chosen | names for chosen in found)
+
+    @property
+    def chosen_again(self) -> str:
+        """A sentence on what validation chooses afresh; empty if there is nothing."""
+        made = ["the stepwise selection"] * bool(selection.in_force(self.page))
+        made += ["the choice of shrinkage"] * any(map(self._tunes, self.rivals))
+        if not made or self.method in ("training", "test"):
+            return ""
+        return f"Each fold repeats {' and '.join(made)}."
 
     def test_data(self, model: Model) -> Dataset:
         if (test := self.page.test) is None:
@@ -180,6 +220,10 @@ class Assessment:
     def optima(self) -> tuple[Fit, ...]:
         fit = self.results.fit
         return self.results.get(mixture.optima, fit) if isinstance(fit, MixtureFit) else (fit,)
+
+
+def _with_rows_of(data: Dataset, other: Dataset) -> Dataset:
+    return replace(data, classes=other.classes, y=other.y, counts=other.counts)
 
 
 def _in_full(value: float) -> str:

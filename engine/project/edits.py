@@ -308,6 +308,9 @@ def with_censoring(page: Page, name: str, side: Literal["floor", "ceiling"], on:
 def with_transform(page: Page, transform: Transform | None) -> Page:
     """Of all the chosen columns. Those that are not numbers take no notice."""
     columns = page.settings.columns
+    if made := page.settings.selection:
+        candidates = tuple(replace(f, transform=transform) for f in made.candidates)
+        page = with_settings(page, selection=replace(made, candidates=candidates))
     return with_columns(page, tuple(replace(f, transform=transform) for f in columns))
 
 

@@ -50,7 +50,7 @@ class Options(Form):
         self.shrinkage = Slider(
             store,
             "the shrinkage",
-            lambda page, at: edits.with_options(page, shrinkage=at / TICKS),
+            lambda page, at: _with_shrinkage(page, at / TICKS, is_tuned=False),
             2 * TICKS,
         )
         self.shrunk = label()
@@ -95,7 +95,9 @@ class Options(Form):
 
         def shrinks(page: Page) -> bool:
             return has("shrinkage")(page) and (
-                self.more.isChecked() or page.settings.options.shrinkage > 0
+                self.more.isChecked()
+                or page.settings.options.shrinkage > 0
+                or page.settings.is_tuned
             )
 
         def merges(page: Page) -> bool:
@@ -134,6 +136,11 @@ class Options(Form):
         self.add("", self.shrinkage, shrinks, "From QDA through LDA to one diagonal covariance")
         stops = (label(text, "muted") for text in ("QDA", "LDA", "Diag."))
         self.add("", row(next(stops), None, next(stops), None, next(stops)), shrinks)
+        self.add(
+            "",
+            label("Chosen from the data, and again in each fold.", "muted", wrap=True),
+            lambda page: shrinks(page) and page.settings.is_tuned,
+        )
         self.add(
             "Noise",
             self.noise,
@@ -191,7 +198,9 @@ class Options(Form):
 
         def use(shrinkage: float) -> None:
             if store.page is asked:
-                store.apply("Choose the shrinkage", edits.with_options(asked, shrinkage=shrinkage))
+                store.apply(
+                    "Choose the shrinkage", _with_shrinkage(asked, shrinkage, is_tuned=True)
+                )
 
         store.run(
             "Choosing the shrinkage",
@@ -199,6 +208,11 @@ class Options(Form):
             use,
             "tune",
         )
+
+
+def _with_shrinkage(page: Page, shrinkage: float, is_tuned: bool) -> Page:
+    page = edits.with_options(page, shrinkage=shrinkage)
+    return edits.with_settings(page, tuned_shrinkage=shrinkage if is_tuned else None)
 
 
 def _with_components(page: Page, text: str) -> Page:

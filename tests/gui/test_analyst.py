@@ -191,6 +191,7 @@ def test_the_shrinkage_is_chosen_by_cross_validation(user):
     user.push("More ▸")
     user.push("Choose")
     assert 0 < user.page.settings.options.shrinkage <= 1
+    assert user.store.assessment.chosen_again == "Each fold repeats the choice of shrinkage."
 
 
 @pytest.mark.parametrize("key", ["qda", "bayes", "spam"])

@@ -16,7 +16,7 @@ from ...models.grid import Cell, SavedSearch
 from ...models.locks import Lock
 from ...models.model import Fit, Model
 from ...models.names import ComponentNames
-from ...models.settings import FitOptions, MixtureSettings, Settings
+from ...models.settings import FitOptions, MixtureSettings, Selection, Settings
 from ...project import edits
 from ...project.page import (
     DrawnSample,
@@ -206,6 +206,8 @@ def _stored_settings(settings: Settings, table: Table | None) -> schema.Settings
         ),
         excluded=settings.rows.excluded.bits,
         label_codes=settings.rows.label_codes,
+        selection=_stored_selection(settings.selection, table) if settings.selection else None,
+        tuned_shrinkage=settings.tuned_shrinkage,
     )
 
 
@@ -241,7 +243,21 @@ def _settings(stored: schema.Settings, table: Table | None) -> Settings:
             stored.label_codes,
         ),
         MixtureSettings(stored.class_components, _family(stored.class_family), stored.class_seed),
+        _selection(stored.selection, table) if stored.selection else None,
+        stored.tuned_shrinkage,
     )
+
+
+def _stored_selection(made: Selection, table: Table | None) -> schema.Selection:
+    guessed_from = table if made.kind.takes_categories else None
+    candidates = tuple(_stored_column(feature, guessed_from) for feature in made.candidates)
+    return schema.Selection(made.kind.key, made.label, candidates, made.chosen)
+
+
+def _selection(stored: schema.Selection, table: Table | None) -> Selection:
+    candidates = tuple(_feature(column, table) for column in stored.candidates)
+    classifiers = {key: kind for key, kind in KINDS.items() if kind.classifies}
+    return Selection(_known(stored.model, classifiers), stored.label, candidates, stored.chosen)
 
 
 def _stored_column(feature: Feature, table: Table | None) -> schema.Column:

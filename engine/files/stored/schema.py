@@ -125,6 +125,15 @@ class Condition(Record, frozen=True):
     missing_codes: tuple[Number, ...] = ()
 
 
+class Selection(Record, frozen=True):
+    """The stepwise selection that a page's columns came from."""
+
+    model: str
+    label: str
+    candidates: tuple[Column, ...]
+    chosen: tuple[str, ...]
+
+
 class Settings(Record, frozen=True):
     """The model, and every choice that decides its fit."""
 
@@ -153,6 +162,8 @@ class Settings(Record, frozen=True):
     conditions: tuple[Condition, ...] = ()
     excluded: bytes = b""  # In base64, a bit for each row's id, from the highest of each byte.
     label_codes: tuple[float, ...] | None = None
+    selection: Selection | None = None
+    tuned_shrinkage: Annotated[float, Meta(ge=0, le=2)] | None = None
 
 
 class Style(Record, frozen=True):

@@ -4,7 +4,18 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ...sheets import Sheet
 from ..explanation import Explanation
-from . import boundaries, certainty, chosen, clusters, em_step, left_out, pages, scores, working
+from . import (
+    boundaries,
+    certainty,
+    chosen,
+    clusters,
+    columns,
+    em_step,
+    left_out,
+    pages,
+    scores,
+    working,
+)
 from .answer import ANSWER
 from .assumptions import ASSUMPTIONS
 from .calibration import CALIBRATION
@@ -74,6 +85,7 @@ RESULTS = (
         _has_scores,
         is_open=True,
     ),
+    columns.SECTION,
     Section("Pages", "", (pages.comparison,), pages.applies, is_open=True),
     Section("BIC", "", (), _has_choice, is_open=True),
     certainty.BY_CLASS,

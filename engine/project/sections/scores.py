@@ -74,6 +74,7 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
             remarks.append(outcome.failure if kind is in_use else other)
     if about.results.is_edited and not scores_an_edit(about):
         remarks.append("Validation refits the models, so your edits play no part in it.")
+    remarks += filter(None, [assessment.chosen_again])
     if assessment.method == "test":
         remarks += about.results.available(partial(_test_notes, about)) or ()
     header = ["Model", "Accuracy", "Error", "Wrong", "Log loss"]

@@ -15,12 +15,13 @@ from engine.files.exports.outputs import to_saved
 from engine.files.stored import model_file, model_reading, model_writing
 from engine.files.stored.examples import examples
 from engine.files.stored.project_file import read_project, write_project
+from engine.kinds import KINDS
 from engine.messages import InputError
 from engine.models.decision import Decision
 from engine.models.grid import Cell, SavedSearch
 from engine.models.locks import Lock
 from engine.models.model import Fit, Model
-from engine.models.settings import MixtureSettings
+from engine.models.settings import MixtureSettings, Selection
 from engine.project import edits
 from engine.project.assessment import Assessment
 from engine.project.explanation import Explanation
@@ -180,6 +181,10 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         search=SavedSearch(
             "abc", (Cell(EEE, 2, 3.0, 2.0, 4.0, True),), Fit(full.parameters, 9, -1.5, ("A note.",))
         ),
+    )
+    made = Selection(KINDS["lda"], "sort", columns, ("x",))
+    edited = replace(
+        edited, settings=replace(edited.settings, selection=made, tuned_shrinkage=0.25)
     )
     project = Project((full, edited, *others), current=1)
     never_stored = {"Project.example", "Feature.measured", "Feature.heading"}
