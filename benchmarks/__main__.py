@@ -3,7 +3,7 @@
 import sys
 import warnings
 
-from benchmarks import choice, classifiers, coverage, files, frames, gaps, mixtures
+from benchmarks import bootstrap, choice, classifiers, coverage, files, frames, gaps, mixtures
 
 GROUPS = {
     "frames": frames.dragging,
@@ -14,6 +14,9 @@ GROUPS = {
     "large-mixture": mixtures.large,
     "bic": mixtures.bic,
     "choice": choice.choice,
+    "bootstrap": bootstrap.speed,
+    "bootstrap-coverage": bootstrap.coverage,
+    "bootstrap-level": bootstrap.level,
     "classifiers": classifiers.gaussian,
     "text": classifiers.text,
     "files": files.files,

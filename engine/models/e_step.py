@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -27,8 +28,9 @@ MOST_CANCELLATION = 1e7
 
 @dataclass(frozen=True, eq=False)
 class _Block:
-    """Rows that one pass of the E-step takes together."""
+    """Rows that one pass of the E-step takes together. See `Samples` for a leading axis."""
 
+    rows: Ints | slice  # Their places among all the rows.
     x: Floats
     counts: Floats | None
     known: Ints | None
@@ -41,9 +43,29 @@ class _Block:
         def taken(values: Any) -> Any:
             return None if values is None else values[..., rows]
 
-        indicators = None if self.indicators is None else self.indicators[rows]
-        counts, known, noise = taken(self.counts), taken(self.known), taken(self.noise)
-        return _Block(self.x[:, rows], counts, known, noise, indicators, terms=taken(self.terms))
+        indicators = None if self.indicators is None else self.indicators[..., rows, :]
+        x, counts, known, noise = map(taken, (self.x, self.counts, self.known, self.noise))
+        return _Block(rows, x, counts, known, noise, indicators, terms=taken(self.terms))
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """A sample for each model of a batch: its own counts of the rows, or its own complete rows."""
+
+    counts: Floats | None = None  # (models, rows)
+    x: Floats | None = None  # (models, columns, rows)
+    terms: Floats | None = None  # (models, terms, rows), of `x`.
+    indicators: Floats | None = None  # (models, rows, indicators)
+
+    def __getitem__(self, index: Any) -> "Samples":
+        return Samples(*[None if part is None else part[index] for part in vars(self).values()])
+
+    def in_place_of(self, block: _Block) -> _Block:
+        if self.x is not None:
+            return replace(block, x=self.x, terms=self.terms, indicators=self.indicators)
+        assert self.counts is not None
+        own = self.counts[:, block.rows]  # A block's filling counts 0, and goes on doing so.
+        return replace(block, counts=own if block.counts is None else own * (block.counts > 0))
 
 
 Score = Callable[[_Block], tuple[Floats, Callable[[Floats], Floats]]]
@@ -85,7 +107,13 @@ class EMRows:
         kept = terms(x, self._diagonal) if self._keeps_terms else None
         noise = None if self.noise is None else self.noise[rows]
         indicators = self.answers and self.answers.matrix[rows]
-        return _Block(x, counts, known, noise, indicators, hidden, kept)
+        return _Block(rows, x, counts, known, noise, indicators, hidden, kept)
+
+    def samples_of(self, x: Floats, indicators: Floats | None) -> Samples:
+        """From other cells for these rows, (models, columns, rows)."""
+        models, columns, rows = x.shape
+        own = terms(x.swapaxes(0, 1).reshape(columns, models * rows), self._diagonal)
+        return Samples(None, x, own.reshape(-1, models, rows).swapaxes(0, 1), indicators)
 
     @cached_property
     def _blocks(self) -> tuple[_Block, list[_Block]]:
@@ -108,18 +136,18 @@ class EMRows:
         reused = len(batch) > 1 or self._keeps_terms
         return self._term_count <= (8 if reused else 2.5) * batch.means.size / len(batch) + 64
 
-    def expect(self, batch: Gaussians) -> tuple[Floats, Moments]:
+    def expect(self, batch: Gaussians, samples: Samples | None = None) -> tuple[Floats, Moments]:
         """The E-step for a batch of models: log-likelihoods, and moments under soft membership."""
-        log_likelihoods, moments = self._expect_rows(batch)
+        log_likelihoods, moments = self._expect_rows(batch, samples)
         if (settled := self.settled) is None:
             return log_likelihoods, moments
         known = [settled.log_likelihood(batch[index]) for index in range(len(batch))]
         return log_likelihoods + known, moments + settled
 
-    def _expect_rows(self, batch: Gaussians) -> tuple[Floats, Moments]:
+    def _expect_rows(self, batch: Gaussians, samples: Samples | None) -> tuple[Floats, Moments]:
         if not self._terms_pay(batch):
-            return self._centred(batch, batch.means)
-        log_likelihoods, moments = self._expanded(batch)
+            return self._centred(batch, batch.means, samples)
+        log_likelihoods, moments = self._expanded(batch, samples)
         reach = 1 + (batch.means**2).sum(axis=-1)
         before = reach * (batch.whiteners**2).sum(axis=(-2, -1)) > MOST_CANCELLATION
         after = (
@@ -127,12 +155,13 @@ class EMRows:
             < reach * moments.counts
         )
         if (inexact := (before | after).any(axis=-1)).any():
-            log_likelihoods[inexact], exact = self._centred(batch[inexact], moments.means[inexact])
+            origins, own = moments.means[inexact], samples and samples[inexact]
+            log_likelihoods[inexact], exact = self._centred(batch[inexact], origins, own)
             moments.counts[inexact], moments.means[inexact] = exact.counts, exact.means
             moments.scatter[inexact] = exact.scatter
         return log_likelihoods, moments
 
-    def _expanded(self, batch: Gaussians) -> tuple[Floats, Moments]:
+    def _expanded(self, batch: Gaussians, samples: Samples | None) -> tuple[Floats, Moments]:
         """All densities in one matrix product, and all sums in another."""
         models, components, columns = batch.means.shape
         weights = np.maximum(coefficients(batch, self._diagonal), -1e300)
@@ -140,25 +169,28 @@ class EMRows:
 
         def score(block: _Block) -> tuple[Floats, Callable[[Floats], Floats]]:
             own = terms(block.x, self._diagonal) if block.terms is None else block.terms
-            return weights @ own, lambda shares: shares @ own.T
+            return _times(weights, own), lambda shares: _times(shares, own, turned=True)
 
-        evidence, sums, hidden, answers = self._sum(batch, score, len(weights) + self._term_count)
+        width = len(weights) + self._term_count
+        evidence, sums, hidden, answers = self._sum(batch, score, width, samples)
         products = term_products(sums.reshape(models, components, -1), columns, self._diagonal)
         moments = Moments.from_products(products if hidden is None else products + hidden)
         return evidence, _with_answers(moments, answers)
 
-    def _centred(self, batch: Gaussians, origins: Floats) -> tuple[Floats, Moments]:
+    def _centred(
+        self, batch: Gaussians, origins: Floats, samples: Samples | None
+    ) -> tuple[Floats, Moments]:
         """Slower, but measures every row from each component and so loses nothing."""
         models, components, columns = batch.means.shape
         flat = batch.flattened()
         heights = np.log(np.maximum(flat.priors, 1e-300)) + flat.log_peaks
 
         def score(block: _Block) -> tuple[Floats, Callable[[Floats], Floats]]:
-            return heights[:, None] - flat.complete_distances(
-                block.x
-            ) / 2, lambda shares: weighted_products(block.x, shares, origins.reshape(-1, columns))
+            x = block.x if block.x.ndim == 2 else block.x.repeat(components, axis=0)
+            log_joint = heights[:, None] - flat.complete_distances(x) / 2
+            return log_joint, partial(weighted_products, x, origins=origins.reshape(-1, columns))
 
-        evidence, sums, hidden, answers = self._sum(batch, score, 2 * flat.means.size)
+        evidence, sums, hidden, answers = self._sum(batch, score, 2 * flat.means.size, samples)
         products = sums.reshape(models, components, columns + 1, columns + 1)
         if hidden is not None:
             shift = np.tile(np.eye(columns + 1), (models, components, 1, 1))
@@ -167,7 +199,7 @@ class EMRows:
         return evidence, _with_answers(Moments.from_products(products, origins), answers)
 
     def _sum(
-        self, batch: Gaussians, score: Score, width: int
+        self, batch: Gaussians, score: Score, width: int, samples: Samples | None
     ) -> tuple[Floats, Floats, Floats | None, Floats | None]:
         """Each model's log-likelihood, and the sums on the stand-ins, hidden cells and answers.
 
@@ -175,6 +207,8 @@ class EMRows:
         """
         models, components, columns = batch.means.shape
         complete, others = self._blocks
+        if samples:
+            complete, *others = map(samples.in_place_of, [complete, *others])
         flat = batch.flattened() if others else batch
         nothing_hidden = np.zeros(models * components * (columns + 1) ** 2 * bool(others))
         weights: Floats = np.empty((0, 0))
@@ -186,17 +220,17 @@ class EMRows:
             if completion := block.hidden and Completion(block.hidden, flat):
                 completion.correct(shares)
             if weights.size:
-                shares += weights @ block.indicators.T
-            evidence = _to_shares(shares.reshape(models, components, -1), block, batch)
+                shares += _times(weights, block.indicators, turned=True)
+            evidence = _to_shares(by_model := shares.reshape(models, components, -1), block, batch)
             if block.counts is not None:
-                shares *= block.counts
+                by_model *= block.counts[..., None, :]
                 evidence *= block.counts
             hidden = completion.products(shares).ravel() if completion else nothing_hidden
-            answers = shares @ block.indicators if weights.size else weights
+            answers = _times(shares, block.indicators) if weights.size else weights
             parts = evidence.sum(axis=-1), hidden, answers.ravel(), summed(shares).ravel()
             return np.concatenate(parts)
 
-        blocks = row_blocks(complete.x.shape[1], width)
+        blocks = row_blocks(complete.x.shape[-1], width)
         whole = [complete] if len(blocks) == 1 else [complete.part(rows) for rows in blocks]
         total = sum_over(sums, whole + others, is_small=self._keeps_terms and len(blocks) == 1)
         middle = models + len(nothing_hidden)
@@ -207,6 +241,14 @@ class EMRows:
             hidden.reshape(models, components, -1, columns + 1) if others else None,
             answers.reshape(models, components, -1) if weights.size else None,
         )
+
+
+def _times(lines: Floats, matrix: Any, turned: bool = False) -> Floats:
+    """A line for each component, times one matrix or times that of the component's own model."""
+    if matrix.ndim == 2:
+        return np.asarray(lines @ (matrix.T if turned else matrix))
+    by_model = lines.reshape(len(matrix), -1, lines.shape[-1])
+    return np.asarray(by_model @ (matrix.mT if turned else matrix)).reshape(len(lines), -1)
 
 
 def noise_priors(batch: Gaussians) -> Floats:

@@ -10,7 +10,7 @@ from ..stats.family import Family
 from ..stats.gaussians import Gaussians, is_positive_definite
 from ..stats.moments import Moments
 from .answers import MixedGaussians, MixedMoments, with_phi
-from .e_step import EMPTY, noise_priors
+from .e_step import EMPTY, Samples, noise_priors
 from .locks import LockedValues
 from .whitened import WhitenedData
 
@@ -28,6 +28,11 @@ class EMProblem:
     held: LockedValues | None = None
     smoothing: float = 0.0  # Added to the count of each level, as in naive Bayes.
     fewest_rows: float = 0.0  # For a sound component, if more than its family needs.
+    samples: Samples | None = None  # With them, each model of a batch is fitted to its own.
+
+    def of_models(self, index: Flags) -> "EMProblem":
+        """For a part of the batch."""
+        return self if self.samples is None else replace(self, samples=self.samples[index])
 
     def maximise(self, moments: Moments, here: Gaussians) -> Gaussians:
         """The M-step. An emptied component has nothing to go by, and stays where it is."""
@@ -94,7 +99,7 @@ class EMStep(NamedTuple):
 
 def em_step(problem: EMProblem, here: Gaussians) -> EMStep:
     """The search accelerates this step, and the timeline records it."""
-    log_likelihoods, moments = problem.whitened.expect(here)
+    log_likelihoods, moments = problem.whitened.expect(here, problem.samples)
     there = problem.maximise(moments, here)
     is_thin = np.asarray((thin := problem.thin(there)).any(axis=-1))
     there = there.put(is_thin, here[is_thin]) if is_thin.any() else there
@@ -160,6 +165,7 @@ def run_em(
         if not going.all():
             active, after, reach = active[going], after[going], reach[going]
             here, once, twice = here[going], once[going], twice[going]
+            problem = problem.of_models(going)
         leap, length = _leap(problem, here, once, twice, reach)
         landing = em_step(problem, leap)
         settled, kept = landing.there, (landing.log_likelihoods >= after) & ~landing.is_thin

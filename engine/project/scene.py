@@ -164,7 +164,7 @@ class Scene:
         return self.page.table is not None and self.results.available(sliced) is not None
 
     def _slice(self, model: Model, row: int) -> Outcomes:
-        alone = self.results.get(_one_row, self.results.data, row)
+        alone = self.results.get(one_row, self.results.data, row)
         return self.results.get(slice_through, model, self.projection, alone)
 
     def outcomes(self, model: Model) -> Outcomes:
@@ -362,7 +362,7 @@ def _places_in(table: Table, row_id: int) -> list[int]:
     return [int(row) for row in table.rows_with(np.array([row_id]))]
 
 
-def _one_row(data: Dataset, row: int) -> Dataset:
+def one_row(data: Dataset, row: int) -> Dataset:
     return data.rows(slice(row, row + 1))
 
 

@@ -139,7 +139,7 @@ def class_moments(x: Floats, classes: Ints, count: int, weights: Floats | None =
 
 def weighted_products(x: Floats, weights: Floats, origins: Floats) -> Floats:
     """The input of `Moments.from_products` under soft membership, (classes, rows)."""
-    lifted = np.ones((len(origins), len(x) + 1, x.shape[1]))
+    lifted = np.ones((len(origins), x.shape[-2] + 1, x.shape[-1]))
     np.subtract(x, origins[:, :, None], out=lifted[:, 1:])
     lifted *= np.sqrt(weights[:, None])  # A matrix times its own transpose is half the work.
     return lifted @ lifted.mT

@@ -11,6 +11,7 @@ from engine.project.view import Style
 from engine.sheets import formatted, percent
 from engine.stats.arrays import Floats
 from gui.plot import paint, rug
+from gui.plot.band import BandLayer
 from gui.plot.frame import Frame, Grip, nearest
 from gui.plot.handles import draw_handle
 from gui.plot.items import LegendEntry
@@ -37,6 +38,7 @@ class Densities(LinePlot):
         self._headline = ""
         self._height_for: int | None = None  # The opening that the height was fitted to.
         self._left_out = LeftOutLayer()
+        self._band = BandLayer()
         super().__init__(state, "Canvas")
         self._lasso = Lasso(self)
 
@@ -71,6 +73,7 @@ class Densities(LinePlot):
     def prepare(self) -> None:
         state, scene, available = self.state, self.state.scene, self.state.results.available
         self._others, self._pinned, self._rug, self._headline = [], (), None, ""
+        self._band.clear()
         try:
             if not self.read_scene():
                 return
@@ -86,6 +89,8 @@ class Densities(LinePlot):
         if state.page.has_rows and self.is_on("points"):
             moving = self.rows_are_moving
             self._rug = available(lambda: rug.Rug(scene, self.frame, self.theme, weighted, moving))
+        if self.is_on("boundary"):
+            self._band.prepare(state, (self.frame.x,))
         self._trails = available(scene.trails)
         if not state.in_gesture:
             self._fit_height(self.frame)
@@ -137,6 +142,7 @@ class Densities(LinePlot):
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         theme, unit = self.theme, self.theme.scale
+        self._band.draw(painter, frame, theme)
         self.draw_regions(painter, frame)
         self._left_out.draw(painter, frame, self.state)
         self._lasso.draw(painter)
@@ -241,7 +247,7 @@ class Densities(LinePlot):
                 LegendEntry("True cut-off", theme.muted, style=DASHED),
                 LegendEntry("Fitted cut-off", theme.ink),
             ]
-        return keys
+        return keys + self._band.keys(theme)
 
     def grips(self) -> list[Grip]:
         return self._handles((1,)) + self.probe_grips()

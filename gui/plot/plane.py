@@ -13,6 +13,7 @@ from engine.scheduler import Pending
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint, regions
+from gui.plot.band import BandLayer
 from gui.plot.biplot import Biplot
 from gui.plot.data_plot import DataPlot
 from gui.plot.ellipse import HELD, Ellipse, ellipses_of
@@ -51,6 +52,7 @@ class Plane(DataPlot):
         self._points = PointLayer()
         self._caption = ""
         self._left_out = LeftOutLayer()
+        self._band = BandLayer()
         super().__init__(state, "Canvas")
         self._lasso = Lasso(self)
 
@@ -80,6 +82,7 @@ class Plane(DataPlot):
         self.ellipses, self._others, self.boundary, self.true_boundary = [], [], [], []
         self._shading = self._trails = None
         self._points.clear()
+        self._band.clear()
         self._caption = ""
         try:
             if not self.read_scene():
@@ -108,6 +111,7 @@ class Plane(DataPlot):
             self._others.append((drawn, DOTTED))
         if self.is_on("boundary"):
             self.boundary = regions.boundary_curves(scene.rule, frame)
+            self._band.prepare(self.state, (frame.x, frame.y))
         if self.is_on("shading") and len(drawn.outcomes) > 1:
             colours = self.colours(drawn.outcome_styles)
             self._shading = regions.shading(drawn.outcomes, colours, frame, self.theme)
@@ -118,6 +122,7 @@ class Plane(DataPlot):
         if self._shading:
             painter.drawImage(frame.rect, self._shading)
         self.draw_grid(painter, frame)
+        self._band.draw(painter, frame, self.theme)
         if self.is_on("densities") and self.draggable:
             for ellipse, style in zip(self.ellipses, self.draggable.styles, strict=False):
                 for probability in CONTOURS:
@@ -257,6 +262,7 @@ class Plane(DataPlot):
                 positive = names[decision.order(names)[1]]
                 title = f"Boundary, P({positive} | x) = {formatted(decision.threshold)}"
             keys.append(LegendEntry(title, theme.ink))
+        keys += self._band.keys(theme)
         if self.true_boundary:
             keys.append(LegendEntry("True boundary", theme.muted, style=DASHED))
         return keys

@@ -18,6 +18,7 @@ from . import (
 )
 from .answer import ANSWER
 from .assumptions import ASSUMPTIONS
+from .bootstrap import INTERVALS, likelihood_ratio
 from .calibration import CALIBRATION
 from .discriminant import CLASSES, FUNCTIONS
 from .section import Section
@@ -87,7 +88,7 @@ RESULTS = (
     ),
     columns.SECTION,
     Section("Pages", "", (pages.comparison,), pages.applies, is_open=True),
-    Section("BIC", "", (), _has_choice, is_open=True),
+    Section("BIC", "", (likelihood_ratio,), _has_choice, is_open=True),
     certainty.BY_CLASS,
     CALIBRATION,
     CLASSES,
@@ -95,6 +96,7 @@ RESULTS = (
     ASSUMPTIONS,
     Section("Evidence", "", (), _has_bars_off_the_canvas, is_open=True),
     Section("Boundary", "Where the predicted class changes.", BOUNDARY, _has_boundary),
+    INTERVALS,
 )
 
 
