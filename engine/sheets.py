@@ -84,7 +84,7 @@ def formatted(cell: Cell, digits: int = 4) -> str:
         return "< 0.001" if cell < 0.001 else f"{cell:.3f}"
     if _is_for_print.get():
         digits = max(digits, 3)
-    form = f"{'#' * _is_for_print.get()}.{digits}g"
+    form = f"{'#' * (_is_for_print.get() and cell % 1 != 0)}.{digits}g"
     text = f"{cell:.0f}" if 10**digits <= abs(cell) < 1e11 else format(cell + 0.0, form)
     return _tidied(text.removesuffix("."))
 

@@ -117,6 +117,7 @@ class Commands:
                       partial(exports.parameters, ".json", fitted=True), enabled=_is_drawn)
         yield Command("export rows", f"{menu}|", "Scored rows…", exports.scored_rows,
                       enabled=_has_rows)
+        yield Command("export report", menu, "Report…", exports.report)
         yield Command("export figure", f"{menu}|", "Figure…", exports.figure)
         yield Command("copy figure", menu, "Copy the figure", exports.copy_figure, "Ctrl+Shift+C")
         yield Command("quit", "File|", "Quit", self.window.close, "Ctrl+Q")

@@ -1,6 +1,7 @@
-"""What goes out: parameters, scored rows and figures."""
+"""What goes out: parameters, scored rows, figures and reports."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from engine.files.atomic import replacing
 from engine.files.exports import outputs
 from engine.files.exports.formats import EXPORTS
+from engine.files.exports.report import REPORTS
 from engine.messages import InputError
 from engine.project.figures import with_style
 from engine.project.scene import Scene
@@ -21,8 +23,10 @@ from gui.panels.canvas import Canvas
 from gui.plot.figure import FORMATS
 from gui.plot.state import PlotState
 from gui.plot.subject import Subject
+from gui.report.writing import ReportWriting
 from gui.session import Session
 from gui.store import Store
+from gui.worker import Stopped
 
 
 class Exports:
@@ -54,6 +58,23 @@ class Exports:
     def _write(self, path: Path, work: Callable[[], None]) -> None:
         done = partial(self._store.hinted.emit, f"Wrote {path.name}.")
         self._store.run(f"Writing {path.name}", work, lambda _: done(), writes=True)
+
+    def report(self) -> None:
+        """Of the page as it is now. A fit that is still on its way is waited for."""
+        store = self._store
+        with suppress(Pending):
+            store.results.require_model()
+        if path := self._session.choose_target("Export the report", "-report", REPORTS):
+            project, scheduler = store.project_as_shown, store.frozen().scheduler
+            scheduler.cache.forget(lambda answer: isinstance(answer, Stopped))
+            writing = ReportWriting(
+                path,
+                lambda work, then, writes: store.run(
+                    f"Writing {path.name}", work, then, "", writes
+                ),
+                partial(store.hinted.emit, f"Wrote {path.name}."),
+            )
+            writing.start(project, scheduler)
 
     def figure(self) -> None:
         self._make_figure(subject_in(self._canvas), copy=False)

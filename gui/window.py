@@ -102,7 +102,9 @@ class Window(QMainWindow):
             *(action_button(actions[kind], role="") for kind in KINDS),
             None,
             menu_button(
-                "Export", "Parameters, scored rows or the figure", self.menus["File/Export"]
+                "Export",
+                "Parameters, scored rows, a report or the figure",
+                self.menus["File/Export"],
             ),
         )
         toolbar.addWidget(holding(parts))

@@ -1,19 +1,18 @@
 """The reading pane beside the canvas: Results, Working and EM."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QMenu
 
-from engine.sheets import Sheet
 from gui.layout import label, menu_button
 from gui.observer import StoreObserver
 from gui.panels.em import Em
 from gui.panels.guesses import GuessStrip
 from gui.panels.pane import Pane, Tab
 from gui.panels.results import ResultsPage, applicable
-from gui.panels.sheets import FORMS, SheetView
+from gui.panels.sheets import FORMS, SheetView, copy_sheets
 from gui.panels.working import Working
 from gui.store import Store
 
@@ -24,7 +23,8 @@ class Reading(Pane):
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         self.results = ResultsPage(store, actions)
         tabs = {
-            "Results": Tab(lambda: self.results, applicable),
+            # Methods always applies, but is not worth a tab by itself.
+            "Results": Tab(lambda: self.results, lambda store: len(applicable(store)) > 1),
             "Working": Tab(partial(Working, store)),
             "EM": Tab(partial(Em, store), lambda store: store.page.runs_em),
         }
@@ -35,8 +35,8 @@ class Reading(Pane):
         self.parts.insertWidget(1, self.caption)
         self.parts.insertWidget(2, self.guesses)
         menu = QMenu(self)
-        for text, form in FORMS.items():
-            menu.addAction(text, partial(self._copy, form))
+        for form in FORMS:
+            menu.addAction(form, partial(self._copy, form))
         self.copy = menu_button("Copy", "Copy every table that is unfolded", menu, role="")
         self.corner.insertWidget(self.corner.count() - 1, self.copy)
         self.setMinimumWidth(340)
@@ -64,8 +64,7 @@ class Reading(Pane):
         self._store.tab = name
         self._store.refresh()
 
-    def _copy(self, form: Callable[[Iterable[Sheet]], str]) -> None:
+    def _copy(self, form: str) -> None:
         views = [view for view in self.findChildren(SheetView) if view.isVisible()]
         views.sort(key=lambda view: view.mapTo(self, view.rect().topLeft()).y())
-        QApplication.clipboard().setText(form(sheet for view in views for sheet in view.sheets))
-        self._store.hinted.emit("Copied.")
+        copy_sheets(self._store, form, [sheet for view in views for sheet in view.sheets])

@@ -1,10 +1,10 @@
 """Sheets of numbers, side by side where there is room, to read, click and copy."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer
 from PySide6.QtGui import (
     QContextMenuEvent,
     QKeyEvent,
@@ -16,6 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
 
+from engine.files.exports.web_page import as_html
 from engine.messages import InputError
 from engine.scheduler import Pending
 from engine.sheets import Sheet, as_latex, as_text
@@ -25,7 +26,18 @@ from gui.panels.sheet_layout import SheetLayout
 from gui.store import Store
 
 MARGIN, GAP = 10, 26
-FORMS = {"Copy for a spreadsheet": as_text, "Copy as LaTeX": as_latex}
+FOR_WORD = "Copy for Word"
+FORMS = {"Copy for a spreadsheet": as_text, "Copy as LaTeX": as_latex, FOR_WORD: as_text}
+
+
+def copy_sheets(store: Store, form: str, sheets: Sequence[Sheet]) -> None:
+    """In one of `FORMS`. For Word, HTML goes beside the text, and pastes as tables."""
+    content = QMimeData()
+    content.setText(FORMS[form](sheets))
+    if form == FOR_WORD:
+        content.setHtml(as_html(sheets))
+    QApplication.clipboard().setMimeData(content)
+    store.hinted.emit("Copied.")
 
 
 class SheetView(QAbstractScrollArea):
@@ -139,19 +151,20 @@ class SheetView(QAbstractScrollArea):
             except (Pending, InputError) as problem:
                 self._store.refuse(problem)
 
-    def copy(self, form: Callable[[Iterable[Sheet]], str], only: Sheet | None = None) -> None:
-        QApplication.clipboard().setText(form([only] if only else self.sheets))
-        self._store.hinted.emit("Copied.")
+    def copy(self, form: str, only: Sheet | None = None) -> None:
+        copy_sheets(self._store, form, [only] if only else self.sheets)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         placed, menu = self._under(event.pos()), QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for text, form in FORMS.items():
-            menu.addAction(text, partial(self.copy, form, placed.sheet if placed else None))
+        for form in FORMS:
+            menu.addAction(form, partial(self.copy, form, placed.sheet if placed else None))
+        if placed and len(self.sheets) > 1:
+            menu.addAction("Copy the whole section for Word", partial(self.copy, FOR_WORD, None))
         menu.popup(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            self.copy(as_text)
+            self.copy(FOR_WORD)
         else:
             super().keyPressEvent(event)

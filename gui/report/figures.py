@@ -17,7 +17,6 @@ from gui.plot.bars import Bars
 from gui.plot.chart import ChartPlot
 from gui.plot.criteria import Criteria
 from gui.plot.figure import Figure, Maker
-from gui.plot.roc import RocPlot
 from gui.plot.state import PlotState
 from gui.plot.subject import key_of
 from gui.plot.views import view_of
@@ -25,7 +24,6 @@ from gui.plot.views import view_of
 FINEST = 600  # Dots per inch.
 CHART = 13.0, 8.0  # Centimetres.
 PANEL_PLOTS: dict[str, tuple[Maker, tuple[float, float]]] = {
-    "ROC curve": (RocPlot, (9.5, 8.5)),
     "Model choice": (Criteria, CHART),
     "Evidence": (Bars, USUAL),
 }

@@ -9,6 +9,7 @@ from typing import Literal
 from ... import progress
 from ...charts import Chart
 from ...messages import InputError, quoted
+from ...project import edits
 from ...project.explanation import Explanation
 from ...project.page import Project
 from ...project.results import Results
@@ -17,7 +18,7 @@ from ...project.sections import RESULTS
 from ...project.sections.section import Block, Obstacle, Picture
 from ...project.view import ViewName
 from ...scheduler import Scheduler
-from ...sheets import Sheet, for_print
+from ...sheets import Cell, Sheet, for_print
 from .document import Document, Heading, Illustration, Paragraph, Part
 
 REPORTS = {".docx": "Word document", ".html": "Web page", ".pdf": "PDF document"}
@@ -30,7 +31,7 @@ _FOR_THE_WINDOW = re.compile(r"(^|(?<=[.;] ))(Click|Drag) (an?|any|the|on|one) [
 class PanelPlot:
     """A plot that the window has beside a section's sheets."""
 
-    name: Literal["ROC curve", "Model choice", "Evidence"]
+    name: Literal["Model choice", "Evidence"]
     title: str
     caption: str
 
@@ -71,7 +72,7 @@ def require_report_suffix(path: Path) -> None:
 
 def outline_of(project: Project, scheduler: Scheduler) -> Outline:
     """Of the open page. The scheduler must be one that waits."""
-    results = Results(project.page, scheduler)
+    results = Results(edits.with_view(project.page, box=None), scheduler)
     results.require_model()
     about = Explanation(Scene(results), project=project)
     sections = [section for section in RESULTS if section.applies(about)]
@@ -81,10 +82,12 @@ def outline_of(project: Project, scheduler: Scheduler) -> Outline:
             progress.report(0)
             body = [part for block in section.blocks(about) for part in _parts(block)]
         reading = [Paragraph(line, is_aside=True)] if (line := _on_paper(section.reading)) else []
-        bodies.append([Heading(section.title), *reading, *body, *_plots(section.title, about)])
+        bodies.append([Heading(section.title), *reading, *body, *_plots(section.title)])
     canvas = _canvas(about)
-    if not any(isinstance(p, Picture) and p.view == canvas.view for body in bodies for p in body):
-        bodies.insert(int(len(bodies) > 1), [Heading("The model"), canvas])
+    is_there = any(isinstance(p, Picture) and p.view == canvas.view for b in bodies for p in b)
+    model: list[Part | Drawing] = [Heading("The model"), *_parameters(about)]
+    model += [] if is_there else [canvas]
+    bodies.insert(int(len(bodies) > 1 and sections[0].is_open), model)  # After the answer.
     return Outline(project.page.name, tuple(part for body in bodies for part in body), results)
 
 
@@ -110,17 +113,29 @@ def _parts(block: Block) -> Iterator[Part | Drawing]:
         yield replace(block, caption=" ".join(lines))
 
 
-def _plots(section: str, about: Explanation) -> Iterator[PanelPlot]:
-    page, model = about.page, about.model
-    is_pair = page.table is not None and model.kind.classifies and len(model.names) == 2
-    if section == "Scores" and is_pair and page.settings.label is not None:
-        positive = quoted(model.names[page.settings.decision.order(model.names)[1]])
-        caption = f"{about.assessment.method_title}, with {positive} as the positive class."
-        yield PanelPlot("ROC curve", "ROC curve", caption)
+def _plots(section: str) -> Iterator[PanelPlot]:
     if section == "BIC":
         yield PanelPlot("Model choice", "BIC by the number of components", "Lower is better.")
     if section == "Evidence":
         yield PanelPlot("Evidence", "The probability of each answer, by class", "")
+
+
+def _parameters(about: Explanation) -> Iterator[Sheet]:
+    """The window has them in its cards. The sections describe only a fit to a table's classes."""
+    model, page = about.model, about.page
+    if not model.numeric or (
+        page.table is not None and not (about.results.is_edited or model.kind.has_one_class)
+    ):
+        return
+    names, gaussians = model.component_names, model.gaussians
+    weights: list[list[Cell]] = [["Weight π", *gaussians.priors.tolist()]] * (len(names) > 1)
+    for title, values in (
+        ("means", gaussians.means),
+        ("standard deviations", gaussians.deviations),
+    ):
+        rows = [[f.title, *row] for f, row in zip(model.numeric, values.T.tolist(), strict=True)]
+        yield Sheet(f"The model's {title}", ["Column", *names], [*weights, *rows])
+        weights = []
 
 
 def _canvas(about: Explanation) -> Picture:

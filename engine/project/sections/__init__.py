@@ -21,6 +21,7 @@ from .assumptions import ASSUMPTIONS
 from .bootstrap import INTERVALS, likelihood_ratio
 from .calibration import CALIBRATION
 from .discriminant import CLASSES, FUNCTIONS
+from .methods import METHODS
 from .section import Section
 
 SheetWriter = Callable[[Explanation], Iterable[Sheet]]
@@ -97,6 +98,7 @@ RESULTS = (
     Section("Evidence", "", (), _has_bars_off_the_canvas, is_open=True),
     Section("Boundary", "Where the predicted class changes.", BOUNDARY, _has_boundary),
     INTERVALS,
+    METHODS,
 )
 
 
