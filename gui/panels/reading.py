@@ -49,7 +49,8 @@ class Reading(Pane):
             return
         wanted, is_new = store.tab, self._opened != store.opened
         if is_new:
-            wanted = page.view.tab or ("EM" if page.stepping else "Results")
+            usual = "Working" if page.settings.kind.has_one_class else "Results"
+            wanted = page.view.tab or ("EM" if page.stepping else usual)
         elif page.stepping and not self._was_stepping and wanted == "Results":
             wanted = "EM"
         self._opened, self._was_stepping = store.opened, page.stepping is not None
