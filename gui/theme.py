@@ -103,6 +103,7 @@ class Theme:
     dark: bool = False
     scale: float = 1.0  # Of type and lines on the canvas.
     grey: bool = False  # For print: shades and dashes in place of hues.
+    singled_out: str | None = None  # The name of a class. All others are pale.
 
     @property
     def is_large(self) -> bool:
@@ -135,13 +136,23 @@ class Theme:
     @property
     def warning(self) -> QColor:
         if self.grey:
-            return self.colour(Style("", 1))
+            return self._own_colour(Style("", 1))
         return QColor("#ff8a80" if self.dark else "#b3261e")
 
     def _either(self, dark: str, light: str, grey: str) -> QColor:
         return QColor(grey if self.grey else dark if self.dark else light)
 
+    def pale(self, colour: QColor, strength: float = 0.25) -> QColor:
+        """Mixed with the paper, and opaque, so that a heap of pale marks is no darker than one."""
+        parts = [(c.red(), c.green(), c.blue()) for c in (colour, self.paper)]
+        red, green, blue = (round(b + strength * (a - b)) for a, b in zip(*parts, strict=True))
+        return QColor(red, green, blue)
+
     def colour(self, style: Style) -> QColor:
+        own = self._own_colour(style)
+        return own if self.singled_out in (None, style.name) else self.pale(own)
+
+    def _own_colour(self, style: Style) -> QColor:
         if self.grey:
             return QColor.fromRgb(list(_GREY_DASHES)[style.slot % len(_GREY_DASHES)])
         return QColor(style.colour or _CLASS_COLOURS[style.slot % len(_CLASS_COLOURS)][self.dark])
