@@ -213,10 +213,12 @@ class Commands:
             toggle = self._editing("Show or hide a layer", partial(edits.toggle_layer, layer=layer))
             yield Command(layer, "View/Layers", title, toggle, "", partial(self._has_layer, layer),
                           partial(_shows, layer))
-        yield Command("fit view", "View", "Fit to view", partial(self._zoom, None), "Ctrl+0")
-        yield Command("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), StandardKey.ZoomIn)
+        yield Command("fit view", "View", "Fit to view", partial(self._zoom, None), "Ctrl+0",
+                      self._can_zoom)
+        yield Command("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), StandardKey.ZoomIn,
+                      self._can_zoom)
         yield Command("zoom out", "View", "Zoom out", partial(self._zoom, 1.25),
-                      StandardKey.ZoomOut)
+                      StandardKey.ZoomOut, self._can_zoom)
         for scheme, title in SCHEMES.items():
             yield Command(scheme, "View/Theme", title, partial(look.choose, scheme),
                           checked=partial(self._has_scheme, scheme))
@@ -275,8 +277,11 @@ class Commands:
         self.store.retry_cancelled()
         self.store.edit("Fit", edits.fit)
 
+    def _can_zoom(self, _: Page) -> bool:
+        return self.store.view in ("Plane", "Profile")
+
     def _zoom(self, factor: float | None) -> None:
-        if plot := self.canvas.plot:
+        if plot := self.canvas.zoomable:
             plot.zoom(factor) if factor else plot.fit_view()
 
     def _gallery(self, as_page: bool = False) -> None:

@@ -21,6 +21,7 @@ from gui.panels.plane_view import PlaneView
 from gui.panels.rows import RowsTab
 from gui.player import Player
 from gui.plot.data_plot import DataPlot
+from gui.plot.profile import Profile
 from gui.store import Store
 
 PRESENTING_KEYS = (
@@ -66,6 +67,11 @@ class Canvas(Pane):
         """The plot that pans and zooms, if it is showing."""
         return self.plane.plot if self._store.view == "Plane" else None
 
+    @property
+    def zoomable(self) -> DataPlot | Profile | None:
+        view = self.stack.currentWidget()
+        return view.plot if isinstance(view, profile_view.ProfileView) else self.plot
+
     def as_shown(self, page: Page) -> Page:
         """The page, set to open as it looks now."""
         store, plot = self._store, self.plane.plot
@@ -95,4 +101,4 @@ class Canvas(Pane):
         self.transport.setVisible(page.runs_em and store.view != "Rows")
         self._layers.setVisible(store.view in ("Plane", "Pairs"))
         self._fit_view.setIcon(store.theme.icon("fit view"))
-        self._fit_button.setVisible(self.plot is not None)
+        self._fit_button.setVisible(self.zoomable is not None)

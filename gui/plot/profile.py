@@ -204,6 +204,11 @@ class Profile(Plot):
                 round((old.scrolled + down) * self.marks.strips.height / old.height - down)
             )
 
+    def fit_view(self) -> None:
+        """Bring every column into sight."""
+        self._stretch = 0.0
+        self._scrolled()
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self._pressed is not None:
             return

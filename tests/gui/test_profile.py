@@ -174,3 +174,14 @@ def test_a_figure_of_too_many_columns_shows_those_in_sight(user):
     with closing(Figure(Profile, plot.state, seen=[plot])) as figure:
         assert names(figure.plots[0]) == [f"c{index}" for index in plot.marks.strips.visible]
         assert figure.plots[0].titles[0].endswith("to 200 of 200")
+
+
+def test_the_zoom_commands_reach_the_profile(user):
+    plot = opened(user, wide_page(60, 3)).plot
+    usual = plot.marks.strips.height
+    user.command("zoom in")
+    assert plot.marks.strips.height == pytest.approx(usual / 0.8)
+    user.command("fit view")
+    assert plot.marks.strips.visible == range(60)
+    user.tab("Rows")
+    assert not user.window.menus.actions["zoom in"].isEnabled()
