@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import lru_cache, partial
+from html import escape
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QColorDialog, QFrame, QGridLayout, QToolButton
+from PySide6.QtWidgets import QColorDialog, QFrame, QGridLayout, QSizePolicy, QToolButton
 
-from engine.analysis.projection import correlation
+from engine.analysis.projection import Projection, correlation
 from engine.models.locks import Parameter
 from engine.models.model import Model
 from engine.project import classes, clusters, edits
@@ -16,6 +17,7 @@ from engine.project.scene import ProjectedModel
 from engine.project.view import Style
 from gui.controls import Field, NumberField
 from gui.layout import button, column, holding, label, row
+from gui.panels.sentence import Sentence
 from gui.plot import paint
 from gui.store import Store
 from gui.theme import Theme
@@ -81,6 +83,7 @@ class Card(QFrame):
             for a in axes
             for b in axes
         }
+        self.headings = [Sentence("", "muted") for _ in range(dimension + 1)] if dimension else []
         self._arrange(dimension)
 
     def _lock_button(self, part: Parameter) -> QToolButton:
@@ -111,13 +114,30 @@ class Card(QFrame):
             title = "" if a else "Covariance Σ" if dimension == 2 else "Variance σ²"
             entries = [self.covariances[a, b] for b in range(dimension)]
             lines.append((title, entries, None if a else self.locks["covariances"]))
-        for line, (title, fields, lock) in enumerate(lines, 1):
+        for place, words in enumerate(self.headings):
+            if place:  # The fields set the widths, whatever a column is called.
+                words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            words.hide()
+            grid.addWidget(words, 1, place)
+        for line, (title, fields, lock) in enumerate(lines, 2):
             grid.addWidget(label(title), line, 0)
             for place, field in enumerate(fields, 1):
                 grid.addWidget(field, line, place)
             if lock:
                 grid.addWidget(lock, line, 3)
         self.locks = {part: lock for part, lock in self.locks.items() if lock.parent()}
+
+    def name_coordinates(self, projection: Projection | None) -> None:
+        """Head each column of fields with its axis, or with None leave them bare."""
+        titles = short = ("", *projection.titles) if projection else ()
+        if projection and projection.is_oblique:
+            kinds, axes = zip(*(title.split(" ", 1) for title in projection.titles), strict=True)
+            short = kinds[0], *(axis.partition(" (")[0] for axis in axes)
+        for heading, words, title in zip(self.headings, short, titles, strict=False):
+            heading.setText(" ".join(words.split()))
+            heading.setToolTip(title and f"<p>{escape(title)}</p>")
+        for heading in self.headings:
+            heading.setVisible(projection is not None)
 
     def show_component(self, model: Model, drawn: ProjectedModel | None, index: int) -> None:
         self._index, self._class = index, int(model.classes[index])

@@ -32,10 +32,9 @@ class Parameters(SidePanel):
         # A fixed size: otherwise each new figure would lay the whole panel out again.
         self.figures.setFixedSize(320, 2 * self.fontMetrics().lineSpacing() + 2)
         self.priors = bound(store, PriorsBar)
-        self.columns = label(role="muted", wrap=True)
         self._add = action_button(actions["add class"])
         self._cards = column(spacing=2)
-        self._body = holding(column(self.priors, self.columns, self._cards, row(self._add, None)))
+        self._body = holding(column(self.priors, self._cards, row(self._add, None)))
         content = column(self.figures, self._body, None, spacing=2)
         content.setContentsMargins(8, 0, 8, 8)
         self.fill(content)
@@ -60,9 +59,9 @@ class Parameters(SidePanel):
             if not store.in_gesture or is_worth_refreshing(store, card):
                 card.show_component(model, drawn, int(component))
         if not store.in_gesture:
-            titles = store.scene.projection.titles if drawn and not store.page.is_drawn else ()
-            self.columns.setText(" · ".join(titles))
-            self.columns.setVisible(bool(titles))
+            axes = store.scene.projection if drawn and not store.page.is_drawn else None
+            for place, card in enumerate(self.cards):  # Once, unless cards are opened one by one.
+                card.name_coordinates(axes if card.fold or not place else None)
             self.priors.setVisible(len(model.outcomes) > 1)
             self._add.setVisible(classes.are_free(store.page, model))
 
