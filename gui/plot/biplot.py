@@ -1,7 +1,8 @@
 """Arrows that say which columns lie behind discriminant or principal axes."""
 
 import numpy as np
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from engine.stats.arrays import Floats, spread_out
 from gui.plot import paint
@@ -14,7 +15,15 @@ from gui.theme import faded
 MOST_ARROWS = 6
 REACH = 0.42  # Of the longest arrow, as a share of the plot's shorter side.
 HEAD = 8.0  # Pixels.
-LABEL_GAPS = (4, 20, 45, 75)  # From the tip, in pixels. A label that is far off gets a leader.
+LABEL_GAPS = (
+    4,
+    20,
+    40,
+    65,
+    95,
+    130,
+)  # From the tip, in pixels. A label that is far off gets a leader.
+WIDEST_NAME = 100  # Pixels.
 MOST_AVOIDED = 500  # Rows.
 
 
@@ -50,19 +59,19 @@ class Biplot:
 
     def write_names(self, painter: QPainter, labels: Labels, handles: Floats) -> None:
         """Each beside its tip, or farther off if it would hide rows or `handles`."""
-        if not self.tips:
-            return
         state, unit = self._state, self._state.theme.scale
         if points := state.results.available(lambda: state.scene.points):
             rows = spread_out(len(points.classes), MOST_AVOIDED)
             labels.avoid(self._frame.pixels(points.at[:, rows].T))
         labels.avoid(handles, 10)
         painter.setFont(state.theme.font(0.9))
+        metrics = QFontMetricsF(painter.font())
         for title, tip in self.tips:
             places, anchors = around(tip, [gap * unit for gap in LABEL_GAPS])
             outward = (tip - self._origin) / max(float(np.hypot(*tip - self._origin)), 1)
             order = np.argsort(np.hypot(*(places - tip - 3 * outward).T))
-            name = title, faded(state.theme.ink, 0.85)
+            cut = metrics.elidedText(title, Qt.TextElideMode.ElideMiddle, WIDEST_NAME * unit)
+            name = cut, faded(state.theme.ink, 0.85)
             if box := labels.write(painter, [name], places[order], anchors[order]):
                 foot = tip.clip([box.left(), box.top()], [box.right(), box.bottom()])
                 if np.hypot(*foot - tip) > HEAD * unit:

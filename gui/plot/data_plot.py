@@ -2,29 +2,31 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from engine.analysis.projection import Projection
 from engine.models.model import Model
 from engine.project.page import Page
 from engine.project.scene import NO_ROWS, ProjectedModel
-from engine.project.view import NOISE_STYLE, Layer
+from engine.project.view import NOISE_STYLE, Layer, Style
 from engine.scheduler import attempt
 from engine.stats.arrays import Floats
 from gui.plot.frame import Drag, Frame, Grip, snapped
 from gui.plot.grid import Grid
 from gui.plot.grips import ComponentGrips
-from gui.plot.handles import MeanHandle, draw_handle, draw_small_mean
+from gui.plot.handles import MeanHandle, draw_handle, draw_marked_mean
 from gui.plot.items import LegendEntry
 from gui.plot.labels import Labels
 from gui.plot.legend_strip import LegendStrip
 from gui.plot.plot import Plot
 from gui.plot.readout import coordinates
 from gui.plot.state import PlotState
-from gui.theme import faded
+from gui.theme import Theme, faded
 
 MOST_KEYS_ABOVE, MOST_KEYS_IN_CORNER = 40, 12  # Of classes, in a legend.
 MOST_LARGE_MEANS = 8  # More would hide the rows.
@@ -34,12 +36,16 @@ class DataPlot(Plot):
     """A plot in the data's own coordinates, with a handle at each mean and a probe."""
 
     dimension = 2
+    choices = ("singled_out",)
 
     def __init__(self, state: PlotState, name: str) -> None:
         self.draggable: ProjectedModel | None = None
         self.displayed: ProjectedModel | None = None
         self.probe: Floats | None = None  # (coordinates,)
         self.selected: Floats | None = None  # (coordinates, rows)
+        self.singled_out: str | None = None  # The class whose name in the legend was clicked.
+        self._singled_in = state.opened
+        self._keyed: tuple[str, ...] = ()  # The classes that the legend lists.
         self._means: list[MeanHandle] = []
         self._subject: tuple[Hashable, ...] = (None,)
         self._content: tuple[object, int] | None = None
@@ -48,6 +54,50 @@ class DataPlot(Plot):
         super().__init__(state, name)
         self.grid, self.labels = Grid(self.plotItem), Labels(self.frame, self.theme)
         self.strip = LegendStrip(self.plotItem, state.is_figure)
+
+    @property
+    def theme(self) -> Theme:
+        theme = self.state.theme
+        return theme if self.singled_out is None else replace(theme, singled_out=self.singled_out)
+
+    def singled_out_of(self, drawn: ProjectedModel | None) -> list[int]:
+        """The components of that class."""
+        styles = drawn.styles if drawn and self.singled_out is not None else ()
+        return [index for index, style in enumerate(styles) if style.name == self.singled_out]
+
+    def key_grips(self) -> list[Grip]:
+        """The names of the classes above the axes."""
+        if self.dimension == 1 or len(self._keyed) < 2:
+            return []
+        corner, grips = self.strip.scenePos() - self.box.scenePos(), []
+        for index, name in enumerate(self._keyed[: len(self.strip.placed)]):
+            at = np.array((self.strip.box_of(index).center() + corner).toTuple())
+            hint = f"Click to single out {name}, and again to show all alike."
+            click, hand = partial(self._single_out, name), Qt.CursorShape.PointingHandCursor
+            grips.append(Grip(("class", name), at, hint, click=click, cursor=hand))
+        return grips
+
+    def _single_out(self, name: str, _: Drag) -> None:
+        self.singled_out = None if name == self.singled_out else name
+        self._singled_in = self.state.opened
+        self.refresh()
+
+    def _find(self, pixel: Floats) -> Grip | None:
+        if pixel[1] >= 0:
+            return super()._find(pixel)
+        at = QPointF(*pixel.tolist()) + self.box.scenePos() - self.strip.scenePos()
+        grips = enumerate(self.key_grips())
+        return next((grip for index, grip in grips if self.strip.box_of(index).contains(at)), None)
+
+    def _keyboard_grips(self) -> list[Grip]:
+        return super()._keyboard_grips() + self.key_grips()
+
+    def redraw(self) -> None:
+        super().redraw()
+        if self._keyed and not self.state.is_figure:
+            places = {("class", name): index for index, name in enumerate(self._keyed)}
+            keys: tuple[Any, Any] = self.lit, ("class", self.singled_out)
+            self.strip.light(*map(places.get, keys))
 
     @property
     def has_shown_page(self) -> bool:
@@ -92,7 +142,17 @@ class DataPlot(Plot):
         state, page = self.state, self.state.page
         remarks = [LegendEntry(words, faded(self.theme.paper, 0)) for words in self.remarks()]
         subject = state.opened, page.view.hidden, page.settings.kind
-        self.strip.list_entries(entries + remarks, self.theme, subject, state.in_gesture)
+        if not state.in_gesture:
+            listed = self._class_styles()[:MOST_KEYS_ABOVE] if entries else ()
+            self._keyed = tuple(style.name for style in listed)
+        if len(self._keyed) > MOST_LARGE_MEANS and self.dimension == 2 and not state.is_figure:
+            remarks.append(LegendEntry("Click a name to single it out", faded(self.theme.paper, 0)))
+        self.strip.list_entries(entries + remarks, state.theme, subject, state.in_gesture)
+        is_gone = self.singled_out not in self._keyed and not self.problem
+        is_stale = is_gone or self._singled_in != state.opened
+        if self.singled_out is not None and is_stale and not state.is_figure:
+            self.singled_out = None
+            self.refresh()
 
     def read_scene(self) -> bool:
         """Find the models, and say whether the page is one for this kind of plot."""
@@ -190,15 +250,18 @@ class DataPlot(Plot):
 
     def draw_means(self, painter: QPainter, frame: Frame) -> None:
         styles = self.draggable.styles if self.draggable else ()
-        for index, (handle, style) in enumerate(zip(self._means, styles, strict=False)):
+        theme, singled = self.theme, self.singled_out_of(self.draggable)
+        for index in sorted(range(min(len(styles), len(self._means))), key=singled.__contains__):
+            handle, style = self._means[index], styles[index]
             at, lit = (
                 frame.at(handle.x(), handle.y()),
                 self.lit in (("mean", index), ("inside", index)),
             )
-            if lit or len(styles) <= MOST_LARGE_MEANS:
-                draw_handle(painter, at, self.theme.colour(style), self.theme, lit, large=True)
+            is_large = lit or len(styles) <= MOST_LARGE_MEANS or index in singled
+            if is_large and not self.state.is_figure:
+                draw_handle(painter, at, theme.colour(style), theme, lit, large=True)
             else:
-                draw_small_mean(painter, at, style, self.theme)
+                draw_marked_mean(painter, at, style, theme, 7.5 if is_large else 5)
 
     def grips_of(self, drawn: ProjectedModel) -> ComponentGrips:
         def latest() -> Model | None:
@@ -246,12 +309,16 @@ class DataPlot(Plot):
             at = snapped(place, frame.round_step(1)[:size] / 2)
             self.propose("Move the probe", replace(state.page, probe=tuple(at.tolist())))
 
-    def class_keys(self) -> list[LegendEntry]:
-        state, theme = self.state, self.theme
+    def _class_styles(self) -> tuple[Style, ...]:
+        state = self.state
         of_rows = state.results.available(lambda: state.scene.point_styles) or ()
         styles = self.draggable.outcome_styles if self.draggable else of_rows
         if NOISE_STYLE in of_rows and NOISE_STYLE not in styles:
             styles += (NOISE_STYLE,)
+        return styles
+
+    def class_keys(self) -> list[LegendEntry]:
+        styles, theme = self._class_styles(), self.theme
         most = MOST_KEYS_ABOVE if self.legend_place == "auto" else MOST_KEYS_IN_CORNER
         keys = [LegendEntry(s.name, theme.colour(s), s.slot) for s in styles[:most]]
         if len(styles) > len(keys):

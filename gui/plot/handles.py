@@ -28,11 +28,14 @@ def draw_handle(
         paint.segments(painter, at - arms, at + arms, paint.pen(theme.paper, 1.8 * unit))
 
 
-def draw_small_mean(painter: QPainter, at: Floats, style: Style, theme: Theme) -> None:
-    """Among many classes colours repeat, so a mean takes its class's marker."""
-    painter.setPen(paint.pen(theme.ink, theme.scale))
+def draw_marked_mean(
+    painter: QPainter, at: Floats, style: Style, theme: Theme, radius: float
+) -> None:
+    """In print, and among so many classes that colours repeat, a mean takes its class's marker."""
+    is_pale = theme.singled_out not in (None, style.name)
+    painter.setPen(paint.pen(theme.pale(theme.ink) if is_pale else theme.ink, theme.scale))
     painter.setBrush(theme.colour(style))
-    painter.drawPath(paint.marker(style.slot, 5 * theme.scale).translated(*at.tolist()))
+    painter.drawPath(paint.marker(style.slot, radius * theme.scale).translated(*at.tolist()))
 
 
 class MeanHandle(QGraphicsObject):

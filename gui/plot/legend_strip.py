@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsWidget, QSizePolicy
 from gui.plot import paint
 from gui.plot.items import SAMPLE, LegendEntry, keep_picture
 from gui.plot.keys import draw_ramp
-from gui.theme import Theme
+from gui.theme import Theme, faded
 
 ROW, GAP, INSET = 15, 11, 8  # Pixels.
 LONG_LIST = 20  # With more entries, long names are cut shorter.
@@ -24,6 +24,7 @@ class LegendStrip(QGraphicsWidget):
     def __init__(self, plot: pg.PlotItem, is_figure: bool) -> None:
         super().__init__(plot)
         self.placed: list[tuple[LegendEntry, str, QPointF]] = []  # With its title as shown.
+        self._lit: tuple[int | None, int | None] = None, None
         self._type_size = 1.0 if is_figure else 0.92
         self._listed: object = None
         self._subject: object = None
@@ -49,6 +50,18 @@ class LegendStrip(QGraphicsWidget):
             self._make_rows(max(rows, self._rows) if subject == self._subject else rows)
             self._subject = subject
         self.update()
+
+    def box_of(self, index: int) -> QRectF:
+        """Around an entry's sample and title."""
+        (entry, title, start), unit = self.placed[index], self._theme.scale
+        metrics = QFontMetricsF(self._theme.font(self._type_size))
+        width = _indent(entry, self._theme) * unit + metrics.horizontalAdvance(title)
+        return QRectF(start.x() - 4, start.y() - ROW * unit / 2, width + 8, ROW * unit)
+
+    def light(self, pointed_at: int | None, chosen: int | None) -> None:
+        if (pointed_at, chosen) != self._lit:
+            self._lit = pointed_at, chosen
+            self.update()
 
     def _make_rows(self, rows: int) -> None:
         self._rows, height = rows, round((rows * ROW + 4 * bool(rows)) * self._theme.scale)
@@ -78,6 +91,9 @@ class LegendStrip(QGraphicsWidget):
         painter.setClipRect(self.rect())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(theme.font(self._type_size))
+        for index, strength in zip(self._lit, (0.1, 0.2), strict=True):
+            if index is not None and index < len(self.placed):
+                painter.fillRect(self.box_of(index), faded(theme.accent, strength))
         for entry, title, start in self.placed:
             painter.save()
             painter.translate(start)

@@ -59,8 +59,13 @@ class Pairs(DataPlot):
             self.hideAxis(side)
         self._lasso = _CellLasso(self)
 
+    @property
+    def _themed(self) -> PlotState:
+        """The state, with the classes that are not singled out made pale."""
+        return self.state if self.singled_out is None else replace(self.state, theme=self.theme)
+
     def prepare(self) -> None:
-        state, available, held = self.state, self.state.results.available, self.matrix
+        state, available, held = self._themed, self.state.results.available, self.matrix
         held = held if state.in_gesture else None
         scene = self._whole = PairsScene(state.results, held.features if held else ())
         earlier, self.matrix, self._shapes, self.draggable = self.matrix, held, None, None
@@ -112,7 +117,7 @@ class Pairs(DataPlot):
         return scene.caption if self.state.is_figure and scene.shown != scene.offered else ""
 
     def _prepare_rows(self, scene: PairsScene, grid: Grid) -> None:
-        state, available = self.state, self.state.results.available
+        state, available = self._themed, self.state.results.available
         are_few = state.results.size * len(grid.cells) <= MOST_MARKERS + 500
         if state.in_gesture and not (self.rows_are_moving and are_few):
             return  # Many rows take their new colours when the drag ends.
@@ -184,7 +189,8 @@ class Pairs(DataPlot):
     def _lit_components(self) -> list[int]:
         count = len(self.draggable.gaussians) if self.draggable else 0
         is_lit = isinstance(self.lit, Part) and self.lit.component < count
-        return [self.lit.component] if is_lit and isinstance(self.lit, Part) else []
+        pointed_at = [self.lit.component] if is_lit and isinstance(self.lit, Part) else []
+        return sorted({*pointed_at, *self.singled_out_of(self.draggable)})
 
     @property
     def _with_ends(self) -> Sequence[int]:
@@ -206,7 +212,7 @@ class Pairs(DataPlot):
                     *(at - handles.place.corner).tolist()
                 ):
                     draw_handle(painter, at, colours[index], small, is_lit)
-        if not (isinstance(lit, Part) and lit.cell == self.cell and self._lit_components):
+        if not (isinstance(lit, Part) and lit.cell == self.cell and lit.component < len(colours)):
             return
         at = handles.means[lit.component]
         draw_handle(
@@ -224,7 +230,7 @@ class Pairs(DataPlot):
             return []
         keys, theme = self.class_keys(), self.theme
         if self._shapes and self.is_on("ellipses"):
-            keys.append(LegendEntry(f"Ellipses hold {HELD:.0%}", theme.muted))
+            keys.append(LegendEntry(f"{HELD:.0%} ellipses", theme.muted))
         if self._rows and any(self.matrix.has_gaps):
             keys.append(LegendEntry("Band: value missing", theme.rule, 2))
         return keys + LeftOutLayer().keys(replace(self.state, scene=self._whole))
@@ -247,7 +253,10 @@ class Pairs(DataPlot):
             return None
         if self.state.tool == "lasso":  # `Lasso` takes the press.
             return Grip(cell, pixel, HINT, cursor=Qt.CursorShape.CrossCursor)
-        grip = self.handles and self.handles.grip_at(pixel, self._with_ends, self.is_on("ellipses"))
+        grip = None
+        if handles := self.handles:
+            among = self.singled_out_of(self.draggable) or range(len(handles.means))
+            grip = handles.grip_at(pixel, self._with_ends, self.is_on("ellipses"), among)
         titles = " against ".join(self.matrix.features[place].title for place in cell[::-1])
         hint = f"{titles}. Double-click or Enter opens it in the plane."
         return grip or Grip(cell, pixel, hint, cursor=Qt.CursorShape.ArrowCursor)

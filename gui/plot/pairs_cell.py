@@ -61,11 +61,15 @@ class Handles:
             grips += [self._end(index, end) for end in ends if index in components]
         return grips
 
-    def grip_at(self, pixel: Floats, components: Sequence[int], shapes: bool) -> Grip | None:
-        point = nearest(self.grips(components, all_ends=True), pixel)
-        return point or (self._shape_at(pixel) if shapes else None)
+    def grip_at(
+        self, pixel: Floats, components: Sequence[int], shapes: bool, among: Sequence[int]
+    ) -> Grip | None:
+        """Only the components in `among` can be grabbed."""
+        grips = self.grips(components, all_ends=True)
+        points = [g for g in grips if isinstance(g.key, Part) and g.key.component in among]
+        return nearest(points, pixel) or (self._shape_at(pixel, among) if shapes else None)
 
-    def _shape_at(self, pixel: Floats) -> Grip | None:
+    def _shape_at(self, pixel: Floats, among: Sequence[int]) -> Grip | None:
         raise NotImplementedError
 
     def _end(self, index: int, end: int) -> Grip:
@@ -86,10 +90,10 @@ class CurveHandles(Handles):
         shoulders = means + self._own.deviations * [1, -1]
         self.ends = place.corner + frame.at(shoulders, peaks[:, None] * np.exp(-0.5))
 
-    def _shape_at(self, pixel: Floats) -> Grip | None:
+    def _shape_at(self, pixel: Floats, among: Sequence[int]) -> Grip | None:
         x, y = self.place.frame.data(pixel - self.place.corner)
         heights = self._peaks * np.exp(-self._own.distances(np.array([[x]]))[:, 0] / 2)
-        above = np.flatnonzero(heights >= y)
+        above = np.intersect1d(np.flatnonzero(heights >= y), among)
         return (
             self._move(int(above[heights[above].argmin()]), pixel, "inside") if len(above) else None
         )
@@ -108,8 +112,8 @@ class EllipseHandles(Handles):
         self.means = place.corner + np.array([ellipse.centre for ellipse in self.ellipses])
         self.ends = place.corner + np.array([ellipse.ends for ellipse in self.ellipses])
 
-    def _shape_at(self, pixel: Floats) -> Grip | None:
-        corner, shapes = self.place.corner, list(enumerate(self.ellipses))
+    def _shape_at(self, pixel: Floats, among: Sequence[int]) -> Grip | None:
+        corner, shapes = self.place.corner, [(index, self.ellipses[index]) for index in among]
         index, ellipse = min(shapes, key=lambda shape: shape[1].gap(pixel - corner))
         is_inside = ellipse.reach(pixel - corner) < 1
         if ellipse.gap(pixel - corner) <= OUTLINE_REACH * (0.5 if is_inside else 1.5):

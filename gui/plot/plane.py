@@ -17,7 +17,7 @@ from gui.plot.band import BandLayer
 from gui.plot.biplot import Biplot
 from gui.plot.data_plot import DataPlot
 from gui.plot.ellipse import HELD, Ellipse, ellipses_of
-from gui.plot.frame import Frame, Grip, nearest
+from gui.plot.frame import REACH, Frame, Grip, nearest
 from gui.plot.handles import draw_handle
 from gui.plot.items import LegendEntry
 from gui.plot.labels import Labels, around
@@ -25,6 +25,7 @@ from gui.plot.lasso import Lasso
 from gui.plot.left_out import LeftOutLayer
 from gui.plot.paint import DASHED, DOTTED, PIE, RING, pen
 from gui.plot.points import MARGIN, PointLayer
+from gui.plot.readout import draw_readout
 from gui.plot.scales import has_equal_scales
 from gui.plot.state import PlotState
 from gui.plot.tools import Stroke
@@ -34,6 +35,7 @@ from gui.theme import faded
 REACH_INSIDE, REACH_OUTSIDE = 7.0, 17.0
 CONTOURS = (0.99, 0.9, 0.75, 0.5, 0.25, 0.1)
 FEW_CLASSES = 4  # With more, only the class under the pointer shows its details.
+CROWD = 8  # With more, outlines fade.
 
 
 class Plane(DataPlot):
@@ -134,7 +136,8 @@ class Plane(DataPlot):
         paint.lines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
         weight = unit if len(self.ellipses) <= FEW_CLASSES else unit / 2
         paint.lines(painter, self.true_boundary, pen(theme.muted, max(1.6 * weight, unit), DASHED))
-        paint.lines(painter, self.boundary, pen(theme.ink, 2 * weight))
+        ink = faded(theme.ink, max(self._strength, 0.35) if self.singled_out is None else 0.35)
+        paint.lines(painter, self.boundary, pen(ink, 2 * weight))
         if self._trails is not None and self.displayed:
             trails = frame.pixels(self._trails).swapaxes(0, 1)
             for trail, colour in zip(trails, self.colours(self.displayed.styles), strict=True):
@@ -146,8 +149,29 @@ class Plane(DataPlot):
             self._draw_ellipses(painter, frame)
         self.draw_means(painter, frame)
         self._draw_marks(painter, frame)
-        biplot.write_names(painter, self.labels, np.array([e.centre for e in self.ellipses]))
+        if biplot.tips:
+            has_ends = self.shows_handles and len(self.ellipses) <= FEW_CLASSES
+            handles = [[e.centre, *(e.ends if has_ends else ())] for e in self.ellipses]
+            biplot.write_names(painter, self.labels, np.array(handles))
+        self._name_lit_class(painter, frame)
         self._lasso.draw(painter)
+
+    def _name_lit_class(self, painter: QPainter, frame: Frame) -> None:
+        """Among many classes a colour no longer tells which is under the pointer."""
+        drawn, index = self.draggable, self._lit_component
+        if drawn and index is not None and self._strength < 1 and not self.readout():
+            name = " ".join(drawn.names[index].split())[:60]
+            draw_readout(painter, frame, self.ellipses[index].centre, name, self.theme)
+
+    @property
+    def _lit_component(self) -> int | None:
+        index = self.lit[1] if isinstance(self.lit, tuple) else None
+        return index if isinstance(index, int) and index < len(self.ellipses) else None
+
+    @property
+    def _strength(self) -> float:
+        """The opacity of outlines. A crowd of them would hide the rows."""
+        return min(max(CROWD / max(len(self.ellipses), 1), 0.2), 1)
 
     def _draw_others(self, painter: QPainter, frame: Frame) -> None:
         """The ellipses without handles: the fit to a drawn sample, or the truth of a kept one."""
@@ -175,8 +199,12 @@ class Plane(DataPlot):
     def _draw_ellipses(self, painter: QPainter, frame: Frame) -> None:
         theme, unit, are_few = self.theme, self.theme.scale, len(self.ellipses) <= FEW_CLASSES
         colours = self._outline_colours(self.draggable) if self.draggable else []
-        for index, (ellipse, colour) in enumerate(zip(self.ellipses, colours, strict=False)):
-            is_detailed = are_few or (isinstance(self.lit, tuple) and self.lit[1] == index)
+        in_focus = [*self.singled_out_of(self.draggable), self._lit_component]
+        for index in sorted(range(len(self.ellipses)), key=in_focus.__contains__):
+            ellipse, colour = self.ellipses[index], colours[index]
+            is_detailed = are_few or index in in_focus
+            if not is_detailed and self._strength < 1:
+                colour = faded(colour, self._strength)
             width = 3.2 if self.lit == ("outline", index) else 1.8 if is_detailed else 1
             ellipse.draw(painter, HELD, pen(colour, width * unit))
             if self._has_inner_ellipses:
@@ -247,7 +275,7 @@ class Plane(DataPlot):
         theme, keys, is_drawn = self.theme, [], self.state.page.is_drawn
         if self.ellipses and self.is_on("ellipses"):
             whose = "True " if is_drawn else "Fitted " if self._others else ""
-            held = f"50% and {HELD:.0%}" if self._has_inner_ellipses else f"{HELD:.0%}"
+            held = f"50%, {HELD:.0%}" if self._has_inner_ellipses else f"{HELD:.0%}"
             keys.append(LegendEntry(f"{whose}{held} ellipses", theme.muted))
         for _, line in self._others:
             title = "Fitted ellipses" if line == DOTTED else "True ellipses"
@@ -280,7 +308,14 @@ class Plane(DataPlot):
         if self.state.tool != "handles":
             return nearest(self.probe_grips(), pixel) or Stroke(self, pixel).grip()
         drawn, shapes = self.draggable, list(enumerate(self.ellipses))
-        point = nearest(self.grips(ends=4), pixel)
+        grips = self.grips(ends=4)
+        if singled := self.singled_out_of(drawn):  # The pale classes are out of reach.
+            shapes = [shapes[index] for index in singled]
+            grips = [g for g in grips if not isinstance(g.key, tuple) or g.key[1] in singled]
+        elif len(shapes) > CROWD:  # A mean that is seen comes before an end that is not.
+            means = self.grips(ends=0)
+            grips = means if nearest(means, pixel, REACH / 2) else grips
+        point = nearest(grips, pixel)
         if point or not (drawn and shapes and self.is_on("ellipses")):
             return point
         index, ellipse = min(shapes, key=lambda shape: shape[1].gap(pixel))

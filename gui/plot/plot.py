@@ -152,7 +152,7 @@ class Plot(BasePlot):
             return
         held, click = self._held, _drag(event, self._pressed, self._pressed)
         self._let_go()
-        if not self._moved and self.frame.rect.contains(*click.now.tolist()):
+        if not self._moved and (held or self.frame.rect.contains(*click.now.tolist())):
             with suppress(Pending, InputError):
                 (held.click if held and held.click else self.click_background)(click)
         self._light(self._find(self.pixel_of(event.position())))

@@ -16,6 +16,7 @@ from gui.theme import Theme, faded
 
 MARGIN = 18.0  # The width of the bands that hold rows with a gap, in pixels.
 MOST_ARROWS = 300
+FEW_RINGS = 60  # More are paler, or they would be all that one sees.
 
 Fill = int | tuple[int, ...]  # A colour, or those of a pie's slices.
 
@@ -86,12 +87,20 @@ class PointLayer:
         pixels = self.pixels(points.at, frame)
         visible = _is_visible(pixels, frame)
         radius = theme.scale * (4.6 if len(pixels) <= 40 else 3.1 if len(pixels) <= 600 else 2.3)
+        is_strong = np.ones(len(pixels), bool)
+        if theme.singled_out is not None:
+            names = [None, *(style.name for style in scene.point_styles)]
+            is_strong = np.array([name == theme.singled_out for name in names])[points.classes + 1]
         if (wrong := scene.wrong) is not None and wrong.any():
             # Discs under the markers, so that rings which touch become one outline.
-            self.has_rings, ringed = True, pixels[wrong & visible]
-            self._groups.append((RING, theme.ink.rgb(), radius + 3.2 * theme.scale, ringed))
+            self.has_rings, ringed = True, pixels[wrong & visible & is_strong]
+            ink = theme.pale(theme.ink, max(FEW_RINGS / max(len(ringed), FEW_RINGS), 0.3))
+            self._groups.append((RING, ink.rgb(), radius + 3.2 * theme.scale, ringed))
             self._groups.append((RING, theme.paper.rgb(), radius + 2.3 * theme.scale, ringed))
-        for slot, colour, members in _looks(points, scene, colours):
+        looks = _looks(points, scene, colours)
+        if theme.singled_out is not None:
+            looks.sort(key=lambda look: bool(is_strong[look[2]].any()))
+        for slot, colour, members in looks:
             shown = members[visible[members]]
             self.has_pies |= slot == PIE
             if (often := points.frequencies) is None:

@@ -37,8 +37,8 @@ def shading_key(
     """Two classes have one scale. With more, the shade is as deep as the likeliest is sure."""
     if len(names) == 2:
         ramp = faded(colours[0], 0.4), theme.paper, faded(colours[1], 0.4)
-        return LegendEntry(f"{prefix}P({names[1]} | x), 0 to 1", theme.ink, ramp=ramp)
-    title = f"{prefix}top posterior, ½ to 1".capitalize()
+        return LegendEntry(f"{prefix}P({names[1]} | x) 0–1", theme.ink, ramp=ramp)
+    title = f"{prefix}posterior ½–1".capitalize()
     return LegendEntry(title, theme.ink, ramp=(faded(theme.muted, 0.05), faded(theme.muted, 0.45)))
 
 

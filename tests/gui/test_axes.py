@@ -28,7 +28,11 @@ def test_a_table_opens_on_discriminant_axes_with_arrows(user):
     assert projection.titles[0] == "Discriminant axis 1 (69%)"
     plot.grab()
     tips = dict(Biplot(plot.state, plot.frame).tips)
-    assert [words for words, _ in plot.labels.written] == list(tips)
+    assert [words[:4] for words, _ in plot.labels.written] == [title[:4] for title in tips]
+    assert ["…" in words for words, _ in plot.labels.written] == [len(t) > 20 for t in tips]
+    rows = plot.frame.pixels(user.store.scene.points.at.T)
+    for _, box in plot.labels.written:
+        assert not any(box.adjusted(-4, -4, 4, 4).contains(x, y) for x, y in rows)
     assert not any(a[1].intersects(b[1]) for a, b in combinations(plot.labels.written, 2))
     assert 3 <= len(tips) <= 6
     column = pl.read_csv(DATA / "wine.csv")["flavanoids"]
@@ -85,3 +89,17 @@ def test_the_boundary_of_a_slice_is_the_one_that_the_row_faces(user):
     assert_allclose(ranked[:, -1], ranked[:, -2], atol=1e-3)
     user.choose(choice, "Marginal")
     assert user.store.scene.caption == "Marginal in 2 of 4 columns"
+
+
+def test_the_first_cards_fields_are_headed_by_their_axes(user):
+    user.open(DATA / "wine.csv")
+    first, second, _ = user.window.side.parameters.cards
+    assert [words.text() for words in first.headings] == ["Discriminant", "axis 1", "axis 2"]
+    user.choose(user.window.canvas.plane.axes, "Two columns")
+    user.choose(user.window.canvas.plane.up, "od280_od315_of_diluted_wines")
+    assert first.headings[2].text() == "od280_od315_of_diluted_wines"
+    for words, field in zip(first.headings[1:], first.means, strict=True):
+        assert words.isVisible()
+        assert (words.x(), words.width()) == (field.x(), field.width())
+    assert abs(first.means[0].width() - first.means[1].width()) <= 1
+    assert not any(words.isVisible() for words in second.headings)

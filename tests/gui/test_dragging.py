@@ -89,8 +89,10 @@ def test_tab_picks_a_handle_and_arrows_nudge_it(user):
     user.key(Qt.Key.Key_Up, SHIFT)
     assert_allclose(user.held.means[1], 2 + np.array([3, -15]) / user.plot.frame.scale)
     assert len(user.store.history.past) == 1
-    for _ in range(3):
+    for _ in range(4):
         user.key(Qt.Key.Key_Tab)
+    assert user.plot.lit == ("class", "B")  # The legend's names come last.
+    user.key(Qt.Key.Key_Tab)
     assert not user.plot.hasFocus()
 
 

@@ -248,3 +248,11 @@ def test_ellipses_over_many_rows_keep_their_dashes(user, tmp_path):
     style = FigureStyle("", legend="none", greyscale=True)
     with closing(Figure(view_of, PlotState(Scene(Results(user.page))), style)) as figure:
         assert re.search(rb'dasharray="\d', figure.svg())
+
+
+def test_a_figure_marks_a_mean_with_its_classs_marker_and_not_a_handle(user):
+    with figure_of("qda") as figure:
+        plot = figure.plots[0]
+        at = plot.box.scenePos() + QPointF(*plot.ellipses[1].centre)
+        drawn = plot.grab().toImage().pixelColor(plot.mapFromScene(at))
+        assert drawn == plot.theme.colour(plot.draggable.styles[1])  # A handle has a white cross.

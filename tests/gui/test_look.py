@@ -94,7 +94,7 @@ def test_the_legend_and_the_axes_hold_still_in_a_drag(user):
 def test_the_key_to_the_shading_runs_towards_the_class_that_it_names(user):
     user.example("ten-points")
     key = next(entry for entry, _, _ in user.plot.strip.placed if entry.ramp)
-    assert key.title == "P(1 | x), 0 to 1"
+    assert key.title == "P(1 | x) 0–1"
     at = user.at_data(7.3, 2.2)
     assert abs(user.window.grab().toImage().pixelColor(at).hue() - key.ramp[-1].hue()) < 8
     user.command("shading")
