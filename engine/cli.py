@@ -16,6 +16,7 @@ from .data.roles import Transform
 from .files.atomic import refuse_to_overwrite
 from .files.exports.formats import EXPORTS
 from .files.exports.report import REPORTS, Outline, outline_of, require_report_suffix
+from .files.exports.spreadsheets import require_room
 from .files.exports.suffixes import require_suffix
 from .files.opening import is_project
 from .files.reading import tables
@@ -129,6 +130,7 @@ def _predict(options: argparse.Namespace) -> None:
     saved = api.load(options.saved)
     table = api.read_table(options.data, _layout(options), for_model=saved)
     _say(table.notes)
+    require_room(options.output, table, saved.model)
     scored = api.predict(saved, table)
     _say(scored.notes)
     api.save_scored(saved, table, scored, options.output)
@@ -172,7 +174,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.set_defaults(run=_predict)
     predict.add_argument("saved", type=Path, metavar="MODEL")
     predict.add_argument("data", type=Path, metavar="DATA")
-    predict.add_argument("-o", "--output", required=True, type=Path, metavar="SCORED.csv")
+    predict.add_argument("-o", "--output", required=True, type=Path, metavar="SCORED.csv|.xlsx")
 
     report = commands.add_parser("report", help="write the results for a table or a project")
     add = report.add_argument

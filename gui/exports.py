@@ -51,7 +51,7 @@ class Exports:
     def scored_rows(self) -> None:
         self._store.results.require_model()
         if path := self._session.choose_target(
-            "Export the scored rows", "-scored", {".csv": "CSV"}
+            "Export the scored rows", "-scored", {".xlsx": "Excel workbook", ".csv": "CSV"}
         ):
             self._write(path, partial(outputs.export_scored, path, self._store.frozen()))
 

@@ -54,6 +54,13 @@ def score(model: Model, data: Dataset, decision: Decision = Decision()) -> Score
     )
 
 
+def discriminant_scores(model: Model, data: Dataset) -> Floats:
+    """(functions, rows). A row with a gap or a limit has none, as in SPSS."""
+    x, sides = data.cells(model.numeric)
+    x = x if sides is None else np.where(sides, np.nan, x)
+    return np.array([f.constant + np.array(f.weights) @ x for f in model.discriminants])
+
+
 def find_atypical(model: Model, data: Dataset) -> Flags:
     """Posteriors always add up to one, so they cannot show that no class fits; distances can."""
     from scipy.special import chdtri  # noqa: PLC0415 - slow to import, and not needed at start-up

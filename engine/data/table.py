@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 import polars as pl
@@ -45,7 +46,9 @@ def score_columns(names: Sequence[str]) -> tuple[str, ...]:
     """Those that Covary added, if this is a file that it scored. They give the label away."""
     if "predicted" not in names or "atypical" not in names:
         return ()
-    return tuple(names[names.index("predicted") : names.index("atypical") + 1])
+    last = names.index("atypical")
+    functions = takewhile(lambda pair: pair[1] == f"LD{pair[0]}", enumerate(names[last + 1 :], 1))
+    return (*names[names.index("predicted") : last + 1], *(name for _, name in functions))
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,6 +156,7 @@ class Table:
     notes: Notes = ()
     ids: Ints | None = None  # Ascending, and kept through edits. None counts from 0.
     declared: Declared = Declared()
+    separator: str | None = None  # Between its cells, if it was read from text.
 
     @staticmethod
     def of(name: str, cells: Mapping[str, Sequence[str | None] | pl.Series]) -> "Table":

@@ -19,6 +19,14 @@ from .kind import Kind
 from .noise import NOISE, Noise
 
 
+@dataclass(frozen=True)
+class Discriminant:
+    """A discriminant function of the fitted rows, by its raw coefficients."""
+
+    constant: float
+    weights: tuple[float, ...]  # Of the numeric columns, after their transforms.
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """Gaussian components, each belonging to a named class, beside any discrete features."""
@@ -32,6 +40,7 @@ class Model:
     owners: tuple[int, ...] | None = None  # Each component's class; None if each class has one.
     families: tuple[Family, ...] = ()  # In place of `family`, if each class has its own, as in MDA.
     noise: Noise | None = None  # With it, the components' weights add up to 1 less its prior.
+    discriminants: tuple[Discriminant, ...] = ()  # Once saved, with no rows to give them.
 
     @property
     def outcomes(self) -> tuple[str, ...]:

@@ -341,6 +341,7 @@ def with_parameters(page: Page, model: Model) -> Page:
     )
     match page.state:
         case Imported(loaded=loaded):
+            model = replace(model, discriminants=())
             return replace(page, state=Imported(model, loaded, is_edited=True))
         case Stepping():
             return replace(page, state=Stepping(model))

@@ -84,7 +84,7 @@ def test_an_output_has_the_form_that_its_name_promises(tmp_path, capsys):
     assert cli.main(["fit", iris, "--model=lda", f"-o{tmp_path / 'z.covary'}"]) == 2
     assert "would not be a real .covary file" in capsys.readouterr().err
     assert cli.main(["fit", iris, "--model=lda", f"-o{model}"]) == 0
-    assert cli.main(["predict", model, iris, f"-o{tmp_path / 'o.XLSX'}"]) == 2
+    assert cli.main(["predict", model, iris, f"-o{tmp_path / 'o.XLS'}"]) == 2
     assert cli.main(["predict", model, iris, f"-o{tmp_path / 'o.tsv'}"]) == 0
     assert {line.count("\t") for line in (tmp_path / "o.tsv").read_text().splitlines()} == {9}
     assert {path.name for path in tmp_path.iterdir()} == {"m.json", "o.tsv"}

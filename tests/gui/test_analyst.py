@@ -176,7 +176,7 @@ def test_a_test_file_and_scoring_another_table(user, tmp_path):
     user.with_file(tmp_path / "t.csv", "score")
     user.discard()
     user.with_file(tmp_path / "out.csv", "export rows")
-    with (tmp_path / "out.csv").open() as file:
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         first, _, far = csv.DictReader(file)
     assert (float(first["p_1"]), first["atypical"], far["atypical"]) == (
         pytest.approx(0.41807, abs=5e-6),

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...messages import InputError, quoted
 from ..stored.model_file import SavedModel
 from ..stored.model_writing import write_model
+from .calculator import write_calculator
 from .python_function import write_python
 from .spreadsheets import write_parameters
 
@@ -25,6 +26,7 @@ EXPORTS = (
     Export("json", ".json", "a model file", write_model),
     Export("csv", ".csv", "tidy CSV", write_parameters),
     Export("python", ".py", "a Python function", write_python),
+    Export("excel", ".xlsx", "an Excel calculator", write_calculator),
 )
 
 

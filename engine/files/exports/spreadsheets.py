@@ -1,5 +1,6 @@
-"""CSV output: scored rows and tidy parameters. No cell of it runs as a formula."""
+"""Scored rows and tidy parameters, for spreadsheets. No cell of them runs as a formula."""
 
+import codecs
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +9,10 @@ import numpy as np
 import polars as pl
 
 from ... import progress
-from ...analysis.scoring import Scored
+from ...analysis.scoring import Scored, discriminant_scores, read_for
+from ...data.dataset import Dataset
+from ...data.pairing import Pairing, matched
+from ...data.spelling import Spelling
 from ...data.table import Column, Table
 from ...models.model import Model
 from ...models.noise import NOISE
@@ -16,25 +20,76 @@ from ...sheets import inert
 from ..atomic import replacing
 from ..reading.guard import guarded
 from ..stored.model_file import SavedModel
+from .scored_workbook import require_size, write_rows
 from .suffixes import require_suffix
 
 ROWS_AT_A_TIME = 250_000
-SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+TABBED = (".tsv", ".tab")
+TEXT = (".csv", *TABBED)
+WORKBOOK = ".xlsx"
 
 
 def write_scored(path: Path, table: Table, model: Model, scored: Scored) -> None:
-    """The input columns, then `predicted`, `p_<class>` for each class, and `atypical`."""
-    added = {"predicted": pl.Series(model.outcomes).gather(scored.predicted)}
-    for name, posteriors in zip(model.outcomes, scored.posteriors, strict=True):
-        added[f"p_{name}"] = pl.Series(posteriors)
-    added["atypical"] = pl.Series(scored.atypical)
+    """The input columns, then `predicted`, `p_<class>` for each class, and `atypical`.
+
+    A CSV is the plain kind that programs read. A workbook is as from `write_for_excel`.
+    """
+    require_suffix(path, [*TEXT, WORKBOOK])
+    if path.suffix.lower() == WORKBOOK:
+        data = read_for(model, matched(table, model.columns)[0])
+        write_for_excel(path, table, model, scored, data)
+    else:
+        added = _verdicts(model, scored)
+        _write(path, [*_beside(table, added), *added])
+
+
+def write_for_excel(path: Path, table: Table, model: Model, scored: Scored, data: Dataset) -> None:
+    """With any discriminant scores last. A CSV is written as the table's own file was."""
+    require_suffix(path, [*TEXT, WORKBOOK])
+    require_room(path, table, model)
+    added = _verdicts(model, scored)
+    for number, scores in enumerate(discriminant_scores(model, data), 1):
+        added.append(Column(f"LD{number}", pl.Series(scores, nan_to_null=True)))
+    own = _beside(table, added)
+    if path.suffix.lower() == WORKBOOK:
+        names = Pairing.of([feature.name for feature in model.numeric], table.names).pairs.values()
+        write_rows(path, own, added, {table.names.index(name) for name in names})
+        return
+    commas = [column.spelling.comma for column in table.columns if column.is_numeric]
+    mark = Spelling(comma=2 * sum(commas) > len(commas))
+    added = [replace(c, spelling=mark) if c.cells.dtype.is_float() else c for c in added]
+    # Excel splits a .csv at nothing else, and takes semicolons where numbers have commas.
+    usual = ";" if mark.comma else ","
+    separator = table.separator if table.separator in (",", ";") else usual
+    _write(path, [*own, *added], separator, codecs.BOM_UTF8)
+
+
+def require_room(path: Path, table: Table, model: Model) -> None:
+    """Refuses scored rows that a workbook cannot hold, without waiting for their scores."""
+    if path.suffix.lower() == WORKBOOK:
+        added = 2 + len(model.outcomes) + len(model.discriminants)
+        require_size(len(table), len(table.columns) + added)
+
+
+def _verdicts(model: Model, scored: Scored) -> list[Column]:
+    posteriors = zip(model.outcomes, scored.posteriors, strict=True)
+    return [
+        Column("predicted", pl.Series(model.outcomes).gather(scored.predicted)),
+        *(Column(f"p_{name}", pl.Series(cells)) for name, cells in posteriors),
+        Column("atypical", pl.Series(scored.atypical)),
+    ]
+
+
+def _beside(table: Table, added: Sequence[Column]) -> list[Column]:
+    """The table's columns, under names that the added ones do not have."""
+    taken = {column.name for column in added}
     kept: dict[str, Column] = {}
     for column in table.columns:
         name = column.name
-        while name in added or name in kept or (name != column.name and name in table):
+        while name in taken or name in kept or (name != column.name and name in table):
             name = f"input_{name}"
         kept[name] = replace(column, name=name)
-    _write(path, [*kept.values(), *(Column(name, cells) for name, cells in added.items())])
+    return list(kept.values())
 
 
 def write_parameters(path: Path, saved: SavedModel) -> None:
@@ -74,18 +129,18 @@ def _parameters(saved: SavedModel) -> Iterator[tuple[str | float | None, ...]]:
         yield positive, None, "threshold", None, None, decision.threshold
 
 
-def _write(path: Path, columns: Sequence[Column]) -> None:
+def _write(path: Path, columns: Sequence[Column], separator: str = ",", mark: bytes = b"") -> None:
     def written(column: Column, start: int) -> pl.Series:
         cells, spelling = column.cells.slice(start, ROWS_AT_A_TIME), column.spelling
         return (
             spelling.applied(cells, start) if spelling.comma or len(spelling.exceptions) else cells
         )
 
-    require_suffix(path, list(SEPARATORS))
-    rows, separator = len(columns[0].cells), SEPARATORS.get(path.suffix.lower(), ",")
+    require_suffix(path, TEXT)
+    rows, separator = len(columns[0].cells), "\t" if path.suffix.lower() in TABBED else separator
     with replacing(path) as file:
         header = pl.DataFrame([[inert(column.name) for column in columns]], orient="row")
-        file.write(header.write_csv(include_header=False, separator=separator).encode())
+        file.write(mark + header.write_csv(include_header=False, separator=separator).encode())
         for start in range(0, rows, ROWS_AT_A_TIME):
             progress.report(start / rows)
             frame = pl.DataFrame({str(i): written(one, start) for i, one in enumerate(columns)})

@@ -69,8 +69,9 @@ def _parse(name: str, grid: Grid, preview: bool, to_score: Sequence[str]) -> Par
     data = _data_rows(blocks, header.names, scored, interruptions)
     first = next(data)
     idle = set(range(width)) - scored if scored and len(scored) == len(to_score) else ()
-    # Covary's scores have a decimal point, whatever the columns before them have.
+    # Covary's scores may have a decimal point, whatever the columns before them have.
     added = _places(titles, score_columns(titles)) - {0}
+    added -= {place for place in added if first.cells[:, place].str.contains(r"^-?\d+,\d").any()}
     numbers = NumberParser(first.unguarded(), grid.layout, idle, added)
     columns, spellings = join_blocks(chain([first], data), numbers, grid.is_large)
 
@@ -85,7 +86,8 @@ def _parse(name: str, grid: Grid, preview: bool, to_score: Sequence[str]) -> Par
 
     skips = skipped(interruptions, "inside the table") + skipped(footer, "at the end")
     notes = grid.notes + header.notes + skips + numbers.notes + renamings
-    table = with_bookkeeping(Table(name, named, notes, declared=header.declared))
+    table = Table(name, named, notes, declared=header.declared, separator=grid.layout.separator)
+    table = with_bookkeeping(table)
     return ParsedTable(table, replace(grid.layout, decimal=numbers.decimal, header_row=header.row))
 
 

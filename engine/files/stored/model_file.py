@@ -67,6 +67,13 @@ class StoredNoise(msgspec.Struct, forbid_unknown_fields=True):
     high: tuple[_Number, ...]
 
 
+class StoredDiscriminant(msgspec.Struct, forbid_unknown_fields=True):
+    """A discriminant function's raw coefficients."""
+
+    constant: float
+    weights: tuple[float, ...]
+
+
 class StoredDiscrete(msgspec.Struct, forbid_unknown_fields=True):
     """The values of a column that is not a number."""
 
@@ -93,6 +100,7 @@ class StoredFile(msgspec.Struct, forbid_unknown_fields=True):
     family: str | None = None  # Says more than those two can, and so goes before them.
     scales: tuple[_Scale, ...] = ()  # The family holds once the columns are divided by these.
     noise: StoredNoise | None = None
+    discriminants: tuple[StoredDiscriminant, ...] = ()
     order: tuple[int, ...] = ()  # The place of each component, if not that of the classes.
     threshold: float = 0.5  # Always the second class's, as the first release reads it.
     positive: str | None = None

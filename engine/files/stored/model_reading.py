@@ -17,7 +17,7 @@ from ...messages import InputError, listed, quoted, require_among
 from ...models.decision import Decision
 from ...models.discrete import LevelProbabilities
 from ...models.kind import Kind
-from ...models.model import Model
+from ...models.model import Discriminant, Model
 from ...models.noise import NOISE, Noise
 from ...models.supervised import checked_priors
 from ...stats.arrays import Floats, symmetric
@@ -122,6 +122,7 @@ def from_json(content: dict[str, Any]) -> SavedModel:
         discrete,
         tuple(owner for owner, _ in parts) if has_owners else None,
         noise=noise and replace(noise, prior=float(priors[-1])),
+        discriminants=_discriminants(file, len(numeric)),
     )
     if any(entry.family for entry in file.classes):
         families = (
@@ -132,6 +133,17 @@ def from_json(content: dict[str, Any]) -> SavedModel:
     if not (kind.finds_components or discrete or _is_of_its_kind(model)):
         model = replace(model, kind=kind_of(model))
     return SavedModel(model, decision, file.origin, file.fit, file.divisor, file.label, file.notes)
+
+
+def _discriminants(file: StoredFile, columns: int) -> tuple[Discriminant, ...]:
+    for function in file.discriminants:
+        numbers = [function.constant, *function.weights]
+        if len(function.weights) != columns or not np.isfinite(numbers).all():
+            raise InputError(
+                'Each of its "discriminants" needs a finite weight for each numeric column. '
+                "Delete them if you have changed the model."
+            )
+    return tuple(Discriminant(one.constant, one.weights) for one in file.discriminants)
 
 
 def _components(file: StoredFile) -> list[tuple[int, StoredComponent]]:

@@ -42,6 +42,7 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
             for c in model.discrete
         },
         "noise": model.noise and vars(model.noise),
+        "discriminants": [vars(function) for function in model.discriminants],
         "order": (np.diff(order) < 0).any() and order.tolist(),
         "fit": saved.figures,
         "notes": saved.notes,

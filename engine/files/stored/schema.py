@@ -34,6 +34,7 @@ class Table(Record, frozen=True):
     spellings: str | None = None  # The member with the cells that were written in another way.
     ids: str | None = None  # The member with the rows' ids, if rows have been deleted.
     markers: Literal[1, 2] = 2  # The version whose marks for missing cells and limits apply.
+    separator: str | None = None  # Of the text that it was read from.
 
 
 class NoData(Record, tag="none", frozen=True):

@@ -37,6 +37,7 @@ def store_table(archive: zipfile.ZipFile, table: Table, number: int) -> schema.T
         member("spellings", pl.concat(spellings)) if spellings else None,
         None if table.ids is None else member("ids", pl.DataFrame({"id": table.ids})),
         1 if any(column.markers == version_1.MARKERS for column in table.columns) else 2,
+        table.separator,
     )
 
 
@@ -67,7 +68,7 @@ def load_table(archive: zipfile.ZipFile, stored: schema.Table) -> Table:
         Column(name, cells, Spelling(place in commas, exceptions.get((place,), none)), markers)
         for place, (name, cells) in enumerate(zip(stored.columns, frame, strict=True))
     )
-    return Table(stored.name, tuple(columns), stored.notes, ids)
+    return Table(stored.name, tuple(columns), stored.notes, ids, separator=stored.separator)
 
 
 def _require(holds: bool) -> None:

@@ -20,7 +20,7 @@ from engine.messages import InputError
 from engine.models.decision import Decision
 from engine.models.grid import Cell, SavedSearch
 from engine.models.locks import Lock
-from engine.models.model import Fit, Model
+from engine.models.model import Discriminant, Fit, Model
 from engine.models.settings import MixtureSettings, Selection
 from engine.project import edits
 from engine.project.assessment import Assessment
@@ -148,7 +148,11 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         read_project(SAMPLES / f"version-1-{name}.covary").page
         for name in ("every-field", "drawn", "imported")
     )
-    full = edits.with_source(full, table=full.table.keeping(np.arange(30) != 4))
+    table = replace(full.table.keeping(np.arange(30) != 4), separator=";")
+    full = edits.with_source(full, table=table)
+    model = others[1].state.model
+    model = replace(model, discriminants=(Discriminant(0.5, (2.0,) * len(model.numeric)),))
+    others[1] = replace(others[1], state=replace(others[1].state, model=model, loaded=model))
     edited = replace(full, state=Edited(full.parameters), title="A title")
     edited = edits.with_decision(edited, Decision(0.3, "low"))
     columns = tuple(

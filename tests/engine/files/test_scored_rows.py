@@ -35,9 +35,9 @@ def write(path, lines, separator=","):
     return path
 
 
-def lines_of(path, width=None):
-    with path.open(newline="", encoding="utf-8") as file:
-        return [line[:width] for line in csv.reader(file)]
+def lines_of(path, width=None, separator=",", encoding="utf-8"):
+    with path.open(newline="", encoding=encoding) as file:
+        return [line[:width] for line in csv.reader(file, delimiter=separator)]
 
 
 def predict(folder, data, training=TRAINING, kind="lda"):
@@ -119,4 +119,4 @@ def test_spelling_survives_edits_and_a_project(tmp_path):
     lines[2][4] = "9"
     write_project(tmp_path / "a.covary", Project.of(page))
     export_scored(tmp_path / "s.csv", Results(read_project(tmp_path / "a.covary").page))
-    assert lines_of(tmp_path / "s.csv", 7) == lines
+    assert lines_of(tmp_path / "s.csv", 7, ";", "utf-8-sig") == lines
