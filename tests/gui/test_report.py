@@ -134,6 +134,12 @@ def test_a_large_table_continues_with_its_headings(tmp_path, qapp):
     assert len(re.findall(r"\d{3}\.\d{3}", "".join(pages))) == 70 * 14
 
 
+def test_words_wrap_before_a_table_is_parted(tmp_path):
+    row = ["several words " * 4, "and more words " * 4, *[1.5] * 7]
+    write_report(tmp_path / "r.docx", Document("T", (Sheet("T", [*"abcdefghi"], [row]),)))
+    assert len(word_tables(tmp_path / "r.docx")) == 1
+
+
 def test_only_paper_cuts_a_table_short(tmp_path, qapp):
     document = Document("Long", (Sheet("Long", ["n"], [[n] for n in range(310)]),))
     for suffix in ("docx", "html"):

@@ -11,6 +11,7 @@ from .document import TEXT_WIDTH
 TYPE_SIZE, PADDING = 9.5, 4.0  # In points, as are all lengths here.
 ROOM = TEXT_WIDTH / 2.54 * 72
 WIDEST_WORDS = 0.4 * ROOM  # Longer text in a cell wraps, unless there is room to spare.
+NARROWEST_WORDS, MARGINS = 60.0, 2 * PADDING + 2
 MOST_ROWS, MOST_COLUMNS = 300, 40  # On paper.
 
 # Of Times, in ems. Those in numbers are exact, and the rest err on the wide side.
@@ -69,8 +70,15 @@ class Column:
         body = max((width_of(entry.text) + entry.indent for entry in entries), default=0.0)
         word = max(map(width_of, heading.split()), default=0.0)
         least, most = min(max(body, word), WIDEST_WORDS), max(body, width_of(heading))
-        margin = 2 * PADDING + 2
-        return Column(legible(heading), entries, is_words, least + margin, most + margin)
+        return Column(legible(heading), entries, is_words, least + MARGINS, most + MARGINS)
+
+    def wrapped(self) -> "Column":
+        """With its words on several lines, which is better than parting the table."""
+        if not self.is_words:
+            return self
+        words = " ".join([self.heading, *(entry.text for entry in self.entries)]).split()
+        needed = max([NARROWEST_WORDS, *map(width_of, words)]) + MARGINS
+        return replace(self, least=min(self.least, needed))
 
 
 def columns_of(sheet: Sheet) -> list[Column]:
@@ -104,7 +112,11 @@ class Panel:
 def panels_of(sheet: Sheet) -> Iterator[Panel]:
     """For paper. A table of more than a few pages is cut short, and says so."""
     sheet = _shortened(sheet)
-    names, *others = columns_of(sheet)
+    columns = columns_of(sheet)
+    wrapped = [column.wrapped() for column in columns]
+    if sum(c.least for c in wrapped) <= ROOM < sum(c.least for c in columns):
+        columns = wrapped
+    names, *others = columns
     groups = [[names]]
     for column in others:
         if sum(taken.least for taken in groups[-1]) + column.least > ROOM:
