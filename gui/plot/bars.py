@@ -31,7 +31,8 @@ class Bars(Plot):
     left_width, legend_corner = 0, (1, 1)
     choices = "search", "first"
 
-    def __init__(self, state: PlotState) -> None:
+    def __init__(self, state: PlotState, shows_case: bool = True) -> None:
+        self._shows_case = shows_case
         self.search, self.first = "", 0
         self.places: list[Place] = []
         self._model: Model | None = None
@@ -64,7 +65,8 @@ class Bars(Plot):
         self.listed.emit(len(self._order), room)
         end = self.first + room + (not keys)  # A row that is cut off shows that there are more.
         self.places = [(a, b) for a, b in self._order[self.first : end].tolist()]
-        self._ticks = state.results.available(lambda: state.explanation.case.answers) or {}
+        if self._shows_case:
+            self._ticks = state.results.available(lambda: state.explanation.case.answers) or {}
 
     def legend_entries(self) -> list[LegendEntry]:
         is_alone = self.theme.is_large or self.state.is_figure  # Else a panel gives the colours.
@@ -94,7 +96,8 @@ class Bars(Plot):
             paint.text(
                 painter, (30 * unit, middle), title, theme.ink, (0, 0.5), most=zero - 38 * unit
             )
-            self._draw_box(painter, middle, self._ticks.get(place), self.lit == ("tick", place))
+            if self._shows_case:
+                self._draw_box(painter, middle, self._ticks.get(place), self.lit == ("tick", place))
             painter.setFont(theme.font(0.85))
             for index, colour in enumerate(colours):
                 bar, lit = self._bar(frame, row, index), self.lit == ("bar", place, index)

@@ -25,7 +25,7 @@ FINEST = 600  # Dots per inch.
 CHART = 13.0, 8.0  # Centimetres.
 PANEL_PLOTS: dict[str, tuple[Maker, tuple[float, float]]] = {
     "Model choice": (Criteria, CHART),
-    "Evidence": (Bars, USUAL),
+    "Evidence": (partial(Bars, shows_case=False), USUAL),
 }
 
 

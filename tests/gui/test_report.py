@@ -167,6 +167,14 @@ def test_statistics_keep_three_digits(cell, text):
     assert formatted(0.98) == "0.98"  # The window is as it was.
 
 
+def test_naive_bayes_reports_its_chances(tmp_path, qapp):
+    (data := tmp_path / "d.csv").write_text("cough,ill\n" + "yes,a\n" * 6 + "no,a\nno,b\n" * 2)
+    options = "--model", "nb", "--label", "ill", "--counts", "none"
+    assert report(data, *options, "-o", tmp_path / "r.html") == 0
+    tables = tables_in((tmp_path / "r.html").read_text(encoding="utf-8"))
+    assert tables[0][1][1:] == ["0.700", "0.250"]  # (6 + 1) / (8 + 2), and 1 / (2 + 2).
+
+
 def test_a_project_keeps_its_figure_style(tmp_path, qapp):
     page = api.set_up(table_of(np.random.default_rng(0).normal(size=(30, 2))), "normal")
     names = [column.name for column in page.settings.columns]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from ... import progress
+from ...analysis.evidence import bar_title, ranked_bars
 from ...charts import Chart
 from ...messages import InputError, quoted
 from ...project import edits
@@ -22,6 +23,8 @@ from ...sheets import Cell, Sheet, for_print
 from .document import Document, Heading, Illustration, Paragraph, Part
 
 REPORTS = {".docx": "Word document", ".html": "Web page", ".pdf": "PDF document"}
+CHANCES = "The chances of the answers or words that best tell the classes apart"
+MOST_WORDS = 40
 
 # A sentence that tells the reader to use the pointer, which paper has none of.
 _FOR_THE_WINDOW = re.compile(r"(^|(?<=[.;] ))(Click|Drag) (an?|any|the|on|one) [^.]*\. ?", re.M)
@@ -85,7 +88,7 @@ def outline_of(project: Project, scheduler: Scheduler) -> Outline:
         bodies.append([Heading(section.title), *reading, *body, *_plots(section.title)])
     canvas = _canvas(about)
     is_there = any(isinstance(p, Picture) and p.view == canvas.view for b in bodies for p in b)
-    model: list[Part | Drawing] = [Heading("The model"), *_parameters(about)]
+    model: list[Part | Drawing] = [Heading("The model"), *_parameters(about), *_chances(about)]
     model += [] if is_there else [canvas]
     bodies.insert(int(len(bodies) > 1 and sections[0].is_open), model)  # After the answer.
     return Outline(project.page.name, tuple(part for body in bodies for part in body), results)
@@ -117,7 +120,7 @@ def _plots(section: str) -> Iterator[PanelPlot]:
     if section == "BIC":
         yield PanelPlot("Model choice", "BIC by the number of components", "Lower is better.")
     if section == "Evidence":
-        yield PanelPlot("Evidence", "The probability of each answer, by class", "")
+        yield PanelPlot("Evidence", CHANCES, "")
 
 
 def _parameters(about: Explanation) -> Iterator[Sheet]:
@@ -138,6 +141,23 @@ def _parameters(about: Explanation) -> Iterator[Sheet]:
         weights = []
 
 
+def _chances(about: Explanation) -> Iterator[Sheet]:
+    """A mixture's are in the section on its clusters."""
+    model = about.model
+    if not model.discrete or (model.kind.finds_components and about.page.has_rows):
+        return
+    places = [(column, level) for column, level in ranked_bars(model, "").tolist()]
+    words = [place for place in places if model.discrete[place[0]].feature.kind == "text"]
+    shown = [*sorted(set(places) - set(words)), *words[:MOST_WORDS]]
+    rows: list[list[Cell]] = [
+        [bar_title(model, place), *model.discrete[place[0]].phi[:, place[1]].tolist()]
+        for place in shown
+    ]
+    cut = f"Of {len(words):,} words, the {MOST_WORDS} that best tell the classes apart."
+    header = ["Answer or word", *model.component_names]
+    yield Sheet("The chance φ in each class", header, rows, cut * (len(words) > MOST_WORDS))
+
+
 def _canvas(about: Explanation) -> Picture:
     page, scene = about.page, about.scene
     view: ViewName = "Plane" if page.view.shown == "Rows" else page.view.shown
@@ -149,6 +169,6 @@ def _canvas(about: Explanation) -> Picture:
     if view in titles:
         return Picture(view, titles[view])
     if not scene.dimension:
-        return Picture(view, "The probability of each answer, by class")
+        return Picture(view, CHANCES)
     subject = "The rows and the model" if page.has_rows else "The model"
     return Picture(view, subject, as_sentence(scene.caption))

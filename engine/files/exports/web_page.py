@@ -9,6 +9,7 @@ from ...sheets import Sheet, inert
 from .document import FONT, Document, Heading, Illustration, Paragraph, Part
 from .typesetting import PADDING, TYPE_SIZE, Column, Entry, columns_of, legible
 
+SCREEN_SIZE = 11  # Of a table's type, in points.
 STYLE = f"""
 body {{ font: 12pt/1.4 "{FONT}", "Liberation Serif", Times, serif; color: #000; background: #fff;
   max-width: 18cm; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word; }}
@@ -17,9 +18,9 @@ h2 {{ font-size: 1.2em; margin: 1.6em 0 0.3em; break-after: avoid; }}
 p {{ margin: 0.5em 0; }}
 figure {{ margin: 1.3em 0; }}
 figure > div {{ overflow-x: auto; }}
-figcaption {{ font-size: 11pt; margin: 0.3em 0; }}
+figcaption p {{ font-size: 11pt; margin: 0.3em 0; }}
 figcaption:first-child {{ break-after: avoid; }}
-table {{ min-width: 60%; font-size: 11pt; line-height: 1.25; }}
+table {{ min-width: 60%; font-size: {SCREEN_SIZE}pt; line-height: 1.25; }}
 tr, figure:has(img) {{ break-inside: avoid; }}
 img {{ max-width: 100%; }}
 .note {{ font-size: 10pt; }}
@@ -68,15 +69,17 @@ def _part(label: str, part: Part) -> str:
         case Illustration(title, caption, png, (width, _)):
             source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
             return (
-                f'<figure><img alt="{_text(title)}" style="width:{width:.1f}cm" src="{source}">\n'
-                f"<figcaption><b>{label}.</b> {_text(f'{title} {caption}')}</figcaption></figure>"
+                f'<figure><p><img alt="{_text(title)}" style="width:{width:.1f}cm" src="{source}">'
+                f"</p>\n{_caption(label, f'{title} {caption}')}</figure>"
             )
         case Sheet():
             note = f'<p class="note"><i>Note.</i> {_text(part.caption)}</p>' * bool(part.caption)
-            return (
-                f"<figure><figcaption><b>{label}.</b> {_text(part.title)}</figcaption>\n"
-                f"<div>{_table(part)}</div>{note}</figure>"
-            )
+            return f"<figure>{_caption(label, part.title)}<div>{_table(part)}</div>{note}</figure>"
+
+
+def _caption(label: str, text: str) -> str:
+    """In a paragraph, as word processors know no figcaption."""
+    return f"<figcaption><p><b>{label}.</b> {_text(text.strip())}</p></figcaption>\n"
 
 
 def _table(sheet: Sheet, to_paste: bool = False) -> str:
@@ -84,8 +87,8 @@ def _table(sheet: Sheet, to_paste: bool = False) -> str:
 
     def cell(tag: str, column: Column, entry: Entry, rules: str) -> str:
         side = "left" if column.is_words else "right"
-        right = (PADDING + entry.indent) / TYPE_SIZE
-        style = f"{rules}text-align:{side};padding:0.15em {right:.2f}em 0.15em 0.6em"
+        right = PADDING + entry.indent * SCREEN_SIZE / TYPE_SIZE
+        style = f"{rules}text-align:{side};padding:2pt {right:.1f}pt 2pt 8pt"
         if not isinstance(entry.cell, str) or (tag == "td" and not column.is_words):
             style += ";white-space:nowrap"
         if not to_paste:
