@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
-from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, QStringListModel, Qt, QTimer
 from PySide6.QtGui import (
     QContextMenuEvent,
     QKeyEvent,
@@ -32,7 +32,10 @@ FORMS = {"Copy for a spreadsheet": as_text, "Copy as LaTeX": as_latex, FOR_WORD:
 
 def copy_sheets(store: Store, form: str, sheets: Sequence[Sheet]) -> None:
     """In one of `FORMS`. For Word, HTML goes beside the text, and pastes as tables."""
-    content = QMimeData()
+    # Made by Qt: one made in Python crashes at exit where the clipboard outlives the interpreter.
+    maker = QStringListModel([""])
+    content = maker.mimeData([maker.index(0)])
+    content.clear()
     content.setText(FORMS[form](sheets))
     if form == FOR_WORD:
         content.setHtml(as_html(sheets))

@@ -258,7 +258,6 @@ def test_a_section_pastes_as_tables(user):
         assert len(tables) == count
         assert ["5.006", "5.936", "6.588"] in [row[1:] for row in tables[0]]
         assert "\t5.00" in content.text()
-    QApplication.clipboard().clear()
 
 
 def test_pasted_text_is_no_formula_and_numbers_are_whole():
