@@ -28,6 +28,8 @@ from gui.panels.canvas import Canvas
 from gui.panels.pages import RenameDialog
 from gui.player import Player
 from gui.plot import pairs
+from gui.plot.overlay import Overlay
+from gui.plot.overlays import OVERLAYS
 from gui.session import Session
 from gui.store import Edit, Store
 
@@ -213,6 +215,11 @@ class Commands:
             toggle = self._editing("Show or hide a layer", partial(edits.toggle_layer, layer=layer))
             yield Command(layer, "View/Layers", title, toggle, "", partial(self._has_layer, layer),
                           partial(_shows, layer))
+        for one in OVERLAYS:
+            toggle = self._editing("Show or hide a layer",
+                                   partial(edits.toggle_overlay, name=one.key))
+            yield Command(one.key, "View/Layers" + "|" * (one is OVERLAYS[0]), one.title, toggle,
+                          "", partial(self._has_overlay, one), partial(_overlays, one))
         yield Command("fit view", "View", "Fit to view", partial(self._zoom, None), "Ctrl+0",
                       self._can_zoom)
         yield Command("zoom in", "View", "Zoom in", partial(self._zoom, 0.8), StandardKey.ZoomIn,
@@ -273,6 +280,9 @@ class Commands:
         needed = {"densities": 2, "weighted": 1}.get(layer, scene.dimension)
         return scene.dimension > 0 and scene.dimension == needed
 
+    def _has_overlay(self, overlay: type[Overlay], _: Page) -> bool:
+        return self.store.view == "Plane" and overlay.applies(self.store.scene)
+
     def _fit(self) -> None:
         self.store.retry_cancelled()
         self.store.edit("Fit", edits.fit)
@@ -332,3 +342,7 @@ def _has_kind(kind: Kind, page: Page) -> bool:
 
 def _shows(layer: Layer, page: Page) -> bool:
     return layer not in page.view.hidden
+
+
+def _overlays(overlay: type[Overlay], page: Page) -> bool:
+    return overlay.key in page.view.overlays

@@ -26,7 +26,7 @@ from ..models.timeline import Start
 from ..stats.families import VVV
 from ..stats.family import Family
 from .page import DrawnSample, Edited, Fitted, Imported, NoData, Page, Stepping, TableSource
-from .view import Layer, View
+from .view import Layer, OverlayName, View
 
 LABEL = "class"
 TABLE_CAPTION = "Drag a fitted class to see what the fit would lose. Fit restores it."
@@ -139,7 +139,8 @@ def keep_sample(page: Page, sample: Dataset) -> Page:
     table = as_table(sample)
     settings = replace(page.settings, label=table.names[-1], columns=sample.numeric)
     source = TableSource(table, unlocked=True, truth=page.truth)
-    kept = replace(page, source=source, settings=settings, state=Fitted(), caption=TABLE_CAPTION)
+    caption = page.caption or TABLE_CAPTION
+    kept = replace(page, source=source, settings=settings, state=Fitted(), caption=caption)
     return with_styles_fixed(kept, sample.classes)
 
 
@@ -174,6 +175,10 @@ def resampled(page: Page, **changes: int) -> Page:
 
 def toggle_layer(page: Page, layer: Layer) -> Page:
     return with_view(page, hidden=page.view.hidden ^ {layer})
+
+
+def toggle_overlay(page: Page, name: OverlayName) -> Page:
+    return with_view(page, overlays=page.view.overlays ^ {name})
 
 
 def toggle_request(page: Page, name: str) -> Page:

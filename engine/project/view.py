@@ -12,6 +12,7 @@ Layer = Literal[
     "shading", "boundary", "ellipses", "points", "densities", "weighted", "legend",
     "grid", "fitted", "arrows",
 ]  # fmt: skip
+OverlayName = Literal["marginals", "conditional", "eigenvectors", "fan", "logistic", "k-means"]
 LegendPlace = Literal["auto", "top left", "top right", "bottom left", "bottom right", "none"]
 
 
@@ -68,4 +69,5 @@ class View:
     profile: ProfileLook = ProfileLook()
     figures: tuple[FigureStyle, ...] = ()
     correlations_of: str | None = None  # The component in the heat map, if chosen.
+    overlays: frozenset[OverlayName] = frozenset()  # Those that are on.
     requested: frozenset[str] = frozenset()  # The slow parts of Results that were asked for.

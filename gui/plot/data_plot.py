@@ -23,6 +23,7 @@ from gui.plot.handles import MeanHandle, draw_handle, draw_marked_mean
 from gui.plot.items import LegendEntry
 from gui.plot.labels import Labels
 from gui.plot.legend_strip import LegendStrip
+from gui.plot.overlay import Overlay
 from gui.plot.plot import Plot
 from gui.plot.readout import coordinates
 from gui.plot.state import PlotState
@@ -46,6 +47,7 @@ class DataPlot(Plot):
         self.singled_out: str | None = None  # The class whose name in the legend was clicked.
         self._singled_in = state.opened
         self._keyed: tuple[str, ...] = ()  # The classes that the legend lists.
+        self.overlays: list[Overlay] = []
         self._means: list[MeanHandle] = []
         self._subject: tuple[Hashable, ...] = (None,)
         self._content: tuple[object, int] | None = None
@@ -136,12 +138,14 @@ class DataPlot(Plot):
 
     def show_legend(self, entries: list[LegendEntry]) -> None:
         """Above the axes, unless a figure asks for a corner."""
+        if entries:
+            entries = entries + [key for one in self.overlays for key in one.legend_entries()]
         if self.legend_place != "auto":
             super().show_legend(entries)
             entries = []
         state, page = self.state, self.state.page
         remarks = [LegendEntry(words, faded(self.theme.paper, 0)) for words in self.remarks()]
-        subject = state.opened, page.view.hidden, page.settings.kind
+        subject = state.opened, page.view.hidden, page.view.overlays, page.settings.kind
         if not state.in_gesture:
             listed = self._class_styles()[:MOST_KEYS_ABOVE] if entries else ()
             self._keyed = tuple(style.name for style in listed)
@@ -158,6 +162,7 @@ class DataPlot(Plot):
         """Find the models, and say whether the page is one for this kind of plot."""
         state, scene, available = self.state, self.state.scene, self.state.results.available
         self.draggable = self.displayed = self.probe = self.selected = None
+        self.overlays = []
         if len(scene.projection) != self.dimension:
             return False
         self.draggable, self.displayed = (
@@ -247,6 +252,13 @@ class DataPlot(Plot):
         super().hideEvent(event)
         if not event.spontaneous():
             self.place_means(None)
+
+    def draw_overlays(self, painter: QPainter) -> None:
+        for overlay in self.overlays:
+            overlay.draw(painter)
+
+    def overlay_grips(self) -> list[Grip]:
+        return [grip for overlay in self.overlays for grip in overlay.grips()]
 
     def draw_means(self, painter: QPainter, frame: Frame) -> None:
         styles = self.draggable.styles if self.draggable else ()

@@ -18,6 +18,7 @@ from gui.plot.items import LegendEntry
 from gui.plot.lasso import Lasso
 from gui.plot.left_out import LeftOutLayer
 from gui.plot.line import LinePlot, pixel_edges
+from gui.plot.overlays import overlays_of
 from gui.plot.paint import DASHED, DOTTED, SOLID, pen
 from gui.plot.state import PlotState
 from gui.plot.tools import Stroke
@@ -98,6 +99,7 @@ class Densities(LinePlot):
             self._headline = (
                 f"Log-likelihood {formatted(state.assessment.log_likelihood(normal.model), 7)}"
             )
+        self.overlays = overlays_of(state, self.frame)
         _ = scene.displayed  # If there is no model, this says why.
 
     def _find_peaks(self, drawn: ProjectedModel) -> Floats:
@@ -149,6 +151,7 @@ class Densities(LinePlot):
         if self._rug:
             self._rug.draw(painter, frame, self._lone_normal)
         paint.lines(painter, [frame.at(np.array(frame.x), 0)], pen(theme.rule))
+        self.draw_overlays(painter)
         if self.selected is not None:
             for foot in frame.at(self.selected[0, ~np.isnan(self.selected[0])][:200], 0):
                 at = foot + np.array([0, rug.HEIGHT * unit / 2])
@@ -250,12 +253,14 @@ class Densities(LinePlot):
         return keys + self._band.keys(theme)
 
     def grips(self) -> list[Grip]:
-        return self._handles((1,)) + self.probe_grips()
+        return self._handles((1,)) + self.overlay_grips() + self.probe_grips()
 
     def grip_at(self, pixel: Floats) -> Grip | None:
         if self.state.tool != "handles":
             return Stroke(self, pixel).grip()
-        point = nearest(self._handles((-1, 1)), pixel) or super().grip_at(pixel)
+        point = nearest(self._handles((-1, 1)) + self.overlay_grips(), pixel) or super().grip_at(
+            pixel
+        )
         if point or self.draggable is None:
             return point
         x, y = self.frame.data(pixel)

@@ -23,6 +23,7 @@ from gui.plot.items import LegendEntry
 from gui.plot.labels import Labels, around
 from gui.plot.lasso import Lasso
 from gui.plot.left_out import LeftOutLayer
+from gui.plot.overlays import overlays_of
 from gui.plot.paint import DASHED, DOTTED, PIE, RING, pen
 from gui.plot.points import MARGIN, PointLayer
 from gui.plot.readout import draw_readout
@@ -105,6 +106,7 @@ class Plane(DataPlot):
         if state.page.has_rows and self.is_on("points"):
             with suppress(Pending, InputError):
                 self._points.prepare(scene, frame, self.theme, self.rows_are_moving)
+        self.overlays = overlays_of(state, frame)
         self._prepare_model(scene.displayed, frame)
 
     def _prepare_model(self, drawn: ProjectedModel, frame: Frame) -> None:
@@ -133,6 +135,7 @@ class Plane(DataPlot):
         biplot.draw_arrows(painter)
         self._left_out.draw(painter, frame, self.state)
         self._points.draw(painter, frame, as_shapes=self.state.is_figure)
+        self.draw_overlays(painter)
         paint.lines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
         weight = unit if len(self.ellipses) <= FEW_CLASSES else unit / 2
         paint.lines(painter, self.true_boundary, pen(theme.muted, max(1.6 * weight, unit), DASHED))
@@ -302,7 +305,7 @@ class Plane(DataPlot):
                 grips.append(self.mean_grip(drawn, index, ellipse.centre))
                 if self.is_on("ellipses"):
                     grips += [self._end_grip(drawn, index, end) for end in range(ends)]
-        return grips + self.probe_grips()
+        return grips + self.overlay_grips() + self.probe_grips()
 
     def grip_at(self, pixel: Floats) -> Grip | None:
         if self.state.tool != "handles":

@@ -178,10 +178,6 @@ def _is_visible(pixels: Floats, frame: Frame) -> Flags:
     return np.asarray((np.abs(pixels - frame.centre) - frame.centre).max(axis=1) < 10)
 
 
-def density_image(counts: Floats, colours: list[QColor]) -> QImage:
-    return _inside(_padded_image(counts, colours))
-
-
 def _inside(image: QImage) -> QImage:
     return image.copy(image.rect().adjusted(1, 1, -1, -1))
 

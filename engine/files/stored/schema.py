@@ -187,6 +187,7 @@ Layer = Literal[
     "shading", "boundary", "ellipses", "points", "densities", "weighted", "legend",
     "grid", "fitted", "arrows",
 ]  # fmt: skip
+Overlay = Literal["marginals", "conditional", "eigenvectors", "fan", "logistic", "k-means"]
 Length = Annotated[float, Meta(gt=0, le=1000)]
 
 
@@ -228,6 +229,7 @@ class View(Record, frozen=True):
     profile: Profile = Profile()
     figures: tuple[Figure, ...] = ()
     correlations_of: str | None = None
+    overlays: tuple[Overlay, ...] = ()
     requested: tuple[str, ...] = ()
 
 

@@ -26,6 +26,7 @@ def stored_view(view: View) -> schema.View:
             for f in view.figures
         ),
         correlations_of=view.correlations_of,
+        overlays=tuple(sorted(view.overlays)),
         requested=tuple(sorted(view.requested)),
     )
 
@@ -51,5 +52,6 @@ def loaded_view(view: schema.View) -> View:
             for f in view.figures
         ),
         correlations_of=view.correlations_of,
+        overlays=frozenset(view.overlays),
         requested=frozenset(view.requested),
     )

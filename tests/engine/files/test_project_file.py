@@ -166,6 +166,7 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         tab="Working",
         headings=(Heading("x", "Length", "mm"),),
         slice_row=3,
+        overlays=frozenset({"fan"}),
         correlations_of="high",
         requested=frozenset({"intervals"}),
         pairs=("y", "x"),

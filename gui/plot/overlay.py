@@ -1,0 +1,32 @@
+"""Something more to draw over the plane or the curves, which is off until it is asked for."""
+
+from PySide6.QtGui import QPainter
+
+from engine.project.scene import Scene
+from engine.project.view import OverlayName
+from gui.plot.frame import Frame, Grip
+from gui.plot.items import LegendEntry
+from gui.plot.state import PlotState
+
+
+class Overlay:
+    """Made anew for each frame. If making it raises `Pending` or `InputError`, it is left out."""
+
+    key: OverlayName
+    title: str
+
+    def __init__(self, state: PlotState, frame: Frame) -> None:
+        self.state, self.frame, self.theme = state, frame, state.theme
+
+    @staticmethod
+    def applies(scene: Scene) -> bool:
+        raise NotImplementedError
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def legend_entries(self) -> list[LegendEntry]:
+        return []
+
+    def grips(self) -> list[Grip]:
+        return []
