@@ -43,7 +43,7 @@ def methods(about: Explanation) -> Iterator[Sheet]:
     paragraphs = (
         " ".join(line for say in topic for line in say(about) if line) for topic in topics
     )
-    yield Sheet("", (), (), "\n".join(filter(None, paragraphs)))
+    yield from [Sheet("", (), (), paragraph) for paragraph in paragraphs if paragraph]
 
 
 def _rows(about: Explanation) -> Iterator[str]:
@@ -290,4 +290,6 @@ def _repeating(about: Explanation) -> Iterator[str]:
     yield f"The analysis was made with Covary {VERSION}."
 
 
-METHODS = Section("Methods", "", (methods,), lambda _: True)
+METHODS = Section(
+    "Methods", "What was done, so that it can be repeated.", (methods,), lambda _: True
+)

@@ -22,8 +22,8 @@ SIZES = ["bill_length_mm", "body_mass_g"]
 
 
 def methods(page):
-    (sheet,) = RESULTS[-1].blocks(Explanation(Scene(Results(page))))
-    return sheet.caption
+    sheets = RESULTS[-1].blocks(Explanation(Scene(Results(page))))
+    return " ".join(sheet.caption for sheet in sheets)
 
 
 def test_each_row_left_out_has_one_reason():
