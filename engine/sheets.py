@@ -22,6 +22,10 @@ class PValue(float):
     """A probability, of which three decimals are worth showing."""
 
 
+class Likelihood(float):
+    """A log-likelihood or a criterion. Only differences matter, so it keeps a decimal."""
+
+
 FORMULA = r"^\s*(?:[=@]|[-+]\s*\S)"  # What a spreadsheet would try to run.
 
 _is_for_print = ContextVar("is_for_print", default=False)
@@ -80,6 +84,8 @@ def formatted(cell: Cell, digits: int = 4) -> str:
         return "∞" if cell > 0 else "−∞"
     if isinstance(cell, Share):
         return percent(cell)
+    if isinstance(cell, Likelihood):
+        return f"{cell:.1f}".replace("-", "−")
     if isinstance(cell, PValue):
         return "< 0.001" if cell < 0.001 else f"{cell:.3f}"
     if _is_for_print.get():

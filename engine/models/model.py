@@ -63,11 +63,16 @@ class Model:
 
     @property
     def component_names(self) -> tuple[str, ...]:
-        """A class's first component has its name, and later ones a number too: A, A 2, A 3."""
-        owners = self.classes.tolist()
+        """A class's first component has its name, and later ones a number too: A, A 2, A 3.
+
+        A merged cluster's name may end in a number itself, so its components are called parts.
+        """
+        owners, has_parts = self.classes.tolist(), self.kind.finds_components
         numbers = (owners[: place + 1].count(owner) for place, owner in enumerate(owners))
         return tuple(
-            self.names[owner] + f" {number}" * (number > 1)
+            f"{self.names[owner]}, part {number}"
+            if has_parts and owners.count(owner) > 1
+            else self.names[owner] + f" {number}" * (number > 1)
             for owner, number in zip(owners, numbers, strict=True)
         )
 

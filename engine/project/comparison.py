@@ -1,14 +1,14 @@
 """The mixtures that a page's search compares: as they arrive, finished, or as they were saved."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
 from ..kinds.mixture import MIXTURE
-from ..models.grid import Cell, SavedSearch, icl_of
+from ..models.automatic import MANY_ROWS
+from ..models.grid import Cell, SavedSearch, is_of, of_family, run_to_the_end, scored_cell
 from ..models.mixture import MixtureFit
 from ..models.model import Fit
-from ..models.settings import ANY_COMPONENTS, MixtureSettings
+from ..models.settings import ANY_COMPONENTS, MOST_COMPONENTS, MixtureSettings
 from ..scheduler import Pending, attempt
 from . import edits
 from .page import Page
@@ -38,17 +38,45 @@ class Comparison:
             return saved.cells, False
         chooser = MIXTURE.chooser(self._results)
         try:
-            return self._cells(chooser.best().compared, with_icl), False
+            return self._all_cells(chooser.best(), with_icl), False
         except Pending:
-            return self._cells(chooser.so_far(), with_icl), True
+            sound = (fit for fit in chooser.so_far() if not fit.collapsed)
+            return tuple(self._cell(fit, with_icl) for fit in sound), True
 
-    def _cells(self, fits: Iterable[MixtureFit], with_icl: bool) -> tuple[Cell, ...]:
-        get, available = self._results.get, self._results.available
-        return tuple(
-            Cell.of(fit, available(partial(get, icl_of, fit)) if with_icl else None)
-            for fit in fits
-            if not fit.collapsed
+    def of_family_in_use(self) -> list[Cell]:
+        """By count, with every figure."""
+        if saved := MIXTURE.saved(self._results):
+            return of_family(saved.cells, saved.fit.model.family)
+        best, get = MIXTURE.chooser(self._results).best(), self._results.get
+        own = [f for f in best.compared if is_of(best.model.family, f.model.family, f.count)]
+        ends = [(fit, self._at_its_end(fit, best)) for fit in own]
+        cells = (
+            replace(get(scored_cell, end or fit), is_rough=end is None)
+            for fit, end in ends
+            if fit is best or not (end or fit).collapsed
         )
+        return of_family(cells, best.model.family)
+
+    def _at_its_end(self, fit: MixtureFit, best: MixtureFit) -> MixtureFit | None:
+        """None if it is not worth the wait."""
+        if not self.is_automatic or fit.count == 1 or fit.model is best.model:
+            return fit
+        if fit.model.family != best.model.family or fit.rows > MANY_ROWS:
+            return None
+        return self._results.get(run_to_the_end, fit, self._settings.seed)
+
+    def _all_cells(self, best: MixtureFit, with_icl: bool) -> tuple[Cell, ...]:
+        available = self._results.available
+        ends = ((fit, available(partial(self._at_its_end, fit, best))) for fit in best.compared)
+        return tuple(
+            replace(self._cell(end or fit, with_icl), is_rough=end is None)
+            for fit, end in ends
+            if not (end or fit).collapsed
+        )
+
+    def _cell(self, fit: MixtureFit, with_icl: bool) -> Cell:
+        scored = partial(self._results.get, scored_cell, fit)
+        return (self._results.available(scored) if with_icl else None) or Cell.of(fit)
 
     def loaded(self, cell: Cell) -> Page:
         """The page with that cell's model, in the units and with the noise that it had here."""
@@ -73,7 +101,26 @@ class Comparison:
         if best is None or best.collapsed:
             return None
         fit = Fit(best.model, best.rows, best.log_likelihood, best.notes)
-        return SavedSearch(fingerprint, self._cells(best.compared, True), fit)
+        return SavedSearch(fingerprint, self._all_cells(best, True), fit)
+
+
+def by_count(results: Results, is_extended: bool) -> list[Cell]:
+    """The family in use. If extended, each count up to two past the fit's gets its own search."""
+    cells = {cell.count: cell for cell in Comparison(results).of_family_in_use()}
+    if is_extended:
+        model, own = results.fit.model, results.settings.mixture
+        count = len(model.gaussians)
+        wider = MixtureSettings(
+            (1, min(count + 2, MOST_COMPONENTS)),
+            family=replace(model.family, scales=()),
+            seed=own.seed,
+            noise=bool(model.noise),
+            standardised=own.standardised or own.family is None,
+        )
+        page = replace(results.page, settings=replace(results.settings, mixture=wider))
+        others = Comparison(Results(page, results.scheduler)).of_family_in_use()
+        cells |= {cell.count: cell for cell in others if cell.count != count}
+    return [cells[count] for count in sorted(cells)]
 
 
 def with_its_search(results: Results) -> Page:

@@ -33,11 +33,11 @@ class ModelChoice(QWidget):
         top.setContentsMargins(10, 2, 10, 2)
         top.addWidget(self.verdict, 1)
         self.plot.setFixedHeight(260)
-        self.setLayout(column(top, self.plot, sheets, spacing=0))
+        self.setLayout(column(sheets.reading, top, self.plot, sheets, spacing=0))
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
-        plot, lines = self.plot, ["Lower is better. Click a point to load it."]
+        plot, lines = self.plot, ["Click a point to load it."]
         if plot.best:
             best = "Best so far" if plot.is_pending else f"Best by {plot.criterion}"
             lines.insert(0, f"{best}: {plot.described(*plot.best)}.")

@@ -21,7 +21,7 @@ from gui.store import Store
 # The sections that have controls or plots beside their sheets.
 PANELS: dict[str, Callable[[Store, Mapping[str, QAction], SectionView], QWidget]] = {
     "Scores": Scores,
-    "BIC": lambda store, _, sheets: ModelChoice(store, sheets),
+    "Number of clusters": lambda store, _, sheets: ModelChoice(store, sheets),
     "Evidence": lambda store, _, sheets: EvidenceView(store, under=sheets),
 }
 

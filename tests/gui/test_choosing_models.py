@@ -17,7 +17,10 @@ from tests.helpers import DATA
 
 def test_automatic_fills_the_chart_and_a_reopened_project_does_not_search(user, tmp_path):
     user.window.menus.actions["example automatic"].trigger()
-    tab, options = user.window.reading.results.folds["BIC"].body, user.window.side.options
+    tab, options = (
+        user.window.reading.results.folds["Number of clusters"].body,
+        user.window.side.options,
+    )
     user.wait_until(lambda: tab.plot.cells)
     assert tab.plot.is_pending
     assert not tab.compare.isVisible()
@@ -28,12 +31,12 @@ def test_automatic_fills_the_chart_and_a_reopened_project_does_not_search(user, 
     assert options.components.text() == options.family.currentText() == "Automatic"
     user.choose(tab.criterion, "ICL")
     assert tab.plot.cells[fit.model.family, len(user.held)].icl == fit.icl
-    assert user.tab("Scores").sheets.sheets[0].title == f"{len(user.held)} clusters in 342 rows"
-    user.tab("BIC")
+    assert user.tab("Answer").sheets[0].title == f"{len(user.held)} clusters in 342 rows"
+    user.tab("Number of clusters")
     user.with_file(tmp_path / "p.covary", "save")
     user.example("qda")
     user.open(tmp_path / "p.covary")
-    user.tab("BIC")
+    user.tab("Number of clusters")
     assert user.store.results.fit.model.gaussians is user.page.search.fit.model.gaussians
     assert (user.store.results.fit.bic, set(tab.plot.cells)) == (fit.bic, set(cells))
     rival = list(tab.plot.cells)[1]
@@ -83,7 +86,7 @@ def test_shared_axes_follow_one_fast_turn(user, degrees):
 def test_drags_obey_each_family_as_automatic_fitted_it(user, axes):
     user.example("automatic")
     user.choose(user.window.canvas.plane.axes, axes)
-    chart = user.tab("BIC").plot
+    chart = user.tab("Number of clusters").plot
     for family in FAMILIES:
         next(grip for grip in chart.grips() if grip.key == (family, 2)).click(None)
         user.settle()
@@ -101,7 +104,7 @@ def test_drags_obey_each_family_as_automatic_fitted_it(user, axes):
         user.push("E-step")
         user.push("M-step")
         assert fitted.family.admits(user.held), family.code
-        user.tab("BIC")
+        user.tab("Number of clusters")
 
 
 def test_a_classifier_of_mixtures_has_its_own_count_and_family(user):
@@ -140,7 +143,7 @@ def test_merging_separating_and_undo(user):
     merged = user.store.results.model.names
     assert len(merged) == 2
     assert len(user.held) == 3
-    assert user.tab("Scores").sheets.sheets[0].title == "2 clusters of 3 components in 342 rows"
+    assert user.tab("Answer").sheets[0].title == "2 clusters of 3 components in 342 rows"
     pick(f"Separate {next(name for name in merged if '+' in name)}")
     assert user.store.results.model.names == ("Component 1", "Component 2", "Component 3")
     user.command("undo")
@@ -149,7 +152,7 @@ def test_merging_separating_and_undo(user):
 
 def test_a_spurious_fit_is_hollow_and_never_the_best(user):
     user.example("automatic")
-    chart, page = user.tab("BIC").plot, with_its_search(user.store.results)
+    chart, page = user.tab("Number of clusters").plot, with_its_search(user.store.results)
     first, second, *_ = chart.cells
     apart = first[0], first[1] + 2  # No other marker lies over this one.
     at = user.at(chart, chart.frame.at(apart[1], chart.cells[apart].bic))

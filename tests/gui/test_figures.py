@@ -213,7 +213,7 @@ def test_a_figure_has_the_zoom_and_the_selection(user, tmp_path):
 
 def test_a_chart_is_exported_with_its_criterion(user, tmp_path):
     user.example("automatic")
-    choice = user.tab("BIC")
+    choice = user.tab("Number of clusters")
     user.choose(choice.criterion, "AIC")
     found = texts(export(user, choice.plot, tmp_path / "a.svg"))
     assert {"AIC", "Components", choice.plot.leaders[0].code} <= set(found)

@@ -31,10 +31,9 @@ def test_latent_classes_are_dragged_locked_stepped_and_saved(user, tmp_path):
     fit = user.store.results.fit
     assert fit.log_likelihood == pytest.approx(-3104.698, abs=1e-3)
     assert not user.window.findChild(Options).family.isVisible()
-    assert {"Scores", "EM", "BIC", "Boundary"}.intersection(user.visit_all()) == {
-        "Scores",
+    assert {"Scores", "EM", "Number of clusters", "Boundary"}.intersection(user.visit_all()) == {
         "EM",
-        "BIC",
+        "Number of clusters",
     }
     _, counts, phi, *_ = sheet(user, "The chances").rows[0]
     hits, total = map(float, counts.split(" / "))
@@ -109,7 +108,9 @@ def test_a_few_points_are_labelled_and_the_rest_follow(user, tmp_path):
     assert 3 <= scene.points.labelled.sum() == (data.y >= 0).sum() < 60
     species = np.unique(penguins["species"].to_numpy(), return_inverse=True)[1]
     assert adjusted_rand_index(cross_table(species, scene.points.classes, 3, 3, None)) > 0.85
-    assert {"Scores", "EM", "BIC", "Boundary"}.difference(user.visit_all()) == {"BIC"}
+    assert {"Scores", "EM", "Number of clusters", "Boundary"}.difference(user.visit_all()) == {
+        "Number of clusters"
+    }
     assert user.store.assessment.performance(user.page.settings.kind).accuracy > 0.9
     assert sum(row[1] for row in sheet(user, "Counts and means").rows) == pytest.approx(342)
     means = user.held.means

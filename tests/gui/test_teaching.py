@@ -163,12 +163,12 @@ def test_starts_optima_and_the_comparison_with_labels(user):
     user.click(em.optima.viewport(), em.optima.visualItemRect(em.optima.item(1)).center())
     assert user.store.assessment.as_fit().log_likelihood < best - 1
     user.push("Fit")
-    assert "Adjusted Rand index 0.96" in user.tab("Scores").sheets.sheets[1].caption
+    assert "Adjusted Rand index 0.96" in user.tab("Clusters").sheets[-1].caption
 
 
 def test_the_bic_plot_fills_in_and_a_click_loads_a_model(user):
     user.example("local-optimum")
-    tab = user.tab("BIC")
+    tab = user.tab("Number of clusters")
     user.click(tab.compare, settle=False)
     user.wait_until(lambda: tab.plot.cells)
     assert tab.plot.is_pending

@@ -117,7 +117,7 @@ def _parts(block: Block) -> Iterator[Part | Drawing]:
 
 
 def _plots(section: str) -> Iterator[PanelPlot]:
-    if section == "BIC":
+    if section == "Number of clusters":
         yield PanelPlot("Model choice", "BIC by the number of components", "Lower is better.")
     if section == "Evidence":
         yield PanelPlot("Evidence", CHANCES, "")

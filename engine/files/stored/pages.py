@@ -88,7 +88,17 @@ def _model(content: schema.ModelFile) -> Model:
 def _stored_search(search: SavedSearch) -> schema.Search:
     fit = search.fit
     cells = tuple(
-        schema.Cell(c.family.code, c.count, c.bic, c.aic, c.icl, c.is_spurious)
+        schema.Cell(
+            c.family.code,
+            c.count,
+            c.bic,
+            c.aic,
+            c.icl,
+            c.is_spurious,
+            c.entropy,
+            c.smallest,
+            c.is_rough,
+        )
         for c in search.cells
     )
     return schema.Search(
@@ -100,7 +110,17 @@ def _search(stored: schema.Search | None) -> SavedSearch | None:
     if stored is None or not (model := _model(stored.model)).kind.finds_components:
         return None
     cells = tuple(
-        Cell(_known(c.family, BY_CODE), c.components, c.bic, c.aic, c.icl, c.spurious)
+        Cell(
+            _known(c.family, BY_CODE),
+            c.components,
+            c.bic,
+            c.aic,
+            c.icl,
+            c.spurious,
+            c.entropy,
+            c.smallest,
+            c.rough,
+        )
         for c in stored.cells
     )
     fit = Fit(model, stored.rows, stored.log_likelihood, stored.notes)

@@ -242,6 +242,9 @@ class Cell(Record, frozen=True):
     aic: Number
     icl: Number | None = None
     spurious: bool = False
+    entropy: Number | None = None
+    smallest: Number | None = None
+    rough: bool = False
 
 
 class Search(Record, frozen=True):

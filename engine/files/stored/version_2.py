@@ -1,4 +1,4 @@
-"""Projects of version 2, in which the rows were a tab and not a view."""
+"""Projects of version 2, in which the rows were a tab and a mixture had other sections."""
 
 from typing import Any
 
@@ -12,4 +12,8 @@ def migrated(content: dict[str, Any]) -> dict[str, Any]:
     for page in content["pages"]:
         if page.get("view", {}).get("tab") == "Rows":
             page["view"] |= {"tab": None, "shown": "Rows"}
+        is_mixture = page["settings"].get("model") == "mixture"
+        renamed = {"BIC": "Number of clusters"} | ({"Scores": "Clusters"} if is_mixture else {})
+        if title := renamed.get(page.get("view", {}).get("tab", "")):
+            page["view"]["tab"] = title
     return content | {"version": 3}

@@ -18,10 +18,11 @@ from . import (
 )
 from .answer import ANSWER
 from .assumptions import ASSUMPTIONS
-from .bootstrap import INTERVALS, likelihood_ratio
+from .bootstrap import INTERVALS
 from .calibration import CALIBRATION
 from .discriminant import CLASSES, FUNCTIONS
 from .methods import METHODS
+from .mixtures import CLUSTERS, NUMBER, OTHER_COLUMNS
 from .section import Section
 
 SheetWriter = Callable[[Explanation], Iterable[Sheet]]
@@ -50,7 +51,9 @@ def _has_boundary(about: Explanation) -> bool:
 
 
 def _has_scores(about: Explanation) -> bool:
-    return about.page.has_rows and not about.page.settings.kind.has_one_class
+    page, kind = about.page, about.page.settings.kind
+    is_scored = page.test is not None if kind.finds_components else not kind.has_one_class
+    return page.has_rows and is_scored
 
 
 def _has_bars_off_the_canvas(about: Explanation) -> bool:
@@ -61,12 +64,8 @@ def _has_bars_off_the_canvas(about: Explanation) -> bool:
     return bool(has_bars) and about.scene.dimension > 0
 
 
-def _has_choice(about: Explanation) -> bool:
-    return about.page.settings.kind.finds_components and about.page.has_rows
-
-
 SCORES = (
-    chosen.answer,
+    chosen.components_of_classes,
     scores.true_errors,
     scores.comparison,
     left_out.rows_left_out,
@@ -74,8 +73,7 @@ SCORES = (
     certainty.intervals,
     certainty.differences,
     certainty.roc_curve,
-    clusters.against_labels,
-    clusters.sizes,
+    clusters.in_test_file,
 )
 BOUNDARY = (boundaries.equations, boundaries.linear_scores)
 RESULTS = (
@@ -89,9 +87,11 @@ RESULTS = (
     ),
     columns.SECTION,
     Section("Pages", "", (pages.comparison,), pages.applies, is_open=True),
-    Section("BIC", "", (likelihood_ratio,), _has_choice, is_open=True),
     certainty.BY_CLASS,
     CALIBRATION,
+    NUMBER,
+    CLUSTERS,
+    OTHER_COLUMNS,
     CLASSES,
     FUNCTIONS,
     ASSUMPTIONS,

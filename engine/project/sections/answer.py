@@ -12,6 +12,7 @@ from ...messages import InputError, counted, listed, quoted
 from ...scheduler import attempt
 from ...sheets import Sheet, percent
 from ..explanation import Explanation
+from . import cluster_answer
 from .certainty import is_optimistic, p_in_words, rivals
 from .scores import classifies_a_table, scores_an_edit
 from .section import Section, Writer
@@ -20,7 +21,8 @@ MOST_NAMED = 4
 
 
 def applies(about: Explanation) -> bool:
-    return about.page.has_rows and about.page.settings.kind.classifies
+    kind = about.page.settings.kind
+    return about.page.has_rows and (kind.classifies or kind.finds_components)
 
 
 def _paragraph(*sentences: str) -> Sheet:
@@ -154,5 +156,5 @@ def alternatives(about: Explanation) -> Iterator[Sheet]:
     yield _paragraph(f"On the same rows, {'; '.join(clauses)}.")
 
 
-writers: tuple[Writer, ...] = (drawn, task, accuracy, alternatives)
+writers: tuple[Writer, ...] = (cluster_answer.answer, drawn, task, accuracy, alternatives)
 ANSWER = Section("Answer", "", writers, applies, is_open=True)

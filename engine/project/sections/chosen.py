@@ -35,21 +35,13 @@ def what_was_chosen(results: Results) -> str:
     return f"{chosen} {named or model.family.label + '.'}" if model.numeric else chosen
 
 
-def answer(about: Explanation) -> Iterator[Sheet]:
-    page, kind = about.page, about.page.settings.kind
-    if "components" not in kind.options or about.results.is_edited:
-        return
-    if page.is_drawn and kind.classifies:  # The true errors must not wait for a search.
-        return
-    fit = about.results.fit
-    # The notes on the rows come before those on the choice, but here the choice leads.
-    first = next((i for i, note in enumerate(fit.notes) if note.startswith("BIC chose")), 0)
-    model, lines = fit.model, [*fit.notes[first:], *fit.notes[:first]]
-    title = counted(len(model.gaussians), "component")
-    if kind.finds_components:
-        clusters = counted(len(model.names), "cluster")
-        title = f"{clusters} of {title}" if model.owners else clusters
-        title += " and noise" * bool(model.noise)
-        if page.settings.mixture.family and model.numeric:
-            lines.insert(0, f"Covariance: {model.family.label}.")
-    yield Sheet(f"{title} in {counted(fit.rows, 'row')}", (), (), "\n".join(lines))
+def components_of_classes(about: Explanation) -> Iterator[Sheet]:
+    """For MDA. On a drawn page the true errors must not wait for a search."""
+    kind, results = about.page.settings.kind, about.results
+    is_mda = "components" in kind.options and kind.classifies
+    if is_mda and not (results.is_edited or about.page.is_drawn):
+        fit = results.fit
+        title = counted(len(fit.model.gaussians), "component")
+        # The notes on the rows come before those on the choice, but here the choice leads.
+        notes = sorted(fit.notes, key=lambda note: not note.startswith("BIC chose"))
+        yield Sheet(f"{title} in {counted(fit.rows, 'row')}", (), (), "\n".join(notes))
