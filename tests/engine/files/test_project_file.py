@@ -184,7 +184,9 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         settings=replace(edited.settings, options=options, within_classes=within),
         state=Edited(full.parameters),
         search=SavedSearch(
-            "abc", (Cell(EEE, 2, 3.0, 2.0, 4.0, True),), Fit(full.parameters, 9, -1.5, ("A note.",))
+            "abc",
+            (Cell(EEE, 2, 3.0, 2.0, 4.0, True, 0.9, 0.25, True),),
+            Fit(full.parameters, 9, -1.5, ("A note.",)),
         ),
     )
     made = Selection(KINDS["lda"], "sort", columns, ("x",))
