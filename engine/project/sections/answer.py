@@ -104,12 +104,14 @@ def accuracy(about: Explanation) -> Iterator[Sheet]:
 
 
 def _unfitted(about: Explanation, found: Performance) -> str:
-    """Why more rows can be scored than were fitted."""
+    """Why the rows scored are not as many as those fitted."""
     if about.page.is_imported or about.assessment.method == "test":
         return ""
     fit = about.results.available(lambda: about.results.fit)
-    if fit is None or found.rows <= fit.rows:
+    if fit is None or found.rows == fit.rows:
         return ""
+    if found.rows < fit.rows:
+        return "The other rows have no label."
     return f"That counts {counted(found.rows - fit.rows, 'row')} left out of the fit for gaps."
 
 

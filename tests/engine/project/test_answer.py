@@ -101,6 +101,7 @@ def test_it_says_which_model_and_which_rows_were_scored(tested):
     assert loaded.startswith("The loaded LDA model")
     assert "QDA" not in loaded
     assert "That counts 2 rows left out of the fit" in answer(example("penguins").page)
+    assert "The other rows have no label." in answer(example("few-labels").page)
 
 
 def test_no_paragraph_waits_for_a_later_one():
