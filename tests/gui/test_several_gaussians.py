@@ -55,8 +55,8 @@ def test_noise_is_shown_and_keeps_its_share(user):
     assert "Noise" in [entry.title for entry in user.plot.legend_entries()]
     scene = user.store.scene
     assert (scene.points.classes == scene.scored.predicted).all()
-    sheets = {sheet.title: sheet for sheet in user.tab("Scores").sheets.sheets}
-    name, weight, count, _ = sheets["Rows in each component"].rows[2]
+    sheets = {sheet.title: sheet for sheet in user.tab("Clusters").sheets}
+    name, weight, count, _ = sheets["Sizes"].rows[2]
     assert (name, weight, count) == ("Noise", noise.prior, (scene.points.classes == 2).sum())
     bar = user.window.findChild(Parameters).priors
     user.drag(user.grip(0, bar), 40, 0)
@@ -78,7 +78,7 @@ def test_a_merged_cluster_is_one_class_with_locks_for_each_gaussian(user, column
     user.store.edit("Merge", lambda page: edits.with_parameters(page, merged))
     user.settle()
     assert [card.name.isVisible() for card in cards(user)] == [True, False, True]
-    assert user.mean("A 2") != user.mean("A")
+    assert user.mean("A, part 2") != user.mean("A, part 1")
     user.click(cards(user)[1].locks["means"])
     assert [lock.component for lock in user.page.settings.mixture.locks] == [2]
     user.visit_all()

@@ -185,7 +185,7 @@ IN_PARTS = BY_HAND | {
 
 def test_components_and_noise_can_be_typed_by_hand():
     saved = model_reading.from_json(IN_PARTS)
-    assert saved.model.component_names == ("A", "B", "A 2")
+    assert saved.model.component_names == ("A, part 1", "B", "A, part 2")
     joint = np.array(
         [0.2 * norm.pdf(3, 2, 1) + 0.3 * norm.pdf(3, 5, 3), 0.4 * norm.pdf(3, 3, 2), 0.1 / 20]
     )
