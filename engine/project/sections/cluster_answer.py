@@ -79,6 +79,6 @@ def _clarity(about: Explanation) -> str:
     doubt = "some" if found.entropy >= 0.6 else "much"
     how = "clearly" if found.entropy >= 0.8 else f"with {doubt} doubt"
     return (
-        f"Rows are assigned {how} (entropy {found.entropy:.2f}): "
+        f"Rows are assigned {how} (entropy {found.entropy:.3f}): "
         f"{percent(found.sure / found.rows)} have a posterior of {SURE} or more."
     )

@@ -110,7 +110,7 @@ def test_the_answer_names_what_sets_each_cluster_apart():
     assert f"2 components is close: BIC is {gap:.1f} higher with 3" in choice
     (answer,) = sheets(faithful(components=(1, 2)), "Answer").values()
     assert "2 components is clear: BIC is 282.4 higher with 1" in answer.caption
-    assert "clearly (entropy 1.00)" in clarity
+    assert "clearly (entropy 1.000)" in clarity
 
 
 def test_a_merged_cluster_has_the_moments_of_its_rows():
