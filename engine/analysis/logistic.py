@@ -40,20 +40,17 @@ class Logistic:
         """(..., classes, rows), from (..., columns, rows)."""
         return np.exp(_log_posteriors(self.weights, _design(x, self.centre, self.spread)))
 
-    def rule(self, factors: Floats | float = 1.0) -> Outcomes:
-        """Gaussians with the boundaries of one model, once each posterior has its factor.
-
-        Any linear rule is that of some Gaussians that share a covariance. Their posteriors differ.
-        """
-        constants, slopes = self.weights[:, 0] + np.log(factors), self.weights[:, 1:]
-        size = max(
-            np.abs(slopes).max(), np.ptp(constants) / 100, 1e-9
-        )  # So priors cannot overflow.
-        priors = np.exp(
-            (constants - constants.max()) / size + ((slopes / size) ** 2).sum(axis=1) / 2
-        )
-        shared = np.tile(np.diag(self.spread**2), (len(priors), 1, 1))
-        means = self.centre + self.spread * slopes / size
+    def rule(self) -> Outcomes:
+        """Gaussians with the posteriors of one model, as any that is linear has some."""
+        constants = self.weights[:, 0]
+        softened = self.weights / max(
+            float(np.ptp(constants)) / 500, 1
+        )  # Or a prior would round to 0.
+        width = 1 / max(np.abs(slopes := softened[:, 1:]).max(), 1)
+        logs = softened[:, 0] + ((width * slopes) ** 2).sum(axis=1) / 2
+        priors = np.exp(logs - logs.max())
+        shared = np.tile(np.diag((width * self.spread) ** 2), (len(priors), 1, 1))
+        means = self.centre + self.spread * width**2 * slopes
         return Outcomes.of(Gaussians(priors / priors.sum(), means, shared))
 
 

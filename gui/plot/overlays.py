@@ -3,10 +3,11 @@
 from functools import partial
 
 from gui.plot.frame import Frame
+from gui.plot.logistic import LogisticBoundary
 from gui.plot.overlay import Overlay
 from gui.plot.state import PlotState
 
-OVERLAYS: tuple[type[Overlay], ...] = ()
+OVERLAYS: tuple[type[Overlay], ...] = (LogisticBoundary,)
 
 
 def overlays_of(state: PlotState, frame: Frame) -> list[Overlay]:

@@ -9,6 +9,7 @@ from ...models.kind import Kind
 from ...scheduler import attempt
 from ...sheets import Cell, Share, Sheet
 from ...stats.arrays import Ints
+from .. import logistic
 from ..explanation import Explanation
 
 
@@ -21,19 +22,27 @@ def true_errors(about: Explanation) -> Iterator[Sheet]:
         for kind in (None, *about.assessment.rivals)
     ]
     names = "Bayes (best possible)", *(kind.title for kind in about.assessment.rivals)
+    remarks = ["The chance of misclassifying a new row. Each model is fitted to this sample."]
+    if logistic.is_compared(about.page):
+        names += (logistic.TITLE,)
+        found.append(attempt(partial(logistic.error_of, about.assessment)))
+        remarks += _logistic_remarks(about)
     best = found[0].value
     rows: list[list[Cell]] = [
         [name, one.shown_as(str), ""]
         if one.value is None
-        else [name, one.value, "" if best is None or one is found[0] else one.value - best]
+        else [
+            name,
+            Share(one.value),
+            "" if best is None or one is found[0] else Share(one.value - best),
+        ]
         for name, one in zip(names, found, strict=True)
     ]
-    yield Sheet(
-        "True error",
-        ["Model", "Error", "Above Bayes"],
-        rows,
-        "The chance of misclassifying a new row. Each model is fitted to this sample.",
-    )
+    yield Sheet("True error", ["Model", "Error", "Above Bayes"], rows, " ".join(remarks))
+
+
+def _logistic_remarks(about: Explanation) -> list[str]:
+    return about.results.available(partial(logistic.remarks, about.assessment)) or []
 
 
 def classifies_a_table(about: Explanation) -> bool:
@@ -60,9 +69,15 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
     )
     rows: list[list[Cell]] = []
     remarks: list[str] = []
-    for kind in [in_use] if is_imported else assessment.rivals:
-        name = name_of(about, kind)
-        outcome = attempt(partial(assessment.performance, kind))
+    entrants = [
+        (name_of(about, kind), partial(assessment.performance, kind), kind is in_use)
+        for kind in ([in_use] if is_imported else assessment.rivals)
+    ]
+    if logistic.is_compared(about.page):
+        entrants.append((logistic.TITLE, partial(logistic.performance_of, assessment), True))
+        remarks += _logistic_remarks(about)
+    for name, judge, says_why in entrants:
+        outcome = attempt(judge)
         if found := outcome.value:
             rates = Share(found.accuracy), Share(1 - found.accuracy)
             rows.append([name, *rates, found.errors, found.log_loss])
@@ -71,7 +86,7 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
             rows.append([name, *[outcome.shown_as(str)] * 4])
         if outcome.failure:
             other = "A dash: it cannot be fitted to these columns."
-            remarks.append(outcome.failure if kind is in_use else other)
+            remarks.append(outcome.failure if says_why else other)
     if about.results.is_edited and not scores_an_edit(about):
         remarks.append("Validation refits the models, so your edits play no part in it.")
     remarks += filter(None, [assessment.chosen_again])

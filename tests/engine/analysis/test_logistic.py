@@ -26,7 +26,7 @@ def test_it_agrees_with_scikit_learn_in_any_units_and_with_counts(classes, rando
     found = fit_logistic(moved, y, classes, counts)
     assert_allclose(found.posteriors(moved), expected, atol=1e-7)
     assert not found.is_separable
-    assert (found.rule().scores(moved).argmax(axis=0) == expected.argmax(axis=0)).all()
+    assert_allclose(found.rule().posteriors(moved), expected, atol=1e-7)
 
 
 def test_coefficients_are_in_the_columns_own_units_and_a_batch_is_its_members(random):
