@@ -1,0 +1,24 @@
+"""A section is known by its title, so renaming one must not silently drop what hangs on it."""
+
+from engine.files.exports.report import _plots
+from engine.project.sections import RESULTS
+from gui.panels.results import PANELS
+from gui.report.figures import PANEL_PLOTS
+
+TITLES = [section.title for section in RESULTS]
+
+
+def test_no_two_sections_share_a_title():
+    assert len(set(TITLES)) == len(TITLES)
+
+
+def test_every_panel_has_its_section():
+    assert set(PANELS) <= set(TITLES)
+
+
+def test_every_plot_of_a_panel_reaches_the_report():
+    assert {plot.name for title in TITLES for plot in _plots(title)} == set(PANEL_PLOTS)
+
+
+def test_the_titles_that_old_projects_and_examples_open_on_exist():
+    assert {"Scores", "Number of clusters", "Clusters", "Boundary"} <= set(TITLES)
