@@ -12,7 +12,7 @@ from ..models.model import Model
 from ..stats.arrays import Floats, Ints, diagonals, outer, spread_out
 from ..stats.gaussians import is_positive_definite
 from ..stats.moments import Moments, class_moments
-from .canonical import Significance
+from .significance import Significance
 
 STRICT = 0.001  # The level that is usual for these tests, which reject on slight grounds.
 MOST_TESTED = 2_000  # Rows of a class. Mardia's skewness compares every pair of them.
@@ -54,7 +54,7 @@ def independence(moments: Moments) -> Significance:
     (classes, d), within = moments.means.shape, moments.scatter.sum(axis=0)
     log = _log_determinants(within) - np.log(diagonals(within)).sum()
     scale = moments.counts.sum() - classes - (2 * d + 5) / 6
-    return Significance(float(-scale * log), (d * (d - 1) // 2,))
+    return Significance(max(0.0, float(-scale * log)), (d * (d - 1) // 2,))
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,13 @@ The posteriors say how often that happens, and the inverse of that matrix undoes
 """
 
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
 from ..stats.arrays import Floats, Ints
 from .assignment import posterior_sums
-
-LEVEL = 0.05
+from .significance import LEVEL, holm, upper_tail
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +74,9 @@ def difference(
         covariance = sandwich[0][np.ix_(among, among)] + least * np.eye(len(among))
         return _test_means(means[among], covariance, sizes[among])
 
-    each = {pair: test(list(pair))[2] for pair in combinations(range(clusters), 2)}
-    return Difference(rows, means, errors, *test(list(range(clusters))), _holm(each))
+    pairs = list(combinations(range(clusters), 2))
+    differing = compress(pairs, holm([test(list(pair))[2] for pair in pairs]) < LEVEL)
+    return Difference(rows, means, errors, *test(list(range(clusters))), tuple(differing))
 
 
 def _wald(means: Floats, covariance: Floats) -> Floats:
@@ -88,29 +88,16 @@ def _wald(means: Floats, covariance: Floats) -> Floats:
 
 def _test_means(means: Floats, covariance: Floats, sizes: Floats) -> tuple[float, int, float]:
     """Welch's (1951) F in place of χ², which rejects too often when a cluster is small."""
-    from scipy.special import fdtrc  # noqa: PLC0415 - slow to import, and not needed at start-up
-
-    wald, count, precisions = (
-        float(_wald(means, covariance)[0]),
-        len(means),
-        1 / covariance.diagonal(),
-    )
+    wald, count = float(_wald(means, covariance)[0]), len(means)
+    precisions = 1 / covariance.diagonal()
     doubt = ((1 - precisions / precisions.sum()) ** 2 / (sizes - 1)).sum() / (count**2 - 1)
     ratio = wald / (count - 1) / (1 + 2 * (count - 2) * doubt)
-    return wald, count - 1, float(fdtrc(count - 1, 1 / (3 * doubt), ratio))
+    return wald, count - 1, float(upper_tail(ratio, count - 1, 1 / (3 * doubt)))
 
 
 def _test_shares(shares: Floats, overlap: Floats, usual: Floats) -> tuple[float, int, float]:
     """With the covariance at the pooled shares: a cluster's own is zero for a level it lacks."""
-    from scipy.special import chdtrc  # noqa: PLC0415 - as above
-
     met = usual > 0
     wald = float((_wald(shares[:, met], overlap) / usual[met]).sum())
     df = (len(shares) - 1) * (int(met.sum()) - 1)
-    return wald, df, float(chdtrc(df, wald))
-
-
-def _holm(p_values: dict[tuple[int, int], float]) -> tuple[tuple[int, int], ...]:
-    ranked = sorted(p_values, key=p_values.__getitem__)
-    fails = (at for at, pair in enumerate(ranked) if p_values[pair] * (len(ranked) - at) >= LEVEL)
-    return tuple(sorted(ranked[: next(fails, len(ranked))]))
+    return wald, df, float(upper_tail(wald, df))

@@ -1,7 +1,6 @@
 """How far apart classes are: each column's F, Wilks' Λ and the discriminant functions."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,25 +9,10 @@ from ..messages import InputError
 from ..stats.arrays import Floats, diagonals, outer
 from ..stats.gaussians import is_positive_definite
 from ..stats.moments import Moments
+from .significance import Significance
 
 
-class Significance(NamedTuple):
-    """A statistic that follows F or, with one number of degrees of freedom, χ²."""
-
-    statistic: float
-    freedom: tuple[float, ...]
-
-    @property
-    def p(self) -> float:
-        from scipy.special import chdtrc, fdtrc  # noqa: PLC0415 - slow to import
-
-        above, *below = self.freedom
-        return float(
-            fdtrc(above, below[0], self.statistic) if below else chdtrc(above, self.statistic)
-        )
-
-
-def column_tests(moments: Moments) -> tuple[Floats, list[Significance]]:
+def one_way_tests(moments: Moments) -> tuple[Floats, list[Significance]]:
     """Wilks' Λ and the one-way analysis of variance of each column alone."""
     rows, classes = moments.counts.sum(), len(moments.counts)
     if classes < 2 or rows <= classes:

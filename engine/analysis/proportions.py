@@ -1,15 +1,13 @@
 """Intervals and tests for counts of rows."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..stats.arrays import Floats, Ints
+from ..stats.arrays import Ints
 
 Z = 1.959963984540054  # 95% of a normal lies within this many standard deviations.
-LEVEL = 0.05
 
 
 class Estimate(NamedTuple):
@@ -57,10 +55,3 @@ def binomial_p(hits: int, rows: int, chance: float) -> float:
     above = betainc(hits, rows - hits + 1, chance) if hits else 1
     below = betainc(rows - hits, hits + 1, 1 - chance) if hits < rows else 1
     return min(2 * float(min(above, below)), 1.0)
-
-
-def holm(p_values: Sequence[float]) -> Floats:
-    """Raised, so that the level holds for all the tests together."""
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
-    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
-    return adjusted.clip(max=1)

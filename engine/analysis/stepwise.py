@@ -10,6 +10,7 @@ from ..models.kind import Kind
 from ..models.sufficient_stats import SufficientStats
 from ..stats.arrays import Flags, Floats
 from .column_tests import Tester, Tests
+from .significance import upper_tail
 
 F_TO_ENTER, F_TO_REMOVE = 3.84, 2.71  # The defaults of SPSS.
 P_TO_ENTER, P_TO_REMOVE = 0.05, 0.10
@@ -87,11 +88,8 @@ def _passes(tests: Tests, wilks: bool, f: float, p: float) -> Flags:
 
 
 def _p(tests: Tests, wilks: bool) -> Floats:
-    from scipy.special import chdtrc, fdtrc  # noqa: PLC0415 - slow to import
-
-    if wilks:
-        return np.asarray(fdtrc(tests.freedom, tests.residual_freedom, tests.statistic))
-    return np.asarray(chdtrc(tests.freedom, np.maximum(tests.statistic, 0)))
+    freedom = (tests.freedom, tests.residual_freedom) if wilks else (tests.freedom,)
+    return upper_tail(tests.statistic, *freedom)
 
 
 def _strengths(tests: Tests, wilks: bool) -> Floats:

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from ...analysis.metrics import Performance
-from ...analysis.proportions import LEVEL, Estimate
+from ...analysis.proportions import Estimate
+from ...analysis.significance import LEVEL
 from ...messages import InputError, counted, listed, quoted
 from ...scheduler import attempt
 from ...sheets import Sheet, percent

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from ...analysis.doubt import cutoff_intervals
+from ...analysis.significance import LEVEL
 from ...messages import counted
 from ...models.likelihood_ratio import RatioTest, ratio_tests
 from ...models.refits import Refits, interval
@@ -15,7 +16,6 @@ from .. import bootstrap
 from ..explanation import Explanation
 from .section import Block, Section, on_request
 
-LEVEL = 0.05
 ENDS = ("95% from", "To")
 
 

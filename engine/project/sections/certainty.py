@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis import metrics
-from ...analysis.proportions import LEVEL, Estimate, holm, kappa, wilson
+from ...analysis.proportions import Estimate, kappa, wilson
+from ...analysis.significance import LEVEL, holm
 from ...charts import Chart, Series
 from ...messages import counted, quoted
 from ...models.kind import Kind

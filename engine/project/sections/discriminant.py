@@ -5,7 +5,8 @@ from itertools import compress
 
 import numpy as np
 
-from ...analysis.canonical import Significance, canonical, column_tests
+from ...analysis.canonical import canonical, one_way_tests
+from ...analysis.significance import Significance
 from ...data.roles import Feature
 from ...messages import InputError, counted
 from ...models.sufficient_stats import SufficientStats
@@ -81,7 +82,7 @@ def each_column(about: Explanation) -> Iterator[Sheet]:
     if not about.page.settings.kind.classifies:
         return
     moments = complete_rows(about)[1]
-    wilks, tests = column_tests(moments)
+    wilks, tests = one_way_tests(moments)
     cells = [
         [w, t.statistic, PValue(t.p)] for w, t in zip(wilks[:MOST_COLUMNS], tests, strict=False)
     ]

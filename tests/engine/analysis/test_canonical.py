@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from engine.analysis import assumptions
-from engine.analysis.canonical import canonical, column_tests
+from engine.analysis.canonical import canonical, one_way_tests
 from engine.data.table import Table
 from engine.kinds import KINDS
 from engine.project import edits
@@ -59,7 +59,7 @@ def test_scores_have_unit_variance_in_any_units_and_f_agrees_with_scipy(random):
     moved = x * np.array([1e-6, 1, 1e7, 3])[:, None] + 5
     assert_allclose(canonical(class_moments(moved, y, 3)).scores(moved), found.scores(x), atol=1e-7)
     peer = stats.f_oneway(*(x.T[y == index] for index in range(3)))
-    tests = column_tests(moments)[1]
+    tests = one_way_tests(moments)[1]
     assert_allclose([[test.statistic, test.p] for test in tests], np.transpose(peer), 1e-9)
 
 

@@ -12,7 +12,8 @@ from sklearn.calibration import calibration_curve
 
 from engine.analysis import metrics
 from engine.analysis.calibration import calibration
-from engine.analysis.proportions import Z, binomial_p, holm, kappa, wilson
+from engine.analysis.proportions import Z, binomial_p, kappa, wilson
+from engine.analysis.significance import holm
 from engine.data.dataset import Dataset
 from engine.messages import InputError
 from engine.models.decision import Decision
