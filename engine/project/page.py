@@ -12,6 +12,7 @@ from ..models.grid import SavedSearch
 from ..models.model import Model
 from ..models.settings import Settings
 from ..models.timeline import Start
+from .slide import Slide
 from .view import Style, View
 
 Validation = Literal["folds", "leave-one-out", "training", "test"]
@@ -93,6 +94,7 @@ class Page:
     caption: str = ""
     notes: Notes = ()  # What was guessed when the table was opened.
     search: SavedSearch | None = None  # As it was saved, to spare Automatic its work.
+    slide: Slide = Slide()
 
     @property
     def table(self) -> Table | None:

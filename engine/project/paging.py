@@ -31,7 +31,8 @@ def swapped(project: Project, page: Page) -> Project:
 def with_words_of(page: Page, old: Page) -> Page:
     """Under the title of the page that it replaces, and any caption written for that."""
     is_stock = old.caption in ("", edits.TABLE_CAPTION, edits.APPLIED_CAPTION)
-    return replace(page, title=old.title, caption=page.caption if is_stock else old.caption)
+    caption = page.caption if is_stock else old.caption
+    return replace(page, title=old.title, caption=caption, slide=old.slide)
 
 
 def copy_of(page: Page) -> Page:

@@ -35,7 +35,7 @@ from ...stats.families import BY_CODE
 from ...stats.family import Family
 from . import model_reading, model_writing, schema
 from .model_file import SavedModel
-from .views import loaded_view, stored_view
+from .views import loaded_slide, loaded_view, stored_slide, stored_view
 
 Known = TypeVar("Known")
 
@@ -53,6 +53,7 @@ def stored_page(page: Page, place_of: Callable[[Table], int]) -> schema.Page:
         page.caption,
         page.notes,
         _stored_search(page.search) if page.search else None,
+        stored_slide(page.slide),
     )
 
 
@@ -70,6 +71,7 @@ def loaded_page(stored: schema.Page, tables: Sequence[Table]) -> Page:
         stored.caption,
         stored.notes,
         attempt(lambda: _search(stored.search)).value,  # What is lost can be searched for again.
+        loaded_slide(stored.slide),
     )
     if isinstance(page.state, Imported):  # Its file may have given it the name of another kind.
         page = replace(page, settings=replace(page.settings, kind=page.state.model.kind))

@@ -258,6 +258,15 @@ class Search(Record, frozen=True):
     notes: tuple[str, ...] = ()
 
 
+class Slide(Record, frozen=True):
+    """How a page is presented."""
+
+    controls: tuple[str, ...] | None = None
+    section: str | None = None
+    part: str = ""
+    hides_answers: bool = False
+
+
 class Page(Record, frozen=True):
     """Data, a model and a view."""
 
@@ -272,6 +281,7 @@ class Page(Record, frozen=True):
     caption: str = ""
     notes: tuple[str, ...] = ()
     search: Search | None = None
+    slide: Slide = Slide()
 
 
 class Project(Record, frozen=True):

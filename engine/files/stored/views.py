@@ -1,6 +1,7 @@
 """How a page is shown, to and from its stored form."""
 
 from ...data.headings import Heading
+from ...project.slide import Slide
 from ...project.view import FigureStyle, ProfileLook, Style, View
 from . import schema
 
@@ -55,3 +56,11 @@ def loaded_view(view: schema.View) -> View:
         overlays=frozenset(view.overlays),
         requested=frozenset(view.requested),
     )
+
+
+def stored_slide(slide: Slide) -> schema.Slide:
+    return schema.Slide(slide.controls, slide.section, slide.part, slide.hides_answers)
+
+
+def loaded_slide(slide: schema.Slide) -> Slide:
+    return Slide(slide.controls, slide.section, slide.part, slide.hides_answers)

@@ -29,6 +29,7 @@ from engine.project.page import Edited, Fitted, NoData, Project
 from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.project.sections import working_sheets
+from engine.project.slide import Slide
 from engine.project.view import FigureStyle, ProfileLook, Style, View
 from engine.stats.families import EEE, EEI
 from engine.stats.family import Family
@@ -153,7 +154,8 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
     model = others[1].state.model
     model = replace(model, discriminants=(Discriminant(0.5, (2.0,) * len(model.numeric)),))
     others[1] = replace(others[1], state=replace(others[1].state, model=model, loaded=model))
-    edited = replace(full, state=Edited(full.parameters), title="A title")
+    slide = Slide(("models", "fit"), "Scores", "Confusion matrix", hides_answers=True)
+    edited = replace(full, state=Edited(full.parameters), title="A title", slide=slide)
     edited = edits.with_decision(edited, Decision(0.3, "low"))
     columns = tuple(
         replace(column, levels=("no", "yes"), floor=-1.0, ceiling=9.0)
