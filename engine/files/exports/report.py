@@ -26,8 +26,11 @@ REPORTS = {".docx": "Word document", ".html": "Web page", ".pdf": "PDF document"
 CHANCES = "The chances of the answers or words that best tell the classes apart"
 MOST_WORDS = 40
 
-# A sentence that tells the reader to use the pointer, which paper has none of.
-_FOR_THE_WINDOW = re.compile(r"(^|(?<=[.;] ))(Click|Drag) (an?|any|the|on|one) [^.]*\. ?", re.M)
+# A sentence that tells the reader to use the pointer, which paper has none of. A user's name for a
+# class may start like one, but is quoted or has its share after it in brackets.
+_FOR_THE_WINDOW = re.compile(
+    r"(^|(?<=[.;] ))(Click|Drag) (an?|any|the|on|one) [^.()“”\n]*\. ?", re.M
+)
 
 
 @dataclass(frozen=True)

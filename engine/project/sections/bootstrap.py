@@ -6,6 +6,7 @@ import numpy as np
 
 from ...analysis.doubt import cutoff_intervals
 from ...analysis.significance import LEVEL
+from ...analysis.traits import telling_levels
 from ...messages import counted
 from ...models.likelihood_ratio import RatioTest, ratio_tests
 from ...models.refits import Refits, interval
@@ -86,7 +87,7 @@ def _chances(refits: Refits, component: int) -> list[list[Cell]]:
     for column, refitted in zip(refits.model.discrete, refits.chances, strict=True):
         names = [f"{column.feature.title}: {level}" for level in column.feature.levels]
         own = _rows(names, column.phi[component], refitted[:, component], Share)
-        rows += own[len(own) == 2 :]  # Of two levels, one says it all.
+        rows += [own[level] for level in telling_levels(column.feature)]
     return rows
 
 

@@ -50,7 +50,7 @@ def differences(about: Explanation) -> Iterator[Sheet]:
     columns, names = list(zip(features, found, strict=True)), short_names(model.names)
     remarks = [
         "Wald tests with BCH weights, which allow for rows that are assigned to the wrong cluster. "
-        "Pairs differ at 5%, by Holm's method.",
+        "For a number, p is from Welch's F. Pairs differ at 5%, by Holm's method.",
         "Noise is allowed for, but not compared." * bool(model.noise),
         "A dash: the column does not vary, or some cluster has too few rows with a value."
         * any(np.isnan(one.p) for one in found),
