@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..models.model import Model
-from ..stats.arrays import Floats, diagonals
+from ..stats.arrays import Floats
+from .traits import cluster_moments
 
 
 def class_separation(model: Model) -> Floats:
@@ -11,12 +12,9 @@ def class_separation(model: Model) -> Floats:
 
     Components of one class count as spread within it.
     """
-    gaussians = model.gaussians
-    weights = gaussians.priors / gaussians.priors.sum()  # With noise they add up to less than 1.
-    means = model.by_class(model.shares_of_class[:, None] * gaussians.means)[model.classes]
-    between = weights @ (means - weights @ means) ** 2
-    within = weights @ (diagonals(gaussians.covariances) + (gaussians.means - means) ** 2)
-    return np.asarray(between / within)
+    means, spreads = cluster_moments(model)
+    weights = model.priors / model.priors.sum()  # With noise they add up to less than 1.
+    return np.asarray(weights @ (means - weights @ means) ** 2 / (weights @ spreads**2))
 
 
 def eta_squared(model: Model) -> Floats:
