@@ -39,3 +39,10 @@ def require_among(option: str, value: object, choices: Sequence[str]) -> None:
 def require_between(option: str, value: object, least: float, most: float) -> None:
     if not (isinstance(value, Real) and least <= float(value) <= most):
         raise InputError(f"{option} is a number from {least:,.12g} to {most:,.12g}, not {value!r}.")
+
+
+class Concealed(InputError):
+    """What was asked for is an answer, on a page that hides its answers."""
+
+    def __init__(self, text: str = "The answers on this page are hidden.") -> None:
+        super().__init__(text)

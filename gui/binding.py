@@ -43,7 +43,7 @@ def _state(store: Store) -> PlotState:
         store.brush,
         store.in_gesture,
         store.opened,
-        wants_probe=store.tab == "Working",
+        wants_probe=store.shows_working,
         shared_explanation=store.explanation,
     )
 

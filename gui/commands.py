@@ -1,10 +1,10 @@
 """Every command, in one table that feeds the menus, the buttons and the shortcuts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from engine.files.exports.formats import EXPORTS
@@ -20,12 +20,12 @@ from gui import desktop
 from gui.appearance import Appearance, Scheme
 from gui.dialogs.gallery import Gallery
 from gui.dialogs.help import Shortcuts, about
+from gui.dialogs.page import PageDialog
 from gui.exports import Exports
 from gui.layout import open_dialog
 from gui.opener import Opener
 from gui.panels import row_choice
 from gui.panels.canvas import Canvas
-from gui.panels.pages import RenameDialog
 from gui.player import Player
 from gui.plot import pairs
 from gui.plot.overlay import Overlay
@@ -77,6 +77,7 @@ class Commands:
     canvas: Canvas
     appearance: Appearance
     player: Player
+    actions: Mapping[str, QAction]  # Filled in once the menus are made.
 
     def __iter__(self) -> Iterator[Command]:
         for group in (
@@ -118,8 +119,8 @@ class Commands:
         yield Command("export fitted", menu, "Parameters fitted to the drawn sample…",
                       partial(exports.parameters, ".json", fitted=True), enabled=_is_drawn)
         yield Command("export rows", f"{menu}|", "Scored rows…", exports.scored_rows,
-                      enabled=_has_rows)
-        yield Command("export report", menu, "Report…", exports.report)
+                      enabled=lambda page: page.has_rows and self._has_answers(page))
+        yield Command("export report", menu, "Report…", exports.report, enabled=self._has_answers)
         yield Command("export figure", f"{menu}|", "Figure…", exports.figure)
         yield Command("copy figure", menu, "Copy the figure", exports.copy_figure, "Ctrl+Shift+C")
         yield Command("quit", "File|", "Quit", self.window.close, "Ctrl+Q")
@@ -153,7 +154,8 @@ class Commands:
                       enabled=lambda _: self.session.origin)
         yield Command("test file", "Data|", "Test file…", opener.choose_test_file, "", _has_table,
                       tip="Judge the model on another table")
-        yield Command("score", "Data", "Score another table…", opener.score_another_table)
+        yield Command("score", "Data", "Score another table…", opener.score_another_table,
+                      enabled=self._has_answers)
 
     def _rows(self) -> Iterator[Command]:
         store = self.store
@@ -182,8 +184,10 @@ class Commands:
                           partial(_has_kind, kind), kind.tip)
         yield Command("fit", "Model|", "Fit", self._fit, "Ctrl+F", _has_rows,
                       tip="Go to the maximum-likelihood fit, keeping any locks")
-        yield Command("play", "Model|", "Play or pause EM", self.player.toggle, "F6", _runs_em)
-        yield Command("move", "Model", "Next move of EM", self.player.advance, "F7", _runs_em)
+        yield Command("play", "Model|", "Play or pause EM", self.player.toggle, "F6",
+                      self._can_step)
+        yield Command("move", "Model", "Next move of EM", self.player.advance, "F7",
+                      self._can_step)
 
     def _pages(self) -> Iterator[Command]:
         store, session, opener, new = self.store, self.session, self.opener, "Page/New page"
@@ -197,8 +201,12 @@ class Commands:
                       lambda: session.add_pages([paging.fresh_sample()]), "Ctrl+Shift+N")
         yield Command("blank page", new, "Points in the plane",
                       lambda: session.add_pages([edits.blank(("x", "y"))]))
-        yield Command("rename page", "Page", "Rename the page…",
-                      lambda: open_dialog(RenameDialog(self.window, store)), "Ctrl+Shift+R")
+        yield Command("edit page", "Page", "Edit the page…", self._edit_page, "Ctrl+Shift+R",
+                      tip="Its title, caption, layers and controls")
+        yield Command("answers", "Page",
+                      lambda _: "Show the answers" if store.conceals else "Hide the answers again",
+                      lambda: store.reveal() if store.conceals else store.conceal(), "F8",
+                      lambda page: page.slide.hides_answers)
         yield Command("delete page", "Page", "Delete the page",
                       lambda: store.rearrange("Delete a page", paging.removed(store.project)),
                       "Ctrl+Shift+D", lambda _: session.has_pages)
@@ -231,7 +239,7 @@ class Commands:
                           checked=partial(self._has_scheme, scheme))
         yield Command("present", "View|", "Presentation", look.toggle_presenting, "F5",
                       checked=self._is_presenting)
-        for way, by, keys in (("Next", 1, "PgDown"), ("Previous", -1, "PgUp")):
+        for way, by, keys in (("Next", 1, "PgDown; Right"), ("Previous", -1, "PgUp; Left")):
             yield Command(f"{way.lower()} example", "View", f"{way} page or example",
                           partial(step, by), keys, self._is_presenting)
         for text, run, keys in (("Show or hide the panels", look.toggle_panels, "F9"),
@@ -248,6 +256,16 @@ class Commands:
 
     def _editing(self, name: str, change: Edit) -> Callable[[], None]:
         return partial(self.store.edit, name, change)
+
+    def _edit_page(self) -> None:
+        keys = *LAYERS, *(overlay.key for overlay in OVERLAYS)
+        open_dialog(PageDialog(self.window, self.store, {key: self.actions[key] for key in keys}))
+
+    def _has_answers(self, _: Page) -> bool:
+        return not self.store.conceals
+
+    def _can_step(self, page: Page) -> bool:
+        return page.runs_em and not self.store.conceals
 
     def _has_neighbour(self, by: int, _: Page) -> bool:
         return 0 <= self.store.project.current + by < len(self.store.project.pages)
@@ -318,10 +336,6 @@ def _adding_text(page: Page) -> str:
 
 def _is_mixture(page: Page) -> bool:
     return page.settings.kind.finds_components and page.has_rows
-
-
-def _runs_em(page: Page) -> bool:
-    return page.runs_em
 
 
 def _is_drawn(page: Page) -> bool:

@@ -49,7 +49,7 @@ class Menus:
         self._name(command)
         action.setCheckable(command.checked is not None)
         if isinstance(command.shortcut, str):
-            action.setShortcut(QKeySequence(command.shortcut))
+            action.setShortcuts(QKeySequence.listFromString(command.shortcut))
         else:
             action.setShortcuts(command.shortcut)
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

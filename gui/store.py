@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
 from PySide6.QtCore import QEasingCurve, QObject, QTimer, QVariantAnimation, Signal
 
@@ -15,6 +15,7 @@ from engine.progress import Cancelled
 from engine.project.explanation import Explanation
 from engine.project.history import History
 from engine.project.page import Page, PageKey, Project
+from engine.project.presenting import controls_of, section_of
 from engine.project.results import Results
 from engine.project.scene import NO_ROWS, Scene
 from engine.project.view import ViewName
@@ -52,6 +53,7 @@ class Store(QObject):
         self.opened = 0  # Counts the turns, so that views know when to start afresh.
         self.as_shown: Edit = lambda page: page  # Adds the zoom, which only the canvas knows.
         self._left: WeakKeyDictionary[PageKey, Page] = WeakKeyDictionary()  # As each then looked.
+        self._revealed: WeakSet[PageKey] = WeakSet()  # Neither saved nor undone.
         self._cache = Cache()
         self._wanted: dict[Call, None] = {}
         self._gesture: tuple[str, Page] | None = None
@@ -91,6 +93,28 @@ class Store(QObject):
         return self._gesture is not None
 
     @property
+    def conceals(self) -> bool:
+        """Whether the page's answers are hidden now."""
+        return self.page.slide.hides_answers and self.project.key not in self._revealed
+
+    def reveal(self) -> None:
+        self._revealed.add(self.project.key)
+        self.refresh()
+
+    def conceal(self) -> None:
+        self._revealed.discard(self.project.key)
+        self.refresh()
+
+    def shows(self, control: str) -> bool:
+        """A presented page has only the controls that it names."""
+        return not self.theme.is_large or control in controls_of(self.page)
+
+    @property
+    def shows_working(self) -> bool:
+        shown = section_of(self.explanation, self.tab) if self.theme.is_large else self.tab
+        return shown == "Working"
+
+    @property
     def is_idle(self) -> bool:
         waiting = self._launch.isActive() or self._arrived.isActive() or self._is_gliding
         return not (waiting or self.worker.tasks)
@@ -99,7 +123,8 @@ class Store(QObject):
         """Derive everything anew, and stop any work that no view asks for any more."""
         earlier, self._wanted = self.results, {}
         glide = self._glide.currentValue() if self._is_gliding else 1.0
-        self.results = Results(self.page, Scheduler(self._cache, self._want), earlier, glide)
+        scheduler = Scheduler(self._cache, self._want)
+        self.results = Results(self.page, scheduler, earlier, glide, self.conceals)
         self._follow_selection(earlier)
         self.scene = Scene(self.results, self.scene, self.in_gesture)
         lone = int(self.selection[0]) if len(self.selection) == 1 else None
@@ -113,7 +138,9 @@ class Store(QObject):
 
     def frozen(self, page: Page | None = None) -> Results:
         """The results as they stand, or those of `page`, for a figure or a thread to finish."""
-        return Results(page or self.page, Scheduler(self._cache.copy()))
+        page = page or self.page
+        conceals = self.conceals and page.slide.hides_answers
+        return Results(page, Scheduler(self._cache.copy()), conceals=conceals)
 
     def known(self, page: Page) -> Results:
         """The results of `page` that are at hand. Asking for others starts no work."""
@@ -166,6 +193,7 @@ class Store(QObject):
         self.scene = Scene(self.results)  # Or it would wait on the last page's axes.
         self.tool = "add" if page.table is not None and not len(page.table) else "handles"
         self.view, self.opened = page.view.shown, self.opened + 1
+        self.tab = page.view.tab or ""  # The reading pane may be out of sight.
         self.turned.emit()
 
     def apply(self, name: str, page: Page, merge: bool = False, glide_ms: int = 0) -> None:

@@ -54,6 +54,7 @@ QToolButton[role="boxed"]:hover, QToolButton[role="boxed"]:focus { border-color:
 QToolButton:checked { background: $accent; color: white; }
 QToolButton::menu-indicator { image: none; }
 QToolButton[role="link"] { color: $accent; padding: 0 3px; }
+QToolButton[role="main"] { background: $accent; color: white; padding: 8px 18px; }
 QToolButton[role="icon"] { padding: 0; }
 QToolButton[role="fold"] { padding: 1px 2px 1px 0; font-weight: 600; }
 QToolButton[role="fold"]:checked { background: transparent; color: $ink; }
@@ -108,6 +109,14 @@ class Theme:
     @property
     def is_large(self) -> bool:
         return self.scale > 1
+
+    @property
+    def enlargement(self) -> str:
+        """A style sheet that makes widgets as large as the type on the canvas."""
+        if not self.is_large:
+            return ""
+        type_size, icon = round(12.5 * self.scale), round(16 * self.scale)
+        return f"QWidget {{ font-size: {type_size}px; }} QToolButton {{ icon-size: {icon}px; }}"
 
     @property
     def paper(self) -> QColor:

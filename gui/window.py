@@ -17,6 +17,7 @@ from gui.controls import finish_typing
 from gui.exports import Exports
 from gui.layout import (
     action_button,
+    column,
     holding,
     menu_button,
     message_box,
@@ -25,10 +26,12 @@ from gui.layout import (
 )
 from gui.menus import Menus
 from gui.opener import Opener
+from gui.panels.banner import Banner
 from gui.panels.canvas import Canvas
 from gui.panels.pages import PageStrip
 from gui.panels.reading import Reading
 from gui.panels.side import Side
+from gui.panels.stage import Stage
 from gui.panels.status import Status
 from gui.player import Player
 from gui.recovery import Recovery
@@ -53,7 +56,15 @@ class Window(QMainWindow):
         store.as_shown = canvas.as_shown
         exports = Exports(self, store, self.session, canvas)
         commands = Commands(
-            self, store, self.session, self.opener, exports, canvas, self.appearance, self.player
+            self,
+            store,
+            self.session,
+            self.opener,
+            exports,
+            canvas,
+            self.appearance,
+            self.player,
+            actions,
         )
         self.menus = Menus(self, store, self.opener, commands)
         actions |= self.menus.actions
@@ -61,6 +72,7 @@ class Window(QMainWindow):
         self.side, self.reading = Side(store, actions), Reading(store, actions)
         self.pages = PageStrip(store, actions, self.menus["Page"], self.menus["Page/New page"])
         self.status = Status(store, self.pages)
+        self.banner, self.stage = Banner(store, actions), Stage(store, actions)
         self._closing = False
         self._arrange()
         self.setAcceptDrops(True)
@@ -82,11 +94,16 @@ class Window(QMainWindow):
             self._splitter.addWidget(part)
             self._splitter.setStretchFactor(index, share)
         self._splitter.setSizes([292, 576, 410])
-        self.setCentralWidget(self._splitter)
+        body = row(self._splitter, self.stage, spacing=0)
+        whole = column(self.banner, body, spacing=0)
+        whole.setStretchFactor(body, 1)
+        self.setCentralWidget(holding(whole))
         self.setStatusBar(self.status)
         self._splitter.setFocus()  # Or the first control would look chosen.
         around = self._toolbar(), self.status, self.menuBar()
-        self.appearance.arrange(self.side, self.canvas, self.reading, around)
+        self.appearance.arrange(
+            self.side, self.canvas, self.reading, around, self.banner, self.stage
+        )
         self.resize(QSize(1280, 800).boundedTo(self.screen().availableSize() - QSize(0, 32)))
         stored = QSettings()
         self.restoreGeometry(_bytes(stored.value("geometry")))

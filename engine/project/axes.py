@@ -72,6 +72,8 @@ def _reference(results: Results) -> tuple[Model, float]:
     page = results.page
     if isinstance(page.state, Imported):
         return page.state.loaded, np.inf
+    if results.conceals:  # The rows must stay where they are when the answers are shown.
+        results = Results(page, results.scheduler)
     if (mixture := page.settings.mixture).locks:  # A lock moves with its handle.
         settings = replace(page.settings, mixture=replace(mixture, locks=()))
         results = Results(replace(page, settings=settings), results.scheduler)

@@ -38,7 +38,8 @@ class Listing:
 
     @cached_property
     def _classes(self) -> tuple[str, ...]:
-        model = self._results.available(lambda: self._results.displayed)
+        results = self._results
+        model = None if results.conceals else results.available(lambda: results.displayed)
         return model.outcomes if model else ()
 
     @cached_property

@@ -1,7 +1,8 @@
 """Edits of the list of pages. Each acts on the open page, and gives a new project."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ..stats.families import VVV
 from ..stats.gaussians import Gaussians
 from . import edits
 from .page import Page, PageKey, Project
-from .view import View
+from .view import Layer, OverlayName, View
 
 
 def added(project: Project, pages: Sequence[Page]) -> Project:
@@ -42,6 +43,13 @@ def copy_of(page: Page) -> Page:
 
 def renamed(page: Page, title: str, caption: str) -> Page:
     return replace(page, title=" ".join(title.split()), caption=caption.strip())
+
+
+def with_layers_switched(page: Page, names: Collection[str]) -> Page:
+    """Each of these layers and overlays goes on if it was off, and off if it was on."""
+    layers, overlays = ({n for n in get_args(kind) if n in names} for kind in (Layer, OverlayName))
+    view = page.view
+    return edits.with_view(page, hidden=view.hidden ^ layers, overlays=view.overlays ^ overlays)
 
 
 def moved(project: Project, place: int) -> Project:

@@ -15,7 +15,7 @@ from ..data.roles import headed
 from ..data.row_choice import LeftOut, blanked, find_left_out
 from ..data.table import Table
 from ..jobs import job
-from ..messages import InputError, Notes
+from ..messages import Concealed, InputError, Notes
 from ..models.kind import Kind
 from ..models.mixture import warm_start
 from ..models.model import Fit, Model
@@ -55,7 +55,9 @@ class Results:
         scheduler: Scheduler | None = None,
         earlier: "Results | None" = None,
         glide: float = 1.0,  # How far the latest M-step is shown to have gone.
+        conceals: bool = False,  # For an exercise: what is given stays, but there is no fit.
     ) -> None:
+        self.conceals = conceals
         self.page, self.settings, self.pinned = page, page.settings, page.pinned
         self.search = page.search
         self.scheduler, self._glide = scheduler or Scheduler(), glide
@@ -68,6 +70,10 @@ class Results:
     def available(question: Callable[[], Answer]) -> Answer | None:
         """For what a view simply leaves out when it is absent, whether pending or failed."""
         return attempt(question).value
+
+    def require_answers(self) -> None:
+        if self.conceals:
+            raise Concealed
 
     @property
     def size(self) -> int:
@@ -159,6 +165,7 @@ class Results:
 
     @cached_property
     def fit(self) -> Fit:
+        self.require_answers()
         fit = self.settings.kind.fit(self)
         if self.settings.kind.uses_em(self.settings):
             self._warm = fit.model
@@ -186,6 +193,8 @@ class Results:
     @cached_property
     def step(self) -> Step:
         timeline, index = self.timeline, self.page.stepping.step if self.page.stepping else 0
+        if index:
+            self.require_answers()
         return timeline.at(index) if timeline.has(index) else self.get(Timeline.at, timeline, index)
 
     @cached_property

@@ -25,10 +25,11 @@ from ..stats.gaussians import Gaussians
 from ..stats.outcomes import Outcomes
 from .axes import column_axes, derived_axes, principal_axes
 from .results import Results
-from .view import NOISE_STYLE, Style
+from .view import NOISE_STYLE, Layer, Style
 
 MOST_MARKERS = 1_500  # Above this, rows are drawn as a density image.
 QUICK_ROWS = 30_000  # What that image shows until all the rows have been counted.
+ANSWERS: frozenset[Layer] = frozenset({"shading", "boundary", "fitted"})
 NO_ROWS: Ints = np.empty(0, np.intp)  # An empty selection.
 
 
@@ -72,6 +73,11 @@ class Scene:
         if earlier and is_same and earlier.page.view.axes == self.page.view.axes:
             is_of_same = earlier.page.settings.columns == self.page.settings.columns
             self._derived = earlier._derived if is_of_same else None
+
+    @property
+    def hidden(self) -> frozenset[Layer]:
+        """The layers that are off."""
+        return self.page.view.hidden | (ANSWERS if self.results.conceals else frozenset())
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -183,6 +189,7 @@ class Scene:
 
         A component fitted to drawn data takes the look of its class.
         """
+        self.results.require_answers()
         model = self.results.displayed
         drawn = ProjectedModel(model, self.outcomes(model), self.styles(model.names))
         if self.page.is_drawn and drawn.model.kind.finds_components:
@@ -219,6 +226,8 @@ class Scene:
     def e_step_model(self) -> Model | None:
         """The mixture whose responsibilities colour the rows. Before an E-step there is none."""
         results = self.results
+        if results.conceals:
+            return None
         if self.page.stepping:
             step = results.available(lambda: results.step)
             if step or not results.available(lambda: results.timeline.steps):
@@ -296,6 +305,7 @@ class Scene:
 
     @cached_property
     def scored(self) -> Scored:
+        self.results.require_answers()
         return self.results.get(score, self.results.model, self.results.data, self.decision)
 
     @cached_property

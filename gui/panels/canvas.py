@@ -24,11 +24,6 @@ from gui.plot.data_plot import DataPlot
 from gui.plot.profile import Profile
 from gui.store import Store
 
-PRESENTING_KEYS = (
-    "Page Down: next     Ctrl+1 to 5: model     Ctrl+F: fit     F6: play EM     "
-    "F7: one move     F9: panels     Esc: leave"
-)
-
 
 class Canvas(Pane):
     """The pane in the middle of the window. `actions` may be filled in later."""
@@ -44,13 +39,11 @@ class Canvas(Pane):
         }
         super().__init__(store, "Views", views)
         self.transport = EmControls(store, player)
-        self.hint = label(role="large", wrap=True)
-        self.headline, self._keys = label(role="large"), label(PRESENTING_KEYS, "muted")
-        for line in (self.hint, self.headline, self._keys):
-            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.parts.insertWidget(1, self.hint)
-        for part in (self.transport, self.headline, self._keys):
+        self.headline = label(role="large")
+        self.headline.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.headline.setWordWrap(True)
+        self.headline.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for part in (self.transport, self.headline):
             self.parts.addWidget(part)
         self.setMinimumSize(360, 240)
         self.chosen.connect(store.show_view)
@@ -87,18 +80,21 @@ class Canvas(Pane):
 
     def _refresh(self) -> None:
         store, page = self._store, self._store.page
-        for line in (self.headline, self._keys):
-            line.setVisible(store.theme.is_large)
-        if store.theme.is_large:
+        has_figures = store.theme.is_large and store.shows("figures") and not store.conceals
+        self.headline.setVisible(has_figures)
+        if has_figures:
             move = store.results.available(store.explanation.latest_move) if page.stepping else None
             figures = store.results.available(store.assessment.headline) or ""
             self.headline.setText("  ".join(move[-2:]) if move else figures)
         if store.in_gesture:
             return
         store.view = cast(ViewName, self.show_tab(store.view, "Plane"))
-        self.hint.setText(page.caption)
-        self.hint.setVisible(bool(page.caption) and store.theme.is_large)
-        self.transport.setVisible(page.runs_em and store.view != "Rows")
+        # Two lines, whatever it says: the plot must keep its size in a drag.
+        self.headline.setFixedHeight(2 * self.headline.fontMetrics().lineSpacing() + 4)
+        self.header.setVisible(store.shows("views"))
+        self.fill.setVisible(not store.theme.is_large)
+        can_step = page.runs_em and store.shows("transport") and not store.conceals
+        self.transport.setVisible(can_step and store.view != "Rows")
         self._layers.setVisible(store.view in ("Plane", "Pairs"))
         self._fit_view.setIcon(store.theme.icon("fit view"))
         self._fit_button.setVisible(self.zoomable is not None)

@@ -44,12 +44,15 @@ class DataPanel(Form):
 
         self.add("", self.title, bool)
         self.add("", self.extent, lambda page: page.table is not None)
-        self.add("Rows", self.rows, drawn, f"From {FEWEST_ROWS} to {MOST_ROWS:,}")
+        self.begin("sample")
+        size = row(self.rows, action_button(actions["resample"]))
+        self.add("Rows", size, drawn, f"From {FEWEST_ROWS} to {MOST_ROWS:,}")
+        self.begin()
         self.add("Seed", self.seed, drawn, "The same seed gives the same draws")
+        self.begin("truth")
         self.add("Truth Σ", self.family, drawn, "The covariance structure of the true classes")
-        self.add(
-            "", row(*(action_button(actions[key]) for key in ("resample", "keep")), None), drawn
-        )
+        self.begin()
+        self.add("", row(action_button(actions["keep"]), None), drawn)
         self.add(
             "",
             row(action_button(actions["draw"]), None),

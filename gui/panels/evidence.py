@@ -66,6 +66,8 @@ class EvidenceView(QWidget):
         store = self._store
         for widget in (self.add, self.remove):
             widget.setVisible(not store.page.has_rows)
+        for answer in (self.verdict, self.waterfall):
+            answer.setVisible(not store.conceals)
         if (case := store.results.available(lambda: store.explanation.case)) is None:
             self.verdict.clear()
             self.remarks.hide()
@@ -87,7 +89,7 @@ class EvidenceView(QWidget):
         set_role(self.verdict, "large" if store.theme.is_large else "strong")
         self.verdict.setText("No posterior" if case.vetoed else probabilities)
         self.remarks.setText(" ".join(case.remarks))
-        self.remarks.setVisible(bool(case.remarks))
+        self.remarks.setVisible(bool(case.remarks) and not store.conceals)
 
     def _make_fields(self, features: tuple[Feature, ...]) -> None:
         self._typed, self.fields = features, {}

@@ -18,7 +18,9 @@ class Form(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store = store
-        self._rows: list[tuple[QWidget, Applies]] = []
+        self._rows: list[tuple[QWidget, Applies, str]] = []
+        self._group = ""
+        self._only: str | None = None
         self._form = QFormLayout(self)
         self._form.setContentsMargins(8, 2, 8, 6)
         self._form.setVerticalSpacing(4)
@@ -34,7 +36,15 @@ class Form(QWidget):
             self._form.addRow(title, widget)
         else:
             self._form.addRow(widget)
-        self._rows.append((widget, applies))
+        self._rows.append((widget, applies, self._group))
+
+    def begin(self, group: str = "") -> None:
+        """The rows that follow make up the control that a presented page knows by this key."""
+        self._group = group
+
+    def only(self, group: str) -> "Form":
+        self._only = group
+        return self
 
     def show_values(self, page: Page) -> None:
         raise NotImplementedError
@@ -45,8 +55,9 @@ class Form(QWidget):
     def _refresh(self) -> None:
         page = self.store.page
         if not self.store.in_gesture:
-            for widget, applies in self._rows:
-                if widget.isHidden() == (wanted := bool(applies(page))):
+            for widget, applies, group in self._rows:
+                wanted = self._only in (None, group) and bool(applies(page))
+                if widget.isHidden() == wanted:
                     self._form.setRowVisible(widget, wanted)
             self.show_values(page)
         self.show_live_values(page)

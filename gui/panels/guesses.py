@@ -37,7 +37,7 @@ class GuessStrip(QWidget):
         self.setEnabled(not outcome.is_pending)
         if not outcome.is_pending:  # Until then the old lines hold the results still.
             self._guesses = outcome.value or ()
-        self.setVisible(bool(self._guesses) and not store.theme.is_large)
+        self.setVisible(bool(self._guesses))
         if (shown := ([g.text for g in self._guesses], self._shows_all)) != self._shown:
             self._shown = shown
             self._fill()

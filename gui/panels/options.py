@@ -106,21 +106,26 @@ class Options(Form):
             model = store.results.available(lambda: store.results.model)
             return model is not None and len(model.gaussians) > 1
 
+        self.begin("divisor")
         self.add(
             "Divisor",
             self.divisor,
             lambda page: has("divisor")(page) and store.scene.dimension,
             "What the scatter is divided by",
         )
+        self.begin()
         self.add("Priors π", self.priors, has("priors"), "The priors that Fit uses")
+        self.begin("unlabelled")
         self.add(
             "Unlabelled",
             self.unlabelled,
             lacks_labels,
             "Rows with no label can join the fit, by EM",
         )
+        self.begin("smoothing")
         self.add("Smoothing α", self.alpha, counts, "Added to every count; 1 is Laplace smoothing")
         self.add("", self.smoothing, counts)
+        self.begin("components")
         tip = f"A number up to {MOST_COMPONENTS}, or a range such as 1-9 for BIC to choose from"
         self.add("Components", row(self.components, self.any_count), has("components"), tip)
         self.add(
@@ -130,8 +135,11 @@ class Options(Form):
             "What the components have in common",
         )
         self.add("", self.chosen, has("covariance"))
+        self.begin("merge")
         self.add("", row(self.merge, None), merges)
+        self.begin()
         self.add("", row(self.more, None), has("shrinkage", "seed"))
+        self.begin("shrinkage")
         self.add("", row(self.shrunk, None, self.tune), shrinks)
         self.add("", self.shrinkage, shrinks, "From QDA through LDA to one diagonal covariance")
         stops = (label(text, "muted") for text in ("QDA", "LDA", "Diag."))
@@ -141,6 +149,7 @@ class Options(Form):
             label("Chosen from the data, and again in each fold.", "muted", wrap=True),
             lambda page: shrinks(page) and page.settings.is_tuned,
         )
+        self.begin("noise")
         self.add(
             "Noise",
             self.noise,
@@ -149,6 +158,7 @@ class Options(Form):
             ),
             "One more component, spread evenly, for rows that belong to no cluster",
         )
+        self.begin()
         self.add(
             "Seed",
             self.seed,

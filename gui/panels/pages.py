@@ -1,17 +1,16 @@
-"""The strip of pages in the status bar, and the dialog that renames one."""
+"""The strip of pages in the status bar."""
 
 from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QMouseEvent
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QPlainTextEdit, QTabBar, QWidget
+from PySide6.QtWidgets import QMenu, QTabBar, QWidget
 
 from engine.project import paging
 from gui.controls import finish_typing
 from gui.layout import as_menu_text, as_tip, menu_button, named, row
 from gui.observer import StoreObserver
-from gui.panels.asking import Asking
 from gui.store import Store
 
 WIDEST_TITLE = 150
@@ -21,7 +20,7 @@ MOST_UNLISTED = 4  # With more pages, a menu lists them all.
 class PageTabs(QTabBar):
     """A tab for each page. A tab's data is its page's place, which holds while it is dragged."""
 
-    def __init__(self, store: Store, rename: QAction) -> None:
+    def __init__(self, store: Store, edit: QAction) -> None:
         super().__init__(expanding=False, movable=True, usesScrollButtons=True)
         self._store, self._is_held = store, False
         self._names: list[str] = []
@@ -29,7 +28,7 @@ class PageTabs(QTabBar):
         self.setDrawBase(False)
         self.setElideMode(Qt.TextElideMode.ElideNone)
         self.currentChanged.connect(self._turn)
-        self.tabBarDoubleClicked.connect(lambda _: rename.trigger())
+        self.tabBarDoubleClicked.connect(lambda _: edit.trigger())
 
     def show_pages(self) -> None:
         if self._is_held:
@@ -87,7 +86,7 @@ class PageStrip(QWidget):
     ) -> None:
         super().__init__()
         self._store, self._menu = store, menu
-        self.tabs, self._list = PageTabs(store, actions["rename page"]), QMenu(self)
+        self.tabs, self._list = PageTabs(store, actions["edit page"]), QMenu(self)
         self.tabs.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.tabs.customContextMenuRequested.connect(self._offer)
         self._list.aboutToShow.connect(self._list_pages)
@@ -119,27 +118,3 @@ class PageStrip(QWidget):
             action = self._list.addAction(text, partial(self._store.turn_to, place))
             action.setCheckable(place == project.current)
             action.setChecked(True)
-
-
-class RenameDialog(Asking):
-    """The open page's title, and the caption above its results."""
-
-    def __init__(self, parent: QWidget, store: Store) -> None:
-        super().__init__(parent, "Rename the page")
-        self._store, page = store, store.page
-        self.title = named(QLineEdit(page.title, placeholderText=page.name), "Title")
-        self.caption = named(QPlainTextEdit(page.caption, tabChangesFocus=True), "Caption")
-        self.caption.setFixedHeight(5 * self.fontMetrics().lineSpacing())
-        form = QFormLayout()
-        for field in (self.title, self.caption):
-            form.addRow(field.accessibleName(), field)
-        self.title.selectAll()
-        self.fill(form)
-        self.check()
-
-    def verdict(self) -> str:
-        return "The caption stands above the results, and above the canvas in a presentation."
-
-    def apply(self) -> None:
-        page = paging.renamed(self._store.page, self.title.text(), self.caption.toPlainText())
-        self._store.apply("Rename a page", page)

@@ -62,7 +62,7 @@ class PairsView(QWidget):
         if store.in_gesture:
             return
         scene, available = PairsScene(store.results), store.results.available
-        self._choices.setVisible(not store.theme.is_large)
+        self._choices.setVisible(store.shows("axes"))
         self.caption.setText(available(lambda: scene.caption) or "")
         self.automatic.setVisible(bool(available(lambda: scene.chosen)))
         self._tick(scene)

@@ -46,6 +46,8 @@ class Parameters(SidePanel):
             standing, figures = store.assessment.standing()
         except (Pending, InputError) as problem:
             standing, figures = "Updating…" if isinstance(problem, Pending) else "No fit", ""
+        if store.conceals and not store.page.is_drawn:
+            standing, figures = "Given" if available(lambda: store.results.model) else "Hidden", ""
         self.standing.setText(standing)
         set_role(self.standing, "warning" if standing == "Edited" else "strong")
         self.figures.setText(figures)

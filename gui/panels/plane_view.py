@@ -83,7 +83,7 @@ class PlaneView(QWidget):
             self._made[dimension] = bound(store, plots) if dimension else EvidenceView(store)
             self._stack.addWidget(self._made[dimension])
         if isinstance(view := self._made[dimension], LineView):
-            view.arrange(store.page)
+            view.arrange(store.results)
         self._stack.setCurrentWidget(view)
         if not store.in_gesture:
             self._show_axes()
@@ -93,7 +93,7 @@ class PlaneView(QWidget):
         is_wide = len(available(lambda: scene.features) or ()) > 2
         is_chosen = (is_wide or scene.dimension == 2) and not page.is_drawn
         can_slice = self._show_slices()
-        self._choices.setVisible((is_chosen or can_slice) and not self._store.theme.is_large)
+        self._choices.setVisible((is_chosen or can_slice) and self._store.shows("axes"))
         self.axes.setVisible(is_wide)
         self.axes.offer({k: v for k, v in AXES.items() if k != "best" or not page.unlocked})
         self.axes.show_value(scene.axes)

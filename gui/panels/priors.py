@@ -44,10 +44,10 @@ class PriorsBar(Plot):
         edges = (np.cumsum([0, *priors]) * frame.width).tolist()
         colours = self.colours(self.state.scene.styles(model.names))
         colours.append(theme.colour(NOISE_STYLE))
-        painter.setFont(theme.font(1 / theme.scale, bold=True))
+        painter.setFont(theme.font(bold=True))
         for prior, colour, left, right in zip(priors, colours, edges, edges[1:], strict=False):
             painter.fillRect(QRectF(left, 0, right - left, frame.height), colour)
-            if right - left > 44:
+            if right - left > 44 * theme.scale:
                 ink = QColor("black" if colour.lightnessF() > 0.5 else "white")
                 paint.text(
                     painter, ((left + right) / 2, frame.height / 2), formatted(prior, 2), ink

@@ -74,7 +74,7 @@ class ProfileView(QWidget):
         if store.in_gesture:
             return
         model = store.results.available(lambda: store.results.draggable)
-        self._choices.setVisible(not store.theme.is_large)
+        self._choices.setVisible(store.shows("axes"))
         self.units.show_value(look.standardised)
         self.order.show_value(look.by_separation)
         self.order.setVisible(model is None or len(model.names) > 1)

@@ -6,8 +6,10 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from gui.layout import label, menu_button
+from gui.layout import holding, menu_button, row
 from gui.observer import StoreObserver
+from gui.panels.caption import CaptionLabel
+from gui.panels.curtain import Curtain
 from gui.panels.em import Em
 from gui.panels.guesses import GuessStrip
 from gui.panels.pane import Pane, Tab
@@ -30,9 +32,11 @@ class Reading(Pane):
         }
         super().__init__(store, "Reading", tabs)
         self._opened, self._was_stepping = -1, False
-        self.caption, self.guesses = label(role="muted", wrap=True), GuessStrip(store)
-        self.caption.setContentsMargins(10, 4, 10, 4)
-        self.parts.insertWidget(1, self.caption)
+        self.caption, self.guesses = CaptionLabel(store, 1.05, 0.4, muted=True), GuessStrip(store)
+        self._words, self.curtain = holding(row(self.caption)), Curtain(store)
+        self._words.setContentsMargins(10, 4, 10, 4)
+        self.parts.addWidget(self.curtain, 1)
+        self.parts.insertWidget(1, self._words)
         self.parts.insertWidget(2, self.guesses)
         menu = QMenu(self)
         for form in FORMS:
@@ -54,12 +58,15 @@ class Reading(Pane):
         elif page.stepping and not self._was_stepping and wanted == "Results":
             wanted = "EM"
         self._opened, self._was_stepping = store.opened, page.stepping is not None
-        self.caption.setText(page.caption)
-        self.caption.setVisible(bool(page.caption) and not store.theme.is_large)
+        self.caption.show_text(page.caption)
+        self._words.setVisible(bool(page.caption))
+        self.curtain.setVisible(store.conceals)
+        for part in (self.bar, self.stack):
+            part.setVisible(not store.conceals)
         store.tab = self.show_tab(wanted, "Results", "Working")
         if is_new:
             self.results.go_to(wanted)
-        self.copy.setVisible(store.tab != "EM")
+        self.copy.setVisible(store.tab != "EM" and not store.conceals)
 
     def _choose(self, name: str) -> None:
         self._store.tab = name

@@ -30,14 +30,21 @@ def applicable(store: Store) -> list[Section]:
     return [section for section in RESULTS if section.applies(store.explanation)]
 
 
+def body_of(store: Store, actions: Mapping[str, QAction], section: Section) -> QWidget:
+    view, panel = SectionView(store, section), PANELS.get(section.title)
+    return panel(store, actions, view) if panel else view
+
+
 class ResultsPage(SidePanel):
     """The sections that apply to the page. Each is computed only while it is unfolded."""
 
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__("Results", 300)
-        self._store, self._actions = store, actions
+        self._store = store
         self.folds = {
-            s.title: Fold(store, s.title, partial(self._body, s), partial(str, s.reading))
+            s.title: Fold(
+                store, s.title, partial(body_of, store, actions, s), partial(str, s.reading)
+            )
             for s in RESULTS
         }
         self.fill(column(*self.folds.values(), None, spacing=0))
@@ -46,10 +53,6 @@ class ResultsPage(SidePanel):
         for fold in self.folds.values():
             fold.hide()
         StoreObserver(store, self, self._refresh)
-
-    def _body(self, section: Section) -> QWidget:
-        view, panel = SectionView(self._store, section), PANELS.get(section.title)
-        return panel(self._store, self._actions, view) if panel else view
 
     def go_to(self, title: str) -> None:
         """Unfold that section and bring it to the top. Any other title means the start."""

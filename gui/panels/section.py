@@ -25,13 +25,14 @@ class ChartView(QWidget):
         self._title, self._caption = label(role="strong", wrap=True), label(role="muted", wrap=True)
         self.setLayout(column(self._title, self.plot, self._caption, spacing=0))
         self.setContentsMargins(10, 2, 10, 6)
-        self.setMaximumWidth(640)
+        self.setMaximumWidth(round(640 * store.theme.scale))
 
     def show_chart(self, chart: Chart) -> None:
         self.chart = chart
         self._title.setText(chart.title)
         self._caption.setText(chart.caption)
-        self.plot.setFixedHeight(max(240, 60 + 17 * len(chart.y_ticks or ())))
+        height = max(240, 60 + 17 * len(chart.y_ticks or ()))
+        self.plot.setFixedHeight(round(height * self.plot.theme.scale))
         self.plot.refresh()
 
 

@@ -58,7 +58,7 @@ class ToolStrip(QWidget):
             widget.setChecked(tool == store.tool)
         self.pin.setVisible(page.settings.kind.has_one_class and dimension == 1)
         self.unpin.setVisible(not self.pin.isHidden() and bool(page.pinned))
-        self.setVisible(paintable or not self.pin.isHidden())
+        self.setVisible((paintable or not self.pin.isHidden()) and store.shows("tools"))
         if paintable and (data := store.results.available(lambda: store.results.data)) is not None:
             # While painting, the brush may be a class that has no points yet.
             painting = store.tool not in ("handles", "lasso") or not data.classes

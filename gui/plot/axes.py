@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QShowEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QWidget
 
-from engine.messages import InputError
+from engine.messages import Concealed, InputError
 from engine.project.view import LegendPlace, Style
 from engine.scheduler import Pending
 from engine.stats.arrays import Floats
@@ -160,6 +160,8 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
             if self._theme != self.theme:
                 self._restyle()
             self.prepare()
+        except Concealed:
+            pass  # What is given is drawn, with no message over it.
         except (Pending, InputError) as problem:
             self.problem = reason(problem)
         finally:

@@ -107,7 +107,7 @@ class DataPlot(Plot):
         return self._subject[0] == self.state.opened
 
     def is_on(self, layer: Layer) -> bool:
-        return layer not in self.state.page.view.hidden
+        return layer not in self.state.scene.hidden
 
     @property
     def rows_are_moving(self) -> bool:
@@ -178,6 +178,8 @@ class DataPlot(Plot):
             explained = self.dimension == 1 or state.wants_probe
             if state.page.probe or (has_rivals and explained):
                 self.probe = state.explanation.probe
+        elif state.results.conceals and len(state.page.probe or ()) == self.dimension:
+            self.probe = np.array(state.page.probe)
         return True
 
     def keep_in_view(self) -> None:

@@ -95,7 +95,7 @@ class Densities(LinePlot):
         self._trails = available(scene.trails)
         if not state.in_gesture:
             self._fit_height(self.frame)
-        if (normal := self._lone_normal) and state.page.has_rows:
+        if (normal := self._lone_normal) and state.page.has_rows and not state.results.conceals:
             self._headline = (
                 f"Log-likelihood {formatted(state.assessment.log_likelihood(normal.model), 7)}"
             )

@@ -16,6 +16,6 @@ def overlays_of(state: PlotState, frame: Frame) -> list[Overlay]:
     made = (
         state.results.available(partial(one, state, frame))
         for one in on
-        if one.applies(state.scene)
+        if one.applies(state.scene) and not state.results.conceals
     )
     return [overlay for overlay in made if overlay]

@@ -42,7 +42,7 @@ class Shapes:
     ) -> None:
         theme = self._theme = state.theme
         self._gaussians, self._grid, self._trails = drawn.gaussians, grid, trails
-        self._hidden = state.page.view.hidden
+        self._hidden = state.scene.hidden
         self._peaks = peak_heights(drawn, "weighted" not in self._hidden)
         self._colours = [theme.colour(style) for style in drawn.styles]
         if is_dense and not theme.grey:  # Or an ellipse would vanish among its own rows.

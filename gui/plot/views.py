@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from engine.project.page import Page
 from engine.project.pairs import has_pairs
 from engine.project.profile import has_profile
+from engine.project.results import Results
 from gui.layout import column, holding, row
 from gui.plot.bars import Bars
 from gui.plot.correlations import Correlations
@@ -47,12 +47,13 @@ class LineView(QWidget):
         self.setLayout(stacked)
         for one, other in ((self.densities, self.posteriors), (self.posteriors, self.densities)):
             one.box.sigXRangeChanged.connect(partial(_follow, one, other))
-        self.arrange(state.page)
+        self.arrange(state.results)
 
-    def arrange(self, page: Page) -> None:
+    def arrange(self, results: Results) -> None:
+        page, has_answers = results.page, not results.conceals
         is_normal = page.settings.kind.has_one_class
-        self.surface.setVisible(is_normal and page.has_rows)
-        self.posteriors.setVisible(not is_normal)
+        self.surface.setVisible(is_normal and page.has_rows and has_answers)
+        self.posteriors.setVisible(not is_normal and has_answers)
 
 
 def _follow(leader: DataPlot, follower: DataPlot, *_: object) -> None:

@@ -38,6 +38,7 @@ class WaterfallPlot(BasePlot):
 
     def prepare(self) -> None:
         self.steps, state = None, self.state
+        state.results.require_answers()
         if (model := state.results.available(lambda: state.results.model)) is None:
             return
         room = max(int(self.frame.height / (ROW * self.theme.scale)) - 2, 2)

@@ -12,8 +12,8 @@ from engine.files.stored.project_file import read_project
 from engine.kinds import KINDS
 from engine.project import edits, paging
 from gui.dialogs.gallery import Gallery
+from gui.dialogs.page import PageDialog
 from gui.dialogs.preview import Preview
-from gui.panels.pages import RenameDialog
 from tests.gui.driver import CTRL, LEFT, PLAIN, SHIFT
 from tests.helpers import DATA
 
@@ -35,9 +35,9 @@ def tab_at(user, place):
 
 def rename(user, title):
     user.key(Key.Key_R, CTRL | SHIFT)
-    dialog = user.dialog(RenameDialog)
+    dialog = user.dialog(PageDialog)
     QTest.keyClicks(dialog.title, title)
-    user.answer("OK", RenameDialog)
+    user.answer("OK", PageDialog)
 
 
 @pytest.fixture
@@ -67,10 +67,10 @@ def test_each_edit_of_the_pages_is_one_named_step(user):
     user.key(Key.Key_D, CTRL | SHIFT)
     assert names(user) == ["<b>Three & more", "One (copy)"]
     assert steps(user) == [
-        "Rename a page",
+        "Edit a page",
         "Duplicate a page",
         "Add a page",
-        "Rename a page",
+        "Edit a page",
         "Move a page",
         "Move a page",
         "Delete a page",
@@ -84,8 +84,8 @@ def test_each_edit_of_the_pages_is_one_named_step(user):
 def test_a_double_click_renames_that_page(lesson):
     QTest.mouseDClick(lesson.window.windowHandle(), LEFT, PLAIN, tab_at(lesson, 0))
     lesson.settle()
-    QTest.keyClicks(lesson.dialog(RenameDialog).title, "First")
-    lesson.answer("OK", RenameDialog)
+    QTest.keyClicks(lesson.dialog(PageDialog).title, "First")
+    lesson.answer("OK", PageDialog)
     assert names(lesson) == ["First", "QDA, iris.csv"]
 
 
