@@ -115,7 +115,7 @@ class Theme:
         """A style sheet that makes widgets as large as the type on the canvas."""
         if not self.is_large:
             return ""
-        type_size, icon = round(12.5 * self.scale), round(16 * self.scale)
+        type_size, icon = round(12 * self.scale), round(16 * self.scale)
         return f"QWidget {{ font-size: {type_size}px; }} QToolButton {{ icon-size: {icon}px; }}"
 
     @property

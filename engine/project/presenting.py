@@ -69,7 +69,7 @@ CONTROLS = {
     "tools": Control("Tools and pins", lambda p: p.unlocked or _is_lone_normal(p), bool),
     "axes": Control("Axes", lambda p: not p.is_drawn, lambda p: len(p.settings.columns) > 2),
     "views": Control("Views and layers", bool),
-    "figures": Control("Line of figures", bool, lambda page: page.has_rows),
+    "figures": Control("Line of figures", bool, lambda p: _has_table(p) and not p.stepping),
 }
 
 

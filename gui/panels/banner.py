@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from gui.layout import button, column, label, row
+from gui.layout import action_button, button, column, label, row
 from gui.observer import StoreObserver
 from gui.panels.caption import CaptionLabel
 from gui.store import Store
@@ -23,12 +23,13 @@ class Banner(QWidget):
         self.title = CaptionLabel(store, 1.75, 0.12, bold=True)
         self.caption = CaptionLabel(store, 1.25, 0.25)
         self.model, self.number = label(role="strong"), label(role="muted")
+        self.fit = action_button(actions["fit"])
         self._buttons = {
             icon: button("", actions[key].toolTip(), actions[key].trigger, "icon")
             for key, icon in BUTTONS.items()
         }
         back, on, leave = self._buttons.values()
-        top = row(self.title, self.model, row(back, self.number, on, leave), spacing=20)
+        top = row(self.title, self.model, self.fit, row(back, self.number, on, leave), spacing=20)
         top.setStretchFactor(self.title, 1)
         self.setLayout(column(top, self.caption))
         self.setContentsMargins(20, 10, 12, 8)
@@ -43,6 +44,7 @@ class Banner(QWidget):
         self.title.show_text(page.name, has_maths=bool(page.title))  # A table's name is text.
         self.caption.show_text(page.caption)
         self.model.setText(page.settings.kind.title)
+        self.fit.setVisible(store.shows("fit") and not store.conceals)
         self.number.setText(f"{project.current + 1} / {len(project.pages)}")
         for icon, widget in self._buttons.items():
             widget.setIcon(store.theme.icon(icon, strong=False))

@@ -30,7 +30,10 @@ from gui.plot.axes import BasePlot
 from gui.store import Store
 
 Actions = Mapping[str, QAction]
-WIDTHS = 300, 380  # Without a section and with one, before the theme's scale.
+WIDTHS = (
+    330,
+    420,
+)  # For a few controls, and for the model buttons or a section, before the theme's scale.
 
 
 class Threshold(Form):
@@ -57,13 +60,10 @@ class Threshold(Form):
         self.number.show_number(page.settings.decision.threshold)
 
 
-def _buttons(*keys: str) -> Callable[[Store, Actions], QWidget]:
-    def make(_: Store, actions: Actions) -> QWidget:
-        line = row(*(action_button(actions[key]) for key in keys), None, spacing=3)
-        line.setContentsMargins(8, 2, 0, 2)
-        return holding(line)
-
-    return make
+def _models(_: Store, actions: Actions) -> QWidget:
+    line = row(*(action_button(actions[kind]) for kind in KINDS), None, spacing=3)
+    line.setContentsMargins(8, 2, 0, 2)
+    return holding(line)
 
 
 def _option(key: str, store: Store, _: Actions) -> QWidget:
@@ -79,10 +79,9 @@ def _priors(store: Store, _: Actions) -> QWidget:
 
 
 _OPTIONS = "divisor", "unlabelled", "smoothing", "shrinkage", "components", "noise", "merge"
-# How each of `CONTROLS` is made. The others are parts of the canvas, which ask `Store.shows`.
+# How each of `CONTROLS` is made. The others are in the banner or the canvas, and ask `Store.shows`.
 MAKERS: dict[str, Callable[[Store, Actions], QWidget]] = {
-    "models": _buttons(*KINDS),
-    "fit": _buttons("fit"),
+    "models": _models,
     "priors": _priors,
     "sample": lambda store, actions: DataPanel(store, actions).only("sample"),
     "truth": lambda store, actions: DataPanel(store, actions).only("truth"),
@@ -117,8 +116,6 @@ class Stage(QWidget):
         if store.in_gesture or scale == self._scale == 1:
             return
         keys = [key for key in controls_of(page) if key in MAKERS and scale > 1]
-        if store.conceals:
-            keys = [key for key in keys if key != "fit"]
         if "parameters" in keys:  # The cards have a bar of their own.
             keys = [key for key in keys if key != "priors"]
         title = section_of(store.explanation, store.tab) if scale > 1 else ""
