@@ -8,13 +8,13 @@ import numpy as np
 
 from .stats.arrays import Floats, Ints
 
-Mark = Literal["line", "dashes", "points", "line and points", "columns", "bars"]
+Mark = Literal["line", "dashes", "points", "line and points", "columns", "bars", "area"]
 Ticks = Sequence[tuple[float, str]]
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """Places, and how to mark them. Columns rise from y = 0, and bars run from x = 0."""
+    """Places, and how to mark them. Columns and areas rise from y = 0, and bars run from x = 0."""
 
     name: str  # For the legend, which leaves out those with none.
     x: Floats
@@ -24,6 +24,7 @@ class Series:
     colour: str | None = None  # "#rrggbb", in place of the slot's.
     interval: tuple[Floats, Floats] | None = None  # Of y; for bars, of x.
     rows: Ints | None = None  # The table's row behind each point, which a click selects.
+    is_pending: bool = False  # A plot goes on showing the last series of this name, faintly.
 
 
 @dataclass(frozen=True, eq=False)

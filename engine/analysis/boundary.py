@@ -157,3 +157,21 @@ def _where_likeliest(points: Floats, scores: Floats, first: Ints, second: Ints) 
         np.concatenate([[head], points[:, arc, start:stop:2].T, [tail]])
         for arc, start, stop, head, tail in runs
     ]
+
+
+def trace_each(batch: Gaussians) -> list[Floats]:
+    """As `trace` for all of a batch at once, but a curve may stop a little short of a junction."""
+    if (scores := coefficients(batch)).shape[1] < 2:
+        return []
+    first, second = np.triu_indices(scores.shape[1], 1)
+    conics = (scores[:, first] - scores[:, second]).reshape(-1, scores.shape[-1])
+    conic, points = _arcs(conics, 40 if len(first) == 1 else 96)
+    model, pair = np.divmod(conic, len(first))
+    values = scores[model] @ terms(points.reshape(2, -1)).reshape(6, *points.shape[1:]).swapaxes(
+        0, 1
+    )
+    winners = values.argmax(axis=1)
+    kept = (winners == first[pair, None]) | (winners == second[pair, None])
+    arcs, changes = np.nonzero(np.diff(kept, prepend=False, append=False))
+    runs = zip(arcs[::2], changes[::2], changes[1::2], strict=True)
+    return [points[:, arc, start:stop].T for arc, start, stop in runs]

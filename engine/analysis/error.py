@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from ..stats.arrays import Floats, Ints
+from ..stats.arrays import Flags, Floats, Ints
 from ..stats.gaussians import Gaussians
 from ..stats.outcomes import NEVER, Outcomes
-from ..stats.quadratics import coefficients_along, roots, terms
+from ..stats.quadratics import coefficients_along, pairs, roots, terms
 
 FAR = 12.0  # Standard deviations, beyond which nothing counts.
 RAYS = 192
@@ -74,6 +74,18 @@ def _solved(gaussians: Gaussians) -> Regions:
     return Regions(crossings[changes] * scale + centre, winners[np.append(0, changes + 1)])
 
 
+def cutoffs_of_each(batch: Gaussians) -> Floats:
+    """All the places where the likeliest class changes, under any model of a batch."""
+    centre, scale = batch.means.mean(), batch.deviations.mean()
+    scores = coefficients_along(batch, centre, np.array([[scale]]))
+    first, second = np.triu_indices(scores.shape[1], 1)
+    constant, linear, square = np.moveaxis(scores[:, first] - scores[:, second], -1, 0)
+    crossings = roots(np.where(np.abs(square) < 1e-13, 0, square), linear, constant)
+    winners = (crossings[..., None] ** np.arange(3) @ scores.mT).argmax(axis=-1)
+    counts = np.isfinite(crossings) & ((winners == first) | (winners == second))
+    return np.asarray(crossings[counts] * scale + centre)
+
+
 def true_error(truth: Outcomes, classifier: Outcomes) -> float:
     """With the truth as the classifier this is the Bayes error."""
     gaussians = truth.gaussians
@@ -111,31 +123,56 @@ def _rays() -> tuple[Floats, Floats]:
     return radii, terms(points.reshape(2, -1))
 
 
+def true_errors(truth: Outcomes, scores: Floats, lines: int) -> Floats:
+    """Of a batch of classifiers, given as (batch, classes, terms of x)."""
+    gaussians, right = truth.gaussians, np.zeros(len(scores))
+    parts = zip(gaussians.priors, gaussians.means, gaussians.roots, truth.owners, strict=True)
+    for prior, mean, root, owner in parts:
+        is_rival = np.arange(scores.shape[1]) != owner
+        right += prior * _chances(scores @ _substitution(mean, root), owner, is_rival, lines)
+    return np.maximum(1 - right, 0)
+
+
+def _substitution(mean: Floats, root: Floats) -> Floats:
+    """The matrix that takes terms(t) to terms(x), where x is mean + root · t."""
+    lift = np.eye(len(mean) + 1)
+    lift[1:, 0], lift[1:, 1:] = mean, root
+    first, second = pairs(len(lift))  # The terms are the products of two of (1, x).
+    products = lift[first, :, None] * lift[second, None, :]
+    return np.asarray(products[:, first, second] + products[:, second, first] * (first != second))
+
+
 def _chance_of_winning(classifier: Outcomes, index: int, scores: Floats) -> float:
-    """Of a standard normal row, on whose terms the `scores` are.
+    is_rival = (classifier.gaussians.priors > 0) & (np.arange(len(classifier)) != index)
+    return float(_chances(scores[None], index, is_rival, 512 if len(classifier) == 2 else 256)[0])
+
+
+def _chances(scores: Floats, index: int, is_rival: Flags, lines: int) -> Floats:
+    """That a class wins a standard normal row, on whose terms the batch of `scores` is.
 
     Exact along each line through the mean, and averaged over the lines' angles.
     """
-    rivals = (classifier.gaussians.priors > 0) & (np.arange(len(classifier)) != index)
-    leads = scores[index] - scores[rivals]
+    leads = (scores[:, index, None] - scores[:, is_rival]).swapaxes(0, 1)
     # Of identical classes the first is chosen.
-    leads[:, 0] += np.where(np.flatnonzero(rivals) > index, 1e-300, 0)
-    lines = 512 if len(classifier) == 2 else 256
-    directions = _directions(lines)
-    constant, linear, square = (
-        leads[:, :1],
-        leads[:, 1:3] @ directions[1:3],
-        leads[:, 3:] @ directions[3:],
-    )
-    crossings = np.fmin(roots(square, linear, constant), FAR).clip(min=-FAR).reshape(-1, lines)
-    edges = np.full((len(crossings) + 2, lines), FAR)
-    edges[0], edges[1:-1] = -FAR, np.sort(crossings, axis=0)
+    leads[..., 0] += np.where(np.flatnonzero(is_rival) > index, 1e-300, 0)[:, None]
+    columns = 1 if scores.shape[-1] == 3 else 2
+    directions = np.ones((3, 1)) if columns == 1 else _directions(lines)
+    constant = leads[..., :1]
+    linear = leads[..., 1 : 1 + columns] @ directions[1 : 1 + columns]
+    square = leads[..., 1 + columns :] @ directions[1 + columns :]
+    crossings = np.fmin(roots(square, linear, constant), FAR).clip(min=-FAR)
+    crossings = crossings.reshape(-1, *linear.shape[1:])
+    edges = np.full((len(crossings) + 2, *linear.shape[1:]), FAR)
+    is_pair = len(crossings) == 2  # Sorting along the first axis is slow.
+    edges[0] = -FAR
+    edges[1:-1] = (np.fmin(*crossings), np.fmax(*crossings)) if is_pair else np.sort(crossings, 0)
     middles = (edges[:-1] + edges[1:]) / 2
-    wins = ((square[:, None] * middles + linear[:, None]) * middles + constant[:, None] > 0).all(
-        axis=0
-    )
-    within = np.sign(edges) * -np.expm1(-(edges**2) / 2) / 2
-    return float((np.diff(within, axis=0) * wins).sum() / lines)
+    values = (square[:, None] * middles + linear[:, None]) * middles + constant[:, None]
+    if columns == 1:
+        masses = np.moveaxis(_areas(np.moveaxis(edges, 0, -1)), -1, 0)
+    else:
+        masses = np.diff(np.copysign(1 - np.exp(-(edges**2) / 2), edges), axis=0) / 2
+    return np.asarray((masses * (values > 0).all(axis=0)).sum(axis=0).mean(axis=-1))
 
 
 @cache

@@ -1,6 +1,7 @@
 """Fixed random draws, which become a sample of whatever Gaussians the user shapes."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,9 +27,7 @@ class Draws:
         return int(self.noise.shape[1])
 
     def edges(self, priors: Floats) -> Ints:
-        return np.asarray(
-            np.rint(np.append(0, np.cumsum(priors) / priors.sum()) * len(self)).astype(np.intp)
-        )
+        return _edges(priors, len(self))
 
     def sample(self, truth: Gaussians) -> tuple[Floats, Ints]:
         """The rows and their classes."""
@@ -44,10 +43,7 @@ class Draws:
             self.running[edge // STRIDE] + terms(self.noise[:, edge - edge % STRIDE : edge]).sum(1)
             for edge in self.edges(truth.priors)
         ]
-        noise = Moments.from_term_sums(np.diff(sums, axis=0), truth.dimension)
-        means = truth.means + (truth.roots @ noise.means[:, :, None])[:, :, 0]
-        scatter = symmetric(truth.roots @ noise.scatter @ truth.roots.mT)
-        return Moments(noise.counts, means, scatter * (noise.counts > 1)[:, None, None])
+        return shaped(Moments.from_term_sums(np.diff(sums, axis=0), truth.dimension), truth)
 
     def thinned(self, most: int) -> "Draws":
         return self if len(self) <= most else _summed(self.noise[:, spread_out(len(self), most)])
@@ -68,3 +64,47 @@ def _summed(noise: Floats) -> Draws:
     ends = range(0, noise.shape[1] + 1, STRIDE)
     sums = [terms(noise[:, max(end - STRIDE, 0) : end]).sum(axis=1) for end in ends]
     return Draws(np.ascontiguousarray(noise), np.cumsum(sums, axis=0))
+
+
+def _edges(priors: Floats, rows: int) -> Ints:
+    return np.asarray(np.rint(np.append(0, np.cumsum(priors) / priors.sum()) * rows), np.intp)
+
+
+def shares_of(rows: int, priors: Floats) -> tuple[int, ...]:
+    """How many of a sample's rows each Gaussian has."""
+    return tuple(np.diff(_edges(priors, rows)).tolist())
+
+
+def shaped(noise: Moments, truth: Gaussians) -> Moments:
+    """From the moments of standard normal rows, or a batch of them, to those of the truth's."""
+    means = truth.means + (truth.roots @ noise.means[..., None])[..., 0]
+    scatter = symmetric(truth.roots @ noise.scatter @ truth.roots.mT)
+    return Moments(noise.counts, means, scatter * (noise.counts > 1)[..., None, None])
+
+
+@lru_cache(maxsize=48)
+def repeated_noise(counts: tuple[int, ...], columns: int, samples: int, seed: int) -> Moments:
+    """The moments of many standard normal samples, drawn without their rows (Bartlett, 1933).
+
+    Each is a quantile of a fixed uniform draw, so it changes little when a count does, and more
+    samples begin with the same ones.
+    """
+    from scipy.special import gammaincinv, ndtri  # noqa: PLC0415 - not needed at start-up
+
+    rows, diagonal = np.array(counts, float), np.arange(columns)
+    uniform = np.random.default_rng([seed, 1]).random((samples, len(rows), columns + 1, columns))
+    normal, freedom = ndtri(uniform), rows[:, None] - 1 - diagonal
+    roots = np.tril(normal[..., :-1, :], -1)
+    halves = gammaincinv(np.maximum(freedom, 1) / 2, uniform[..., diagonal, diagonal])
+    roots[..., diagonal, diagonal] = np.sqrt(2 * halves)
+    roots *= (freedom > 0)[:, None, :]  # Too few rows give a scatter of lower rank.
+    means = normal[..., -1, :] / np.sqrt(np.maximum(rows, 1))[:, None]
+    return Moments(np.tile(rows, (samples, 1)), means, roots @ roots.mT)
+
+
+def repeated_rows(truth: Gaussians, rows: int, samples: int, seed: int) -> tuple[Floats, Ints]:
+    """(samples, columns, rows), and the Gaussian that each row is from in all of them."""
+    sources = np.repeat(np.arange(len(truth)), shares_of(rows, truth.priors))
+    noise = np.random.default_rng([seed, 2]).standard_normal((samples, truth.dimension, rows))
+    x = np.einsum("rij,sjr->sir", truth.roots[sources], noise)
+    return x + truth.means[sources].T, sources

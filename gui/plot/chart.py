@@ -1,12 +1,11 @@
 """Any `Chart` of the engine's, drawn."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
-from PySide6.QtWidgets import QGraphicsItem
 
 from engine.charts import Chart, Series, spacing
 from engine.project.scene import NO_ROWS
@@ -14,7 +13,7 @@ from engine.project.view import Style
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame
-from gui.plot.items import Curve, LegendEntry
+from gui.plot.items import LegendEntry
 from gui.plot.legend_strip import LegendStrip
 from gui.plot.paint import DASHED, SOLID, pen
 from gui.plot.plot import Plot
@@ -30,10 +29,10 @@ class ChartPlot(Plot):
 
     def __init__(self, state: PlotState, ask: Callable[[], Chart]) -> None:
         self._ask, self.chart = ask, ask()
-        self._items: list[QGraphicsItem] = []
-        self._drawn: object = None  # What the items were last made from.
+        self._ends: Floats | None = None  # Of the axes.
         super().__init__(state, self.chart.title)
         self.strip = LegendStrip(self.plotItem, state.is_figure)
+        self.getAxis("bottom").setStyle(hideOverlappingLabels=False)  # Or the last tick has none.
 
     def show_legend(self, entries: list[LegendEntry]) -> None:
         """Above the axes, unless a figure asks for a corner."""
@@ -42,7 +41,7 @@ class ChartPlot(Plot):
         super().show_legend([] if is_above else entries)
 
     def prepare(self) -> None:
-        chart = self.chart = self._ask()
+        chart = self.chart = _filled_in(self._ask(), self.chart)
         metrics, middle = QFontMetricsF(self.theme.font(0.95)), Qt.TextElideMode.ElideMiddle
         widest = WIDEST_TICK * self.theme.scale
         names = [(at, metrics.elidedText(text, middle, widest)) for at, text in chart.y_ticks or ()]
@@ -54,7 +53,11 @@ class ChartPlot(Plot):
         self.set_ticks("left", names or None)
         self.set_ticks("bottom", list(chart.x_ticks) if chart.x_ticks else None)
         ends = chart.extent()
-        x, y = (ends + np.diff(ends) * [-0.05, 0.05]).tolist()
+        ends = ends + np.diff(ends) * [-0.05, 0.05]
+        if self.state.in_gesture and self._ends is not None:  # Axes may grow, but never jitter.
+            ends = np.sort(np.hstack([ends, self._ends]))[:, [0, -1]]
+        self._ends = ends
+        x, y = ends.tolist()
         self.show_range((x[0], x[1]), (y[0], y[1]))
 
     def _colour(self, series: Series) -> QColor:
@@ -62,45 +65,35 @@ class ChartPlot(Plot):
             return self.theme.muted
         return self.theme.colour(Style(series.name, series.slot, series.colour))
 
-    def update_items(self, frame: Frame) -> None:
-        if (drawn := (self.chart, frame, self.theme)) == self._drawn:
-            return
-        self._drawn = drawn
-        for item in self._items:
-            self.scene().removeItem(item)
-        made = (item for series in self.chart.series for item in self._marks(series, frame))
-        self._items = [self.add(item) for item in made]
-
-    def _marks(self, series: Series, frame: Frame) -> Iterator[QGraphicsItem]:
+    def _draw_series(self, painter: QPainter, series: Series, frame: Frame) -> None:
         colour, scale, at = self._colour(series), self.theme.scale, frame.at(series.x, series.y)
-        lies = series.mark == "bars"
+        colour = faded(colour, 0.35) if series.is_pending else colour
+        lies, is_there = series.mark == "bars", np.isfinite(at).all(axis=1)
         if series.mark in ("columns", "bars"):
             places = series.y if lies else series.x
             half, zero = 0.42 * spacing(places), np.zeros(len(places))
             feet = frame.at(zero, places - half) if lies else frame.at(places - half, zero)
             tips = frame.at(series.x + half * (not lies), series.y + half * lies)
-            (x0, y0), (x1, y1) = np.minimum(feet, tips).T, np.maximum(feet, tips).T
-            fill = faded(colour, 0.6)
-            yield pg.BarGraphItem(x0=x0, y0=y0, x1=x1, y1=y1, pen=pg.mkPen(None), brush=fill)
+            for box in np.hstack([np.minimum(feet, tips), np.abs(tips - feet)])[is_there].tolist():
+                painter.fillRect(QRectF(*box), faded(colour, 0.6))
         if series.interval:
             ends = [
                 frame.at(e, series.y) if lies else frame.at(series.x, e) for e in series.interval
             ]
-            yield _curve(np.hstack([*ends, at * np.nan]).reshape(-1, 2), colour, scale, False)
+            whole = np.isfinite(ends).all(axis=(0, 2))
+            paint.segments(painter, ends[0][whole], ends[1][whole], pen(colour, scale))
+        if series.mark == "area":
+            paint.area(painter, at, faded(colour, 0.22))
+            paint.lines(painter, [at], pen(colour, scale))
         if series.mark in ("line", "dashes", "line and points"):
             width = (1.2 if series.slot is None else 1.8) * scale
-            yield _curve(at, colour, width, series.mark == "dashes")
+            runs = np.flatnonzero(np.diff(is_there, prepend=False, append=False)).reshape(-1, 2)
+            stroke = pen(colour, width, DASHED if series.mark == "dashes" else SOLID)
+            paint.lines(painter, [at[start:stop] for start, stop in runs], stroke)
         if "points" in series.mark:
-            shape, size = paint.marker(series.slot or 0, 0.5), (7 if len(at) < 60 else 5) * scale
-            yield pg.ScatterPlotItem(
-                pos=at[np.isfinite(at).all(axis=1)],
-                symbol=shape,
-                size=size,
-                pen=None,
-                brush=colour,
-                antialias=True,
-                pxMode=False,
-            )
+            shape = paint.marker(series.slot or 0, (3.5 if len(at) < 60 else 2.5) * scale)
+            for x, y in at[is_there].tolist():
+                painter.fillPath(shape.translated(x, y), colour)
 
     def legend_entries(self) -> list[LegendEntry]:
         return [
@@ -115,6 +108,8 @@ class ChartPlot(Plot):
         ]
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
+        for series in self.chart.series:
+            self._draw_series(painter, series, frame)
         for series in self.chart.series:
             if series.rows is not None:
                 chosen = np.isin(series.rows, self.state.selection)
@@ -133,7 +128,8 @@ class ChartPlot(Plot):
         self.rows_selected.emit(np.setxor1d(self.state.selection, near) if is_adding else near)
 
 
-def _curve(points: Floats, colour: QColor, width: float, is_dashed: bool) -> Curve:
-    curve = Curve()
-    curve.trace(points, pen(colour, width, DASHED if is_dashed else SOLID))
-    return curve
+def _filled_in(chart: Chart, earlier: Chart) -> Chart:
+    if not any(series.is_pending for series in chart.series):
+        return chart
+    last = {series.name: replace(series, is_pending=True) for series in earlier.series}
+    return replace(chart, series=[last.get(s.name, s) if s.is_pending else s for s in chart.series])

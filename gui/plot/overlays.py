@@ -2,12 +2,16 @@
 
 from functools import partial
 
+from gui.plot.fan import Fan
 from gui.plot.frame import Frame
 from gui.plot.logistic import LogisticBoundary
 from gui.plot.overlay import Overlay
 from gui.plot.state import PlotState
 
-OVERLAYS: tuple[type[Overlay], ...] = (LogisticBoundary,)
+OVERLAYS: tuple[type[Overlay], ...] = (
+    LogisticBoundary,
+    Fan,
+)
 
 
 def overlays_of(state: PlotState, frame: Frame) -> list[Overlay]:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QImage
 
 from engine.analysis import boundary, fields
 from engine.stats.arrays import Floats
+from engine.stats.gaussians import Gaussians
 from engine.stats.outcomes import Outcomes
 from gui.plot import paint
 from gui.plot.frame import Frame
@@ -19,6 +20,11 @@ CELL = 5  # Pixels; Qt smooths between them.
 def boundary_curves(outcomes: Outcomes, frame: Frame) -> list[Floats]:
     traced = boundary.curves(_in_disc(outcomes, frame))
     return [frame.centre + _radius(frame.centre) * curve for curve in traced]
+
+
+def boundaries_of_each(batch: Gaussians, frame: Frame) -> list[Floats]:
+    in_disc = batch.mapped(np.diag(frame.scale / _radius(frame.centre)), frame.data(frame.centre))
+    return [frame.centre + _radius(frame.centre) * curve for curve in boundary.trace_each(in_disc)]
 
 
 def shading(outcomes: Outcomes, colours: list[QColor], frame: Frame, theme: Theme) -> QImage:

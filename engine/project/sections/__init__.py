@@ -23,6 +23,7 @@ from .calibration import CALIBRATION
 from .discriminant import CLASSES, FUNCTIONS
 from .methods import METHODS
 from .mixtures import CLUSTERS, NUMBER, OTHER_COLUMNS
+from .sampling import ERRORS, VARIANCES
 from .section import Section
 
 SheetWriter = Callable[[Explanation], Iterable[Sheet]]
@@ -85,6 +86,8 @@ RESULTS = (
         _has_scores,
         is_open=True,
     ),
+    ERRORS,
+    VARIANCES,
     columns.SECTION,
     Section("Pages", "", (pages.comparison,), pages.applies, is_open=True),
     certainty.BY_CLASS,
