@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from threading import Lock
 from xml.etree import ElementTree
 
 from PySide6.QtCore import QByteArray, QPointF, QRectF
@@ -14,6 +15,7 @@ from engine.messages import InputError, quoted
 LONGEST = 4000  # Characters of LaTeX, which take about a second.
 
 _EM = 100  # The size at which all is typeset, to be scaled when drawn.
+_font_in_use = Lock()  # Glyphs are read through one cursor, which threads would share.
 _TEXT = re.compile(r"\\text\{((?:[^{}\\]|\\.|\{\})*)\}")
 _ESCAPE = re.compile(r"\\(text[a-z]+)(?:\{\}| ?)|\\([&%$#_{} ])")
 _NAMED = {
@@ -53,11 +55,14 @@ def typeset(latex: str, inline: bool = False) -> Formula:
     braces = re.sub(r"\\.", "", latex)
     if braces.count("{") != braces.count("}"):
         raise InputError(f"The braces in {quoted(latex)} do not pair up.")
-    import ziamath  # noqa: PLC0415  Loading its font is slow.
+    # Loading its font is slow.
+    from ziamath.config import config  # noqa: PLC0415
+    from ziamath.zmath import Math  # noqa: PLC0415
 
-    ziamath.config.svg2 = False  # Qt draws no <symbol>.
+    config.svg2 = False  # Qt draws no <symbol>.
     try:
-        svg = ziamath.Math(_mathml(latex, inline), size=_EM).svgxml()
+        with _font_in_use:
+            svg = Math(_mathml(latex, inline), size=_EM).svgxml()
     except InputError:
         raise
     except Exception as error:  # The parser's errors have no common class.
