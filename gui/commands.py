@@ -42,8 +42,11 @@ LAYERS: dict[Layer, str] = {
     "ellipses": "Ellipses and curves",
     "densities": "Filled density contours",
     "points": "Points",
+    "histogram": "Histogram and stems",
+    "probe": "Probe",
+    "below": "Plot below the curves",
     "weighted": "Curves times the prior",
-    "fitted": "Fitted ellipses",
+    "fitted": "Fitted ellipses and curves",
     "arrows": "Arrows of the columns",
     "grid": "Grid",
     "legend": "Legend",
@@ -295,7 +298,9 @@ class Commands:
             )
         if layer == "fitted" and not scene.page.is_drawn:
             return False
-        needed = {"densities": 2, "weighted": 1}.get(layer, scene.dimension)
+        needed = {"densities": 2, "weighted": 1, "histogram": 1, "below": 1}.get(
+            layer, scene.dimension
+        )
         return scene.dimension > 0 and scene.dimension == needed
 
     def _has_overlay(self, overlay: type[Overlay], _: Page) -> bool:

@@ -7,12 +7,14 @@ from ..analysis.projection import AxesChoice
 from ..data.headings import Heading
 from ..models.noise import NOISE
 
-ViewName = Literal["Plane", "Pairs", "Profile", "Parameters", "Rows"]
+ViewName = Literal["Plane", "Pairs", "Profile", "Parameters", "Surface", "Rows"]
 Layer = Literal[
     "shading", "boundary", "ellipses", "points", "densities", "weighted", "legend",
-    "grid", "fitted", "arrows",
+    "grid", "fitted", "arrows", "probe", "histogram", "below",
 ]  # fmt: skip
-OverlayName = Literal["marginals", "conditional", "eigenvectors", "fan", "logistic", "k-means"]
+OverlayName = Literal[
+    "marginals", "conditional", "eigenvectors", "beside", "fan", "logistic", "k-means"
+]
 LegendPlace = Literal["auto", "top left", "top right", "bottom left", "bottom right", "none"]
 
 
@@ -68,6 +70,8 @@ class View:
     pairs: tuple[str, ...] = ()  # The columns of the Pairs view, if chosen.
     profile: ProfileLook = ProfileLook()
     figures: tuple[FigureStyle, ...] = ()
+    conditional: tuple[str, float] | None = None  # The title of the x axis, and the slice's place.
+    angle: tuple[float, float] = (-30.0, 28.0)  # The surface's turn and tilt, in degrees.
     correlations_of: str | None = None  # The component in the heat map, if chosen.
     overlays: frozenset[OverlayName] = frozenset()  # Those that are on.
     requested: frozenset[str] = frozenset()  # The slow parts of Results that were asked for.

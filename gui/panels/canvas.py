@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy
 from engine.analysis.fields import Box
 from engine.project.page import Page
 from engine.project.view import ViewName
+from gui.binding import bound
 from gui.layout import action_button, label, menu_button
 from gui.observer import StoreObserver
 from gui.panels import pairs_view, parameter_view, profile_view
@@ -22,6 +23,7 @@ from gui.panels.rows import RowsTab
 from gui.player import Player
 from gui.plot.data_plot import DataPlot
 from gui.plot.profile import Profile
+from gui.plot.relief import Relief, has_relief
 from gui.store import Store
 
 
@@ -35,6 +37,7 @@ class Canvas(Pane):
             "Pairs": Tab(partial(pairs_view.PairsView, store), pairs_view.applies),
             "Profile": Tab(partial(profile_view.ProfileView, store), profile_view.applies),
             "Parameters": Tab(partial(parameter_view.ParameterView, store), parameter_view.applies),
+            "Surface": Tab(partial(bound, store, Relief), lambda store: has_relief(store.scene)),
             "Rows": Tab(partial(RowsTab, store, actions), lambda store: store.page.has_rows),
         }
         super().__init__(store, "Views", views)

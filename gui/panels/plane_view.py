@@ -16,9 +16,11 @@ from gui.layout import column, holding, label, row
 from gui.observer import StoreObserver
 from gui.panels.evidence import EvidenceView
 from gui.panels.tools import ToolStrip
+from gui.plot.beside import SideBySide
 from gui.plot.data_plot import DataPlot
+from gui.plot.figure import Maker
 from gui.plot.plane import Plane
-from gui.plot.views import LineView
+from gui.plot.views import LineView, plots_for
 from gui.store import Store
 
 AXES = {
@@ -39,7 +41,7 @@ class PlaneView(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store, self._stack = store, QStackedLayout()
-        self._made: dict[int, QWidget] = {}
+        self._made: dict[Maker | None, QWidget] = {}
         self.axes = Choice(store, "the axes", self._with_axes, AXES)
         self.axes.setToolTip("Best axes are those that set the classes most clearly apart")
         self.slice = Choice(store, "the slice", edits.with_slice)
@@ -74,15 +76,17 @@ class PlaneView(QWidget):
         view = self.current
         if isinstance(view, LineView):
             return view.densities
+        if isinstance(view, SideBySide):
+            return view.truth
         return view if isinstance(view, Plane) else None
 
     def _refresh(self) -> None:
-        store, dimension = self._store, self._store.scene.dimension
-        if dimension not in self._made:
-            plots = LineView if dimension == 1 else Plane
-            self._made[dimension] = bound(store, plots) if dimension else EvidenceView(store)
-            self._stack.addWidget(self._made[dimension])
-        if isinstance(view := self._made[dimension], LineView):
+        store = self._store
+        plots = plots_for(store.scene) if store.scene.dimension else None
+        if plots not in self._made:
+            self._made[plots] = bound(store, plots) if plots else EvidenceView(store)
+            self._stack.addWidget(self._made[plots])
+        if isinstance(view := self._made[plots], LineView):
             view.arrange(store.results)
         self._stack.setCurrentWidget(view)
         if not store.in_gesture:

@@ -187,6 +187,11 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         self._renamed = x, y
         self._restyle()
 
+    @property
+    def shown_titles(self) -> list[str]:
+        pairs = zip(self.titles, self._renamed, strict=True)
+        return [own if renamed is None else renamed for own, renamed in pairs]
+
     def copy_choices(self, original: "BasePlot") -> None:
         for name in self.choices:
             setattr(self, name, getattr(original, name))
@@ -214,8 +219,7 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
     def _restyle(self) -> None:
         theme = self._theme = self.theme
         self.setBackground(theme.paper)
-        pairs = zip(self.titles, self._renamed, strict=True)
-        titles = [own if renamed is None else renamed for own, renamed in pairs]
+        titles = self.shown_titles
         for side, title in zip(("bottom", "left"), titles, strict=True):
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)

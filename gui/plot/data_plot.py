@@ -176,7 +176,7 @@ class DataPlot(Plot):
         if self.draggable and not self.draggable.model.discrete and len(state.selection) != 1:
             has_rivals = len(self.draggable.outcomes) > 1 and not state.page.stepping
             explained = self.dimension == 1 or state.wants_probe
-            if state.page.probe or (has_rivals and explained):
+            if self.is_on("probe") and (state.page.probe or (has_rivals and explained)):
                 self.probe = state.explanation.probe
         elif state.results.conceals and len(state.page.probe or ()) == self.dimension:
             self.probe = np.array(state.page.probe)
@@ -222,7 +222,7 @@ class DataPlot(Plot):
         return extent is not None and bool(((extent[0] < low) | (extent[1] > high)).any())
 
     def fit_view(self) -> None:
-        reach = 3.3 if self.dimension == 1 else 2.5
+        reach = 3.3 if self.dimension == 1 else 3 if self.is_on("densities") else 2.5
         extent = self.state.results.available(lambda: self.state.scene.extent(reach))
         self.has_roamed, self._fitted_early = False, self._awaits_model
         self.show_extent(np.outer([0, 10], np.ones(self.dimension)) if extent is None else extent)
@@ -319,7 +319,7 @@ class DataPlot(Plot):
             self.rows_selected.emit(np.setxor1d(state.selection, near) if adding else near)
         elif len(state.selection):
             self.rows_selected.emit(NO_ROWS)
-        elif self.draggable and not self.draggable.model.discrete:
+        elif self.draggable and not self.draggable.model.discrete and self.is_on("probe"):
             at = snapped(place, frame.round_step(1)[:size] / 2)
             self.propose("Move the probe", replace(state.page, probe=tuple(at.tolist())))
 

@@ -1,11 +1,14 @@
 """The canvas for one column: density curves to drag, over the rows."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from engine.analysis.error import Regions
 from engine.analysis.fields import curves, normals
+from engine.analysis.surface import normal_likelihood
 from engine.project.scene import ProjectedModel
 from engine.project.view import Style
 from engine.sheets import formatted, percent
@@ -24,6 +27,12 @@ from gui.plot.state import PlotState
 from gui.plot.tools import Stroke
 from gui.theme import faded
 
+MOST_DESCRIBED = 8  # Curves whose parameters are in the legend.
+
+
+def _parameters(mean: float, deviation: float) -> str:
+    return f"μ = {formatted(mean)}, σ = {formatted(deviation)}"
+
 
 class Densities(LinePlot):
     """The density curve of each class over one column, above a histogram and a rug."""
@@ -32,7 +41,7 @@ class Densities(LinePlot):
         self._xs: Floats = np.empty(0)  # (places,)
         self._own: Floats = np.empty((0, 0))  # (outcomes, places): the draggable curves' heights.
         self._others: list[tuple[Floats, tuple[Style, ...], Qt.PenStyle]] = []
-        self._pinned: tuple[Style, ...] = ()
+        self._candidates: tuple[Style, ...] = ()  # The curve and its pins, named by their figures.
         self._peaks: Floats = np.empty(0)  # (components,)
         self._rug: rug.Rug | None = None
         self._trails: Floats | None = None  # (steps, components, 1)
@@ -73,7 +82,7 @@ class Densities(LinePlot):
 
     def prepare(self) -> None:
         state, scene, available = self.state, self.state.scene, self.state.results.available
-        self._others, self._pinned, self._rug, self._headline = [], (), None, ""
+        self._others, self._candidates, self._rug, self._headline = [], (), None, ""
         self._band.clear()
         try:
             if not self.read_scene():
@@ -88,14 +97,17 @@ class Densities(LinePlot):
         if self.draggable:
             self._prepare_curves(self.draggable, self.frame)
         if state.page.has_rows and self.is_on("points"):
-            moving = self.rows_are_moving
-            self._rug = available(lambda: rug.Rug(scene, self.frame, self.theme, weighted, moving))
+            moving, bars = self.rows_are_moving, self.is_on("histogram")
+            self._rug = available(
+                lambda: rug.Rug(scene, self.frame, self.theme, weighted, moving, bars)
+            )
         if self.is_on("boundary"):
             self._band.prepare(state, (self.frame.x,))
         self._trails = available(scene.trails)
         if not state.in_gesture:
             self._fit_height(self.frame)
-        if (normal := self._lone_normal) and state.page.has_rows and not state.results.conceals:
+        is_headed = state.page.has_rows and not (self._candidates or state.results.conceals)
+        if (normal := self._lone_normal) and is_headed:
             self._headline = (
                 f"Log-likelihood {formatted(state.assessment.log_likelihood(normal.model), 7)}"
             )
@@ -124,12 +136,51 @@ class Densities(LinePlot):
             if other:
                 self._others.append((self._sums(other, xs), other.outcome_styles, line))
         if page.pinned and self._lone_normal:
-            self._pinned = tuple(
-                Style(f"Pinned {number}: μ {formatted(mean)}, σ {formatted(deviation)}", number)
-                for number, (mean, deviation) in enumerate(page.pinned, 1)
+            self._prepare_pins(drawn)
+
+    def _prepare_pins(self, drawn: ProjectedModel) -> None:
+        """A pin that lies under the curve itself is not listed twice."""
+        page, results = self.state.page, self.state.results
+        own = float(drawn.gaussians.means[0, 0]), float(drawn.gaussians.deviations[0, 0])
+        pins = {pin: Style("", number) for number, pin in enumerate(page.pinned, 1) if pin != own}
+        styles = {own: drawn.styles[0], **pins}
+        candidates = normals(*np.transpose(list(styles)))
+        titles = [_parameters(*curve) for curve in styles]
+        likelihood = None
+        if page.has_rows and len(self.state.scene.features) == 1 and not results.conceals:
+            likelihood = results.available(lambda: results.get(normal_likelihood, results.stats))
+        if likelihood:
+            values = (formatted(round(v, 1), 7) for v in likelihood.at(candidates).tolist())
+            titles = [f"{title}: log L = {v}" for title, v in zip(titles, values, strict=True)]
+        self._candidates = tuple(
+            replace(style, name=title) for style, title in zip(styles.values(), titles, strict=True)
+        )
+        if pins:
+            heights = curves(candidates[1:], self._xs, weighted=False)
+            self._others.append((heights, self._candidates[1:], SOLID))
+
+    @property
+    def _is_described(self) -> bool:
+        """Normals that no prior has scaled are told by their μ and σ, in place of markers."""
+        drawn = self.draggable
+        if not (drawn and drawn.outcomes.is_plain and self.is_on("ellipses")):
+            return False
+        is_scaled = self.is_on("weighted") and not self._lone_normal
+        return len(drawn.styles) <= MOST_DESCRIBED and not is_scaled
+
+    def _curve_keys(self) -> list[LegendEntry]:
+        theme, drawn = self.theme, self.draggable
+        if self._candidates:
+            return [LegendEntry(style.name, theme.colour(style)) for style in self._candidates]
+        if not (drawn and self._is_described):
+            return self.class_keys()
+        pairs = np.column_stack([drawn.gaussians.means, drawn.gaussians.deviations]).tolist()
+        return [
+            LegendEntry(
+                f"{style.name}: " * (len(pairs) > 1) + _parameters(*pair), theme.colour(style)
             )
-            heights = curves(normals(*np.transpose(page.pinned)), xs, weighted=False)
-            self._others.append((heights, self._pinned, SOLID))
+            for style, pair in zip(drawn.styles, pairs, strict=True)
+        ]
 
     def _fit_height(self, frame: Frame) -> None:
         """Only when the curves have outgrown the axis, or have shrunk well below it."""
@@ -149,7 +200,7 @@ class Densities(LinePlot):
         self._left_out.draw(painter, frame, self.state)
         self._lasso.draw(painter)
         if self._rug:
-            self._rug.draw(painter, frame, self._lone_normal)
+            self._rug.draw(painter, frame, self._lone_normal if self.is_on("histogram") else None)
         paint.lines(painter, [frame.at(np.array(frame.x), 0)], pen(theme.rule))
         self.draw_overlays(painter)
         if self.selected is not None:
@@ -162,7 +213,8 @@ class Densities(LinePlot):
             if self.regions and self.is_on("shading") and not self.state.page.stepping:
                 self._draw_errors(painter, frame, self.draggable, self.regions)
             self._draw_handles(painter, frame, self.draggable)
-            self.draw_means(painter, frame)
+            if not (self.state.is_figure and self._is_described):
+                self.draw_means(painter, frame)
         if self._headline:
             painter.setFont(theme.font(1.1, bold=True))
             paint.text(painter, (10, 4), self._headline, theme.ink, (0, 0))
@@ -171,6 +223,8 @@ class Densities(LinePlot):
         unit = self.theme.scale
         for heights, styles, line in [*self._others, (self._own, drawn.outcome_styles, SOLID)]:
             width = unit * (2.2 if heights is self._own else 1.3 if line == SOLID else 1)
+            if self._candidates and line == SOLID:  # Rivals, and not parts of the curve.
+                width = 2.2 * unit
             for curve, colour in zip(
                 frame.at(self._xs, heights), self.colours(styles), strict=True
             ):
@@ -232,11 +286,10 @@ class Densities(LinePlot):
         if not self.is_on("legend"):
             return []
         theme = self.theme
-        keys = [] if self._lone_normal else self.class_keys()
+        keys = self._curve_keys()
         keys += self._left_out.keys(self.state)
         if self._has_total:
             keys.append(LegendEntry("Mixture density", theme.ink))
-        keys += [LegendEntry(style.name, theme.colour(style)) for style in self._pinned]
         lines = {line for _, _, line in self._others} if self.is_on("ellipses") else set()
         if DOTTED in lines:
             keys.append(LegendEntry("True curve", theme.muted))

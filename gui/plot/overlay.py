@@ -4,6 +4,7 @@ from PySide6.QtGui import QPainter
 
 from engine.project.scene import Scene
 from engine.project.view import OverlayName
+from engine.stats.arrays import Floats
 from gui.plot.frame import Frame, Grip
 from gui.plot.items import LegendEntry
 from gui.plot.state import PlotState
@@ -27,6 +28,10 @@ class Overlay:
 
     def legend_entries(self) -> list[LegendEntry]:
         return []
+
+    def grip_at(self, pixel: Floats) -> Grip | None:
+        """What can be grabbed away from the points of `grips`, such as a line."""
+        return None
 
     def grips(self) -> list[Grip]:
         return []

@@ -13,6 +13,7 @@ from engine.scheduler import Pending
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint, regions
+from gui.plot.anatomy import TALLEST
 from gui.plot.band import BandLayer
 from gui.plot.biplot import Biplot
 from gui.plot.data_plot import DataPlot
@@ -43,6 +44,7 @@ class Plane(DataPlot):
     """Rows, ellipses and decision boundaries over two columns or two projected axes."""
 
     roams = (True, True)
+    hides_overlays: frozenset[str] = frozenset()
 
     def __init__(self, state: PlotState) -> None:
         self.ellipses: list[Ellipse] = []
@@ -54,6 +56,7 @@ class Plane(DataPlot):
         self._trails: Floats | None = None  # (steps, components, 2)
         self._points = PointLayer()
         self._caption = ""
+        self._has_marginals = False
         self._left_out = LeftOutLayer()
         self._band = BandLayer()
         super().__init__(state, "Canvas")
@@ -73,7 +76,16 @@ class Plane(DataPlot):
         if points and margin:  # The bands for rows with a gap lie beyond all the others.
             bands = MARGIN * self.theme.scale * np.array(points.margins) / (2 * self.frame.centre)
             extent = np.array([extent[0] - bands * spans, extent[1]])
+        if self._has_marginals and margin:
+            extent = np.array([extent[0] - 1.2 * TALLEST * spans, extent[1]])
         super().show_extent(extent, margin)
+
+    def keep_in_view(self) -> None:
+        """Marginal curves are given room of their own along the axes."""
+        had, self._has_marginals = self._has_marginals, "marginals" in self.state.page.view.overlays
+        super().keep_in_view()
+        if had != self._has_marginals and not self.has_roamed:
+            self.fit_view()
 
     def prepare(self) -> None:
         state, scene = self.state, self.state.scene
@@ -106,11 +118,11 @@ class Plane(DataPlot):
         if state.page.has_rows and self.is_on("points"):
             with suppress(Pending, InputError):
                 self._points.prepare(scene, frame, self.theme, self.rows_are_moving)
-        self.overlays = overlays_of(state, frame)
-        self._prepare_model(scene.displayed, frame)
+        self.overlays = overlays_of(state, frame, but=self.hides_overlays)
+        self.prepare_fit(frame)
 
-    def _prepare_model(self, drawn: ProjectedModel, frame: Frame) -> None:
-        scene = self.state.scene
+    def prepare_fit(self, frame: Frame) -> None:
+        scene, drawn = self.state.scene, self.state.scene.displayed
         if self.state.page.is_drawn and self.is_on("fitted"):
             self._others.append((drawn, DOTTED))
         if self.is_on("boundary"):
@@ -318,7 +330,8 @@ class Plane(DataPlot):
         elif len(shapes) > CROWD:  # A mean that is seen comes before an end that is not.
             means = self.grips(ends=0)
             grips = means if nearest(means, pixel, REACH / 2) else grips
-        point = nearest(grips, pixel)
+        lines = (overlay.grip_at(pixel) for overlay in self.overlays)
+        point = nearest(grips, pixel) or next(filter(None, lines), None)
         if point or not (drawn and shapes and self.is_on("ellipses")):
             return point
         index, ellipse = min(shapes, key=lambda shape: shape[1].gap(pixel))

@@ -20,7 +20,7 @@ class Rug:
     """The rows of one column, prepared once for each frame and then painted."""
 
     def __init__(
-        self, scene: Scene, frame: Frame, theme: Theme, weighted: bool, moving: bool
+        self, scene: Scene, frame: Frame, theme: Theme, weighted: bool, moving: bool, bars: bool
     ) -> None:
         points, size = scene.points, scene.results.size
         self._theme = theme
@@ -51,6 +51,8 @@ class Rug:
             shares = scene.shares
             owners = self._classes[None] if shares is None else pies.slices(shares[:, listed]) + 1
             self._fills = np.array([colour.rgb() for colour in self._colours])[owners]
+            return
+        if not bars and size <= MOST_MARKERS:  # More rows than that have no rug.
             return
         step = float(frame.round_step(frame.width / min(3 * size**0.5, 120))[0])
         origin = 0.0

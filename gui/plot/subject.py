@@ -51,7 +51,7 @@ class Subject:
         style = figures.style_of(page, key_of(self.shown))
         if style.size:
             return style
-        sizes = [view.size() for view, _ in self.views]
+        sizes = [view.contentsRect().size() for view, _ in self.views]
         size = QSizeF(sum(s.width() for s in sizes), max(s.height() for s in sizes)) * INCH / 96
         room = QSizeF(figures.USUAL[0], figures.USUAL[0]).boundedTo(size)
         size.scale(room, Qt.AspectRatioMode.KeepAspectRatio)

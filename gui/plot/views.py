@@ -7,15 +7,20 @@ from PySide6.QtWidgets import QWidget
 from engine.project.pairs import has_pairs
 from engine.project.profile import has_profile
 from engine.project.results import Results
+from engine.project.scene import Scene
 from gui.layout import column, holding, row
 from gui.plot.bars import Bars
+from gui.plot.beside import SideBySide
 from gui.plot.correlations import Correlations
 from gui.plot.data_plot import DataPlot
 from gui.plot.densities import Densities
+from gui.plot.figure import Maker
 from gui.plot.line import Posteriors
+from gui.plot.overlays import Beside
 from gui.plot.pairs import Pairs
 from gui.plot.plane import Plane
 from gui.plot.profile import Profile
+from gui.plot.relief import Relief, has_relief
 from gui.plot.state import PlotState
 from gui.plot.surface import Surface
 from gui.plot.waterfall import WaterfallPlot
@@ -27,11 +32,20 @@ def view_of(state: PlotState) -> QWidget:
         return holding(row(Profile(state)))
     if state.page.view.shown == "Pairs" and has_pairs(state.scene):
         return holding(row(Pairs(state)))
+    if state.page.view.shown == "Surface" and has_relief(state.scene):
+        return holding(row(Relief(state)))
     if state.page.view.shown == "Parameters":
         return holding(row(Correlations(state)))
     if state.scene.dimension == 0:
         return holding(row(Bars(state), WaterfallPlot(state), spacing=8))
-    return LineView(state) if state.scene.dimension == 1 else holding(row(Plane(state)))
+    return holding(row(plots_for(state.scene)(state)))
+
+
+def plots_for(scene: Scene) -> Maker:
+    """Of the Plane view, for one coordinate or two."""
+    if scene.dimension == 1:
+        return LineView
+    return SideBySide if Beside.key in scene.page.view.overlays and Beside.applies(scene) else Plane
 
 
 class LineView(QWidget):
@@ -50,10 +64,11 @@ class LineView(QWidget):
         self.arrange(state.results)
 
     def arrange(self, results: Results) -> None:
-        page, has_answers = results.page, not results.conceals
+        page = results.page
+        is_on = "below" not in page.view.hidden and not results.conceals
         is_normal = page.settings.kind.has_one_class
-        self.surface.setVisible(is_normal and page.has_rows and has_answers)
-        self.posteriors.setVisible(not is_normal and has_answers)
+        self.surface.setVisible(is_normal and page.has_rows and is_on)
+        self.posteriors.setVisible(not is_normal and is_on)
 
 
 def _follow(leader: DataPlot, follower: DataPlot, *_: object) -> None:

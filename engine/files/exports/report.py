@@ -167,6 +167,7 @@ def _canvas(about: Explanation) -> Picture:
     titles = {
         "Pairs": "Each pair of columns",
         "Profile": "Means and spreads on each column",
+        "Surface": "The density of the model",
         "Parameters": "Correlations between the columns",
     }
     if view in titles:

@@ -185,9 +185,11 @@ class Heading(Record, frozen=True):
 
 Layer = Literal[
     "shading", "boundary", "ellipses", "points", "densities", "weighted", "legend",
-    "grid", "fitted", "arrows",
+    "grid", "fitted", "arrows", "probe", "histogram", "below",
 ]  # fmt: skip
-Overlay = Literal["marginals", "conditional", "eigenvectors", "fan", "logistic", "k-means"]
+Overlay = Literal[
+    "marginals", "conditional", "eigenvectors", "beside", "fan", "logistic", "k-means"
+]
 Length = Annotated[float, Meta(gt=0, le=1000)]
 
 
@@ -223,11 +225,13 @@ class View(Record, frozen=True):
     box: tuple[tuple[Number, Number], ...] | None = None
     tab: str | None = None
     headings: tuple[Heading, ...] = ()
-    shown: Literal["Plane", "Pairs", "Profile", "Parameters", "Rows"] = "Plane"
+    shown: Literal["Plane", "Pairs", "Profile", "Parameters", "Surface", "Rows"] = "Plane"
     slice_row: Natural | None = None
     pairs: tuple[str, ...] = ()
     profile: Profile = Profile()
     figures: tuple[Figure, ...] = ()
+    conditional: tuple[str, Number] | None = None
+    angle: tuple[Number, Annotated[float, Meta(ge=0, le=90)]] = (-30.0, 28.0)
     correlations_of: str | None = None
     overlays: tuple[Overlay, ...] = ()
     requested: tuple[str, ...] = ()

@@ -26,6 +26,8 @@ def stored_view(view: View) -> schema.View:
             )
             for f in view.figures
         ),
+        conditional=view.conditional,
+        angle=view.angle,
         correlations_of=view.correlations_of,
         overlays=tuple(sorted(view.overlays)),
         requested=tuple(sorted(view.requested)),
@@ -52,6 +54,8 @@ def loaded_view(view: schema.View) -> View:
             )
             for f in view.figures
         ),
+        conditional=view.conditional,
+        angle=view.angle,
         correlations_of=view.correlations_of,
         overlays=frozenset(view.overlays),
         requested=frozenset(view.requested),

@@ -168,6 +168,8 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
         tab="Working",
         headings=(Heading("x", "Length", "mm"),),
         slice_row=3,
+        conditional=("x", 1.5),
+        angle=(40.0, 10.0),
         overlays=frozenset({"fan"}),
         correlations_of="high",
         requested=frozenset({"intervals"}),
