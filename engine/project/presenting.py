@@ -54,7 +54,9 @@ CONTROLS = {
     "sample": Control("Sample size and Resample", lambda page: page.is_drawn, bool),
     "truth": Control("True covariance", lambda page: page.is_drawn),
     "divisor": Control("Divisor", _option("divisor"), lambda p: _is_lone_normal(p) or p.unlocked),
-    "unlabelled": Control("Unlabelled rows", _option("unlabelled"), lambda page: page.runs_em),
+    "unlabelled": Control(
+        "Unlabelled rows", lambda p: _has_table(p) and _option("unlabelled")(p), lambda p: p.runs_em
+    ),
     "smoothing": Control("Smoothing", _option("smoothing"), _has_table),
     "shrinkage": Control(
         "Shrinkage", _option("shrinkage"), lambda page: page.settings.options.shrinkage

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLabel, QLineEdit, QVBoxLayout, QWidget
 
+from gui.panels.sheets import SheetView
 from engine.kinds import KINDS
 from engine.project import edits
 from engine.project.page import Page
@@ -34,6 +35,7 @@ WIDTHS = (
     330,
     420,
 )  # For a few controls, and for the model buttons or a section, before the theme's scale.
+WIDEST = 0.58  # Of the window, for a table that would be cut off.
 
 
 class Threshold(Form):
@@ -44,9 +46,8 @@ class Threshold(Form):
         self.number = NumberField(store, "the threshold", edits.with_threshold)
         self.number.setFixedWidth(56)
         self.slider = Slider(
-            store, "the threshold", lambda page, at: edits.with_threshold(page, at / 100), 99
+            store, "the threshold", lambda page, at: edits.with_threshold(page, (at + 1) / 100), 98
         )
-        self.slider.setMinimum(1)
         self.add("Threshold", row(self.number, self.slider), self._has_two_classes)
 
     def _has_two_classes(self, _: Page) -> bool:
@@ -54,7 +55,7 @@ class Threshold(Form):
         return len(results.available(lambda: results.data.classes) or ()) == 2
 
     def show_values(self, page: Page) -> None:
-        self.slider.show_position(round(100 * page.settings.decision.threshold))
+        self.slider.show_position(round(100 * page.settings.decision.threshold) - 1)
 
     def show_live_values(self, page: Page) -> None:
         self.number.show_number(page.settings.decision.threshold)
@@ -102,6 +103,9 @@ class Stage(QWidget):
         self.section: QWidget | None = None
         self._named: object = None
         self._scale = 1.0
+        self._extra = 0  # Width for the tables of this page.
+        self._laid_out = QTimer(self, singleShot=True, interval=30)
+        self._laid_out.timeout.connect(self._make_room)
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(4, 4, 4, 4)
         self._column.setSpacing(2)
@@ -119,12 +123,21 @@ class Stage(QWidget):
         if "parameters" in keys:  # The cards have a bar of their own.
             keys = [key for key in keys if key != "priors"]
         title = section_of(store.explanation, store.tab) if scale > 1 else ""
-        named = (title, page.slide.part, store.conceals, scale) if scale > 1 else None
+        named = (title, page.slide.part, store.conceals, store.opened, scale) if scale > 1 else None
         if named != self._named or keys != list(self.controls):
             self._arrange(keys, title, named)
-        self.setFixedWidth(round(scale * WIDTHS[bool(title) or "models" in keys]))
+        is_wide = bool(title) or "models" in keys or "parameters" in keys
+        self.setFixedWidth(round(scale * WIDTHS[is_wide]) + self._extra)
         self.setVisible(bool(self.controls or self.section))
-        self._enlarge()
+        self._laid_out.start()
+
+    def _make_room(self) -> None:
+        views = (view for view in self.findChildren(SheetView) if view.isVisible())
+        cut = max((view.horizontalScrollBar().maximum() for view in views), default=0)
+        more = min(cut + 10, round(WIDEST * self.window().width()) - self.width())
+        if cut and more > 0 and not self._store.in_gesture:
+            self._extra += more
+            self.setFixedWidth(self.width() + more)
 
     def _arrange(self, keys: list[str], title: str, named: object) -> None:
         """Controls that stay are kept, as one of them may be in the middle of its click."""
@@ -138,7 +151,7 @@ class Stage(QWidget):
         if named != self._named:
             if self.section:
                 _discard(self.section)
-            self.section = self._section(title) if named else None
+            self.section, self._extra = self._section(title) if named else None, 0
         self._named, self._scale = named, scale
         while self._column.takeAt(0):
             pass
