@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
+from itertools import pairwise
 
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetricsF, QPainter
@@ -48,6 +50,7 @@ class Caption:
         self._em = _MATHS_SIZE * QFontInfo(font).pixelSize()
         self.placed: list[tuple[QPointF, Piece]] = []  # By the left end of its baseline.
         self.width = self.height = 0.0
+        self._edges = [0.0]  # Between its lines.
         line: list[Piece] = []
         for word in self._words(pieces(text) if has_maths else iter([text])):
             if word == ["\n"] or (line and self._span(line + word) > self._room):
@@ -67,6 +70,13 @@ class Caption:
             else:
                 piece.draw(painter, corner + at, self._size(piece), colour)
         painter.restore()
+
+    def lines(self) -> Iterator["Caption"]:
+        for top, bottom in pairwise(self._edges):
+            line, shift = copy(self), QPointF(0, top)
+            line.placed = [(at - shift, one) for at, one in self.placed if top < at.y() < bottom]
+            line.height = bottom - top
+            yield line
 
     def _words(self, parts: Iterator[Piece]) -> Iterator[list[Piece]]:
         """What no line may end within, such as a formula and its comma, each with its space."""
@@ -112,6 +122,7 @@ class Caption:
             x += self._advance(piece)
         self.width = max(self.width, self._span(line))
         self.height += ascent + descent + 0.08 * self._em
+        self._edges.append(self.height)
 
 
 def _joined(line: list[Piece]) -> list[Piece]:

@@ -124,6 +124,8 @@ class Commands:
         yield Command("export rows", f"{menu}|", "Scored rows…", exports.scored_rows,
                       enabled=lambda page: page.has_rows and self._has_answers(page))
         yield Command("export report", menu, "Report…", exports.report, enabled=self._has_answers)
+        yield Command("export handout", menu, "Handout…", exports.handout,
+                      tip="Every page with its caption, view and chart, as a PDF")
         yield Command("export figure", f"{menu}|", "Figure…", exports.figure)
         yield Command("copy figure", menu, "Copy the figure", exports.copy_figure, "Ctrl+Shift+C")
         yield Command("quit", "File|", "Quit", self.window.close, "Ctrl+Q")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QMessageBox, QWidget
 
 from engine.files.atomic import replacing
 from engine.files.exports import outputs
@@ -16,14 +16,16 @@ from engine.messages import InputError
 from engine.project.figures import with_style
 from engine.project.scene import Scene
 from engine.project.view import FigureStyle
-from engine.scheduler import Pending
+from engine.scheduler import Pending, Scheduler
 from gui.binding import subject_in
 from gui.dialogs.figure import FigureDialog
+from gui.layout import message_box, open_dialog
 from gui.panels.canvas import Canvas
 from gui.plot.figure import FORMATS
 from gui.plot.state import PlotState
 from gui.plot.subject import Subject
-from gui.report.writing import ReportWriting
+from gui.report.handout import handout_plan
+from gui.report.writing import Plan, Writing, report_plan
 from gui.session import Session
 from gui.store import Store
 from gui.worker import Stopped
@@ -65,16 +67,40 @@ class Exports:
         with suppress(Pending):
             store.results.require_model()
         if path := self._session.choose_target("Export the report", "-report", REPORTS):
-            project, scheduler = store.project_as_shown, store.frozen().scheduler
-            scheduler.cache.forget(lambda answer: isinstance(answer, Stopped))
-            writing = ReportWriting(
-                path,
-                lambda work, then, writes: store.run(
-                    f"Writing {path.name}", work, then, "", writes
-                ),
-                partial(store.hinted.emit, f"Wrote {path.name}."),
-            )
-            writing.start(project, scheduler)
+            self._publish(path, partial(report_plan, path, store.project_as_shown))
+
+    def handout(self) -> None:
+        """Of every page. It asks about answers only if a page hides them."""
+        if not any(page.slide.hides_answers for page in self._store.project.pages):
+            self._save_handout(with_answers=False)
+            return
+        kinds = QMessageBox.StandardButton
+        text = "Pages that hide their answers hide them in the handout too."
+        box = message_box(self._window, "Export the handout", text, QMessageBox.Icon.NoIcon)
+        box.setStandardButtons(kinds.Ok | kinds.Cancel)
+        box.setCheckBox(tick := QCheckBox("With answers", box))
+
+        def answer() -> None:
+            if box.result() == kinds.Ok:
+                self._save_handout(tick.isChecked())
+
+        open_dialog(box, answer)
+
+    def _save_handout(self, with_answers: bool) -> None:
+        session, ending = self._session, "-answers" if with_answers else "-handout"
+        if path := session.choose_target("Export the handout", ending, {".pdf": "PDF document"}):
+            name = session.path.stem if session.path else session.name
+            project = self._store.project_as_shown
+            self._publish(path, partial(handout_plan, path, name, project, with_answers))
+
+    def _publish(self, path: Path, plan: Callable[[Scheduler], Plan]) -> None:
+        store, scheduler = self._store, self._store.frozen().scheduler
+        scheduler.cache.forget(lambda answer: isinstance(answer, Stopped))
+        Writing(
+            scheduler,
+            lambda work, then, writes: store.run(f"Writing {path.name}", work, then, "", writes),
+            partial(store.hinted.emit, f"Wrote {path.name}."),
+        ).start(plan)
 
     def figure(self) -> None:
         self._make_figure(subject_in(self._canvas), copy=False)

@@ -7,7 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QPoint, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QFontMetrics, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import (
+    QFontMetrics,
+    QImage,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+    QPicture,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -134,6 +142,13 @@ class Figure:
         # Qt can only state a size that is a whole number of pixels.
         size = 'width="{:g}cm" height="{:g}cm"'.format(*centimetres(self._style))
         return re.sub(r'width="[^"]*" height="[^"]*"', size, text, count=1).encode()
+
+    def picture(self) -> QPicture:
+        """As vectors, to be played on a page at the screen's resolution."""
+        picture = QPicture()
+        picture.setBoundingRect(QRect(QPoint(), self._size))
+        self._paint(picture)
+        return picture
 
     def _place_title(self) -> QRect:
         if not self._style.title:

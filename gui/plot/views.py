@@ -37,7 +37,8 @@ def view_of(state: PlotState) -> QWidget:
     if state.page.view.shown == "Parameters":
         return holding(row(Correlations(state)))
     if state.scene.dimension == 0:
-        return holding(row(Bars(state), WaterfallPlot(state), spacing=8))
+        answer = [] if state.results.conceals else [WaterfallPlot(state)]
+        return holding(row(Bars(state), *answer, spacing=8))
     return holding(row(plots_for(state.scene)(state)))
 
 

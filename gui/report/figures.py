@@ -34,7 +34,7 @@ def illustration(drawing: Drawing, results: Results) -> Illustration | None:
     if isinstance(drawing, Picture):
         results = Results(edits.with_view(results.page, shown=drawing.view), results.scheduler)
     state = PlotState(Scene(results))
-    make, usual = _maker(drawing, state)
+    make, usual = maker_of(drawing, state)
     plain = FigureStyle("", size=usual)
     with closing(Figure(make, state, plain)) as figure:
         if figure.plots[0].problem or any(plot.is_pending for plot in figure.plots):
@@ -51,7 +51,7 @@ def illustration(drawing: Drawing, results: Results) -> Illustration | None:
     return Illustration(title, drawing.caption, png, centimetres(style))
 
 
-def _maker(drawing: Drawing, state: PlotState) -> tuple[Maker, tuple[float, float]]:
+def maker_of(drawing: Drawing, state: PlotState) -> tuple[Maker, tuple[float, float]]:
     match drawing:
         case Chart():
             height = min(max(CHART[1], 2 + 0.45 * len(drawing.y_ticks or ())), TALLEST_FIGURE)

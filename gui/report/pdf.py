@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QPageSize,
     QPainter,
     QPdfWriter,
+    QPicture,
     QTextCharFormat,
     QTextLayout,
     QTextOption,
@@ -36,49 +37,56 @@ SHORT = 25  # A table with no more rows than this is kept on one page.
 
 
 @dataclass(frozen=True)
-class _Strip:
+class Strip:
     """A line of text, a row of a table or a figure: the least that goes on one page."""
 
     height: float
     texts: Sequence[tuple[float, float, QTextLayout, int]] = ()  # At x and y, one line of each.
     rules: Sequence[QRectF] = ()
     figure: Illustration | None = None
+    picture: tuple[QPicture, float] | None = None  # Vectors, and the points to each of its pixels.
     holds_next: bool = False
     before: float = 0.0  # Space, except at the top of a page.
-    repeats: Sequence["_Strip"] = field(default=())  # Above it, if it starts a page.
+    repeats: Sequence["Strip"] = field(default=())  # Above it, if it starts a page.
 
 
 def pdf_document(document: Document) -> bytes:
-    strips = _lines(document.title, 18, lead=document.title, is_held=True)
+    strips = lines_of(document.title, 18, lead=document.title, is_held=True)
     for label, part in document.labelled():
         progress.report()
-        strips += _strips(label, part)
+        strips += strips_of(label, part)
+    return pdf_of(document.title, [strips])
+
+
+def pdf_of(title: str, chapters: Sequence[list[Strip]], footer: str = "") -> bytes:
+    """Each chapter starts a page. The `footer` goes before each page's number."""
+    pages = (page for strips in chapters for page in _pages(strips))
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
-    writer.setTitle(legible(document.title))
+    writer.setTitle(legible(title))
     writer.setCreator("Covary")
-    writer.setResolution(72 * FINE)
+    writer.setResolution(QPicture().logicalDpiX())  # At any other, Qt would rescale pictures.
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF())
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
-        for number, page in enumerate(_pages(strips), 1):
+        for number, page in enumerate(pages, 1):
             progress.report()
             if number > 1:
                 writer.newPage()
             for top, strip in page:
                 _paint(painter, strip, MARGIN + top)
-            folio = _lines(str(number), 9, align=Qt.AlignmentFlag.AlignHCenter)[0]
+            folio = lines_of(f"{footer}{number}", 9, align=Qt.AlignmentFlag.AlignHCenter)[0]
             _paint(painter, folio, MARGIN + DEPTH + 20)
     return bytes(buffer.data().data())
 
 
-def _pages(strips: list[_Strip]) -> Iterator[list[tuple[float, _Strip]]]:
+def _pages(strips: list[Strip]) -> Iterator[list[tuple[float, Strip]]]:
     needs = [strip.before + strip.height for strip in strips]  # With all that each holds on to.
     for place in reversed(range(len(strips) - 1)):
         needs[place] += needs[place + 1] * strips[place].holds_next
-    page: list[tuple[float, _Strip]] = []
+    page: list[tuple[float, Strip]] = []
     top = 0.0
     for strip, need in zip(strips, needs, strict=True):
         is_free = not (page and page[-1][1].holds_next) and need <= DEPTH
@@ -93,8 +101,9 @@ def _pages(strips: list[_Strip]) -> Iterator[list[tuple[float, _Strip]]]:
     yield page
 
 
-def _paint(painter: QPainter, strip: _Strip, top: float) -> None:
+def _paint(painter: QPainter, strip: Strip, top: float) -> None:
     painter.save()
+    painter.scale(*[painter.device().logicalDpiX() / 72 / FINE] * 2)
     painter.translate(FINE * (PAGE_WIDTH - ROOM) / 2, FINE * top)
     for x, y, layout, line in strip.texts:
         layout.lineAt(line).draw(painter, QPointF(x, y) * FINE)
@@ -104,33 +113,40 @@ def _paint(painter: QPainter, strip: _Strip, top: float) -> None:
     if figure := strip.figure:
         width, height = (side / 2.54 * 72 for side in figure.size)
         painter.drawImage(QRectF(0, 0, width, height), QImage.fromData(figure.png))
+    if strip.picture:
+        picture, scale = strip.picture
+        painter.scale(scale, scale)
+        picture.play(painter)
     painter.restore()
 
 
-def _strips(label: str, part: Part) -> list[_Strip]:
+def strips_of(label: str, part: Part) -> list[Strip]:
     match part:
         case Heading(text):
-            return _lines(text, 13, lead=text, before=18, is_held=True)
+            return lines_of(text, 13, lead=text, before=18, is_held=True)
         case Paragraph(text, lead, is_aside):
             words = f"{lead} {text}".strip()
-            return _lines(words, 11, lead=lead, before=5, is_italic=is_aside, is_held=is_aside)
+            return lines_of(words, 11, lead=lead, before=5, is_italic=is_aside, is_held=is_aside)
         case Illustration(title, caption, _, (_, height)):
-            figure = _Strip(height / 2.54 * 72, figure=part, holds_next=True, before=12)
-            return [figure, *_lines(f"{label}. {title} {caption}", 10, lead=f"{label}.", before=4)]
+            figure = Strip(height / 2.54 * 72, figure=part, holds_next=True, before=12)
+            return [
+                figure,
+                *lines_of(f"{label}. {title} {caption}", 10, lead=f"{label}.", before=4),
+            ]
         case Sheet():
             return [s for panel in panels_of(part) for s in _table(label, part.title, panel)]
 
 
-def _table(label: str, title: str, panel: Panel) -> Iterator[_Strip]:
+def _table(label: str, title: str, panel: Panel) -> Iterator[Strip]:
     widths, rows = panel.widths, panel.rows
 
-    def row_of(entries: Sequence[Entry], above: float = 0, below: float = 0) -> _Strip:
+    def row_of(entries: Sequence[Entry], above: float = 0, below: float = 0) -> Strip:
         texts, left, height = [], 0.0, 0.0
         cells = []
         for column, entry, width in zip(panel.columns, entries, widths, strict=True):
             side = Qt.AlignmentFlag.AlignLeft if column.is_words else Qt.AlignmentFlag.AlignRight
             room = width - 2 * PADDING - entry.indent
-            cells.append((left + PADDING, _lines(entry.text, TYPE_SIZE, room=room, align=side)))
+            cells.append((left + PADDING, lines_of(entry.text, TYPE_SIZE, room=room, align=side)))
             left, height = left + width, max(height, sum(line.height for line in cells[-1][1]))
         for x, lines in cells:
             y = 1.5 + (height - sum(line.height for line in lines) if above else 0)
@@ -138,11 +154,14 @@ def _table(label: str, title: str, panel: Panel) -> Iterator[_Strip]:
                 texts.append((x, y, *line.texts[0][2:]))
                 y += line.height
         rules = [QRectF(0, y, left, t) for y, t in ((-above, above), (height + 3, below)) if t]
-        return _Strip(height + 3 + below, texts, rules, holds_next=bool(above), before=4 * above)
+        return Strip(height + 3 + below, texts, rules, holds_next=bool(above), before=4 * above)
 
     header = row_of([Entry(c.heading, c.heading) for c in panel.columns], 1, 0.5)
-    continued = _lines(f"{label} (continued)", 10, lead=label, before=12, is_held=True)
-    first = _lines(f"{label}. {title}", 10, lead=f"{label}.", before=12, is_held=True)
+    name, opening = label or title, f"{label}." if label else title
+    continued = lines_of(f"{name} (continued)", 10, lead=name, before=12, is_held=True)
+    first = lines_of(
+        f"{label}. {title}" if label else title, 10, lead=opening, before=12, is_held=True
+    )
     yield from (*(continued if panel.is_continued else first), header)
     for number, entries in enumerate(rows, 1):
         is_last = number == len(rows)
@@ -153,11 +172,20 @@ def _table(label: str, title: str, panel: Panel) -> Iterator[_Strip]:
             repeats=(*continued, header),
         )
     if panel.note:
-        yield from _lines(f"Note. {panel.note}", 9, before=3)
-    yield _Strip(0, before=4)
+        yield from lines_of(f"Note. {panel.note}", 9, before=3)
+    yield Strip(0, before=4)
 
 
-def _lines(
+def font_of(size: float) -> QFont:
+    font = QFont([FONT, "Liberation Serif", "Times"])
+    font.setStyleHint(QFont.StyleHint.Serif)
+    font.setPixelSize(round(size * FINE))
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    font.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)  # Ligatures would spoil a search.
+    return font
+
+
+def lines_of(
     text: str,
     size: float,
     *,
@@ -167,13 +195,9 @@ def _lines(
     is_held: bool = False,
     room: float = ROOM,
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
-) -> list[_Strip]:
-    font = QFont([FONT, "Liberation Serif", "Times"])
-    font.setStyleHint(QFont.StyleHint.Serif)
-    font.setPixelSize(round(size * FINE))
+) -> list[Strip]:
+    font = font_of(size)
     font.setItalic(is_italic)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    font.setStyleStrategy(QFont.StyleStrategy.PreferNoShaping)  # Ligatures would spoil a search.
     layout, option, bold = QTextLayout(legible(text), font), QTextOption(align), QTextCharFormat()
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     layout.setTextOption(option)
@@ -187,7 +211,7 @@ def _lines(
     layout.endLayout()
     count = layout.lineCount()
     return [
-        _Strip(
+        Strip(
             1.2 * size,
             [(0, 0, layout, number)],
             # No line is left alone at the foot or the top of a page.

@@ -1,6 +1,6 @@
-"""A report written from the window, which stays alive and can cancel it."""
+"""A report or a handout written from the window, which stays alive and can cancel it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 from engine import progress
 from engine.cache import Call
 from engine.files.exports.document import Illustration
-from engine.files.exports.report import Outline, outline_of
+from engine.files.exports.report import Drawing, outline_of
 from engine.project.page import Project
 from engine.project.results import Results
 from engine.scheduler import Scheduler
@@ -17,45 +17,60 @@ from gui.report.figures import illustration
 from gui.report.publishing import write_report
 
 
+@dataclass(frozen=True)
+class Plan:
+    """What is still to be drawn, and how to write the file from all that it gives."""
+
+    drawings: Sequence[Callable[[Scheduler], Any]]
+    write: Callable[[list[Any]], None]
+
+
+def report_plan(path: Path, project: Project, scheduler: Scheduler) -> Plan:
+    outline = outline_of(project, scheduler)
+
+    def draw(drawing: Drawing, asking: Scheduler) -> Illustration | None:
+        return illustration(drawing, Results(outline.results.page, asking))
+
+    drawings = [partial(draw, drawing) for drawing in outline.drawings]
+    return Plan(drawings, lambda drawn: write_report(path, outline.document(drawn)))
+
+
 @dataclass
-class ReportWriting:
+class Writing:
     """Plots can only be drawn on the window's thread, so it draws one between turns of work."""
 
-    path: Path
+    scheduler: Scheduler
     # Does work in the background, and then hands its answer on. The flag is for the last turn.
     run: Callable[[Callable[[], Any], Callable[[Any], object], bool], None]
     done: Callable[[], object]
-    _drawn: list[Illustration | None] = field(default_factory=list)
+    _drawn: list[Any] = field(default_factory=list)
 
-    def start(self, project: Project, scheduler: Scheduler) -> None:
-        def outlined() -> Outline:
+    def start(self, make: Callable[[Scheduler], Plan]) -> None:
+        def planned() -> Plan:
             with progress.part(0, 2):
-                return outline_of(project, scheduler)
+                return make(self.scheduler)
 
-        self.run(outlined, self._draw_next, False)
+        self.run(planned, self._draw_next, False)
 
-    def _draw_next(self, outline: Outline) -> None:
-        drawings, scheduler = outline.drawings, outline.results.scheduler
-        share = (
-            1 + len(self._drawn) / (len(drawings) + 1)
-        ) / 2  # The sections were the first half.
-        if len(self._drawn) == len(drawings):
-            self.run(partial(self._write, outline, share), lambda _: self.done(), True)
+    def _draw_next(self, plan: Plan) -> None:
+        cache, done = self.scheduler.cache, len(self._drawn)
+        share = (1 + done / (len(plan.drawings) + 1)) / 2  # The sections were the first half.
+        if done == len(plan.drawings):
+            self.run(partial(self._write, plan, share), lambda _: self.done(), True)
             return
         wanted: list[Call] = []
-        results = Results(outline.results.page, Scheduler(scheduler.cache, wanted.append))
-        figure = illustration(drawings[len(self._drawn)], results)
+        figure = plan.drawings[done](Scheduler(cache, wanted.append))
         if not wanted:  # Otherwise it is drawn again once it has all that it asked for.
             self._drawn.append(figure)
 
-        def prepare() -> Outline:
+        def prepare() -> Plan:
             progress.report(share)
             for call in dict.fromkeys(wanted):
-                scheduler.cache.put(call, call(), was_slow=False)
-            return outline
+                cache.put(call, call(), was_slow=False)
+            return plan
 
         self.run(prepare, self._draw_next, False)
 
-    def _write(self, outline: Outline, share: float) -> None:
+    def _write(self, plan: Plan, share: float) -> None:
         progress.report(share)
-        write_report(self.path, outline.document(self._drawn))
+        plan.write(self._drawn)

@@ -86,9 +86,9 @@ def outline_of(project: Project, scheduler: Scheduler) -> Outline:
     for place, section in enumerate(sections):
         with progress.part(place, len(sections)), for_print():
             progress.report(0)
-            body = [part for block in section.blocks(about) for part in _parts(block)]
+            body = [part for block in section.blocks(about) for part in printed_parts(block)]
         reading = [Paragraph(line, is_aside=True)] if (line := _on_paper(section.reading)) else []
-        bodies.append([Heading(section.title), *reading, *body, *_plots(section.title)])
+        bodies.append([Heading(section.title), *reading, *body, *plots_beside(section.title)])
     canvas = _canvas(about)
     is_there = any(isinstance(p, Picture) and p.view == canvas.view for b in bodies for p in b)
     model: list[Part | Drawing] = [Heading("The model"), *_parameters(about), *_chances(about)]
@@ -105,7 +105,7 @@ def as_sentence(text: str) -> str:
     return text + "." * bool(text and text.rstrip("”)")[-1:] not in ".?!:…")
 
 
-def _parts(block: Block) -> Iterator[Part | Drawing]:
+def printed_parts(block: Block) -> Iterator[Part | Drawing]:
     if isinstance(block, Obstacle):
         yield Paragraph(_on_paper(block.text))
     if not isinstance(block, Sheet | Chart | Picture):
@@ -119,7 +119,7 @@ def _parts(block: Block) -> Iterator[Part | Drawing]:
         yield replace(block, caption=" ".join(lines))
 
 
-def _plots(section: str) -> Iterator[PanelPlot]:
+def plots_beside(section: str) -> Iterator[PanelPlot]:
     if section == "Number of clusters":
         yield PanelPlot("Model choice", "BIC by the number of components", "Lower is better.")
     if section == "Evidence":
