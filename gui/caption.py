@@ -15,7 +15,10 @@ from gui.maths import Formula, typeset
 Piece = str | Formula
 
 # As in Markdown, maths touches both of its signs and no digit follows it, so prices stay text.
-_MATHS = re.compile(r"\\\$|\$\$([^$]+)\$\$|\$(?!\s)((?:\\.|[^$\\\n])+)(?<!\s)\$(?!\d)")
+# Nor does it begin as a price does, with a number and then a word.
+_MATHS = re.compile(
+    r"\\\$|\$\$([^$]+)\$\$|\$(?!\s|\d[\d.,]* [^\W\d]{2})((?:\\.|[^$\\\n])+)(?<!\s)\$(?!\d)"
+)
 _MATHS_SIZE = 1.1  # Its letters are smaller than those of the text.
 
 

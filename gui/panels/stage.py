@@ -3,11 +3,10 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
 
-from gui.panels.sheets import SheetView
 from engine.kinds import KINDS
 from engine.project import edits
 from engine.project.page import Page
@@ -26,6 +25,7 @@ from gui.panels.parameters import Parameters
 from gui.panels.priors import PriorsBar
 from gui.panels.results import body_of
 from gui.panels.section import ChartView, SectionView
+from gui.panels.sheets import SheetView
 from gui.panels.working import Working
 from gui.plot.axes import BasePlot
 from gui.store import Store
@@ -35,6 +35,7 @@ WIDTHS = (
     330,
     420,
 )  # For a few controls, and for the model buttons or a section, before the theme's scale.
+LOWEST = 170  # Of a section. With more controls than leave it that, the stage scrolls.
 WIDEST = 0.58  # Of the window, for a table that would be cut off.
 
 
@@ -93,11 +94,11 @@ MAKERS: dict[str, Callable[[Store, Actions], QWidget]] = {
 }
 
 
-class Stage(QWidget):
+class Stage(SidePanel):
     """Makes its parts when a page first needs them, and takes no room if there are none."""
 
     def __init__(self, store: Store, actions: Actions) -> None:
-        super().__init__()
+        super().__init__("Controls of the page", 0)
         self._store, self._actions = store, actions
         self.controls: dict[str, QWidget] = {}
         self.section: QWidget | None = None
@@ -106,12 +107,11 @@ class Stage(QWidget):
         self._extra = 0  # Width for the tables of this page.
         self._laid_out = QTimer(self, singleShot=True, interval=30)
         self._laid_out.timeout.connect(self._make_room)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(4, 4, 4, 4)
-        self._column.setSpacing(2)
-        self._column.addStretch()
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.setProperty("role", "paper")
+        self._column = column(None, margin=4, spacing=2)
+        self.fill(self._column)
+        if inside := self.widget():
+            inside.setProperty("role", "paper")
+            inside.installEventFilter(self)
         self.hide()
         store.changed.connect(self._refresh)
 
@@ -156,7 +156,10 @@ class Stage(QWidget):
         while self._column.takeAt(0):
             pass
         for part in (*self.controls.values(), *filter(None, [self.section])):
-            self._column.addWidget(part, part is self.section or isinstance(part, Parameters))
+            if fills := part is self.section or isinstance(part, Parameters):
+                part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+                part.setMinimumHeight(round(LOWEST * scale))
+            self._column.addWidget(part, fills)
         self._column.addStretch()
         self._enlarge()
         QTimer.singleShot(0, self, store.refresh)  # For the parts that have just been made.
@@ -180,10 +183,10 @@ class Stage(QWidget):
             inside.setProperty("role", "paper")
         return panel
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:
             self._enlarge()
-        return super().event(event)
+        return super().eventFilter(watched, event)
 
     def _enlarge(self) -> None:
         """Sizes that were fixed for ordinary type grow with the type, once."""
