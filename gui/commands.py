@@ -128,6 +128,11 @@ class Commands:
                       tip="Every page with its caption, view and chart, as a PDF")
         yield Command("export figure", f"{menu}|", "Figure…", exports.figure)
         yield Command("copy figure", menu, "Copy the figure", exports.copy_figure, "Ctrl+Shift+C")
+        yield Command("export drag", menu, "The last drag as a GIF or filmstrip…",
+                      exports.drag_film,
+                      enabled=lambda page: (take := self.store.last_drag) and take.led_to(page))
+        yield Command("export em", menu, "The run of EM as a GIF or filmstrip…", exports.em_film,
+                      enabled=lambda page: page.stepping)
         yield Command("quit", "File|", "Quit", self.window.close, "Ctrl+Q")
 
     def _edit(self) -> Iterator[Command]:

@@ -14,11 +14,14 @@ from engine.files.exports.formats import EXPORTS
 from engine.files.exports.report import REPORTS
 from engine.messages import InputError
 from engine.project.figures import with_style
+from engine.project.film import Shot, em_shots
+from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.project.view import FigureStyle
 from engine.scheduler import Pending, Scheduler
 from gui.binding import subject_in
 from gui.dialogs.figure import FigureDialog
+from gui.filming import FILMS, Filming
 from gui.layout import message_box, open_dialog
 from gui.panels.canvas import Canvas
 from gui.plot.figure import FORMATS
@@ -107,6 +110,22 @@ class Exports:
 
     def copy_figure(self) -> None:
         self._make_figure(subject_in(self._canvas), copy=True)
+
+    def em_film(self) -> None:
+        self._film("the run of EM", "-em", em_shots)
+
+    def drag_film(self) -> None:
+        if take := self._store.last_drag:
+            self._film(
+                "the last drag", "-drag", lambda now, is_strip: take.shots(now.page, is_strip)
+            )
+
+    def _film(
+        self, what: str, ending: str, shots_of: Callable[[Results, bool], list[Shot]]
+    ) -> None:
+        (subject := subject_in(self._canvas)).require_finished()
+        if path := self._session.choose_target(f"Export {what}", ending, FILMS):
+            Filming(self._store, subject, path).start(shots_of)
 
     def _make_figure(self, subject: Subject, copy: bool) -> None:
         """A copy is made at once, in the style that the plot was last given."""

@@ -13,6 +13,7 @@ from engine.jobs import LONG
 from engine.messages import InputError
 from engine.progress import Cancelled
 from engine.project.explanation import Explanation
+from engine.project.film import Take
 from engine.project.history import History
 from engine.project.page import Page, PageKey, Project
 from engine.project.presenting import controls_of, section_of
@@ -57,6 +58,8 @@ class Store(QObject):
         self._cache = Cache()
         self._wanted: dict[Call, None] = {}
         self._gesture: tuple[str, Page] | None = None
+        self._take: Take | None = None  # Of the gesture under way.
+        self.last_drag: Take | None = None
         self._launch = QTimer(self, singleShot=True)
         self._launch.timeout.connect(self._start_wanted)
         self._arrived = QTimer(self, singleShot=True)
@@ -189,6 +192,7 @@ class Store(QObject):
     def _start_afresh(self) -> None:
         project, page = self.project, self.page
         self._cache.release_all_but(project.keys)
+        self._take = self.last_drag = None
         self.selection, self.results = NO_ROWS, Results(page)
         self.scene = Scene(self.results)  # Or it would wait on the last page's axes.
         self.tool = "add" if page.table is not None and not len(page.table) else "handles"
@@ -216,6 +220,8 @@ class Store(QObject):
 
     def preview(self, name: str, page: Page) -> None:
         """Show a gesture in progress. It ends with `commit` or `abandon`."""
+        self._take = (self._gesture and self._take) or Take(name, self.page)
+        self._take.add(page)
         self._gesture = name, page
         self.worker.give_way()
         self._glide.stop()
@@ -223,6 +229,7 @@ class Store(QObject):
 
     def commit(self) -> None:
         if self._gesture:
+            self.last_drag = self._take
             self.apply(*self._gesture)
 
     def abandon(self) -> None:

@@ -10,7 +10,7 @@ ICON = None if sys.platform == "linux" else str(ROOT / "resources" / "icon.png")
 
 # Libraries that Covary's own dependencies import only for features that it never uses.
 UNUSED_MODULES = [
-    *"matplotlib pandas pyarrow sklearn openpyxl PIL pytest mypy setuptools tkinter rich".split(),
+    *"matplotlib pandas pyarrow sklearn openpyxl pytest mypy setuptools tkinter rich".split(),
     *"pygments yaml sqlite3 ssl _ssl _hashlib curses readline xmlrpc pydoc_data".split(),
     *(f"scipy.{name}" for name in "stats optimize integrate interpolate spatial signal".split()),
     *(f"scipy.{name}" for name in "ndimage fft io cluster constants".split()),

@@ -1,6 +1,6 @@
 """Make the gallery's thumbnails, the icon and the README's pictures from the real window.
 
-python -m scripts.make_pictures   (needs the `benchmarks` extra)
+python -m scripts.make_pictures
 """
 
 import numpy as np
@@ -11,14 +11,10 @@ from PySide6.QtGui import QIcon, QPainter, QPen, QPolygon
 from benchmarks.window import opened_window
 from engine.files.stored.examples import RESOURCES, examples
 from gui.dialogs.gallery import THUMBNAIL
+from gui.plot.gif import gif, to_pillow
 
 DOCS = RESOURCES.parent / "docs"
 POINTER = QPolygon([QPoint(*at) for at in ((0, 0), (0, 18), (5, 14), (13, 13))])
-
-
-def to_pillow(pixmap):
-    image = pixmap.toImage()
-    return Image.frombytes("RGB", image.size().toTuple(), bytes(image.bits()), "raw", "BGRX")
 
 
 def thumbnails(user):
@@ -27,7 +23,9 @@ def thumbnails(user):
         user.example(key)
         picture = canvas(user) if user.plot else user.window.canvas.plane.current.bars.grab()
         size = (THUMBNAIL * 2).toTuple()
-        small = ImageOps.fit(to_pillow(picture), size, Image.Resampling.LANCZOS, centering=(0, 0))
+        small = ImageOps.fit(
+            to_pillow(picture.toImage()), size, Image.Resampling.LANCZOS, centering=(0, 0)
+        )
         small.quantize(128).save(example.thumbnail, optimize=True)
 
 
@@ -57,18 +55,14 @@ def animation(user):
                 painter.setPen(QPen(Qt.GlobalColor.white, 1.5))
                 painter.setBrush(Qt.GlobalColor.black)
                 painter.drawPolygon(POINTER.translated(at))
-            frames.append(to_pillow(picture))
+            frames.append(picture.toImage())
         user.release(at)
 
     user.example("qda")
     drag(user.mean("B"), -90, 110)
     drag(user.grip(("end", 1, 0)), 10, 60)
     drag(user.mean("A"), -60, -30)
-    palette = frames[20].quantize(200)
-    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    first.save(
-        DOCS / "drag.gif", save_all=True, append_images=rest, duration=70, loop=0, optimize=True
-    )
+    (DOCS / "drag.gif").write_bytes(gif(frames, [70] * len(frames)))
 
 
 if __name__ == "__main__":

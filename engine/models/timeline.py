@@ -9,7 +9,7 @@ import numpy as np
 
 from ..jobs import job
 from ..messages import InputError, listed
-from ..stats.arrays import Flags
+from ..stats.arrays import Flags, outer
 from ..stats.family import Family
 from ..stats.gaussians import Gaussians
 from ..stats.moments import Moments
@@ -24,6 +24,7 @@ from .model import Model
 Start = Literal["k-means++", "random rows", "labels"]
 
 MOST_ITERATIONS = 5_000
+MOST_REPEATS = 50  # Within one M-step.
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,10 +89,9 @@ def steps(data: MixtureData, problem: EMProblem, last: Step | Model) -> Iterator
             remark = f"{_names(model, step.thin[0])} would collapse onto {cause}, so EM stops here."
             yield replace(e_step, remark=remark, is_last=True)
             return
-        bound = (
-            before + problem.expected(moments, step.there[0]) - problem.expected(moments, here[0])
-        )
-        step = em_step(problem, here := step.there)
+        there = m_step_in_full(problem, step.moments, step.there)
+        bound = before + problem.expected(moments, there[0]) - problem.expected(moments, here[0])
+        step = em_step(problem, here := there)
         after = whitened.in_own_units(float(step.log_likelihoods[0]))
         gain, starved = (after - before) / len(whitened), problem.starved(moments.counts)
         remark, is_last = _verdict(model, gain, last.iteration + 1, emptied, starved)
@@ -102,6 +102,17 @@ def steps(data: MixtureData, problem: EMProblem, last: Step | Model) -> Iterator
         model = fitted
         yield e_step
         yield last
+
+
+def m_step_in_full(problem: EMProblem, moments: Moments, there: Gaussians) -> Gaussians:
+    """Some families' M-steps only improve the bound. Repeated, they reach its peak."""
+    for _ in range(0 if problem.family.is_plain else MOST_REPEATS):
+        better = problem.maximise(moments, there)
+        change = np.abs(better.covariances - there.covariances) / outer(there.deviations)
+        if change.max(initial=0) < 1e-9 or problem.thin(better).any():
+            break
+        there = better
+    return there
 
 
 def _keep_locked(problem: EMProblem, new: Gaussians, old: Gaussians) -> Gaussians:
@@ -139,8 +150,8 @@ class Timeline:
         self, data: MixtureData, start: Model, family: Family, locks: tuple[Lock, ...]
     ) -> None:
         data.inward(start)  # Refuses a model of other columns.
-        self._data, self._start = data, start
-        self._problem = data.problem(len(start.gaussians), family, locks)
+        self.data, self._start = data, start
+        self.problem = data.problem(len(start.gaussians), family, locks)
         self._source: Iterator[Step] | None = None
         self._mutex = Mutex()
         self.steps: list[Step] = []
@@ -148,7 +159,11 @@ class Timeline:
     def size_of(self, index: int) -> float:
         """The work of going on to that step."""
         iterations = (index - len(self.steps)) // 2 + 1
-        return iterations * (3e5 + 3 * len(self._start.gaussians) * self._data.whitened.x.size)
+        return iterations * self.iteration_size
+
+    @property
+    def iteration_size(self) -> float:
+        return 3e5 + 3 * len(self._start.gaussians) * self.data.whitened.x.size
 
     def has(self, index: int) -> bool:
         return index < len(self.steps) or (bool(self.steps) and self.steps[-1].is_last)
@@ -165,7 +180,7 @@ class Timeline:
         # A cancelled generator is dead, so it is only kept once it has given a whole iteration.
         source, self._source = self._source, None
         if source is None:
-            source = steps(self._data, self._problem, self.steps[-1] if self.steps else self._start)
+            source = steps(self.data, self.problem, self.steps[-1] if self.steps else self._start)
         for step in source:
             self.steps.append(step)
             if step.phase != "E":

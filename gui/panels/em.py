@@ -1,14 +1,16 @@
 """The controls of a run of EM, and the tab with its likelihood or the optima that were found."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QListWidget, QMenu, QSizePolicy, QWidget
 
 from engine.messages import InputError
 from engine.models.model import Fit
 from engine.models.timeline import Start
 from engine.project import edits
+from engine.project.beside_em import BesideEm
 from engine.scheduler import Pending
 from engine.sheets import formatted
 from gui.binding import bound
@@ -16,6 +18,7 @@ from gui.controls import Slider
 from gui.layout import button, column, holding, label, menu_button, named, reason, row
 from gui.observer import StoreObserver
 from gui.player import Player
+from gui.plot.bound import BoundPlot
 from gui.plot.likelihood_trace import LikelihoodTrace
 from gui.store import Store
 
@@ -65,36 +68,92 @@ class EmControls(QWidget):
             action.setVisible(start in ("labels", None) or not store.page.settings.kind.classifies)
 
 
-class Em(QWidget):
-    """The likelihood of a run of EM or, when there is none, the optima that were found."""
+class EmRun(QWidget):
+    """The latest move, the bound that it climbs, the whole run, and how k-means stands."""
 
-    def __init__(
-        self,
-        store: Store,
-    ) -> None:
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.status, self.k_means_status = label(wrap=True), label(role="muted", wrap=True)
+        for text in (self.status, self.k_means_status):
+            text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        # Fixed, so that the plots hold still as the sentences change.
+        self.status.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 2)
+        self.k_means_status.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 2)
+        self.bound, self.trace = bound(store, BoundPlot), bound(store, LikelihoodTrace)
+        self.along = named(QComboBox(), "Parameter along the bound's axis")
+        self.along.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.along.activated.connect(self._choose_axis)
+        self.bound.traced.connect(self._offer_axes)
+        self._axes: list[str | None] = []
+        self.k_means = QCheckBox("Step k-means from the same start")
+        toggle = partial(edits.toggle_overlay, name="k-means")
+        self.k_means.clicked.connect(lambda: store.edit("Show or hide a layer", toggle))
+        picker = row(label("Bound along", role="muted"))
+        picker.addWidget(self.along, 1)
+        words = column(self.status, picker)
+        words.setContentsMargins(10, 4, 10, 2)
+        parts = column(words, spacing=0)
+        parts.addWidget(self.bound, 5)
+        parts.addWidget(self.trace, 2)
+        parts.addLayout(beside := column(self.k_means, self.k_means_status, spacing=0))
+        beside.setContentsMargins(10, 0, 10, 4)
+        self.setLayout(parts)
+        StoreObserver(store, self, self._refresh)
+
+    def _refresh(self) -> None:
+        store = self._store
+        applies = BesideEm.applies(store.scene)
+        is_on = applies and "k-means" in store.page.view.overlays
+        self.k_means.setVisible(applies)
+        self.k_means.setChecked(is_on)
+        self.k_means_status.setVisible(is_on)
+        _say(self.status, lambda: "\n".join(store.explanation.latest_move()))
+        if is_on:
+            _say(self.k_means_status, lambda: BesideEm(store.scene).words)
+
+    def _offer_axes(self) -> None:
+        moving = self.bound.curves.moving if self.bound.curves else ()
+        if (axes := [None, *moving]) != self._axes:
+            self._axes = axes
+            self.along.clear()
+            self.along.addItems(["The parameter that has moved most", *moving])
+        self.along.setCurrentIndex(axes.index(self.bound.along) if self.bound.along in axes else 0)
+
+    def _choose_axis(self, index: int) -> None:
+        self.bound.along = self._axes[index]
+        self._store.refresh()
+
+
+def _say(where: QLabel, words: Callable[[], str]) -> None:
+    try:
+        where.setText(words())
+    except (Pending, InputError) as problem:
+        where.setText(reason(problem))
+
+
+class Em(QWidget):
+    """A run of EM or, when there is none, the optima that were found."""
+
+    def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
         self._found: tuple[Fit, ...] = ()
-        self.status = label(wrap=True)
-        self.trace = bound(store, partial(LikelihoodTrace, close_up=False))
+        self.run = EmRun(store)
+        self.status, self.trace = self.run.status, self.run.trace
         self.optima = named(QListWidget(), "Optima found")
         self.optima.itemClicked.connect(self._show_optimum)
         self.optima.itemActivated.connect(self._show_optimum)
-        self.status.setFixedHeight(6 * self.fontMetrics().lineSpacing())
-        self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.status.setContentsMargins(10, 4, 10, 0)
-        close_up = bound(store, partial(LikelihoodTrace, close_up=True))
-        self._run = holding(column(self.status, self.trace, close_up, spacing=0))
         self._about = label(role="muted", wrap=True)
         self._about.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._side = holding(column(self._about, self.optima, margin=10))
         self._side.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        self.setLayout(column(self._run, self._side, spacing=0))
+        self.setLayout(column(self.run, self._side, spacing=0))
         StoreObserver(store, self, self._refresh)
 
     def _refresh(self) -> None:
         store, running = self._store, self._store.page.stepping is not None
-        self._run.setVisible(running)
+        self.run.setVisible(running)
         self._side.setVisible(not running)
         searches = store.page.settings.kind.finds_components
         self.optima.setVisible(searches)
@@ -103,12 +162,7 @@ class Em(QWidget):
             if searches
             else "Press play to watch the rows without a label follow those that have one."
         )
-        if running:
-            try:
-                self.status.setText("\n".join(store.explanation.latest_move()))
-            except (Pending, InputError) as problem:
-                self.status.setText(reason(problem))
-        elif not store.in_gesture:
+        if not running and not store.in_gesture:
             self._list_optima()
 
     def _list_optima(self) -> None:

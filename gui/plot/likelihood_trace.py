@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from engine.models.timeline import Step
-from engine.sheets import formatted
 from gui.plot import paint
 from gui.plot.axes import BasePlot
 from gui.plot.frame import Frame
@@ -12,18 +11,15 @@ from gui.plot.items import LegendEntry
 from gui.plot.paint import pen
 from gui.plot.state import PlotState
 
-CLOSE_UP = 2  # Iterations. On the scale of a whole run, the later gaps are too small to see.
-
 
 class LikelihoodTrace(BasePlot):
-    """The log-likelihood and its bound at each iteration: all of them, or the latest few."""
+    """The log-likelihood and its bound at each iteration so far."""
 
-    left_width, legend_corner = 58, (1, 1)
+    left_width, legend_corner = 62, (1, 1)
 
-    def __init__(self, state: PlotState, close_up: bool) -> None:
+    def __init__(self, state: PlotState) -> None:
         self.steps: list[Step] = []
-        self._close_up = close_up
-        super().__init__(state, "The latest moves of EM" if close_up else "The whole run of EM")
+        super().__init__(state, "The whole run of EM")
 
     def prepare(self) -> None:
         run, results = self.state.page.stepping, self.state.results
@@ -31,23 +27,20 @@ class LikelihoodTrace(BasePlot):
         self.steps = timeline.steps[: run.step + 1] if run and timeline else []
         if not self.steps:
             return
+        self.name_axes("", "Log-likelihood" if self.state.is_figure else "Whole run")
         latest = self.steps[-1].iteration
-        first = max(latest - CLOSE_UP, 0) if self._close_up else 0
-        self.steps = self.steps[2 * first :]
         low, high = self.steps[0].log_likelihood, self.steps[-1].log_likelihood
         margin = max(0.15 * (high - low), 1e-9 * abs(low)) if high > low else 1
-        span = CLOSE_UP if self._close_up else max(latest, 5)
-        self.show_range((first - 0.15 * span, first + 1.12 * span), (low - margin, high + margin))
+        span = max(latest, 5)
+        self.show_range((-0.15 * span, 1.12 * span), (low - margin, high + margin))
         step = max(float(self.frame.round_step(50)[0]), 1)
-        ticks = np.arange(first, first + span + 0.5, step).tolist()
+        ticks = np.arange(0, span + 0.5, step).tolist()
         self.set_ticks("bottom", [(tick, f"θ({tick:.0f})") for tick in ticks])
-        if self._close_up:  # As gains, since the values themselves differ only in late digits.
-            gains = [(low, "0"), (high, f"+{formatted(high - low, 2)}")]
-            self.set_ticks("left", gains[: 1 + (high > low)])
 
     def legend_entries(self) -> list[LegendEntry]:
         lines = {"Log-likelihood": self.theme.accent, "Lower bound": self.theme.warning}
-        return [LegendEntry(*line) for line in lines.items() if self.steps and not self._close_up]
+        # On screen, the plot above it has the same two lines.
+        return [LegendEntry(*line) for line in lines.items() if self.state.is_figure]
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
         # By hand: every step moves every point, and pyqtgraph's items add 1.5 ms to that frame.
@@ -64,5 +57,3 @@ class LikelihoodTrace(BasePlot):
             paint.dot(painter, at, 3 * unit, theme.accent)
         for at in corners[-1:]:
             paint.dot(painter, at, 5 * unit, None, pen(theme.warning, 2 * unit))
-        if self._close_up and self.steps:
-            paint.text(painter, (frame.width, frame.height - 2), "Close-up", theme.muted, (1, 1))

@@ -8,6 +8,7 @@ from engine.project.scene import Scene
 from gui.plot.anatomy import Conditional, Eigenvectors, Marginals
 from gui.plot.fan import Fan
 from gui.plot.frame import Frame
+from gui.plot.k_means import KMeansOverlay
 from gui.plot.logistic import LogisticBoundary
 from gui.plot.overlay import Overlay
 from gui.plot.state import PlotState
@@ -33,6 +34,7 @@ OVERLAYS: tuple[type[Overlay], ...] = (
     Eigenvectors,
     LogisticBoundary,
     Fan,
+    KMeansOverlay,
 )
 
 

@@ -90,7 +90,7 @@ class Plane(DataPlot):
     def prepare(self) -> None:
         state, scene = self.state, self.state.scene
         angles = [ellipse.angle for ellipse in self.ellipses]
-        if not state.in_gesture:
+        if not state.in_gesture or state.is_figure:
             self._old_boundary = None
         elif self._old_boundary is None:
             self._old_boundary = self.boundary

@@ -30,13 +30,13 @@ class Subject:
     views: Sequence[tuple[QWidget, Maker]]
 
     @property
-    def _plots(self) -> list[BasePlot]:
+    def plots(self) -> list[BasePlot]:
         return [plot for view, _ in self.views for plot in plots_in(view)]
 
     @property
     def shown(self) -> list[BasePlot]:
         """The first is the one that a style's axis titles are for."""
-        return [plot for plot in self._plots if plot.isVisible()]
+        return [plot for plot in self.plots if plot.isVisible()]
 
     def require_finished(self) -> None:
         if not self.shown:
@@ -59,8 +59,8 @@ class Subject:
         return replace(style, size=(width, height), unit="cm")
 
     def figure(self, state: PlotState, style: FigureStyle) -> closing[Figure]:
-        return closing(Figure(self._side_by_side, state, style, self._plots))
+        return closing(Figure(self.side_by_side, state, style, self.plots))
 
-    def _side_by_side(self, state: PlotState) -> QWidget:
+    def side_by_side(self, state: PlotState) -> QWidget:
         views = [make(state) for _, make in self.views]
         return views[0] if len(views) == 1 else holding(row(*views, spacing=8))
