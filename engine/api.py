@@ -5,6 +5,7 @@ Each raises `InputError`, with a message in plain words, for input that cannot b
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
@@ -28,6 +29,7 @@ from .kinds.defaults import default_settings, with_coded_categories
 from .messages import InputError, listed, quoted, require_among
 from .models.decision import Decision
 from .models.settings import FitOptions, MixtureSettings, Priors, Settings, Unlabelled
+from .project.edits import with_decision
 from .project.guesses import advice
 from .project.page import Page, TableSource
 from .project.results import Results
@@ -81,7 +83,9 @@ def set_up(
     unlabelled: Unlabelled = "ignore",
     seed: int = 0,
     positive: str | None = None,
-    threshold: float = 0.5,
+    threshold: float | None = None,
+    loss: Mapping[tuple[str, str] | str, float] | None = None,
+    reject: float = 0.0,
 ) -> Page:
     """A page with the options of `covary fit`. Where that takes "none", give () or False."""
     require_among("model", model, list(KINDS))
@@ -122,13 +126,36 @@ def set_up(
         ),
         mixture=replace(mixture, noise=noise),
         within_classes=mixture,
-        decision=Decision(threshold, positive),
+        decision=Decision(0.5 if threshold is None else threshold, positive, reject=reject),
     )
     page = Page(TableSource(table), settings, view=View(axes="best"), notes=notes)
+    if (loss or reject) and not settings.kind.classifies:
+        raise InputError("Losses and rejection need a classifier: lda, qda, nb or mda.")
+    if loss and threshold is not None:
+        raise InputError("Give losses or a threshold, not both: the losses set the threshold.")
+    page = _with_losses(page, loss) if loss else page
     if select is None:
         return page
     require_among("way to select columns", select, ["stepwise"])
     return selected(page)
+
+
+def _with_losses(page: Page, losses: Mapping[tuple[str, str] | str, float]) -> Page:
+    """A mistake is (true, predicted), or "true:predicted". A class's name may hold a colon."""
+    decision, names = page.settings.decision, Results(page).data.classes
+    for mistake, loss in losses.items():
+        pairs = [
+            (true, said)
+            for true, said in product(names, names)
+            if mistake in ((true, said), f"{true}:{said}")
+        ]
+        if len(pairs) != 1:
+            raise InputError(
+                f"{quoted(str(mistake))} is not one mistake, as TRUE:PREDICTED. The classes are "
+                f"{listed(names)}."
+            )
+        decision = decision.with_loss(*pairs[0], loss)
+    return with_decision(page, decision)
 
 
 def _family(covariance: str, shared: bool) -> Family | None:

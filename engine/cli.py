@@ -228,6 +228,10 @@ def _add_fit_options(command: argparse.ArgumentParser) -> list[str]:
         add("--priors", type=priors, metavar="A=0.7,B=0.3", help="default: class shares"),
         add("--positive", metavar="CLASS", help="of two classes (default: the second by name)"),
         add("--threshold", type=float, metavar="P", help="for the positive class (default: 0.5)"),
+        add("--loss", type=losses, metavar="TRUE:PREDICTED=5,...",
+            help="what mistakes cost; predicts the class of least expected loss (default: 1 each)"),
+        add("--reject", type=float, metavar="P",
+            help="give no class to a row whose largest posterior is under P"),
         add("--smoothing", type=float, metavar="ALPHA", help="naive Bayes (default: 1)"),
         add("--shrinkage", type=float, help="QDA: 0 none, 1 LDA, 2 diagonal"),
         add("--components", type=parse_components, metavar="K|LOW-HIGH",
@@ -268,6 +272,14 @@ def priors(text: str) -> str | tuple[tuple[str, float], ...]:
         return text
     pairs = (item.rpartition("=") for item in names(text))
     return tuple((name.strip(), float(value)) for name, _, value in pairs)
+
+
+def losses(text: str) -> dict[str, float]:
+    pairs = [item.rpartition("=") for item in names(text)]
+    found = {mistake.strip(): float(value) for mistake, _, value in pairs}
+    if len(found) < len(pairs):
+        raise argparse.ArgumentTypeError("a mistake is given twice")
+    return found
 
 
 def whole_number(text: str) -> int:

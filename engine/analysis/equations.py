@@ -93,8 +93,10 @@ def equations_sheet(
             terms = log_odds(gaussians[both]).tolist()
             rows.append([heading, kind, equation(log_odds(pair), pair.dimension), *terms])
     key = ", ".join(f"{symbol} is {axis}" for symbol, axis in zip(symbols[1:], axes, strict=False))
-    level, threshold = "0", decision.threshold
-    if rule is not gaussians:
+    level, threshold = "0", decision.cut(names)
+    if decision.weighs(names):
+        level = "ln(loss of missing the second / loss of missing the first)"
+    elif rule is not gaussians:
         odds = float(np.log(threshold / (1 - threshold)))
         level = f"ln({formatted(threshold)} / {formatted(1 - threshold)}) = {formatted(odds)}"
     return Sheet(
@@ -121,13 +123,14 @@ def linear_scores_sheet(model: Model, decision: Decision) -> Sheet:
     gaussians = rule[rule.priors > 0]
     names = [name for name, prior in zip(model.names, model.gaussians.priors, strict=True) if prior]
     scores = coefficients(gaussians, diagonal=True)[:, : 1 + gaussians.dimension]
+    cut = f"threshold of {formatted(decision.cut(model.names))}"
     titles = ["Constant", *(feature.title for feature in model.numeric)]
     return Sheet(
         f"Linear scores in all {len(model.numeric)} columns",
         ["Term", *names],
         [[title, *row] for title, row in zip(titles, scores.T.tolist(), strict=True)],
         "The highest score wins; a boundary is where two are equal."
-        + f" The constants include the threshold of {formatted(decision.threshold)}."
+        + f" The constants include the {'losses' if decision.weighs(model.names) else cut}."
         * (rule is not model.gaussians),
     )
 

@@ -28,11 +28,14 @@ class Regions:
     def edges(self) -> Floats:
         return np.concatenate([[-np.inf], self.cutoffs, [np.inf]])
 
+    def areas(self, gaussians: Gaussians) -> Floats:
+        """(Gaussians, regions): how much of each lies there."""
+        return _areas((self.edges - gaussians.means) / gaussians.deviations)
+
     def errors(self, truth: Outcomes) -> Floats:
         """(Gaussians and any noise, regions): the chance of such a row, there, being wrong."""
         wrong, gaussians = truth.owners[:, None] != self.winners, truth.gaussians
-        areas = _areas((self.edges - gaussians.means) / gaussians.deviations)
-        errors = np.asarray(gaussians.priors[:, None] * areas * wrong)
+        errors = np.asarray(gaussians.priors[:, None] * self.areas(gaussians) * wrong)
         if truth.noise is None:
             return errors
         widths = np.nan_to_num(np.diff(self.edges), posinf=0)  # Any noise at all wins the tails.
@@ -50,13 +53,12 @@ def _searched(outcomes: Outcomes) -> Regions:
     xs = np.unique(gaussians.means + gaussians.deviations * steps)
     winners = outcomes.scores(xs[None]).argmax(axis=0)
     changes = np.flatnonzero(np.diff(winners))
-    low, width, shares = xs[changes], np.diff(xs)[changes], np.arange(1, 128) / 128
-    for _ in range(5 if len(changes) else 0):
-        between = low[:, None] + width[:, None] * shares
-        there = outcomes.scores(between.reshape(1, -1)).argmax(axis=0).reshape(between.shape)
-        width = width / 128
-        low = low + width * (there == winners[changes, None]).sum(axis=1)
-    return Regions(low + width / 2, winners[np.append(0, changes + 1)])
+    for _ in range(5 if len(changes) else 0):  # A narrow region may turn up between two others.
+        xs = np.linspace(xs[changes], xs[changes + 1], 129, axis=1).ravel()
+        winners = outcomes.scores(xs[None]).argmax(axis=0)
+        if not len(changes := np.flatnonzero(np.diff(winners))):
+            break
+    return Regions((xs[changes] + xs[changes + 1]) / 2, winners[np.append(0, changes + 1)])
 
 
 def _solved(gaussians: Gaussians) -> Regions:

@@ -9,7 +9,7 @@ import numpy as np
 from .. import progress
 from ..data.dataset import Dataset
 from ..jobs import job
-from ..messages import InputError
+from ..messages import InputError, counted
 from ..models.decision import Decision, likeliest
 from ..models.model import Model
 from ..stats.arrays import Flags, Floats, Ints, spread_out
@@ -59,13 +59,13 @@ class Predictions:
             return np.array([1 - self.outcomes, self.outcomes])
         if self.kept is None:
             raise InputError(
-                f"With {len(self.classes)} classes, AUC and calibration are computed for at most "
-                f"{MOST_POSTERIORS // len(self.classes):,} rows."
+                f"With {len(self.classes)} classes, AUC, calibration, losses and rejection are "
+                f"validated for at most {MOST_POSTERIORS // len(self.classes):,} rows."
             )
         return self.kept
 
     def predicted(self, decision: Decision) -> Ints:
-        if len(self.classes) == 2:
+        if len(self.classes) == 2 or decision.reject or decision.weighs(self.classes):
             return decision.predict(self.classes, self.posteriors)
         return self.outcomes.astype(np.int16, copy=False)
 
@@ -77,10 +77,19 @@ class Predictions:
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """How often each class was predicted as each."""
+    """How often each class was predicted as each. Only the log loss counts rejected rows."""
 
     confusion: Ints  # (true class, predicted class)
     log_loss: float
+    rejected: int = 0
+
+    @property
+    def tried(self) -> int:
+        return self.rows + self.rejected
+
+    @property
+    def rows_in_words(self) -> str:
+        return counted(self.rows, "row") + f" not rejected, of {self.tried:,}" * bool(self.rejected)
 
     @property
     def rows(self) -> int:
@@ -126,7 +135,7 @@ class Performance:
 
 
 class Disagreement(NamedTuple):
-    """Of the rows that two classifiers were tried on, those that only one got right."""
+    """Of the rows that two classifiers both gave a class, those that only one got right."""
 
     rows: int
     only_first: int
@@ -159,12 +168,18 @@ def try_model(model: Model, data: Dataset) -> Predictions:
 
 
 @job("Scoring", lambda predictions, *_: 8 * len(predictions.y))
+def tally(predictions: Predictions, decision: Decision) -> Ints:
+    """(true class, predicted class and then rejection): the rows."""
+    size, predicted = len(predictions.classes), predictions.predicted(decision)
+    return cross_table(predictions.y, predicted, size, size + 1, predictions.counts)
+
+
+@job("Scoring", lambda predictions, *_: 8 * len(predictions.y))
 def performance(predictions: Predictions, decision: Decision = Decision()) -> Performance:
-    size = len(predictions.classes)
-    return Performance(
-        cross_table(predictions.y, predictions.predicted(decision), size, size, predictions.counts),
-        predictions.log_loss,
-    )
+    table = tally(predictions, decision)
+    if decision.reject and not table[:, :-1].any():
+        raise InputError("Every row is rejected. Lower the level in Decisions.")
+    return Performance(table[:, :-1], predictions.log_loss, int(table[:, -1].sum()))
 
 
 @job("Scoring", lambda model, data, *_: model.scoring_size(len(data)))
@@ -176,8 +191,10 @@ def accuracy(model: Model, data: Dataset, decision: Decision) -> float:
 def disagreement(first: Predictions, second: Predictions, decision: Decision) -> Disagreement:
     if not np.array_equal(first.y, second.y):
         raise InputError("The classifiers were not tried on the same rows.")
-    one, other = ((p.predicted(decision) == p.y).astype(np.int8) for p in (first, second))
-    table = cross_table(np.where(first.y < 0, -1, one), other, 2, 2, first.counts)
+    both = [p.predicted(decision) for p in (first, second)]
+    one, other = ((predicted == first.y).astype(np.int8) for predicted in both)
+    is_out = (first.y < 0) | (np.maximum(both[0], both[1]) == len(first.classes))
+    table = cross_table(np.where(is_out, -1, one), other, 2, 2, first.counts)
     return Disagreement(int(table.sum()), int(table[1, 0]), int(table[0, 1]))
 
 

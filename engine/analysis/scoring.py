@@ -23,9 +23,13 @@ class Scored:
     """Each row's posteriors and predicted class, and whether any class fits it."""
 
     posteriors: Floats  # (outcomes, rows): the classes, and then any noise.
-    predicted: Ints
+    predicted: Ints  # One past the last outcome for a row that is rejected.
     atypical: Flags
     notes: Notes
+
+    @property
+    def rejected(self) -> Flags:
+        return np.asarray(self.predicted == len(self.posteriors))
 
     @cached_property
     def doubt(self) -> Floats:

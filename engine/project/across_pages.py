@@ -135,10 +135,11 @@ def _validated(one: Assessment) -> Figures:
     name = quoted(one.page.heading(label).name)
     return Figures(
         (Share(found.accuracy), found.log_loss),
-        f"Accuracy and log loss of {name}: {one.method_title}, {counted(found.rows, 'row')}.",
+        f"Accuracy and log loss of {name}: {one.method_title}, {found.rows_in_words}.",
         {
+            "The reject level differs.": one.settings.decision.reject,
             "The label is another.": label,
-            "Other rows are labelled.": (_rows(one.results).labels, found.rows),
+            "Other rows are labelled.": (_rows(one.results).labels, found.tried),
         },
     )
 

@@ -200,7 +200,8 @@ class Assessment:
         change = attempt(lambda: self.log_likelihood(model) - results.fit.log_likelihood)
         text = f"Log-likelihood {own} ({change.shown_as('{:+,.2f}'.format)})"
         if self.settings.kind.classifies:
-            text += "\nTraining accuracy " + attempt(accuracies).shown_as(
+            among = " if not rejected" * bool(self.settings.decision.reject)
+            text += f"\nTraining accuracy{among} " + attempt(accuracies).shown_as(
                 lambda both: f"{both[0]:.1%} ({100 * (both[0] - both[1]):+.1f})"
             )
         return text.replace("(-", "(−").replace("inf", "∞")
@@ -209,10 +210,15 @@ class Assessment:
         """The one line that matters, for when the panels are hidden."""
         kind = self.settings.kind
         if self.page.is_drawn and kind.classifies:
-            return "True error:  " + ",  ".join(
-                f"{rival.title if rival else 'Bayes'} "
-                + attempt(partial(self.true_error, rival)).shown_as(partial(formatted, digits=3))
-                for rival in (None, *self.rivals)
+            return (
+                f"True error{' before rejection' * bool(self.settings.decision.reject)}:  "
+                + ",  ".join(
+                    f"{rival.title if rival else 'Bayes'} "
+                    + attempt(partial(self.true_error, rival)).shown_as(
+                        partial(formatted, digits=3)
+                    )
+                    for rival in (None, *self.rivals)
+                )
             )
         standing, figures = self.standing()
         return f"{kind.title}, {standing.lower()}.  " + figures.replace("\n", ",  ")

@@ -143,11 +143,7 @@ def rename(page: Page, model: Model, index: int, text: str) -> Page:
     page = edits.with_view(
         fixed, styles=tuple(replace(s, name=name) if s.name == old else s for s in kept)
     )
-    if len(model.names) == 2:  # The positive class stays so, wherever its new name sorts.
-        decision = page.settings.decision
-        positive = model.names[decision.order(model.names)[1]]
-        decision = replace(decision, positive=name if positive == old else positive)
-        page = edits.with_decision(page, decision)
+    page = edits.with_decision(page, page.settings.decision.renamed(model.names, old, name))
     renamed = replace(model, names=tuple(name if other == old else other for other in model.names))
     if page.table is None:
         return edits.with_parameters(_with_prior_renamed(page, old, name), renamed)
@@ -220,7 +216,8 @@ def _with_given(page: Page, priors: Priors) -> Page:
 def _resized(page: Page, model: Model) -> Page:
     if not isinstance(page.settings.options.priors, str):  # They were for other classes.
         page = _with_given(page, "shares")
-    page = edits.with_decision(page, Decision())
+    kept = page.settings.decision.among(model.names)
+    page = edits.with_decision(page, Decision(losses=kept.losses, reject=kept.reject))
     if model.kind.finds_components and not page.is_drawn:
         page = edits.with_component_count(page, model, locks=())
     return edits.with_parameters(page, model)

@@ -234,7 +234,11 @@ def with_decision(page: Page, decision: Decision) -> Page:
 
 
 def with_threshold(page: Page, threshold: float) -> Page:
-    return with_decision(page, replace(page.settings.decision, threshold=threshold))
+    return with_decision(page, page.settings.decision.with_threshold(threshold))
+
+
+def with_reject(page: Page, level: float) -> Page:
+    return with_decision(page, replace(page.settings.decision, reject=level))
 
 
 def with_positive(page: Page, names: tuple[str, ...], positive: str) -> Page:

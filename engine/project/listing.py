@@ -9,6 +9,7 @@ from ..cached import cached_property
 from ..data.table import Column, Table
 from ..jobs import job
 from ..messages import InputError
+from ..models.decision import verdicts
 from ..scheduler import Outcome, attempt
 from ..sheets import Cell
 from ..stats.arrays import Ints
@@ -68,7 +69,7 @@ class Listing:
         if (scored := self.scored.value) is None:
             return "…" if self.scored.is_pending else ""
         if column == "predicted":
-            return self._classes[int(scored.predicted[row])]
+            return verdicts(self._classes)[int(scored.predicted[row])]
         if column == "atypical":
             return "atypical" if scored.atypical[row] else ""
         posteriors = scored.posteriors[:, row]

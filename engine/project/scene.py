@@ -201,6 +201,23 @@ class Scene:
         """Reweighted, so that the likeliest outcome is the one predicted."""
         return self.decision.rule(self.displayed.model.outcomes, self.displayed.outcomes)
 
+    def true_rule(self, truth: ProjectedModel) -> Outcomes:
+        """The best that can be done under the losses."""
+        return self.decision.ideal.rule(truth.model.names, truth.outcomes)
+
+    @cached_property
+    def chosen_rule(self) -> Outcomes | None:
+        """With any rejection. None if a classifier simply predicts the likeliest class."""
+        drawn = self.displayed
+        is_plain = self.rule is drawn.outcomes and not self.decision.reject
+        if (
+            is_plain
+            or not drawn.model.kind.classifies
+            or drawn.model.names != self.draggable.model.names
+        ):
+            return None
+        return self.decision.whole_rule(drawn.model.names, drawn.outcomes)
+
     @property
     def decision(self) -> Decision:
         return self.page.settings.decision
@@ -315,7 +332,8 @@ class Scene:
             return None
         if (scored := self.results.available(lambda: self.scored)) is None:
             return None
-        return np.asarray((scored.predicted != self.sample.y) & (self.sample.y >= 0))
+        y = self.sample.y
+        return np.asarray((scored.predicted != y) & (y >= 0) & ~scored.rejected)
 
     @cached_property
     def left_out(self) -> Points | None:

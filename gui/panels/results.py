@@ -12,6 +12,7 @@ from engine.project.sections.section import Section
 from gui.layout import SidePanel, column
 from gui.observer import StoreObserver
 from gui.panels.choice import ModelChoice
+from gui.panels.decisions import Decisions
 from gui.panels.evidence import EvidenceView
 from gui.panels.fold import Fold
 from gui.panels.scores import Scores
@@ -21,6 +22,7 @@ from gui.store import Store
 # The sections that have controls or plots beside their sheets.
 PANELS: dict[str, Callable[[Store, Mapping[str, QAction], SectionView], QWidget]] = {
     "Scores": Scores,
+    "Decisions": lambda store, _, sheets: Decisions(store, sheets),
     "Number of clusters": lambda store, _, sheets: ModelChoice(store, sheets),
     "Evidence": lambda store, _, sheets: EvidenceView(store, under=sheets),
 }

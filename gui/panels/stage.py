@@ -51,15 +51,19 @@ class Threshold(Form):
         )
         self.add("Threshold", row(self.number, self.slider), self._has_two_classes)
 
-    def _has_two_classes(self, _: Page) -> bool:
+    @property
+    def _classes(self) -> tuple[str, ...]:
         results = self.store.results
-        return len(results.available(lambda: results.data.classes) or ()) == 2
+        return results.available(lambda: results.data.classes) or ()
+
+    def _has_two_classes(self, _: Page) -> bool:
+        return len(self._classes) == 2
 
     def show_values(self, page: Page) -> None:
-        self.slider.show_position(round(100 * page.settings.decision.threshold) - 1)
+        self.slider.show_position(round(100 * page.settings.decision.cut(self._classes)) - 1)
 
     def show_live_values(self, page: Page) -> None:
-        self.number.show_number(page.settings.decision.threshold)
+        self.number.show_number(page.settings.decision.cut(self._classes))
 
 
 def _models(_: Store, actions: Actions) -> QWidget:

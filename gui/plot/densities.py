@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
-from engine.analysis.error import Regions
+from engine.analysis.error import Regions, regions
 from engine.analysis.fields import curves, normals
 from engine.analysis.surface import normal_likelihood
 from engine.project.scene import ProjectedModel
@@ -46,6 +46,7 @@ class Densities(LinePlot):
         self._rug: rug.Rug | None = None
         self._trails: Floats | None = None  # (steps, components, 1)
         self._headline = ""
+        self._chosen: Regions | None = None  # Under a threshold, losses or rejection.
         self._height_for: int | None = None  # The opening that the height was fitted to.
         self._left_out = LeftOutLayer()
         self._band = BandLayer()
@@ -121,11 +122,14 @@ class Densities(LinePlot):
 
     def _prepare_curves(self, drawn: ProjectedModel, frame: Frame) -> None:
         page = self.state.page
+        rule = self.state.scene.chosen_rule if self.displayed else None
+        self._chosen = regions(rule) if rule else None
         narrow = drawn.gaussians[drawn.gaussians.deviations[:, 0] * frame.scale[0] < 30]
         places = [
             np.linspace(*frame.x, int(frame.width / 6) + 2),
             (narrow.means + narrow.deviations * np.linspace(-4, 4, 41)).ravel(),
             self.regions.cutoffs if self.regions else np.empty(0),
+            self._chosen.cutoffs if self._chosen else np.empty(0),
         ]
         xs = self._xs = np.unique(np.clip(np.concatenate(places), *frame.x))
         self._own = self._sums(drawn, xs)
@@ -211,7 +215,7 @@ class Densities(LinePlot):
             if self.is_on("ellipses"):
                 self._draw_curves(painter, frame, self.draggable)
             if self.regions and self.is_on("shading") and not self.state.page.stepping:
-                self._draw_errors(painter, frame, self.draggable, self.regions)
+                self._draw_errors(painter, frame, self.draggable, self._chosen or self.regions)
             self._draw_handles(painter, frame, self.draggable)
             if not (self.state.is_figure and self._is_described):
                 self.draw_means(painter, frame)
@@ -257,7 +261,7 @@ class Densities(LinePlot):
         errors = found.errors(drawn.outcomes).sum(axis=0).tolist()
         for region, winner in enumerate(found.winners.tolist()):
             inside = (self._xs >= found.edges[region]) & (self._xs <= found.edges[region + 1])
-            if not inside.any():
+            if not inside.any() or winner == len(colours):  # Rejection is no error.
                 continue
             xs = np.pad(self._xs[inside], 1, "edge")
             for index, heights in enumerate(self._own[:, inside]):

@@ -36,7 +36,7 @@ class LinePlot(DataPlot):
             return False
         scene, drawn = self.state.scene, self.state.page.is_drawn
         if self.draggable and len(self.draggable.outcomes) > 1:
-            self.regions = regions(self.draggable.outcomes if drawn else scene.rule)
+            self.regions = regions(scene.true_rule(self.draggable) if drawn else scene.rule)
         if drawn and self.displayed and len(self.displayed.outcomes) > 1:
             self.fitted_regions = regions(scene.rule)
         return True

@@ -6,6 +6,7 @@ from PySide6.QtGui import QPainter
 
 from engine.project.scene import Scene
 from gui.plot.anatomy import Conditional, Eigenvectors, Marginals
+from gui.plot.deciding import CutOffs, RejectRegion
 from gui.plot.fan import Fan
 from gui.plot.frame import Frame
 from gui.plot.k_means import KMeansOverlay
@@ -36,6 +37,7 @@ OVERLAYS: tuple[type[Overlay], ...] = (
     Fan,
     KMeansOverlay,
 )
+ALWAYS_ON: tuple[type[Overlay], ...] = (RejectRegion, CutOffs)  # Not in the menu.
 
 
 def overlays_of(state: PlotState, frame: Frame, but: frozenset[str] = frozenset()) -> list[Overlay]:
@@ -43,7 +45,7 @@ def overlays_of(state: PlotState, frame: Frame, but: frozenset[str] = frozenset(
     on = (one for one in OVERLAYS if one.key in state.page.view.overlays - but)
     made = (
         state.results.available(partial(one, state, frame))
-        for one in on
+        for one in (*ALWAYS_ON, *on)
         if one.applies(state.scene) and not state.results.conceals
     )
     return [overlay for overlay in made if overlay]

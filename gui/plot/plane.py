@@ -112,7 +112,7 @@ class Plane(DataPlot):
             self.ellipses = ellipses_of(self.draggable.gaussians, frame, angles)
         truth = self.draggable if state.page.is_drawn else scene.ghost
         if truth and self.is_on("boundary"):
-            self.true_boundary = regions.boundary_curves(truth.outcomes, frame)
+            self.true_boundary = regions.boundary_curves(scene.true_rule(truth), frame)
         if truth and truth is not self.draggable and self.is_on("ellipses"):
             self._others.append((truth, DASHED))
         if state.page.has_rows and self.is_on("points"):
@@ -301,9 +301,10 @@ class Plane(DataPlot):
                 self.state.scene.decision,
                 self.displayed.model.outcomes if self.displayed else (),
             )
-            if decision.threshold != 0.5 and len(names) == 2:
+            if decision.cut(names) != 0.5:
                 positive = names[decision.order(names)[1]]
-                title = f"Boundary, P({positive} | x) = {formatted(decision.threshold)}"
+                title = f"Boundary, P({positive} | x) = {formatted(decision.cut(names))}"
+            title += " of least loss" * decision.weighs(names)
             keys.append(LegendEntry(title, theme.ink))
         keys += self._band.keys(theme)
         if self.true_boundary:

@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QImage
 from engine.analysis import boundary, fields
 from engine.stats.arrays import Floats
 from engine.stats.gaussians import Gaussians
-from engine.stats.outcomes import Outcomes
+from engine.stats.outcomes import NEVER, Outcomes
+from engine.stats.quadratics import coefficients
 from gui.plot import paint
 from gui.plot.frame import Frame
 from gui.plot.items import LegendEntry
@@ -35,6 +36,15 @@ def shading(outcomes: Outcomes, colours: list[QColor], frame: Frame, theme: Them
     paper = paint.rgb([theme.paper])
     mixed = paper + (paint.rgb(colours) - paper) @ field * strength
     return paint.image(mixed.reshape(3, *shape))
+
+
+def veil(outcomes: Outcomes, colour: QColor, opacity: float, frame: Frame) -> QImage:
+    """Clear but for where the second of two outcomes wins."""
+    (height, width), terms = _grid(frame.width, frame.height, CELL + len(outcomes.gaussians) // 4)
+    weights = np.maximum(coefficients(_in_disc(outcomes, frame).gaussians), NEVER)
+    first, second = outcomes.summed((weights @ terms).clip(NEVER).astype(np.float32))
+    pixels = np.where(second > first, faded(colour, opacity).rgba(), 0).astype(np.uint32)
+    return QImage(pixels.tobytes(), width, height, QImage.Format.Format_ARGB32).copy()
 
 
 def shading_key(

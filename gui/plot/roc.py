@@ -6,6 +6,7 @@ from PySide6.QtGui import QPainter
 from engine.analysis.metrics import Roc
 from engine.project import edits
 from engine.project.page import Page
+from engine.project.sections.decisions import drawn_roc
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
 from gui.plot import paint
@@ -24,6 +25,7 @@ class RocPlot(Plot):
 
     def __init__(self, state: PlotState) -> None:
         self._roc: Roc | None = None
+        self._threshold = 0.5
         self._curve = NOWHERE  # (thresholds, 2), in pixels.
         self._drawn: object = None  # What the items were last made from.
         super().__init__(state, "ROC curve")
@@ -36,7 +38,8 @@ class RocPlot(Plot):
         self.name_axes("False positive rate", "True positive rate")
         self.show_range((-0.05, 1.03), (-0.05, 1.08))
         if state.page.settings.kind.classifies and len(state.results.model.names) == 2:
-            self._roc = state.assessment.roc
+            self._threshold = state.page.settings.decision.cut(state.results.model.names)
+            self._roc = drawn_roc(state.results) if state.page.is_drawn else state.assessment.roc
 
     def update_items(self, frame: Frame) -> None:
         roc, theme = self._roc, self.theme
@@ -49,9 +52,7 @@ class RocPlot(Plot):
 
     def _handle(self, roc: Roc) -> Floats:
         """The pixel of the curve that the threshold is at."""
-        at: Floats = self._curve[
-            np.searchsorted(-roc.thresholds, -self.state.page.settings.decision.threshold)
-        ]
+        at: Floats = self._curve[np.searchsorted(-roc.thresholds, -self._threshold)]
         return at
 
     def draw(self, painter: QPainter, frame: Frame) -> None:
@@ -62,7 +63,9 @@ class RocPlot(Plot):
             painter, self._handle(self._roc), theme.accent, theme, bool(self.lit), large=True
         )
         corner = frame.width - 4, frame.height - 4
-        paint.text(painter, corner, f"Area {formatted(self._roc.area)}", theme.ink, (1, 1))
+        area = self._roc.area
+        words = f"True area {area:.3f}" if self.state.page.is_drawn else f"Area {formatted(area)}"
+        paint.text(painter, corner, words, theme.ink, (1, 1))
 
     def grips(self) -> list[Grip]:
         if (roc := self._roc) is None:

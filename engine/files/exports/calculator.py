@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...data.roles import Feature
 from ...messages import InputError, counted, listed
+from ...models.decision import verdicts
 from ...sheets import formatted
 from ...version import VERSION
 from ..stored.model_file import SavedModel
@@ -78,7 +79,7 @@ def _write_answers(book: Book, sheet: Worksheet, saved: SavedModel, working: Wor
         titles[-1] += "_"
     styles: list[Style] = [{"bold": True}, *[PROBABILITY] * len(model.outcomes)]
     styles.append({"font_color": "#A33A00", "align": "left"})
-    widths = [width_for(*model.outcomes), *map(width_for, titles[1:-1]), 64]
+    widths = [width_for(*verdicts(model.outcomes)), *map(width_for, titles[1:-1]), 64]
     columns = zip(titles, working.answers, styles, widths, strict=True)
     for place, (title, formula, style, width) in enumerate(columns, len(model.features)):
         put(sheet, 0, place, title, book.add_format(header))
@@ -96,7 +97,10 @@ def _write_about(book: Book, sheet: Worksheet, saved: SavedModel) -> None:
     rule = "The likeliest class."
     if len(model.outcomes) == 2:
         negative, positive = (model.outcomes[at] for at in saved.decision.order(model.outcomes))
-        rule = f"{positive} if p_{positive} is above {saved.decision.threshold:g}, else {negative}."
+        threshold = saved.decision.cut(model.outcomes)
+        rule = f"{positive} if p_{positive} is above {threshold:g}, else {negative}."
+    if saved.decision.losses or saved.decision.reject:
+        rule = saved.decision.in_words(model.outcomes)
     origin = {"fitted": "Fitted", "edited": "Edited by hand", "drawn": "Drawn by hand"}
     made = origin[saved.origin]
     if saved.origin == "fitted" and saved.figures and "rows" in saved.figures:

@@ -10,6 +10,7 @@ from ...data.encoding import match_levels
 from ...data.levels import ANSWERS
 from ...data.numbers import missing_codes
 from ...data.roles import Feature
+from ...models.decision import verdicts
 from ...stats.arrays import Floats, log
 from ...stats.gaussians import Gaussians
 from ..stored.model_file import SavedModel
@@ -61,8 +62,17 @@ class ModelSheet:
         self.log_weights = self._rows("Component", ["ln(weight)"], everyone, _ln(weights)[:, None])
         if len(model.outcomes) == 2:
             positive = model.outcomes[saved.decision.order(model.outcomes)[1]]
-            level = [[saved.decision.threshold]]
+            level = [[saved.decision.cut(model.outcomes)]]
             (self.threshold,) = self._rows("Predicted above", ["Threshold"], [positive], level)
+        if saved.decision.weighs(model.outcomes):
+            losses, said = saved.decision.matrix(model.names).T, model.names
+            self.losses = self._rows(
+                "Loss of predicting (down) for the true class", said, said, losses
+            )
+        if saved.decision.reject:
+            word, level = verdicts(model.outcomes)[-1], [[saved.decision.reject]]
+            top = self._table("If every posterior is under", ["Level"], [word], level)
+            self.rejected, self.level = address(top, 0), address(top, 1)
         if titles:
             self.means = self._rows("Mean", titles, names, gaussians.means)
             self.deviations = self._rows("Standard deviation", titles, names, gaussians.deviations)

@@ -195,7 +195,16 @@ class WorkingSheet:
         if len(shares) == 2:
             negative, positive = self._saved.decision.order(model.outcomes)
             choice = f"IF({shares[positive]}>{at.threshold},{positive + 1},{negative + 1})"
-        predicted = self._step("predicted", f"INDEX({at.outcomes},{choice})")
+        elif self._saved.decision.weighs(model.outcomes):
+            risks = _span(
+                self._step(f"Expected loss of {name}", f"SUMPRODUCT({_span(shares)},{losses})")
+                for name, losses in zip(model.names, at.losses, strict=True)
+            )
+            choice = f"MATCH(MIN({risks}),{risks},0)"
+        verdict = f"INDEX({at.outcomes},{choice})"
+        if self._saved.decision.reject:
+            verdict = f"IF(MAX({_span(shares)})<{at.level},{at.rejected},{verdict})"
+        predicted = self._step("predicted", verdict)
         gaps = f'IF(COUNT({_span(self._read)})<{len(self._read)},"Rests on the cells given.","")'
         if possible := [d for d, w in zip(distances, model.gaussians.priors, strict=False) if w]:
             nearest = _span(distances) if possible == distances else ",".join(possible)

@@ -11,6 +11,7 @@ from ...data.levels import ANSWERS, spelling_key
 from ...data.numbers import missing_codes
 from ...data.roles import Feature
 from ...data.table import BOUND, MISSING_NUMBERS
+from ...models.decision import verdicts
 from ..atomic import write_text
 from ..stored.model_file import SavedModel
 
@@ -19,7 +20,7 @@ _PROGRAM = '''\
 """Posterior probabilities from a model made with Covary ({origin}).
 
     posteriors({{"column name": value, ...}})  gives  {{"class name": probability, ...}}
-    predict({{"column name": value, ...}})     gives  a class name
+    predict({{"column name": value, ...}})     gives  a class name, or MODEL["rejected"]
 
 A value that is left out, None, NaN, empty or a word such as "NA" counts as missing. Give numbers
 plainly, as 1973.27 or "<0.5": a cell such as "$1,973.27" raises ValueError. So does a row that
@@ -57,6 +58,11 @@ def posteriors(row):
 
 def predict(row):
     found = posteriors(row)
+    if max(found.values()) < MODEL["reject under"]:
+        return MODEL["rejected"]
+    if MODEL["losses"]:  # By predicted class, and then by true class.
+        risks = [sum(x * p for x, p in zip(row, found.values())) for row in MODEL["losses"]]
+        return MODEL["classes"][risks.index(min(risks))]
     if len(found) == 2:
         negative, positive = MODEL["negative and positive"]
         return positive if found[positive] > MODEL["threshold"] else negative
@@ -192,7 +198,10 @@ def write_python(path: Path, saved: SavedModel) -> None:
         "negative and positive": [names[i] for i in saved.decision.order(names)]
         if len(names) == 2
         else None,
-        "threshold": saved.decision.threshold,
+        "threshold": saved.decision.cut(names),
+        "losses": saved.decision.matrix(names).T.tolist() if saved.decision.weighs(names) else None,
+        "reject under": saved.decision.reject,
+        "rejected": verdicts(names)[-1],
         "label": saved.label,
         "missing": list(MISSING_NUMBERS),
         "priors": gaussians.priors.tolist(),

@@ -14,6 +14,7 @@ from ...data.dataset import Dataset
 from ...data.pairing import Pairing, matched
 from ...data.spelling import Spelling
 from ...data.table import Column, Table
+from ...models.decision import verdicts
 from ...models.model import Model
 from ...models.noise import NOISE
 from ...sheets import inert
@@ -74,7 +75,7 @@ def require_room(path: Path, table: Table, model: Model) -> None:
 def _verdicts(model: Model, scored: Scored) -> list[Column]:
     posteriors = zip(model.outcomes, scored.posteriors, strict=True)
     return [
-        Column("predicted", pl.Series(model.outcomes).gather(scored.predicted)),
+        Column("predicted", pl.Series(verdicts(model.outcomes)).gather(scored.predicted)),
         *(Column(f"p_{name}", pl.Series(cells)) for name, cells in posteriors),
         Column("atypical", pl.Series(scored.atypical)),
     ]
@@ -124,9 +125,13 @@ def _parameters(saved: SavedModel) -> Iterator[tuple[str | float | None, ...]]:
         for what, ends in (("low", noise.low), ("high", noise.high)):
             for title, end in zip(titles, ends, strict=True):
                 yield NOISE, None, what, title, None, end
-    if (decision := saved.decision).threshold != 0.5 and len(model.names) == 2:
-        positive = model.names[decision.order(model.names)[1]]
-        yield positive, None, "threshold", None, None, decision.threshold
+    decision, names = saved.decision.among(model.names), model.names
+    if len(names) == 2 and (decision.cut(names) != 0.5 or decision.losses):
+        yield names[decision.order(names)[1]], None, "threshold", None, None, decision.cut(names)
+    for true, predicted, loss in decision.losses:
+        yield true, None, "loss", None, predicted, loss
+    if decision.reject:
+        yield None, None, "reject", None, None, decision.reject
 
 
 def _write(path: Path, columns: Sequence[Column], separator: str = ",", mark: bytes = b"") -> None:

@@ -1,6 +1,6 @@
 """The model file: parameters as JSON, readable and writable by hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import msgspec
@@ -14,7 +14,7 @@ from ...models.model import Fit, Model
 from ...models.settings import Settings
 from ...stats.family import Divisor, Shape
 
-FORMAT, VERSION = "covary-model", 2
+FORMAT, VERSION = "covary-model", 3
 
 Origin = Literal["fitted", "edited", "drawn"]
 _Number = Annotated[float, msgspec.Meta(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
@@ -32,6 +32,10 @@ class SavedModel:
     divisor: Divisor | None = None
     label: str | None = None
     notes: Notes = ()
+
+    def __post_init__(self) -> None:
+        if not self.model.kind.classifies:  # They may be left from the page's last classifier.
+            object.__setattr__(self, "decision", replace(self.decision, losses=(), reject=0.0))
 
     @staticmethod
     def of(fit: Fit, settings: Settings, origin: Origin = "fitted") -> "SavedModel":
@@ -102,8 +106,11 @@ class StoredFile(msgspec.Struct, forbid_unknown_fields=True):
     noise: StoredNoise | None = None
     discriminants: tuple[StoredDiscriminant, ...] = ()
     order: tuple[int, ...] = ()  # The place of each component, if not that of the classes.
-    threshold: float = 0.5  # Always the second class's, as the first release reads it.
+    # Always the second class's, as the first release reads it. None follows the losses.
+    threshold: float | None = None
     positive: str | None = None
+    losses: dict[str, dict[str, float]] = msgspec.field(default_factory=dict)  # True, predicted.
+    reject: float = 0.0
     origin: Origin = "fitted"
     divisor: Divisor | None = None
     label: str | None = None

@@ -83,8 +83,7 @@ def from_json(content: dict[str, Any]) -> SavedModel:
         file.columns
     ):
         raise InputError(f'{listed(sorted(unknown))} is described, but is not among the "columns".')
-    decision = Decision(file.threshold, file.positive).turned(names)
-    decision.check(names)
+    decision = _decision(file, names, kind)
     if unknown := {name for _, entry in parts for name in entry.phi} - set(file.discrete):
         raise InputError(f'{listed(sorted(unknown))} has a "phi", but is not under "discrete".')
     if unknown := of_numbers & set(file.discrete):
@@ -133,6 +132,18 @@ def from_json(content: dict[str, Any]) -> SavedModel:
     if not (kind.finds_components or discrete or _is_of_its_kind(model)):
         model = replace(model, kind=kind_of(model))
     return SavedModel(model, decision, file.origin, file.fit, file.divisor, file.label, file.notes)
+
+
+def _decision(file: StoredFile, names: tuple[str, ...], kind: Kind) -> Decision:
+    decision = Decision(positive=file.positive, reject=file.reject)
+    for true, row in file.losses.items():
+        for predicted, loss in row.items():
+            if true != predicted or loss:  # A whole matrix has zeros on its diagonal.
+                decision = decision.with_loss(true, predicted, loss)
+    if file.threshold is not None:
+        decision = decision.with_threshold(file.threshold).turned(names)
+    decision.check(names, kind.classifies)
+    return decision
 
 
 def _discriminants(file: StoredFile, columns: int) -> tuple[Discriminant, ...]:

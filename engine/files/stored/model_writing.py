@@ -23,7 +23,13 @@ def write_model(path: Path, saved: SavedModel) -> None:
 
 def to_json(saved: SavedModel) -> dict[str, Any]:
     model = saved.model
-    decision = saved.decision if len(model.names) == 2 else Decision()
+    decision = saved.decision.among(model.names)
+    if len(model.names) != 2:
+        decision = Decision(losses=decision.losses, reject=decision.reject)
+    is_set = decision.threshold != 0.5 or decision.overrides_losses(model.names)
+    losses: dict[str, dict[str, float]] = {}
+    for true, predicted, loss in decision.losses:
+        losses.setdefault(true, {})[predicted] = loss
     order = np.argsort(model.classes, kind="stable")
     optional = {
         "label": saved.label,
@@ -35,8 +41,10 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
         "ceiling": {f.name: f.ceiling for f in model.numeric if f.ceiling is not None},
         "measured": {f.name: f.measured for f in model.numeric if f.measured},
         "limits_as_gaps": [f.name for f in model.numeric if not f.reads_limits],
-        "threshold": decision.threshold != 0.5 and decision.turned(model.names).threshold,
+        "threshold": is_set and decision.turned(model.names).threshold,
         "positive": decision.positive in model.names and decision.positive,
+        "losses": losses,
+        "reject": decision.reject,
         "discrete": {
             c.feature.name: {"kind": c.feature.kind, "values": c.feature.levels}
             for c in model.discrete
@@ -49,7 +57,7 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
     }
     return {
         "format": FORMAT,
-        "version": _lowest_version(model),
+        "version": 3 if losses or decision.reject else _lowest_version(model),
         "model": model.kind.key,
         "origin": saved.origin,
         "columns": model.columns,

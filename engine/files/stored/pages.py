@@ -220,6 +220,9 @@ def _stored_settings(settings: Settings, table: Table | None) -> schema.Settings
         ),
         threshold=settings.decision.threshold,
         positive=settings.decision.positive,
+        losses=settings.decision.losses,
+        reject=settings.decision.reject,
+        threshold_held=settings.decision.is_held,
         missing=settings.rows.missing,
         counts=settings.rows.counts,
         conditions=tuple(
@@ -253,7 +256,9 @@ def _settings(stored: schema.Settings, table: Table | None) -> Settings:
             stored.noise,
             stored.standardised,
         ),
-        Decision(stored.threshold, stored.positive),
+        Decision(
+            stored.threshold, stored.positive, stored.losses, stored.reject, stored.threshold_held
+        ),
         RowChoice(
             stored.missing,
             stored.counts,

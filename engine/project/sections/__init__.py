@@ -20,6 +20,7 @@ from .answer import ANSWER
 from .assumptions import ASSUMPTIONS
 from .bootstrap import INTERVALS
 from .calibration import CALIBRATION
+from .decisions import DECISIONS
 from .discriminant import CLASSES, FUNCTIONS
 from .methods import METHODS
 from .mixtures import CLUSTERS, NUMBER, OTHER_COLUMNS
@@ -92,6 +93,7 @@ RESULTS = (
     Section("Pages", "", (pages.comparison,), pages.applies, is_open=True),
     certainty.BY_CLASS,
     CALIBRATION,
+    DECISIONS,
     NUMBER,
     CLUSTERS,
     OTHER_COLUMNS,

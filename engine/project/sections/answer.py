@@ -15,7 +15,7 @@ from ...sheets import Sheet, percent
 from ..explanation import Explanation
 from . import cluster_answer
 from .certainty import is_optimistic, p_in_words, rivals
-from .scores import classifies_a_table, scores_an_edit
+from .scores import BEFORE_REJECTION, classifies_a_table, scores_an_edit
 from .section import Section, Writer
 
 MOST_NAMED = 4
@@ -45,7 +45,8 @@ def drawn(about: Explanation) -> Iterator[Sheet]:
         raise InputError(own.failure)
     yield _paragraph(
         f"Fitted to {counted(about.results.size, 'drawn row')}, {kind.title} misclassifies "
-        f"{own.shown_as(percent)} of new rows; the best possible is {best.shown_as(percent)}."
+        f"{own.shown_as(percent)} of new rows; the best possible is {best.shown_as(percent)}.",
+        BEFORE_REJECTION * bool(about.page.settings.decision.reject),
     )
 
 
@@ -87,17 +88,18 @@ def accuracy(about: Explanation) -> Iterator[Sheet]:
     subject = "it"
     if about.results.is_edited and not about.page.is_imported:
         subject = "the edited model" if scores_an_edit(about) else "the unedited fit"
-    threshold = about.page.settings.decision.threshold
+    threshold = about.page.settings.decision.cut(names)
     cut = f", at a threshold of {threshold:.3g}," * (len(names) == 2 and threshold != 0.5)
+    cut += ", with the losses set," * about.page.settings.decision.weighs(names)
     area = ""
     if len(names) == 2 and found.sizes.all():
         shown = attempt(lambda: assessment.roc.auc).shown_as(
             partial(_with_interval, form="{:.3f}".format)
         )
-        area = f"The AUC is {shown}."
+        area = f"The AUC{', on all rows,' * bool(found.rejected)} is {shown}."
     yield _paragraph(
         f"{setting}{cut} {subject} is right for {_with_interval(found.right)} of "
-        f"{counted(found.rows, 'row')}, {_against_chance(found, is_optimistic(about))}",
+        f"{found.rows_in_words}, {_against_chance(found, is_optimistic(about))}",
         _unfitted(about, found),
         area,
         _hardest(found, names),
@@ -109,11 +111,11 @@ def _unfitted(about: Explanation, found: Performance) -> str:
     if about.page.is_imported or about.assessment.method == "test":
         return ""
     fit = about.results.available(lambda: about.results.fit)
-    if fit is None or found.rows == fit.rows:
+    if fit is None or found.tried == fit.rows:
         return ""
-    if found.rows < fit.rows:
+    if found.tried < fit.rows:
         return "The other rows have no label."
-    return f"That counts {counted(found.rows - fit.rows, 'row')} left out of the fit for gaps."
+    return f"That counts {counted(found.tried - fit.rows, 'row')} left out of the fit for gaps."
 
 
 def _against_chance(found: Performance, is_flattered: bool) -> str:

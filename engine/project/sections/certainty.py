@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -50,6 +51,10 @@ def basis(about: Explanation, rows: int) -> str:
     return f"{about.assessment.method_title}, {counted(rows, 'row')}."
 
 
+def _decided(about: Explanation, found: metrics.Performance) -> str:
+    return f"{about.assessment.method_title}, {found.rows_in_words}."
+
+
 def p_in_words(p: float) -> str:
     return f"p {'' if p < 0.001 else '= '}{formatted(PValue(p))}"
 
@@ -88,7 +93,7 @@ def intervals(about: Explanation) -> Iterator[Sheet]:
         ["Kappa κ", *kappa(found.confusion)],
     ]
     remarks = [
-        basis(about, found.rows),
+        _decided(about, found),
         "Chance is always naming the largest class; against it,",
         f"{p_in_words(found.p_against_chance)}.",
     ]
@@ -98,6 +103,7 @@ def intervals(about: Explanation) -> Iterator[Sheet]:
         area = curve.value.auc if curve.value else Estimate()
         rows.append(["Area under ROC (AUC)", *(["…"] * 3 if curve.is_pending else area)])
         remarks.insert(1, f"{quoted(names[positive])} is positive.")
+        remarks += ["The AUC counts the rejected rows too."] * bool(found.rejected)
         remarks.append("Predictive values hold where the classes are as common as here.")
     yield Sheet(
         f"{name_of(about, settings.kind)}: scores with 95% intervals",
@@ -111,6 +117,10 @@ def differences(about: Explanation) -> Iterator[Sheet]:
     if not classifies_a_table(about) or not (others := rivals(about)):
         return
     own = name_of(about, about.page.settings.kind)
+    decided = " or ".join(dict.fromkeys(f"{one.found.rows:,}" for one in others))
+    same = f"same {counted(others[0].found.rows, 'row')}"
+    if about.page.settings.decision.reject:
+        same = f"{decided} rows that neither rejects"
     allowance = f", with Holm's allowance for {len(others)} comparisons" * (len(others) > 1)
     yield Sheet(
         f"Is another classifier better than {own}?",
@@ -125,7 +135,7 @@ def differences(about: Explanation) -> Iterator[Sheet]:
             ]
             for one in others
         ],
-        f"Of the same {counted(others[0].found.rows, 'row')}, it gains those that only it gets "
+        f"Of the {same}, it gains those that only it gets "
         f"right, and loses those that only {own} does. Exact McNemar test{allowance}.",
     )
 
@@ -134,11 +144,18 @@ def roc_curve(about: Explanation) -> Iterator[Chart]:
     if not classifies_a_table(about) or len(names := about.model.names) != 2:
         return
     assessment, settings = about.assessment, about.page.settings
-    found, positive = assessment.performance(settings.kind), settings.decision.order(names)[1]
+    decision, predictions = (
+        replace(settings.decision, reject=0),
+        assessment.predictions(settings.kind),
+    )
+    found, positive = (
+        about.results.get(metrics.performance, predictions, decision),
+        decision.order(names)[1],
+    )
     if not (curve := found.sizes.all() and assessment.roc):
         return
     specificity, sensitivity = (found.confusion.diagonal() / found.sizes)[[1 - positive, positive]]
-    ends, threshold = np.array([0.0, 1]), f"Threshold {formatted(settings.decision.threshold)}"
+    ends, threshold = np.array([0.0, 1]), f"Threshold {formatted(decision.cut(names))}"
     yield Chart(
         "ROC curve",
         "False positive rate",
@@ -165,9 +182,9 @@ def by_class(about: Explanation) -> Iterator[Sheet]:
     """Of more than two classes, each against the rest."""
     kind = about.page.settings.kind
     found, predictions = about.assessment.performance(kind), about.assessment.predictions(kind)
-    names, source = predictions.classes, basis(about, found.rows)
+    names, source = predictions.classes, _decided(about, found)
 
-    def sheet(title: str, rows: list[list[Cell]], meaning: str) -> Sheet:
+    def sheet(title: str, rows: list[list[Cell]], meaning: str, source: str = source) -> Sheet:
         caption = " ".join([meaning, source] + [NO_INTERVAL] * _has_a_gap(rows))
         return Sheet(title, ["Class", "Rows", "Value", "Lower", "Upper"], rows, caption)
 
@@ -178,8 +195,9 @@ def by_class(about: Explanation) -> Iterator[Sheet]:
     areas = zip(names, about.results.get(metrics.areas, predictions), strict=True)
     yield sheet(
         "Area under ROC (AUC)",
-        [[name, found.rows, *area] for name, area in areas],
+        [[name, found.tried, *area] for name, area in areas],
         "The chance that a row of the class gets a higher posterior for it than another row does.",
+        basis(about, found.tried),
     )
 
 

@@ -232,14 +232,12 @@ def _edits(about: Explanation) -> Iterator[str]:
 
 def _decision(about: Explanation) -> Iterator[str]:
     names, decision, kind = about.model.names, about.page.settings.decision, about.model.kind
-    if len(names) == 2 and (kind.classifies or decision.threshold != 0.5):
-        yield (
-            f"The positive class, {quoted(names[decision.order(names)[1]])}, is predicted when its "
-            f"posterior probability is above {decision.threshold:g}."
-        )
+    if len(names) > 1 and (kind.classifies or decision.cut(names) != 0.5):
+        yield decision.in_words(names, most=len(decision.losses))
+        if decision.reject and about.page.table is not None:
+            yield "Rejected rows count only in the log loss, the AUC and calibration."
     elif len(names) > 1:
-        noun = "class" if kind.classifies else "cluster"
-        yield f"Each row is assigned to the {noun} with the highest posterior probability."
+        yield "Each row is assigned to the cluster with the highest posterior probability."
 
 
 def _validation(about: Explanation) -> Iterator[str]:

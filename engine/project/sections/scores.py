@@ -3,14 +3,18 @@
 from collections.abc import Iterator
 from functools import partial
 
+from ...analysis.metrics import tally
 from ...analysis.scoring import strange_columns
 from ...messages import InputError, Notes, counted
+from ...models.decision import verdicts
 from ...models.kind import Kind
 from ...scheduler import attempt
 from ...sheets import Cell, Share, Sheet
 from ...stats.arrays import Ints
 from .. import logistic
 from ..explanation import Explanation
+
+BEFORE_REJECTION = "That is before rejection; Decisions has the error among the rest."
 
 
 def true_errors(about: Explanation) -> Iterator[Sheet]:
@@ -23,6 +27,7 @@ def true_errors(about: Explanation) -> Iterator[Sheet]:
     ]
     names = "Bayes (best possible)", *(kind.title for kind in about.assessment.rivals)
     remarks = ["The chance of misclassifying a new row. Each model is fitted to this sample."]
+    remarks += [BEFORE_REJECTION] * bool(about.page.settings.decision.reject)
     if logistic.is_compared(about.page):
         names += (logistic.TITLE,)
         found.append(attempt(partial(logistic.error_of, about.assessment)))
@@ -69,6 +74,7 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
     )
     rows: list[list[Cell]] = []
     remarks: list[str] = []
+    rejects = bool(about.page.settings.decision.reject)
     entrants = [
         (name_of(about, kind), partial(assessment.performance, kind), kind is in_use)
         for kind in ([in_use] if is_imported else assessment.rivals)
@@ -81,18 +87,21 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
         if found := outcome.value:
             rates = Share(found.accuracy), Share(1 - found.accuracy)
             rows.append([name, *rates, found.errors, found.log_loss])
-            remarks.insert(0, f"{counted(found.rows, 'row')}.")
+            if rejects:
+                rows[-1][2] = Share(found.rejected / found.tried)
+            remarks.insert(0, f"{counted(found.tried, 'row')}.")
         else:
             rows.append([name, *[outcome.shown_as(str)] * 4])
         if outcome.failure:
             other = "A dash: it cannot be fitted to these columns."
-            remarks.append(outcome.failure if says_why else other)
+            remarks.append(outcome.failure if says_why or rejects else other)
     if about.results.is_edited and not scores_an_edit(about):
         remarks.append("Validation refits the models, so your edits play no part in it.")
     remarks += filter(None, [assessment.chosen_again])
     if assessment.method == "test":
         remarks += about.results.available(partial(_test_notes, about)) or ()
-    header = ["Model", "Accuracy", "Error", "Wrong", "Log loss"]
+    header = ["Model", "Accuracy", "Rejected" if rejects else "Error", "Wrong", "Log loss"]
+    remarks += ["Accuracy is among the rows that a model does not reject."] * rejects
     yield Sheet(assessment.method_title, header, rows, " ".join(dict.fromkeys(remarks)))
 
 
@@ -106,7 +115,8 @@ def confusion(about: Explanation) -> Iterator[Sheet]:
     if not classifies_a_table(about):
         return
     assessment, settings, names = about.assessment, about.page.settings, about.model.names
-    found = assessment.performance(settings.kind)
+    table = about.results.get(tally, assessment.predictions(settings.kind), settings.decision)
+    columns = verdicts(names) if settings.decision.reject else names
     hint = " Click a count for its rows." * (assessment.method != "test")
 
     def rows_behind(true: int, predicted: int) -> Ints:
@@ -116,8 +126,8 @@ def confusion(about: Explanation) -> Iterator[Sheet]:
 
     yield Sheet(
         f"{settings.kind.title}: confusion",
-        ["True \\ predicted", *names],
-        [[name, *row] for name, row in zip(names, found.confusion.tolist(), strict=True)],
-        f"{counted(found.rows, 'row')}.{hint}",
+        ["True \\ predicted", *columns],
+        [[name, *row[: len(columns)]] for name, row in zip(names, table.tolist(), strict=True)],
+        f"{counted(int(table.sum()), 'row')}.{hint}",
         rows_behind,
     )

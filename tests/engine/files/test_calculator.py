@@ -14,6 +14,7 @@ from engine.cli import main
 from engine.data.table import Table
 from engine.files.exports import calculator, calculator_working
 from engine.messages import InputError
+from engine.models.decision import verdicts
 
 RANDOM = np.random.default_rng(0)
 GROUP = np.arange(150) % 3
@@ -60,6 +61,8 @@ MODELS = {
     "normal": lambda: fit("normal", "a", None),
     "lda": lambda: fit("lda", "a b c =smokes", missing_codes=[-99]),
     "threshold": lambda: fit("lda", "offset b", "two", positive="case", threshold=0.1),
+    "losses": lambda: fit("lda", "a", loss={("007", "=1+1"): 30, (NAMES[1], "007"): 9}, reject=0.6),
+    "two losses": lambda: fit("lda", "a", "two", loss={"case:control": 20}, reject=0.7),
     "priors": lambda: fit("qda", label="two", priors={"case": 0.9, "control": 0.1}),
     "log": lambda: fit("qda", transform="log"),
     "asinh": lambda: fit("lda", "a", transform="asinh"),
@@ -120,7 +123,7 @@ def test_each_row_gets_the_answer_of_predict_or_a_message(recalculated, name):
             assert {predicted, *posteriors} == {""}
             continue
         assert posteriors == pytest.approx(scored.posteriors[:, index], abs=1e-6), change
-        assert predicted == model.outcomes[scored.predicted[index]], change
+        assert predicted == verdicts(model.outcomes)[scored.predicted[index]], change
         assert note.startswith("Atypical") == scored.atypical[index], change
     assert not any(cell for row in rows[len(CASES) :] for cell in row)
 

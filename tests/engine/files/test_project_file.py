@@ -156,7 +156,7 @@ def test_every_field_of_a_project_is_stored_and_tables_are_stored_once(tmp_path)
     others[1] = replace(others[1], state=replace(others[1].state, model=model, loaded=model))
     slide = Slide(("models", "fit"), "Scores", "Confusion matrix", hides_answers=True)
     edited = replace(full, state=Edited(full.parameters), title="A title", slide=slide)
-    edited = edits.with_decision(edited, Decision(0.3, "low"))
+    edited = edits.with_decision(edited, Decision(0.3, "low", (("low", "high", 4.0),), 0.6, True))
     columns = tuple(
         replace(column, levels=("no", "yes"), floor=-1.0, ceiling=9.0)
         for column in edited.settings.columns

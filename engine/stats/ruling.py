@@ -1,0 +1,36 @@
+"""Outcomes that are chosen by more than their posteriors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..cached import cached_property
+from .arrays import Floats
+from .outcomes import Outcomes
+
+
+@dataclass(frozen=True, eq=False)
+class Ruling(Outcomes):
+    """The highest score goes to the class of least expected loss or, last of all, to rejection.
+
+    The scores are continuous, so that their boundaries are found as any others are.
+    """
+
+    losses: Floats | None = None  # (true, predicted). Without them, all the classes are one.
+    level: float = 0.0  # A row is rejected if its largest posterior is under this.
+
+    def __len__(self) -> int:
+        return (1 if self.losses is None else len(self.losses)) + bool(self.level)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        return False
+
+    def summed(self, log_joint: Floats) -> Floats:
+        own = Outcomes(self.gaussians, self.owners).summed(log_joint)
+        odds = np.exp(np.maximum(own - own.max(axis=0), -80))  # Against the likeliest class.
+        scores = np.zeros_like(odds[:1]) if self.losses is None else -np.log(self.losses.T @ odds)
+        if not self.level:
+            return np.asarray(scores)
+        doubt = np.log(np.maximum(odds.sum(axis=0) - 1, 1e-30) * self.level / (1 - self.level))
+        return np.vstack([scores, scores.max(axis=0) + doubt])
