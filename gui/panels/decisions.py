@@ -48,6 +48,7 @@ class LossMatrix(QWidget):
                 name = f"the loss of taking {names[true]} for {names[predicted]}"
                 cell = self._field((true, predicted), name)
             grid.addWidget(cell, true + 1, predicted + 1)
+        grid.setColumnMinimumWidth(0, 108)
         grid.setColumnStretch(len(names) + 1, 1)
 
     def _lay_out_pair(self) -> None:

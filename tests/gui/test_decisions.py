@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from engine.project import classes
 from gui.panels.decisions import Decisions
 
 
@@ -15,6 +16,8 @@ def opened(user, example):
 
 def test_dragging_the_cut_off_trades_one_error_for_the_other(user):
     panel = opened(user, "bayes")
+    user.store.edit("Remove", lambda page: classes.remove(page, page.truth, 0))
+    user.settle()
     start = user.grip("cut-off 0")
     user.drag(start, 40, 0)
     assert (user.grip("cut-off 0") - start).x() == pytest.approx(40, abs=1)

@@ -225,7 +225,7 @@ def test_a_model_typed_by_hand_loads():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 3', "newer Covary"),
+        ('"version": 1', '"version": 4', "newer Covary"),
         ("covary-model", "other", "not a Covary model"),
         ("[[4]]", "[[-4]]", "“B” has an impossible covariance"),
         ("[[4]]", "[[NaN]]", "“B” has a number that is not finite"),

@@ -29,12 +29,12 @@ from engine.project.view import View
 from engine.sheets import Sheet
 from engine.stats.outcomes import Outcomes
 
-NAMES = ("A:1", "Rejected", "c")
+NAMES = ("A:1", "Rejected", "s")
 Y = np.arange(300) % 3
 X = (np.random.default_rng(0).normal(size=(2, 300)) + np.array([Y, Y == 1])).round(3)
 CELLS = {"x": X[0], "z": X[1], "k": np.array(NAMES)[Y]}
 TABLE = Table.of("t", {name: [*map(str, cells)] for name, cells in CELLS.items()})
-LOSS = {("A:1", "Rejected"): 6, ("c", "A:1"): 0.5, ("c", "Rejected"): 2}
+LOSS = {("A:1", "Rejected"): 6, ("s", "A:1"): 0.5, ("s", "Rejected"): 2}
 MATRIX = np.array([[0, 6, 1], [1, 0, 1], [0.5, 2, 0]])
 DECISION = Decision(losses=tuple((*pair, loss) for pair, loss in LOSS.items()), reject=0.55)
 
@@ -64,7 +64,7 @@ def test_predict_and_the_exports_follow_the_losses_and_reject(tmp_path):
         str(tmp_path / name) for name in ("d.csv", "m.json", "o.csv", "f.py", "p.csv")
     )
     pl.DataFrame(CELLS).write_csv(data)
-    options = ["--loss", "A:1:Rejected=6,c:A:1=0.5,c:Rejected=2", "--reject", "0.55"]
+    options = ["--loss", "A:1:Rejected=6,s:A:1=0.5,s:Rejected=2", "--reject", "0.55"]
     assert main(["fit", data, "--model", "qda", "--label", "k", *options, "-o", model]) == 0
     assert json.loads((tmp_path / "m.json").read_text())["version"] == 3
     assert main(["predict", model, data, "-o", out]) == 0
@@ -82,9 +82,9 @@ def test_predict_and_the_exports_follow_the_losses_and_reject(tmp_path):
 @pytest.mark.parametrize(
     ("kind", "options", "cause"),
     [
-        ("lda", {"loss": {"c:d": 2}}, "not one mistake"),
-        ("lda", {"loss": {"c:c": 2}}, "no mistake"),
-        ("lda", {"loss": {"c:A:1": -1}}, "lies between"),
+        ("lda", {"loss": {"s:d": 2}}, "not one mistake"),
+        ("lda", {"loss": {"s:s": 2}}, "no mistake"),
+        ("lda", {"loss": {"s:A:1": -1}}, "lies between"),
         ("lda", {"loss": LOSS, "threshold": 0.5}, "not both"),
         ("lda", {"reject": 80}, "below 1"),
         ("mixture", {"reject": 0.8}, "need a classifier"),
@@ -166,4 +166,4 @@ def test_renaming_or_removing_a_class_keeps_its_losses():
     assert (found == MATRIX[order][:, order]).all()
     model = file_of([[0], [1], [2]]).model
     page = classes.remove(edits.with_decision(edits.drawn_from(model, View()), DECISION), model, 1)
-    assert page.settings.decision == Decision(losses=(("c", "A:1", 0.5),), reject=0.55)
+    assert page.settings.decision == Decision(losses=(("s", "A:1", 0.5),), reject=0.55)
