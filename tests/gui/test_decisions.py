@@ -19,8 +19,8 @@ def test_dragging_the_cut_off_trades_one_error_for_the_other(user):
     user.store.edit("Remove", lambda page: classes.remove(page, page.truth, 0))
     user.settle()
     start = user.grip("cut-off 0")
-    user.drag(start, 40, 0)
-    assert (user.grip("cut-off 0") - start).x() == pytest.approx(40, abs=1)
+    user.drag(start, -30, 0)
+    assert (user.grip("cut-off 0") - start).x() == pytest.approx(-30, abs=1)
     found, truth = user.plot.fitted_regions, user.held
     areas = np.diff(norm.cdf(found.edges, truth.means, truth.deviations))
     wrong = (areas * (found.winners != np.arange(2)[:, None])).sum(axis=1)
