@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 SAMPLES = 8  # The frames that the palette is chosen from.
+PALE = 190  # A colour with no channel below this is paper or shading.
 
 
 def to_pillow(image: QImage) -> "Image":
@@ -28,14 +29,7 @@ def gif(images: Sequence[QImage], milliseconds: Sequence[int]) -> bytes:
     """It loops. All frames share one palette and have no dither, so that nothing shimmers."""
     from PIL import Image  # noqa: PLC0415 - slow to import
 
-    # Given too many colours, Pillow rounds them all before it chooses.
-    width, height = images[0].width() // 3, images[0].height() // 3
-    sampled = [images[index] for index in spread_out(len(images), SAMPLES)]
-    together = Image.new("RGB", (width, height * len(sampled)))
-    for place, image in enumerate(sampled):
-        together.paste(to_pillow(image.scaled(width, height)), (0, place * height))
-    # White is added, or the paper would be averaged with the palest shades.
-    palette, frames = [255, 255, 255, *(together.quantize(254).getpalette() or ())], []
+    palette, frames = _palette(images), []
     for index, image in enumerate(images):
         progress.report(index / len(images))
         frames.append(frame := Image.fromarray(_nearest(image, np.reshape(palette, (-1, 3)))))
@@ -51,8 +45,22 @@ def gif(images: Sequence[QImage], milliseconds: Sequence[int]) -> bytes:
     return file.getvalue()
 
 
+def _palette(images: Sequence[QImage]) -> list[int]:
+    """White, and as many pale colours as strong ones, so that the shading has no bands."""
+    from PIL import Image  # noqa: PLC0415 - slow to import
+
+    sampled = (to_pillow(images[index]) for index in spread_out(len(images), SAMPLES))
+    pixels = np.vstack([np.asarray(image)[::2, ::2].reshape(-1, 3) for image in sampled])
+    is_pale, palette = pixels.min(axis=1) >= PALE, [255, 255, 255]
+    for part in (pixels[is_pale], pixels[~is_pale]):
+        if len(part):
+            chosen = Image.fromarray(part[None]).quantize(127, Image.Quantize.MEDIANCUT)
+            palette += chosen.getpalette() or []
+    return palette
+
+
 def _nearest(image: QImage, palette: Ints) -> Ints:
-    """Each pixel's place in the palette. Pillow's own search is coarse, and bands the shading."""
+    """Each pixel's place in the palette. Pillow's own search is too coarse."""
     opaque = image.convertToFormat(QImage.Format.Format_RGB32)
     codes = np.frombuffer(opaque.constBits(), np.uint32).reshape(opaque.height(), -1) & 0xFFFFFF
     used, places = np.unique(codes), np.empty(1 << 24, np.uint8)
