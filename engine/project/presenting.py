@@ -95,7 +95,8 @@ def sections_on_offer(about: Explanation) -> list[str]:
 def section_of(about: Explanation, tab: str = "") -> str:
     """The one that the page names or else, going by the open `tab`, its likeliest. "" is none."""
     page, offered = about.page, sections_on_offer(about)
-    if page.slide.section == "":
+    has_own_working = about.scene.dimension == 0 and page.settings.kind.classifies
+    if page.slide.section == "" or (page.slide.section is None and has_own_working):
         return ""
     usual = ["EM"] * bool(page.stepping) + ["Working"] * _is_lone_normal(page)
     last = page.view.tab if page.view.tab not in ("Working", "EM") or not tab else None

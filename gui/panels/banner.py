@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
@@ -19,7 +19,7 @@ class Banner(QWidget):
 
     def __init__(self, store: Store, actions: Mapping[str, QAction]) -> None:
         super().__init__()
-        self._store = store
+        self._store, self._opened = store, -1
         self.title = CaptionLabel(store, 1.75, 0.12, bold=True)
         self.caption = CaptionLabel(store, 1.25, 0.25)
         self.model, self.number = label(role="strong"), label(role="muted")
@@ -41,6 +41,9 @@ class Banner(QWidget):
         store, page, project = self._store, self._store.page, self._store.project
         if store.in_gesture:
             return
+        if self._opened != store.opened:  # A field with the focus would take a clicker's arrows.
+            self._opened = store.opened
+            QTimer.singleShot(0, self, self.setFocus)
         self.title.show_text(page.name, has_maths=bool(page.title))  # A table's name is text.
         self.caption.show_text(page.caption)
         self.model.setText(page.settings.kind.title)

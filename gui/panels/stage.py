@@ -66,6 +66,26 @@ class Threshold(Form):
         self.number.show_number(page.settings.decision.cut(self._classes))
 
 
+class _Filling(QWidget):
+    """Gives a section the height that is left, whatever its plots would like."""
+
+    def __init__(self, part: QWidget, scale: float) -> None:
+        super().__init__()
+        self.setLayout(column(part))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.setMinimumHeight(round(LOWEST * scale))
+
+    def hasHeightForWidth(self) -> bool:
+        return False
+
+
+def _parameters(store: Store, actions: Actions) -> QWidget:
+    cards = Parameters(store, actions)
+    if inside := cards.widget():
+        inside.setProperty("role", "paper")
+    return _Filling(cards, store.theme.scale)
+
+
 def _models(_: Store, actions: Actions) -> QWidget:
     line = row(*(action_button(actions[kind]) for kind in KINDS), None, spacing=3)
     line.setContentsMargins(8, 2, 0, 2)
@@ -94,7 +114,7 @@ MAKERS: dict[str, Callable[[Store, Actions], QWidget]] = {
     **{key: partial(_option, key) for key in _OPTIONS},
     "threshold": lambda store, _: Threshold(store),
     "guesses": lambda store, _: GuessStrip(store),
-    "parameters": Parameters,
+    "parameters": _parameters,
 }
 
 
@@ -155,15 +175,13 @@ class Stage(SidePanel):
         if named != self._named:
             if self.section:
                 _discard(self.section)
-            self.section, self._extra = self._section(title) if named else None, 0
+            body = self._section(title) if named else None
+            self.section, self._extra = _Filling(body, scale) if body else None, 0
         self._named, self._scale = named, scale
         while self._column.takeAt(0):
             pass
         for part in (*self.controls.values(), *filter(None, [self.section])):
-            if fills := part is self.section or isinstance(part, Parameters):
-                part.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-                part.setMinimumHeight(round(LOWEST * scale))
-            self._column.addWidget(part, fills)
+            self._column.addWidget(part, isinstance(part, _Filling))
         self._column.addStretch()
         self._enlarge()
         QTimer.singleShot(0, self, store.refresh)  # For the parts that have just been made.

@@ -10,6 +10,7 @@ from engine.project.slide import Slide
 from gui.caption import Caption, pieces
 from gui.dialogs.page import PageDialog
 from gui.maths import Formula
+from gui.panels.card import Card
 from gui.panels.em import Em
 from gui.panels.section import SectionView
 from gui.panels.sheets import SheetView
@@ -115,10 +116,11 @@ def test_a_lesson_of_five_pages_is_written_saved_reopened_and_presented(user, tm
     user.key(Key.Key_Right)
     user.push("E-step")
     assert user.page.stepping.step == 1
-    assert isinstance(stage.section, Em)
+    assert shown(stage, Em)
+    assert stage.verticalScrollBar().maximum() == 0
 
     user.key(Key.Key_PageDown)
-    user.type(stage.controls["parameters"].cards[0].means[0], "-2.5")
+    user.type(shown(stage, Card)[0].means[0], "-2.5")
     assert user.held.means[0, 0] == -2.5
     assert user.plot.probe is not None
 
