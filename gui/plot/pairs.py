@@ -119,7 +119,7 @@ class Pairs(DataPlot):
     def _prepare_rows(self, scene: PairsScene, grid: Grid) -> None:
         state, available = self._themed, self.state.results.available
         are_few = state.results.size * len(grid.cells) <= MOST_MARKERS + 500
-        if state.in_gesture and not (self.rows_are_moving and are_few):
+        if state.in_gesture and not (state.is_figure or (self.rows_are_moving and are_few)):
             return  # Many rows take their new colours when the drag ends.
         points = None
         if state.page.has_rows and self.is_on("points"):

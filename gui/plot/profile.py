@@ -75,7 +75,7 @@ class Profile(Plot):
         self._axes = None
         axes = self._axes = held or profile_axes(scene)
         self._model = model
-        if not held or state.page.is_drawn:
+        if not held or state.page.is_drawn or state.is_figure:
             self._read_rows(axes)
         subject = state.opened, set(axes.features), state.page.view.profile.by_separation
         if subject != self._subject:

@@ -48,7 +48,7 @@ class WaterfallPlot(BasePlot):
         if QFontMetricsF(self.theme.font(1.05)).horizontalAdvance(title) > self.frame.width:
             title = f"Log odds of {favoured}\nagainst {rival}"
         self.name_axes(title, "")
-        if not state.in_gesture:
+        if not state.in_gesture or state.is_figure:  # In a film, a cut bar would mislead.
             finite = steps.totals[np.isfinite(steps.totals)]
             low, high = min(finite.min(initial=0), -1.0), max(finite.max(initial=0), 1.0)
             low, high = self._ends = low - (high - low) * 0.06, high + (high - low) * 0.06

@@ -116,3 +116,13 @@ def test_a_long_drag_keeps_its_ends_and_an_even_selection():
     places = [shot.page.probe[0] for shot in take.shots(Page(), False)]
     assert places == [*range(0, 1001, 16), 1001]
     assert len(places) <= MOST_PAGES + 1
+
+
+def test_a_film_of_pairs_colours_the_rows_anew_in_each_frame(user, tmp_path):
+    user.example("clusters")
+    user.tab("Pairs")
+    user.with_file(tmp_path / "em.png", "export em")
+    (sheet,) = frames_of(tmp_path / "em.png")
+    # The start and the first E-step differ only in the rows, which are grey until then.
+    colourful = np.ptp(sheet[:669], axis=2) > 60
+    assert colourful[:, 787:1574].sum() > 1.1 * colourful[:, :787].sum()
