@@ -1,5 +1,6 @@
 """Overlays that take a Gaussian apart: its marginals, a conditional and its eigenvectors."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -110,6 +111,8 @@ class Conditional(_OfGaussians):
         if axis != self._titles[0]:  # A place on another column means nothing here.
             self.x = float(gaussians.means[0, 0] + gaussians.deviations[0, 0])
         self.normals = given_x(gaussians, self.x)
+        if len(gaussians) == 1:  # Its own colour would not stand out from its contours.
+            self.colours = [self.theme.warning]
         self._handle = np.array([frame.at(self.x, 0)[0], 14 * self.theme.scale])
 
     def draw(self, painter: QPainter) -> None:
@@ -121,18 +124,20 @@ class Conditional(_OfGaussians):
         densities = np.exp(normals.log_peaks[:, None] - _STEPS**2 / 2)
         feet = frame.at(self.x, _places(normals))
         tops = feet + self.in_pixels(densities, 1)[..., None] * [1, 0]
-        colours = self.colours if len(normals) > 1 else [theme.warning]
-        labels, middle = Labels(frame, theme), len(_STEPS) // 2
-        for curve, base, colour in zip(tops, feet, colours, strict=True):
+        middle = len(_STEPS) // 2
+        for curve, base, colour in zip(tops, feet, self.colours, strict=True):
             self.draw_curve(painter, curve, base, colour)
             within = base[np.abs(_STEPS) < 1.001]
             paint.lines(painter, [within[[0, -1]]], pen(colour, 4 * unit))
             paint.dot(painter, base[middle], 4.5 * unit, colour, pen(theme.paper, unit))
-            labels.avoid(curve)
+
+    def write(self, painter: QPainter, labels: Labels) -> None:
+        theme, unit = self.theme, self.theme.scale
         if not self.state.is_figure:
             draw_handle(painter, self._handle, theme.ink, theme, lit=False, large=True)
-        lines = [(f"{self._titles[1]} given {self._titles[0]} = {formatted(self.x)}", theme.ink)]
-        lines += zip(self.summaries(), colours, strict=True)
+        y, given = self._titles[1], f"given {self._titles[0]} = {formatted(self.x)}"
+        lines = [(words, theme.ink) for words in ([y, given] if len(y) > 4 else [f"{y} {given}"])]
+        lines += zip(self.summaries(), self.colours, strict=True)
         sides, anchors = np.array([[14, -8], [-14, -8]]) * unit, np.array([[0, 0], [1, 0]])
         painter.setFont(theme.font())
         places = np.vstack([self._handle + sides, [4, 28 * unit]])
@@ -175,25 +180,27 @@ class Eigenvectors(_OfGaussians):
 
     key, title = "eigenvectors", "Eigenvectors"
 
+    def _arrows(self) -> Iterator[tuple[int, str, Floats, Floats]]:
+        """Each one's Gaussian and label, and in pixels its tail and its reach."""
+        frame, gaussians = self.frame, self.drawn.gaussians
+        for index, mean in enumerate(gaussians.means):
+            values, vectors = eigen(gaussians.covariances[index])
+            centre, tips = (
+                frame.pixels(mean),
+                frame.pixels(mean + np.sqrt(values)[:, None] * vectors),
+            )
+            for symbol, value, tip in zip(("λ₁", "λ₂"), values.tolist(), tips, strict=True):
+                yield index, f"{symbol} = {formatted(value)}", centre, tip - centre
+
     def draw(self, painter: QPainter) -> None:
-        frame, theme, unit, gaussians = (
-            self.frame,
-            self.theme,
-            self.theme.scale,
-            self.drawn.gaussians,
-        )
-        labels, tips = Labels(frame, theme), []
-        for mean, covariance in zip(gaussians.means, gaussians.covariances, strict=True):
-            values, vectors = eigen(covariance)
-            centre = frame.pixels(mean)
-            reaches = frame.pixels(mean + np.sqrt(values)[:, None] * vectors) - centre
-            for symbol, value, reach in zip(("λ₁", "λ₂"), values.tolist(), reaches, strict=True):
-                self._draw_arrow(painter, centre, reach)
-                tips.append((f"{symbol} = {formatted(value)}", centre, RADIUS * reach))
-        painter.setFont(theme.font(1.05))
-        for index, (words, centre, reach) in enumerate(tips):
-            colour = self.colours[index // 2] if len(gaussians) > 1 else theme.ink
-            places, anchors = around(centre + reach, [10 * unit])
+        for _, _, centre, reach in self._arrows():
+            self._draw_arrow(painter, centre, reach)
+
+    def write(self, painter: QPainter, labels: Labels) -> None:
+        painter.setFont(self.theme.font(1.05))
+        for index, words, centre, reach in self._arrows():
+            colour = self.colours[index] if len(self.colours) > 1 else self.theme.ink
+            places, anchors = around(centre + RADIUS * reach, [10 * self.theme.scale])
             outwards = np.argsort(-places @ reach)
             labels.write(painter, [(words, colour)], places[outwards], anchors[outwards])
 

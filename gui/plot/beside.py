@@ -85,6 +85,11 @@ class SamplePlane(_Half):
     def is_on(self, layer: Layer) -> bool:
         return layer not in ("densities", "ellipses") and super().is_on(layer)
 
+    @property
+    def shows_errors(self) -> bool:
+        """Without a boundary it is a picture of the sample alone."""
+        return self.is_on("boundary")
+
     def prepare(self) -> None:
         self.head(f"A sample of {counted(self.state.results.size, 'row')}")
         super().prepare()

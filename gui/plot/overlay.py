@@ -7,6 +7,7 @@ from engine.project.view import OverlayName
 from engine.stats.arrays import Floats
 from gui.plot.frame import Frame, Grip
 from gui.plot.items import LegendEntry
+from gui.plot.labels import Labels
 from gui.plot.state import PlotState
 
 
@@ -25,6 +26,9 @@ class Overlay:
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
+
+    def write(self, painter: QPainter, labels: Labels) -> None:
+        """Any words on the plane, over all its lines."""
 
     def legend_entries(self) -> list[LegendEntry]:
         return []

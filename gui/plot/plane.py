@@ -66,6 +66,10 @@ class Plane(DataPlot):
     def margins(self) -> Floats | None:
         return self.frame.data(self._points.margin_pixels(self.frame))
 
+    @property
+    def shows_errors(self) -> bool:
+        return True
+
     def show_extent(self, extent: Floats, margin: float = 0.06) -> None:
         scene, available = self.state.scene, self.state.results.available
         projection, points = available(lambda: scene.projection), available(lambda: scene.points)
@@ -117,7 +121,9 @@ class Plane(DataPlot):
             self._others.append((truth, DASHED))
         if state.page.has_rows and self.is_on("points"):
             with suppress(Pending, InputError):
-                self._points.prepare(scene, frame, self.theme, self.rows_are_moving)
+                self._points.prepare(
+                    scene, frame, self.theme, self.rows_are_moving, self.shows_errors
+                )
         self.overlays = overlays_of(state, frame, but=self.hides_overlays)
         self.prepare_fit(frame)
 
@@ -236,6 +242,8 @@ class Plane(DataPlot):
             for at in places:
                 paint.dot(painter, at, radius * unit, None, pen(theme.accent, width * unit))
         self.labels = Labels(frame, theme)
+        for overlay in self.overlays:
+            overlay.write(painter, self.labels)
         if self.probe is not None:
             self._draw_probe(painter, frame.pixels(self.probe))
 

@@ -69,7 +69,9 @@ class PointLayer:
             own = points.classes[rows] == index - 1
             self._arrows.append((tails[own], reaches[own], colour))
 
-    def prepare(self, scene: Scene, frame: Frame, theme: Theme, moving: bool) -> None:
+    def prepare(
+        self, scene: Scene, frame: Frame, theme: Theme, moving: bool, rings: bool = True
+    ) -> None:
         points = scene.points
         colours = [theme.muted, *(theme.colour(style) for style in scene.point_styles)]
         left, bottom = (MARGIN * theme.scale * has for has in points.margins)
@@ -91,7 +93,7 @@ class PointLayer:
         if theme.singled_out is not None:
             names = [None, *(style.name for style in scene.point_styles)]
             is_strong = np.array([name == theme.singled_out for name in names])[points.classes + 1]
-        if (wrong := scene.wrong) is not None and wrong.any():
+        if rings and (wrong := scene.wrong) is not None and wrong.any():
             # Discs under the markers, so that rings which touch become one outline.
             self.has_rings, ringed = True, pixels[wrong & visible & is_strong]
             ink = theme.pale(theme.ink, max(FEW_RINGS / max(len(ringed), FEW_RINGS), 0.3))

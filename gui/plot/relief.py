@@ -173,11 +173,15 @@ class Relief(Plot):
         fills, edges = self._shades(cells[order], _cells(self._shares)[order], camera, drawn)
         outlines = paint.polygon(camera.pixels(cells[order]).reshape(-1, 2).clip(-1e6, 1e6))
         stroke = pen(self.theme.ink, 0.5 if self.state.is_figure else 0)
+        painter.setRenderHint(
+            QPainter.RenderHint.Antialiasing, not self.state.in_gesture
+        )  # Faster.
         for index, (fill, edge) in enumerate(zip(fills.tolist(), edges.tolist(), strict=True)):
             stroke.setColor(QColor(edge))
             painter.setPen(stroke)
             painter.setBrush(QColor(fill))
             painter.drawPolygon(outlines.mid(4 * index, 4))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _shades(
         self, cells: Floats, shares: Floats, camera: Camera, drawn: ProjectedModel

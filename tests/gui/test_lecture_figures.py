@@ -97,6 +97,9 @@ def test_the_sample_stays_on_the_axes_of_the_true_densities(user):
     with figure_of(user) as figure:
         assert_alike(*figure.plots)
         assert b"A sample of 200 rows" in figure.svg()
+    assert "Misclassified" in legend(sample)
+    hide(user, "boundary", "shading", "fitted")
+    assert legend(sample) == ["A", "B"]
     user.command("beside")
     assert user.plot is not truth
 
