@@ -1,4 +1,4 @@
-"""Small titled tables of numbers, and their forms as spreadsheet text and as LaTeX."""
+"""Small titled tables of numbers, and their form as spreadsheet text."""
 
 import csv
 import io
@@ -29,35 +29,6 @@ class Likelihood(float):
 FORMULA = r"^\s*(?:[=@]|[-+]\s*\S)"  # What a spreadsheet would try to run.
 
 _is_for_print = ContextVar("is_for_print", default=False)
-
-_LATEX = str.maketrans(
-    {char: f"\\{char}" for char in "&%$#_{}"}
-    | {char: f"{{{char}}}" for char in "[]*"}  # Or they would be options of the \\ before them.
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "–": "--"}
-    | {"“": "``", "”": "''", "…": r"\dots{}"}
-    | {
-        char: f"${{{code}}}$"
-        for char, code in {
-            "π": r"\pi",
-            "μ": r"\mu",
-            "σ": r"\sigma",
-            "Σ": r"\Sigma",
-            "φ": r"\phi",
-            "α": r"\alpha",
-            "θ": r"\theta",
-            "×": r"\times",
-            "−": "-",
-            "·": r"\cdot",
-            "→": r"\to",
-            "∞": r"\infty",
-            "²": "{}^2",
-            "ᵀ": r"{}^\top",
-            "ₖ": "{}_k",
-            **{digit: f"{{}}_{value}" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
-        }.items()
-    }
-)
 
 
 @dataclass(frozen=True)
@@ -156,26 +127,6 @@ def as_text(sheets: Iterable[Sheet]) -> str:
             [*([exact(cell) for cell in line] for line in lines if line and line != [""]), []]
         )
     return text.getvalue().removesuffix("\n")
-
-
-def as_latex(sheets: Iterable[Sheet]) -> str:
-    def typeset(cell: Cell) -> str:
-        if isinstance(cell, str | Share | PValue) or not math.isfinite(cell):
-            return formatted(cell).translate(_LATEX)
-        number = formatted(cell).replace("−", "-").replace(",", "{,}")
-        return "$" + re.sub(r"e(.+)", r" \\times 10^{\1}", number) + "$"
-
-    blocks = []
-    for sheet in sheets:
-        lines = [rf"\noindent\textbf{{{typeset(sheet.title)}}}", ""]
-        if sheet.rows:
-            rows = [" & ".join(map(typeset, row)) + r" \\" for row in sheet.rows]
-            if sheet.header:
-                rows.insert(0, " & ".join(map(typeset, sheet.header)) + r" \\ \hline")
-            alignment = "l" + "r" * (max(map(len, [sheet.header, *sheet.rows])) - 1)
-            lines += [rf"\begin{{tabular}}{{{alignment}}}", *rows, r"\end{tabular}", ""]
-        blocks.append("\n".join([*lines, typeset(sheet.caption), ""]))
-    return "\n".join(blocks)
 
 
 def as_count(rows: float) -> int | float:

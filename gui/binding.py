@@ -45,6 +45,7 @@ def _state(store: Store) -> PlotState:
         store.opened,
         wants_probe=store.shows_working,
         shared_explanation=store.explanation,
+        pointed=store.pointed,
     )
 
 

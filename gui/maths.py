@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from threading import Lock
 from xml.etree import ElementTree
 
@@ -89,6 +90,11 @@ def _mathml(latex: str, inline: bool) -> ElementTree.Element:
             element.text = words[element.text].replace(" ", "\N{NO-BREAK SPACE}")
         elif re.fullmatch(r"\\[A-Za-z]+", element.text or ""):
             raise InputError(f"{element.text} is not a command of LaTeX that Covary knows.")
+        if element.tag.endswith("mtable"):  # Or a matrix's numbers would run together.
+            element.attrib.setdefault("columnspacing", "0.75em")
+        for before, sign in pairwise(element):
+            if before.text in ("(", "[") and sign.text == "−":
+                sign.set("form", "prefix")
     return root
 
 

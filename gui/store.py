@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary, WeakSet
 from PySide6.QtCore import QEasingCurve, QObject, QTimer, QVariantAnimation, Signal
 
 from engine.cache import Cache, Call
+from engine.derivations import Mark
 from engine.jobs import LONG
 from engine.messages import InputError
 from engine.progress import Cancelled
@@ -51,6 +52,7 @@ class Store(QObject):
         self.brush = "A"  # The class that painted points get.
         self.view: ViewName = "Plane"  # The one on the canvas.
         self.tab = ""  # Of the reading pane.
+        self.pointed: Mark | None = None  # What the term of the working under the pointer means.
         self.opened = 0  # Counts the turns, so that views know when to start afresh.
         self.as_shown: Edit = lambda page: page  # Adds the zoom, which only the canvas knows.
         self._left: WeakKeyDictionary[PageKey, Page] = WeakKeyDictionary()  # As each then looked.

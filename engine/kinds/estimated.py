@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..analysis import working
+from ..analysis.worked.estimates import Estimation
 from ..data.dataset import Dataset
 from ..messages import Notes
 from ..models.kind import Kind, Pipeline
@@ -62,17 +63,16 @@ class Estimated(Kind):
         return pipeline.get(SufficientStats.log_likelihood, pipeline.stats_for(self), model)
 
     def estimation_sheets(self, pipeline: Pipeline) -> Iterable[Sheet]:
-        stats, model = pipeline.stats_for(self), pipeline.fit.model
+        stats = pipeline.stats_for(self)
         moments, kept, _ = pipeline.get(fitted_moments, stats, self.family)
         moments = moments.marginal(list(range(min(len(kept), working.MOST_COLUMNS))))
         remark = "The sums include what is expected of gaps and censored cells." * bool(stats.parts)
-        first, *rest = working.sums_sheets(
-            model,
-            moments,
-            pipeline.settings.options.divisor,
-            weighted=self._learns_from_unlabelled(pipeline),
-        )
-        return replace(first, caption=f"{first.caption} {remark}".strip()), *rest
+        return self.estimation(pipeline).sheets(moments, remark)
+
+    def estimation(self, pipeline: Pipeline) -> Estimation:
+        model, divisor = pipeline.fit.model, pipeline.settings.options.divisor
+        shared_by = model if self._learns_from_unlabelled(pipeline) else None
+        return Estimation(model, divisor, pipeline.data_for(self), shared_by)
 
 
 def _with_figures(fit: Fit, log_likelihood: float, notes: Notes) -> Fit:

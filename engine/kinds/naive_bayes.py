@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..analysis.leave_one_out import under_separate_covariances
-from ..analysis.working import MOST_COLUMNS
+from ..analysis.working import MOST_COLUMNS, MOST_MATRICES
 from ..data.dataset import Dataset
 from ..data.words import Messages
 from ..jobs import job
@@ -74,13 +74,22 @@ class NaiveBayes(Estimated):
 
     def estimation_sheets(self, pipeline: Pipeline) -> Iterator[Sheet]:
         stats, model = pipeline.stats_for(self), pipeline.fit.model
-        priors = zip(model.names, stats.rows.tolist(), model.gaussians.priors.tolist(), strict=True)
-        yield Sheet(
-            "Counts", ["Class", "Rows", "Prior π"], [[a, as_count(b), c] for a, b, c in priors]
-        )
+        estimation = self.estimation(pipeline)
+        yield estimation.priors(stats.rows)
+        is_crowded = len(model.names) > MOST_MATRICES
+        if is_crowded:
+            priors = zip(model.names, stats.rows.tolist(), model.priors.tolist(), strict=True)
+            yield Sheet(
+                "Counts", ["Class", "Rows", "Prior π"], [[a, as_count(b), c] for a, b, c in priors]
+            )
         features, divisor = model.numeric[:MOST_COLUMNS], pipeline.settings.options.divisor
         rows: list[list[Cell]] = []
         by_column = pipeline.get(column_moments, stats)
+        worked = features if len(features) <= 2 else features[:1]
+        for place, column in enumerate(stats.positions(worked)):
+            yield from estimation.gaussians(by_column[column], [place], f": {worked[place].title}")
+        if len(worked) == len(features) and not is_crowded:
+            return
         for index, name in enumerate(model.names):
             for place, column in enumerate(stats.positions(features)):
                 own = by_column[column, index]

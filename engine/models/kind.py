@@ -104,8 +104,10 @@ class Kind:
         """The working that comes before Bayes' rule, on a page with rows."""
         return ()
 
-    def form_sheets(self, pipeline: Pipeline, model: "Model") -> Iterable[Sheet]:
-        """Other ways to write any model of this kind."""
+    def form_sheets(
+        self, pipeline: Pipeline, model: "Model", x: Floats | None, row: int | None
+    ) -> Iterable[Sheet]:
+        """Other ways to write any model of this kind, worked at `x`: a `row`, or the probe."""
         return ()
 
     def estimation_sheets(self, pipeline: Pipeline) -> Iterable[Sheet]:

@@ -17,9 +17,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QMenu
 
 from engine.files.exports.web_page import as_html
+from engine.latex import as_latex
 from engine.messages import InputError
 from engine.scheduler import Pending
-from engine.sheets import Sheet, as_latex, as_text
+from engine.sheets import Sheet, as_text
 from gui.layout import reason
 from gui.observer import StoreObserver
 from gui.panels.sheet_layout import SheetLayout
@@ -92,7 +93,7 @@ class SheetView(QAbstractScrollArea):
     def _place(self, sheet: Sheet) -> None:
         """Beside the last sheet if there is room, and otherwise below them all."""
         right, steady = self.viewport().width() - MARGIN, self._steady.get(sheet.title, ())
-        placed = SheetLayout(sheet, self.font(), max(right - MARGIN, 200), steady)
+        placed = self._lay_out(sheet, max(right - MARGIN, 200), steady)
         if self._store.in_gesture:  # Columns may widen, but never jitter.
             self._steady[sheet.title] = placed.widths
         placed.box.moveTo(MARGIN, self._bottom)
@@ -101,6 +102,9 @@ class SheetView(QAbstractScrollArea):
             if last.right() + GAP + placed.box.width() <= right:
                 placed.box.moveTo(last.right() + GAP, last.top())
         self._placed.append(placed)
+
+    def _lay_out(self, sheet: Sheet, room: int, least: Sequence[int]) -> SheetLayout:
+        return SheetLayout(sheet, self.font(), room, least)
 
     @property
     def _bottom(self) -> int:

@@ -10,7 +10,7 @@ from engine.project.sections import working_sheets
 from gui.controls import NumberField
 from gui.layout import column, holding, label, row
 from gui.observer import StoreObserver
-from gui.panels.sheets import SheetView
+from gui.panels.working_view import WorkingView
 from gui.store import Store
 
 
@@ -20,7 +20,7 @@ class Working(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self.sheets = SheetView(store, "Working", lambda: working_sheets(store.explanation))
+        self.sheets = WorkingView(store, "Working", lambda: working_sheets(store.explanation))
         self.probe = [
             NumberField(store, f"the probe's {name}", partial(self._with_probe, axis))
             for axis, name in enumerate("xy")

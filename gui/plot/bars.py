@@ -14,6 +14,7 @@ from engine.stats.arrays import Floats, Ints
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.items import LEGEND_ROW, LegendEntry
+from gui.plot.lighting import light_bar
 from gui.plot.paint import pen
 from gui.plot.plot import Plot
 from gui.plot.state import PlotState
@@ -101,6 +102,7 @@ class Bars(Plot):
             painter.setFont(theme.font(0.85))
             for index, colour in enumerate(colours):
                 bar, lit = self._bar(frame, row, index), self.lit == ("bar", place, index)
+                light_bar(painter, self.state, bar, place, index)
                 painter.fillRect(bar, faded(colour, 1 if lit else 0.75))
                 painter.fillRect(
                     QRectF(bar.right() - 1, bar.top(), 4 if lit else 2, bar.height()), colour

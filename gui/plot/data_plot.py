@@ -23,6 +23,7 @@ from gui.plot.handles import MeanHandle, draw_handle, draw_marked_mean
 from gui.plot.items import LegendEntry
 from gui.plot.labels import Labels
 from gui.plot.legend_strip import LegendStrip
+from gui.plot.lighting import draw_light
 from gui.plot.overlay import Overlay
 from gui.plot.plot import Plot
 from gui.plot.readout import coordinates
@@ -258,6 +259,7 @@ class DataPlot(Plot):
     def draw_overlays(self, painter: QPainter) -> None:
         for overlay in self.overlays:
             overlay.draw(painter)
+        draw_light(painter, self.frame, self.state)
 
     def overlay_grips(self) -> list[Grip]:
         return [grip for overlay in self.overlays for grip in overlay.grips()]

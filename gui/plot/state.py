@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.cached import cached_property
+from engine.derivations import Mark
 from engine.project.assessment import Assessment
 from engine.project.explanation import Explanation
 from engine.project.page import Page
@@ -29,6 +30,7 @@ class PlotState:
     wants_probe: bool = False  # Show the probe even if the user has not placed it.
     is_figure: bool = False  # For export: no handles, and no pixmaps in place of shapes.
     shared_explanation: Explanation | None = None  # Saves each plot from working out its own.
+    pointed: Mark | None = None  # To light up, for a term of the working.
 
     @property
     def page(self) -> Page:

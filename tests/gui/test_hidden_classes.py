@@ -112,7 +112,9 @@ def test_a_few_points_are_labelled_and_the_rest_follow(user, tmp_path):
         "Number of clusters"
     }
     assert user.store.assessment.performance(user.page.settings.kind).accuracy > 0.9
-    assert sum(row[1] for row in sheet(user, "Counts and means").rows) == pytest.approx(342)
+    sheets = working_sheets(user.store.explanation)
+    counts = [s.rows[0][1] for s in sheets if s.title.startswith("Estimates for")]
+    assert sum(counts) == pytest.approx(342)
     means = user.held.means
     assert reopened(user, tmp_path / "t.covary").model.gaussians.means == pytest.approx(means)
 
@@ -129,7 +131,7 @@ def test_unlabelled_rows_are_offered_and_stepped(user, kind):
     assert not any("not trained on" in note for note in user.store.results.notes)
     user.tab("EM")
     user.push("E-step")
-    assert sheet(user, "E-step").rows[0][3:] == [1, 0, 0]
+    assert sheet(user, "E-step: responsibilities").rows[0][3:] == [1, 0, 0]
     user.push("M-step")
     user.visit_all()
     assert user.page.settings.mixture.components is None

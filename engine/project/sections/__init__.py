@@ -32,17 +32,20 @@ SheetWriter = Callable[[Explanation], Iterable[Sheet]]
 WORKING: tuple[SheetWriter, ...] = (
     working.summary,
     working.posteriors,
+    working.worked_posteriors,
     working.expected_values,
     working.level_probabilities,
     working.conventions,
     working.other_forms,
     left_out.rows_left_out,
     working.estimation,
+    working.likelihood,
 )
 STEPPING: tuple[SheetWriter, ...] = (
-    em_step.responsibilities,
     em_step.new_estimates,
+    em_step.responsibilities,
     working.expected_values,
+    working.likelihood,
 )
 
 

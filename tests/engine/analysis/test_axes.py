@@ -179,7 +179,7 @@ def test_a_slice_keeps_gaps_noise_and_merged_components(random):
     assert_allclose(scene.rule.posteriors(moved.T[:2]), expected, atol=1e-9)
     sheet = working.bayes_rule(Explanation(scene), scene.results.model, "Posterior")
     noise = next(row for row in sheet.rows if row[0] == "Noise")
-    assert noise[6] == pytest.approx(scene.rule.posteriors(np.array([[6], [2.9]]))[-1, 0])
+    assert noise[4] == pytest.approx(scene.rule.posteriors(np.array([[6], [2.9]]))[-1, 0])
     assert not scene.can_slice(71)
 
 

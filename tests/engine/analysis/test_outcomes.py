@@ -117,8 +117,8 @@ def test_the_working_adds_up_to_the_posteriors():
     x = merged.data.x
     gaussians = np.exp(naive_log_joint(merged.model.gaussians, x.T)[row]).sum()
     noise = merged.model.noise.prior / np.ptp(x, axis=1).prod()
-    assert lines["Evidence"][5] == pytest.approx(gaussians + noise)
-    assert lines["A, in all"][6] == pytest.approx(gaussians / (gaussians + noise))
+    assert lines["Evidence"][3] == pytest.approx(gaussians + noise)
+    assert lines["A, in all"][4] == pytest.approx(gaussians / (gaussians + noise))
     at_probe = Scene(Results(replace(merged.page, probe=tuple(x[:, row].tolist()))))
     (sheet,) = working.posteriors(Explanation(at_probe))
-    assert sheet.rows[3][6] == pytest.approx(noise / (gaussians + noise))
+    assert sheet.rows[3][4] == pytest.approx(noise / (gaussians + noise))

@@ -12,7 +12,8 @@ from engine.project.explanation import Explanation
 from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.project.sections import BOUNDARY, sheets_of, working_sheets
-from engine.sheets import Sheet, as_latex, as_text, formatted
+from engine.latex import as_latex
+from engine.sheets import Sheet, as_text, formatted
 from tests.helpers import example, random_gaussians, random_rows, table_of
 
 
@@ -22,6 +23,11 @@ def explained(page, row=None):
 
 def sheet(page, title, row=None):
     return next(s for s in working_sheets(explained(page, row)) if s.title.startswith(title))
+
+
+def worked(page, title):
+    """Each quantity's value, or its first row."""
+    return {name: row for name, *row in sheet(page, title).rows}
 
 
 def test_the_candidate_curves():
@@ -39,14 +45,16 @@ def test_both_variances_stand_side_by_side():
 def test_the_posterior_can_be_checked_by_hand():
     _, b, _, total = sheet(example("bayes").page, "True posterior").rows
     density = np.exp(-(0.2**2) / 2) / np.sqrt(2 * np.pi * 4)
-    assert_allclose(b[1:], [0.5, 0.2, 4, density, density / 2, 0.42938969])
+    assert_allclose(b[1:], [0.5, density, density / 2, 0.42938969])
+    lines = worked(example("bayes").page, "Density of B (true)")
+    assert_allclose(lines["d²"] + lines["σ²"], [0.2**2, 4])
     assert total[-1] == pytest.approx(density / 2 / 0.42938969)
 
 
 def test_far_from_the_data_it_shows_logs():
     found = sheet(replace(example("bayes").page, probe=(1000.0,)), "True posterior")
-    assert found.header[4] == "log f"
-    assert found.rows[0][4] == pytest.approx(-(998**2) / 2 - np.log(2 * np.pi) / 2)
+    assert found.header[2] == "ln f"
+    assert found.rows[0][2] == pytest.approx(-(998**2) / 2 - np.log(2 * np.pi) / 2)
 
 
 def test_the_ten_points_show_their_sums_conventions_and_logistic_form():
@@ -54,30 +62,31 @@ def test_the_ten_points_show_their_sums_conventions_and_logistic_form():
     conventions = sheet(page, "Why is my number").rows
     assert_allclose([row[2] for row in conventions[:2]], [0.41807, 0.45426], atol=5e-6)
     assert conventions[2][2] == pytest.approx(1 / (1 + 1.5 * (1 / 0.41807 - 1)), abs=1e-5)
-    assert sheet(page, "Counts and means").rows[0] == pytest.approx(["0", 4, 0.4, 8, 2, 9, 2.25])
-    assert_allclose(sheet(page, "Pooled").rows[0][1:], [53 / 6, 25 / 6, 53 / 60, 25 / 60])
-    constant, first, second, phi = sheet(page, "The logistic form").rows
-    assert 1 / (1 + np.exp(-constant[3] - 3.4 * (first[3] + second[3]))) == pytest.approx(
+    own, pooled = worked(page, "Estimates for 0"), worked(page, "Estimates: the shared")
+    assert [own[name][0] for name in ("n", "Sum", "μ")] == pytest.approx([4, 8, 2])
+    assert worked(page, "Estimates: priors")["π, 0"] == [0.4]
+    assert_allclose(pooled["S"] + pooled["Σ"], [53 / 6, 25 / 6, 53 / 60, 25 / 60])
+    form = worked(page, "The logistic form")
+    assert 1 / (1 + np.exp(-form["θ₀"][0] - 3.4 * sum(form["θ"]))) == pytest.approx(
         0.41807, abs=5e-6
     )
-    assert phi[2] == 0.6
+    assert (form["φ"][0], form["P(1 | x)"][0]) == pytest.approx((0.6, 0.41807), abs=5e-6)
 
 
 def test_a_clicked_row_is_explained_by_the_whole_model():
     results = example("penguins")
     rows = sheet(results.page, "Posterior of row 1", row=0).rows
-    assert_allclose([row[6] for row in rows[:2]], [0.999989659227, 1.03407728545e-05], rtol=1e-6)
+    assert_allclose([row[4] for row in rows[:2]], [0.999989659227, 1.03407728545e-05], rtol=1e-6)
 
 
 def test_an_em_step_says_which_parameters_each_number_belongs_to():
-    first, sums, *_ = working_sheets(explained(edits.at_step(example("five-points").page, 2)))
-    assert (first.title, sums.title) == (
-        "E-step: responsibilities Q under θ(0)",
-        "Counts and means: θ(1) from those Q",
-    )
-    assert first.rows[0][2] == pytest.approx(0.952574, abs=5e-7)
+    page = edits.at_step(example("five-points").page, 2)
+    table = sheet(page, "E-step: responsibilities Q under θ(0)")
+    assert table.rows[0][2] == pytest.approx(0.952574, abs=5e-7)
     assert_allclose(
-        sums.rows[0][1:], [5 * 0.479757, 0.479757, 5 * 0.479757 * 2.163613, 2.163613], rtol=2e-6
+        [worked(page, "M-step to θ(1) for")[name][0] for name in ("n", "Sum", "μ")],
+        [5 * 0.479757, 5 * 0.479757 * 2.163613, 2.163613],
+        rtol=2e-6,
     )
 
 
@@ -88,14 +97,9 @@ def test_the_waterfall_adds_up_and_the_counts_are_shown():
     steps = evidence.waterfall(results.model, case, 3)
     assert steps.titles[0::3] == ["Prior", "2 others"]
     assert steps.totals[-1] == pytest.approx(np.log(case.posteriors[1] / case.posteriors[0]))
-    probabilities = sheet(page, "The chances")
-    assert probabilities.rows[0] == [
-        "claim",
-        "(0 + 1) / (24 + 2 × 1)",
-        1 / 26,
-        "(5 + 1) / (16 + 2 × 1)",
-        6 / 18,
-    ]
+    probabilities = sheet(page, "Laplace smoothing")
+    assert probabilities.rows[:2] == [["φ of claim, ham", 1 / 26], ["φ of claim, spam", 6 / 18]]
+    assert r"\frac{5 + 1}{16 + 2 \times 1} = 0.3333" in as_latex([probabilities])
     assert "ignored: “zyzzyva”" in probabilities.caption
 
 
@@ -142,7 +146,8 @@ def test_numbers_on_screen(value, text):
 def test_the_boundary_agrees_with_the_logistic_form_and_the_threshold():
     page = edits.with_threshold(example("ten-points").page, 0.2)
     found = next(sheets_of(BOUNDARY, explained(page)))
-    terms = [row[3] for row in sheet(page, "The logistic form").rows[:3]]
+    form = worked(page, "The logistic form")
+    terms = [form["θ₀"][0], *form["θ"]]
     assert found.rows[0][0] == "1 against 0"
     assert_allclose(found.rows[0][3:6], terms)
     assert found.rows[0][2].endswith(f"= {formatted((np.log(0.25) - terms[0]) / terms[1])}")
@@ -164,6 +169,5 @@ def test_a_cut_off_under_a_log_is_given_in_the_columns_own_units():
 
 
 def test_the_m_step_shows_its_weights():
-    _, sums, scatter, _ = working_sheets(explained(edits.at_step(example("five-points").page, 2)))
-    assert sums.header[1:4] == ["Sum of Q", "Prior π", "Sum of Q × x"]
-    assert scatter.caption.startswith("S sums Q × (x − μ)(x − μ)ᵀ. The divisor is the sum of Q")
+    own = sheet(edits.at_step(example("five-points").page, 2), "M-step to θ(1) for")
+    assert r"n &= \sum_i Q_i = 0.9526 + " in as_latex([own])
