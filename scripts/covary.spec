@@ -4,9 +4,12 @@ import runpy
 import sys
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_data_files, copy_metadata
+
 ROOT = Path(SPECPATH).parent
 VERSION = runpy.run_path(ROOT / "engine" / "version.py")["VERSION"]
 ICON = None if sys.platform == "linux" else str(ROOT / "resources" / "icon.png")
+TYPESETTERS = "ziamath", "ziafont", "latex2mathml"  # They read fonts and tables of symbols.
 
 # Libraries that Covary's own dependencies import only for features that it never uses.
 UNUSED_MODULES = [
@@ -32,7 +35,13 @@ def used(entries):
 found = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
-    datas=[(str(ROOT / "resources"), "resources"), (str(ROOT / "build" / "licences"), "licences")],
+    datas=[
+        (str(ROOT / "resources"), "resources"),
+        (str(ROOT / "build" / "licences"), "licences"),
+        *(file for name in TYPESETTERS for file in collect_data_files(name)),
+        *copy_metadata("latex2mathml"),
+    ],
+    hiddenimports=["ziamath.fonts", "ziafont.fonts"],
     excludes=UNUSED_MODULES,
 )
 

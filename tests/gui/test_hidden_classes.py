@@ -19,6 +19,12 @@ def sheet(user, title):
     return next(s for s in working_sheets(user.store.explanation) if s.title.startswith(title))
 
 
+def first_chance(user):
+    line = sheet(user, "Chances from counts").lines[3]
+    hits, total = line.steps[0][0].latex.removeprefix(r"\frac{").removesuffix("}").split("}{")
+    return float(hits), float(total), line.value[0][0]
+
+
 def reopened(user, path):
     user.with_file(path, "save")
     user.example("qda")
@@ -35,8 +41,7 @@ def test_latent_classes_are_dragged_locked_stepped_and_saved(user, tmp_path):
         "EM",
         "Number of clusters",
     }
-    _, counts, phi, *_ = sheet(user, "The chances").rows[0]
-    hits, total = map(float, counts.split(" / "))
+    hits, total, phi = first_chance(user)
     assert hits / total == pytest.approx(phi, abs=1e-3)
     bars = user.window.canvas.plane.current.bars
     column, level = place = bars.places[0]
@@ -50,8 +55,7 @@ def test_latent_classes_are_dragged_locked_stepped_and_saved(user, tmp_path):
     stepped = user.store.results.model
     assert stepped.gaussians.priors == pytest.approx(fit.model.gaussians.priors)
     assert stepped.discrete[column].phi[1, level] > dragged + 0.3
-    _, counts, phi, *_ = sheet(user, "The chances").rows[0]
-    hits, total = map(float, counts.split(" / "))
+    hits, total, phi = first_chance(user)
     assert hits / total == pytest.approx(phi, abs=1e-4)
     user.visit_all()
     again = reopened(user, tmp_path / "votes.covary").model

@@ -9,7 +9,6 @@ from ...derivations import (
     Line,
     Mark,
     Step,
-    products,
     Term,
     Whose,
     equation,
@@ -18,6 +17,7 @@ from ...derivations import (
     joined,
     logarithm,
     number,
+    products,
 )
 from ...latex import subscripts
 from ...models.model import Model

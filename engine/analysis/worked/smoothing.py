@@ -41,7 +41,7 @@ def _lines(
         values = len(chances.feature.levels) if chances.feature.kind == "category" else 2
         yield title
         for index, (name, tag) in enumerate(zip(names, tags, strict=True)):
-            above, below = number(own.hits[index, at]), number(own.totals[index])
+            above, below = (number(n, scale=1) for n in (own.hits[index, at], own.totals[index]))
             if alpha is not None:
                 added = number(alpha)
                 above, below = f"{above} + {added}", rf"{below} + {values} \times {added}"

@@ -6,13 +6,13 @@ from numpy.testing import assert_allclose
 
 from engine.analysis import evidence
 from engine.kinds import KINDS
+from engine.latex import as_latex
 from engine.models.decision import Decision
 from engine.project import edits
 from engine.project.explanation import Explanation
 from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.project.sections import BOUNDARY, sheets_of, working_sheets
-from engine.latex import as_latex
 from engine.sheets import Sheet, as_text, formatted
 from tests.helpers import example, random_gaussians, random_rows, table_of
 
