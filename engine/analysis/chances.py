@@ -22,8 +22,10 @@ def _outcomes(model: Model) -> Outcomes:
     return Outcomes(model.gaussians, model.classes)
 
 
-def _size(truth: Model, model: Model, *_: object) -> float:
-    return 6e4 * len(truth.gaussians) * len(model.gaussians) * len(truth.numeric) ** 2 / 4
+def _size(truth: Model, model: Model, decision: Decision) -> float:
+    is_paired = decision.reject or decision.weighs(model.names)
+    each = 1e4 if len(truth.numeric) == 1 else 1.2e5 * (len(model.names) if is_paired else 1)
+    return each * len(truth.gaussians) * len(model.gaussians)
 
 
 @job("Scoring", _size)

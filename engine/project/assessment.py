@@ -236,7 +236,9 @@ def _in_full(value: float) -> str:
     return formatted(value, 7)
 
 
-def _error_size(truth: Model, model: Model, _: Decision) -> float:
+def _error_size(truth: Model, model: Model, decision: Decision) -> float:
+    if decision.weighs(model.names) and len(model.numeric) == 2:
+        return 1.2e5 * len(truth.gaussians) * len(model.gaussians) ** 2
     is_sampled = model.owners is not None and len(model.numeric) == 2
     each = 1.5e5 * len(model.gaussians) if is_sampled else 6e3 * len(model.gaussians) ** 2
     return each * len(truth.gaussians)
