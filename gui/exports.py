@@ -33,6 +33,8 @@ from gui.session import Session
 from gui.store import Store
 from gui.worker import Stopped
 
+REPORT = "report "  # How the key of a report's task begins.
+
 
 class Exports:
     """Each raises `InputError` or `Pending` if there is no model to export yet."""
@@ -101,9 +103,19 @@ class Exports:
         scheduler.cache.forget(lambda answer: isinstance(answer, Stopped))
         Writing(
             scheduler,
-            lambda work, then, writes: store.run(f"Writing {path.name}", work, then, "", writes),
+            lambda work, then, writes: store.run(
+                f"Writing {path.name}", work, then, f"{REPORT}{path}", writes
+            ),
             partial(store.hinted.emit, f"Wrote {path.name}."),
         ).start(plan)
+
+    @property
+    def is_making_a_report(self) -> bool:
+        """Whether quitting would drop one. It waits only for the writing of the file itself."""
+        return any(
+            isinstance(key, str) and key.startswith(REPORT) and not task.writes
+            for key, task in self._store.worker.tasks.items()
+        )
 
     def figure(self) -> None:
         self._make_figure(subject_in(self._canvas), copy=False)

@@ -54,7 +54,7 @@ class Window(QMainWindow):
         actions: dict[str, QAction] = {}
         canvas = self.canvas = Canvas(store, actions, self.player)
         store.as_shown = canvas.as_shown
-        exports = Exports(self, store, self.session, canvas)
+        exports = self._exports = Exports(self, store, self.session, canvas)
         commands = Commands(
             self,
             store,
@@ -149,6 +149,10 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
+        if self._exports.is_making_a_report and not self._closing:
+            event.ignore()
+            self._ask_to_drop_the_report()
+            return
         if self.session.is_modified and not self._closing:
             event.ignore()
             self.session.after_asking(self.close_unasked)
@@ -160,6 +164,18 @@ class Window(QMainWindow):
         stored.setValue("panes", self._splitter.saveState())
         self.store.worker.stop()
         self.recovery.close()
+
+    def _ask_to_drop_the_report(self) -> None:
+        text = "A document is still being made. If you quit now, it will not be written."
+        box = message_box(self, "Unfinished export", text, QMessageBox.Icon.Question)
+        leave = box.addButton("Quit anyway", QMessageBox.ButtonRole.DestructiveRole)
+        box.setDefaultButton(box.addButton("Let it finish", QMessageBox.ButtonRole.RejectRole))
+
+        def answer() -> None:
+            if box.clickedButton() is leave:
+                self.session.after_asking(self.close_unasked)
+
+        open_dialog(box, answer)
 
     def close_unasked(self) -> None:
         self._closing = True

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -31,10 +31,20 @@ class Folds:
     origins: Ints | None = None  # As in `Predictions`.
 
 
+@job("Scoring", lambda data, basis: len(basis) * (len(basis.x) + len(basis.answers)))
+def scorable(data: Dataset, basis: Dataset) -> Dataset:
+    """Without the labels of rows that are blank in `basis`: there is nothing to judge them by."""
+    unscored = basis.is_blank & (data.y >= 0)
+    return replace(data, y=np.where(unscored, -1, data.y)) if unscored.any() else data
+
+
 @job("Validating")
-def split(data: Dataset, seed: int = 0) -> Folds:
+def split(data: Dataset, seed: int = 0, whole: Dataset | None = None) -> Folds:
+    """Rows that have a label only in `whole` are in every fit, and are never held out."""
+    always = [] if whole is None else [whole.rows(np.flatnonzero(whole.y != data.y))]
     data, fold, count, origins = dealt_out(data, seed)
-    parts = [class_stats(data.rows(np.flatnonzero(fold == index))) for index in range(count)]
+    held = (data.rows(np.flatnonzero(fold == index)) for index in range(count))
+    parts = [class_stats(rows) for rows in chain(held, always)]
     training = tuple(combine(parts[:i] + parts[i + 1 :]) for i in range(count))
     return Folds(data, fold, training, origins)
 

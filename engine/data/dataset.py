@@ -58,6 +58,14 @@ class Dataset:
             lacking |= ~column.present if isinstance(column, Messages) else column < 0
         return lacking
 
+    @property
+    def is_blank(self) -> Flags:
+        """The rows with no number and no answer at all."""
+        blank: Flags = np.asarray(np.isnan(self.x).all(axis=0))
+        for column in self.answers:
+            blank &= ~column.present if isinstance(column, Messages) else column < 0
+        return blank
+
     @cached_property
     def usable(self) -> Flags:
         """The rows that a fit of the numbers rests on."""

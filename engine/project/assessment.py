@@ -8,7 +8,7 @@ from ..analysis.error import true_error
 from ..analysis.leave_one_out import leave_one_out
 from ..analysis.metrics import Predictions
 from ..analysis.rechoosing import FoldColumns, Trials, columns_by_fold, validate_choices
-from ..analysis.validation import cross_validate, cross_validate_by_refitting, split
+from ..analysis.validation import cross_validate, cross_validate_by_refitting, scorable, split
 from ..cached import cached_property
 from ..data.dataset import Dataset
 from ..data.encoding import encode
@@ -89,10 +89,14 @@ class Assessment:
             raise InputError("Choose a label column to compare the predictions with.")
         if method in ("training", "test"):
             model = results.model if kind is self.settings.kind else kind.fit(results).model
-            data = self.test_data(model) if method == "test" else results.data_for(kind)
+            if method == "test":
+                data = results.get(scorable, self.test_data(model), self.test_data(results.model))
+            else:
+                data = self._scorable(results.data_for(kind))
             return results.get(metrics.try_model, model, data)
         kind.fit(results)  # If it cannot be fitted, say why in the usual words.
-        data, options = results.data_for(kind), self.settings.options
+        whole, options = results.data_for(kind), self.settings.options
+        data = self._scorable(whole)
         within, one_by_one = self.settings.within_classes, method == "leave-one-out"
         if one_by_one and not kind.uses_sums(options):
             raise InputError(
@@ -107,11 +111,17 @@ class Assessment:
             trials = Trials(data, one_by_one)
             return results.get(validate_choices, trials, None, tunes, kind, options, within)
         if one_by_one:
-            return results.get(_leave_one_out, data, kind, options)
+            return results.get(_leave_one_out, whole, data, kind, options)
         if not kind.uses_sums(options):
             folds = results.get(split, data)
             return results.get(cross_validate_by_refitting, folds, kind, options, within)
-        return results.get(cross_validate, results.get(split, data), kind, options)
+        # Naive Bayes counts blank rows towards its priors, so its folds must too.
+        also = (0, whole) if kind.takes_categories and whole is not data else ()
+        return results.get(cross_validate, results.get(split, data, *also), kind, options)
+
+    def _scorable(self, data: Dataset) -> Dataset:
+        """Rivals may read other columns, but are scored on the rows of the model in use."""
+        return self.results.get(scorable, data, self.results.data)
 
     def _tunes(self, kind: Kind) -> bool:
         return self.settings.is_tuned and "shrinkage" in kind.options
@@ -121,11 +131,11 @@ class Assessment:
     ) -> tuple[Trials, FoldColumns]:
         """Rivals share each fold's columns, and read only those that some fold has selected."""
         results, added = self.results, selection.added_by_hand(self.page, made)
-        offered = selection.on_columns(results, made.candidates).data_for(made.kind)
+        offered = self._scorable(selection.on_columns(results, made.candidates).data_for(made.kind))
         found = results.get(columns_by_fold, Trials(offered, one_by_one), made.kind)
         needed = frozenset(made.chosen).union(*found)
         features = (*(f for f in made.candidates if f.name in needed), *added)
-        data = selection.on_columns(results, features).data_for(kind)
+        data = self._scorable(selection.on_columns(results, features).data_for(kind))
         if self.settings.rows.missing == "drop":  # The folds are of the rows that had no gap.
             if offered.classes != results.data.classes:
                 raise InputError("A class has no row with all the candidate columns. Use the gaps.")
@@ -189,8 +199,9 @@ class Assessment:
         results = self.results
 
         def accuracies() -> list[float]:
+            data = self._scorable(results.data)
             asked = (
-                partial(results.get, metrics.accuracy, one, results.data, self.settings.decision)
+                partial(results.get, metrics.accuracy, one, data, self.settings.decision)
                 for one in (model, results.fit.model)
             )
             return [ask() for ask in asked]
@@ -251,5 +262,5 @@ def _true_error(truth: Model, model: Model, decision: Decision) -> float:
 
 
 @job("Validating")
-def _leave_one_out(data: Dataset, kind: Kind, options: FitOptions) -> Predictions:
-    return Predictions.of(data, [(slice(None), leave_one_out(data, kind, options))])
+def _leave_one_out(whole: Dataset, scored: Dataset, kind: Kind, options: FitOptions) -> Predictions:
+    return Predictions.of(scored, [(slice(None), leave_one_out(whole, kind, options))])

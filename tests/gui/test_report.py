@@ -242,6 +242,32 @@ def test_cancel_leaves_the_old_report(user, tmp_path):
     assert path.read_text() == "old"
 
 
+@pytest.mark.parametrize("choice", ["Let it finish", "Quit anyway"])
+def test_quitting_asks_about_a_report_on_its_way(user, tmp_path, choice):
+    user.example("iris")
+    window, gate, path = user.window, threading.Event(), tmp_path / "r.html"
+    for key in range(2):  # The report waits its turn behind these.
+        window.store.worker.start(Task(key, "", lambda: gate.wait(60), bool))
+
+    def quit_once_under_way():
+        if len(window.store.worker.tasks) > 2 and not QApplication.activeModalWidget():
+            timer.stop()
+            window.menus.actions["quit"].trigger()
+            box = user.dialog()
+            asked.append(box and box.text())
+            if box:
+                user.click(user.button(choice, box), settle=False)
+            gate.set()
+
+    timer, asked = QTimer(window, interval=20), []
+    timer.timeout.connect(quit_once_under_way)
+    timer.start()
+    user.settle = lambda: user.wait_until(lambda: window.store.is_idle or not window.isVisible())
+    user.with_file(path, "export report")
+    assert "still being made" in asked[0]
+    assert window.isVisible() == path.exists() == (choice == "Let it finish")
+
+
 def test_a_section_pastes_as_tables(user):
     user.example("iris")
     user.tab("Means and spreads")

@@ -73,7 +73,7 @@ SCORES = (
     chosen.components_of_classes,
     scores.true_errors,
     scores.comparison,
-    left_out.rows_left_out,
+    left_out.rows_not_scored,
     scores.confusion,
     certainty.intervals,
     certainty.differences,

@@ -114,7 +114,10 @@ def _unfitted(about: Explanation, found: Performance) -> str:
     if fit is None or found.tried == fit.rows:
         return ""
     if found.tried < fit.rows:
-        return "The other rows have no label."
+        data = about.results.data
+        learns = about.page.settings.kind.uses_em(about.page.settings)
+        lacks = ["label"] * learns + ["value to go by"] * (data.total(data.y >= 0) > found.tried)
+        return f"The other rows have no {' or no '.join(lacks)}." * bool(lacks)
     return f"That counts {counted(found.tried - fit.rows, 'row')} left out of the fit for gaps."
 
 

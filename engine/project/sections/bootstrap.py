@@ -17,36 +17,59 @@ from .. import bootstrap
 from ..explanation import Explanation
 from .section import Block, Section, on_request
 
+TEST = "bootstrap test"  # The name of the request.
 ENDS = ("95% from", "To")
 
 
 def likelihood_ratio(about: Explanation) -> Iterator[Block]:
     if bootstrap.applies(about.page):
-        yield from on_request("bootstrap test", "Run the bootstrap test", _test)(about)
+        yield from on_request(TEST, "Run the bootstrap test", _test)(about)
+
+
+def _tests(about: Explanation) -> Sequence[RatioTest]:
+    fit = bootstrap.searched_fit(about.results)
+    return about.results.get(ratio_tests, fit, about.page.settings.mixture.seed)
+
+
+def _is_asked(about: Explanation, request: str) -> bool:
+    return request in about.page.view.requested and bootstrap.applies(about.page)
+
+
+def finished_tests(about: Explanation) -> Sequence[RatioTest] | None:
+    """None unless they were asked for and have been run."""
+    return about.results.available(lambda: _tests(about)) if _is_asked(about, TEST) else None
+
+
+def finished_refits(about: Explanation) -> Refits | None:
+    """As `finished_tests`."""
+    if not _is_asked(about, bootstrap.INTERVALS):
+        return None
+    return about.results.available(lambda: bootstrap.refits(about.results))
 
 
 def _test(about: Explanation) -> Iterator[Sheet]:
     fit, seed = bootstrap.searched_fit(about.results), about.page.settings.mixture.seed
-    tests = about.results.get(ratio_tests, fit, seed)
+    tests = _tests(about)
+    dash = " A dash: a fit to the real rows collapsed." * any(np.isnan(t.p_value) for t in tests)
     family = f", family {fit.model.family.code}" * bool(fit.model.numeric)
     yield Sheet(
         "Bootstrap likelihood-ratio test",
         ["Components", "2 × gain in log L", "p"],
         [[f"{t.count} against {t.count - 1}", t.statistic, PValue(t.p_value)] for t in tests],
-        f"{_verdict(tests)} {counted(fit.rows, 'row')}{family}; {SAMPLES} simulated samples for "
+        f"{verdict(tests)} {counted(fit.rows, 'row')}{family}; {SAMPLES} simulated samples for "
         f"each test, seed {seed}. The real rows get the same brief search as the simulated ones, "
-        "so a gain can differ from that between the best fits.",
+        f"so a gain can differ from that between the best fits.{dash}",
     )
 
 
-def _verdict(tests: Sequence[RatioTest]) -> str:
+def verdict(tests: Sequence[RatioTest], name: str = "test") -> str:
     for test in tests:
         fewer = counted(test.count - 1, "component")
         if np.isnan(test.p_value):
-            return f"The test stops at {fewer}, as that fit collapses."
+            return f"The {name} stops at {fewer}, as that fit collapses."
         if test.p_value > LEVEL:
-            return f"At the 5% level the test keeps {fewer}."
-    return f"At the 5% level the test asks for at least {len(tests) + 1} components."
+            return f"At the 5% level the {name} keeps {fewer}."
+    return f"At the 5% level the {name} asks for at least {len(tests) + 1} components."
 
 
 def _rows(
@@ -67,7 +90,7 @@ def _intervals(about: Explanation) -> Iterator[Sheet]:
         "Locked values do not vary." * bool(bootstrap.searched_fit(about.results).problem.held),
         "All of these are of the fit, not of the model on the canvas." * about.results.is_edited,
     ]
-    weights = _rows(model.outcomes, model.outcome_priors, refits.outcome_priors)
+    weights = _rows(model.outcomes, model.outcome_priors, refits.outcome_priors, Share)
     yield Sheet("Weights", ["", "Weight π", *ENDS], weights, " ".join(filter(None, remarks)))
     if len(model.numeric) == 1 and not model.discrete and len(model.outcomes) > 1:
         yield _cutoffs(about, refits, basis)

@@ -155,7 +155,7 @@ def roc_curve(about: Explanation) -> Iterator[Chart]:
     if not (curve := found.sizes.all() and assessment.roc):
         return
     specificity, sensitivity = (found.confusion.diagonal() / found.sizes)[[1 - positive, positive]]
-    ends, threshold = np.array([0.0, 1]), f"Threshold {formatted(decision.cut(names))}"
+    ends, threshold = np.array([0.0, 1]), f"Threshold {decision.cut(names):.4g}"
     yield Chart(
         "ROC curve",
         "False positive rate",

@@ -12,6 +12,7 @@ from ...models.model import Model
 from ...sheets import Sheet, percent
 from ..comparison import Comparison
 from ..explanation import Explanation
+from .bootstrap import TEST, finished_tests, verdict
 from .clusters import assigned
 
 MOST_DESCRIBED = 6
@@ -34,6 +35,8 @@ def answer(about: Explanation) -> Iterator[Sheet]:
     else:
         title += f" in {counted(results.fit.rows, 'row')}"
         remarks = [_choice(about), *(n for n in results.fit.notes if n.startswith(WARNINGS))]
+        if tests := finished_tests(about):
+            remarks.insert(1, verdict(tests, TEST))
     clarity = results.available(lambda: _clarity(about)) if len(model.outcomes) > 1 else None
     yield Sheet(title, (), (), "\n".join(filter(None, [*_described(model), *remarks, clarity])))
 
@@ -64,10 +67,10 @@ def _choice(about: Explanation) -> str:
     gap, own = rival.bic - results.fit.bic, counted(count, "component")
     if gap < 0:
         return f"The number is in doubt: run to the end, {rival.count} has a BIC {-gap:.1f} lower."
-    verdict = "clear" if gap >= CLOSE else "close"
+    margin = "clear" if gap >= CLOSE else "close"
     edge = " No more were tried." * (count == high)
     return (
-        f"The choice of {own} is {verdict}: BIC is {gap:,.1f} higher with {rival.count}, the next "
+        f"The choice of {own} is {margin}: BIC is {gap:,.1f} higher with {rival.count}, the next "
         f"best.{edge}"
     )
 

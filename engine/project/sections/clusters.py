@@ -72,12 +72,11 @@ def means_and_spreads(about: Explanation) -> Iterator[Block]:
     header = ["Cluster", *short_names(model.names)]
     basis = _basis(about, len(model.numeric))
     merged = " A merged cluster's spread includes the gaps between its parts." * bool(model.owners)
-    hint = " The Profile view draws them." * has_profile(about.scene)
-    captions = {"Means": basis + hint, "Standard deviations": basis + merged}
+    captions = {"Means": basis, "Standard deviations": basis + merged}
     for (title, caption), values in zip(captions.items(), cluster_moments(model), strict=True):
         lines = zip(model.numeric[:MOST_COLUMNS], values.T.tolist(), strict=False)
         yield Sheet(title, header, [[feature.title, *line] for feature, line in lines], caption)
-    if hint:
+    if has_profile(about.scene):
         yield Picture("Profile", "Profiles of the clusters", "Each cluster's mean and spread.")
 
 
@@ -125,6 +124,7 @@ def against_labels(about: Explanation) -> Iterator[Sheet]:
     if not data.classes:
         return
     table = about.results.get(_cross_table, data, scored)
+    agreement = round(adjusted_rand_index(table), 3)
 
     def rows_behind(label: int, cluster: int) -> Ints:
         return np.flatnonzero((_labels(data) == label) & (scored.predicted == cluster))
@@ -134,7 +134,7 @@ def against_labels(about: Explanation) -> Iterator[Sheet]:
         ["Label \\ cluster", *short_names(names)],
         [[name, *row] for name, row in zip(data.classes, table.tolist(), strict=True)],
         f"{counted(table.sum(), 'row')}. Adjusted Rand index "
-        f"{formatted(adjusted_rand_index(table))}, where 1 is full agreement and 0 is chance.",
+        f"{formatted(agreement, 3)}, where 1 is full agreement and 0 is chance.",
         rows_behind,
     )
 

@@ -17,6 +17,7 @@ from ..explanation import Explanation
 from .section import Section
 
 MOST_COLUMNS = 200  # In one table.
+DIVISOR = "The divisor is n − 1."
 
 
 def has_numbers_by_class(about: Explanation) -> bool:
@@ -57,21 +58,34 @@ def _cut_short(columns: int) -> str:
     return f" These are the first {MOST_COLUMNS} of {columns:,} columns." * (columns > MOST_COLUMNS)
 
 
+def _deviations(moments: Moments) -> Floats:
+    freedom = np.where(moments.counts > 1, moments.counts - 1, np.nan)
+    return np.asarray(np.sqrt(diagonals(moments.scatter) / freedom[..., None]))
+
+
 def means_and_spreads(about: Explanation) -> Iterator[Sheet]:
     fit, stats = about.results.fit, about.results.own_stats
     model, more = fit.model, _cut_short(len(fit.model.numeric))
     if stats.parts and model.owners is None:  # Complete rows alone could mislead.
         names, sizes = model.names, model.kind.rows_used(stats)
         means, spreads = model.gaussians.means, model.gaussians.deviations
-        basis = divisor = f"Estimated from {counted(fit.rows, 'row')}, with their gaps and limits."
+        has_limits = any(part.sides is not None and part.sides.any() for part in stats.parts)
+        hidden = "gaps and limits" if has_limits else "gaps"
+        basis = divisor = f"Estimated from {counted(fit.rows, 'row')}, with their {hidden}."
+        settings = about.page.settings
+        is_shrunk = "shrinkage" in settings.kind.options and settings.options.shrinkage > 0
+        if len(names) > 1 and (model.family.shared or is_shrunk):
+            if has_limits:
+                divisor += " These are the model's, which pools them across the classes."
+            else:  # The model's would hide how the classes differ in spread.
+                spreads = _deviations(stats.by_column[stats.positions(model.numeric)])[..., 0].T
+                divisor = f"From the cells measured in {counted(fit.rows, 'row')}. {DIVISOR}"
     else:
         listed, moments = complete_rows(about)
         names, sizes, means = tuple(listed), moments.counts, moments.means
-        spreads = np.sqrt(
-            diagonals(moments.scatter) / np.where(sizes > 1, sizes - 1, np.nan)[:, None]
-        )
+        spreads = _deviations(moments)
         basis = resting_on(sizes.sum())
-        divisor = f"{basis} The divisor is n − 1."
+        divisor = f"{basis} {DIVISOR}"
     rows = [["Rows", *map(as_count, sizes.tolist())], *_by_column(about, means.T.tolist())]
     yield Sheet("Means", ["Column", *names], rows, basis + more)
     rows = _by_column(about, spreads.T.tolist())

@@ -37,6 +37,8 @@ def figures(about: Explanation) -> Iterator[Block]:
     model, rows, count = fit.model, fit.rows, len(fit.model.gaussians)
     names = [f"{c.count}{'*' * (c.count == count)}{'†' * c.is_spurious}" for c in cells]
     rough = ", ".join(str(cell.count) for cell in cells if cell.is_rough)
+    tried = range(cells[0].count, cells[-1].count) if cells else ()
+    absent = ", ".join(str(k) for k in tried if all(cell.count != k for cell in cells))
     remarks = [
         f"{counted(rows, 'row')}.",
         f"{model.family.label}{', in standardised columns' * bool(model.family.scales)}."
@@ -45,6 +47,7 @@ def figures(about: Explanation) -> Iterator[Block]:
         "* The fit that you edited." if results.is_edited else "* In use.",
         "† Spurious: it splits one cluster." * any(cell.is_spurious for cell in cells),
         f"With K = {rough}, EM was stopped early." * bool(rough),
+        f"With K = {absent}, the search has no sound fit of this family." * bool(absent),
     ]
     yield Sheet(
         "Fit by number of clusters",

@@ -10,6 +10,12 @@ from ..choosing import for_want_of_a_value
 from ..explanation import Explanation
 
 
+def rows_not_scored(about: Explanation) -> Iterator[Sheet]:
+    """For Scores. A mixture lists them with its clusters."""
+    if not about.page.settings.kind.finds_components:
+        yield from rows_left_out(about)
+
+
 def rows_left_out(about: Explanation) -> Iterator[Sheet]:
     page = about.page
     if (left_out := about.results.left_out) is None or page.table is None:

@@ -11,6 +11,7 @@ from ...data.row_choice import LeftOut
 from ...data.table import Table
 from ...jobs import job
 from ...messages import counted, listed, quoted
+from ...models.resampling import SAMPLES
 from ...models.settings import ANY_COMPONENTS, Settings
 from ...sheets import Sheet, formatted
 from ...version import VERSION
@@ -18,9 +19,12 @@ from .. import selection
 from ..explanation import Explanation
 from ..guesses import guesses
 from ..page import DrawnSample, Edited, Imported, Stepping
+from .bootstrap import finished_refits, finished_tests
 from .section import Section
 
 MOST_NAMED = 40  # Columns or classes in one sentence.
+# How the notes begin that the paragraph on the model, or the answer, makes needless.
+SAID_ELSEWHERE = "BIC chose", "BIC was still falling", "The components overlap"
 
 NAMES = {
     "normal": "One Gaussian distribution",
@@ -36,7 +40,7 @@ def methods(about: Explanation) -> Iterator[Sheet]:
     topics = (
         (_rows,),
         (_model, _columns, _estimates, _search, _edits),
-        (_decision, _validation),
+        (_decision, _validation, _statistics, _bootstrap),
         (_guesses,),
         (_repeating,),
     )
@@ -73,7 +77,7 @@ def _rows(about: Explanation) -> Iterator[str]:
         if counts is not None:
             yield f"Each row stands for as many cases as its {quoted(counts)} says."
         is_all, noun = counts is None and used == len(table), "case" if counts else "row"
-        yield f"The analysis rests on {'all ' * is_all}{counted(used, noun)}."
+        yield f"The analysis rests on {'all of them' if is_all else counted(used, noun)}."
 
 
 @job("Reading the columns", lambda table, data, *_: len(table) * (4 + len(data.x)))
@@ -84,15 +88,12 @@ def _unused(
     kind, counts, none = settings.kind, settings.rows.counts_in(table), np.zeros(len(data), bool)
     needs_label = kind.classifies and not kind.uses_em(settings)
     is_dropped = settings.rows.missing == "drop" or not (data.fits_gaps or kind.takes_categories)
-    is_empty = np.isnan(data.x).all(axis=0)
-    for column in data.answers:
-        is_empty &= column < 0 if isinstance(column, np.ndarray) else ~column.present
-    counts_empty = kind.classifies and kind.takes_categories  # Towards naive Bayes' priors.
+    is_counted = (data.y >= 0) & kind.classifies & kind.takes_categories  # In naive Bayes' priors.
     flags = {
         "with a count of 0": none if counts is None else counts == 0,
         "with a gap": data.has_gap if is_dropped else none,
         "with no label": data.y < 0 if needs_label else none,
-        "with no value in any column of the model": is_empty & ((data.y < 0) | (not counts_empty)),
+        "with no value in any column of the model": data.is_blank & ~is_counted,
     }
     kept, tally = ~none if left_out is None else ~left_out.flags, {}
     for reason, applies in flags.items():
@@ -209,7 +210,7 @@ def _search(about: Explanation) -> Iterator[str]:
             for lock in search.locks
         )
         yield f"Held at values set by hand: {', '.join(held)}."
-    else:
+    elif not any("independent starts" in note for note in results.notes):
         yield "EM was run from several starts, and the best fit was kept."
 
 
@@ -263,10 +264,38 @@ def _validation(about: Explanation) -> Iterator[str]:
         yield about.assessment.chosen_again
 
 
+def _statistics(about: Explanation) -> Iterator[str]:
+    page = about.page
+    if page.table is None or page.settings.label is None or not page.settings.kind.classifies:
+        return
+    yield "The 95% intervals are Wilson's for proportions and DeLong's for the AUC."
+    if not about.has_fit or not about.model.numeric:
+        return
+    complete = round(about.results.own_stats.complete.counts.sum())
+    if 0 < complete < about.results.fit.rows:
+        yield (
+            "The F tests, discriminant functions and checks of assumptions rest on only the "
+            f"{counted(complete, 'complete row')}."
+        )
+
+
+def _bootstrap(about: Explanation) -> Iterator[str]:
+    if finished_tests(about):
+        yield (
+            "Each number of components was tested against one fewer by the parametric bootstrap "
+            f"likelihood-ratio test, with {SAMPLES} simulated samples."
+        )
+    if refits := finished_refits(about):
+        yield (
+            f"The 95% intervals are percentiles of {len(refits):,} bootstrap resamples of the "
+            "rows, each refitted with its components matched to the fit's."
+        )
+
+
 def _guesses(about: Explanation) -> Iterator[str]:
     """A note names every column, so it is preferred to the guess that says the same."""
     notes = about.results.notes
-    yield from (note.replace(", as you chose", "") for note in notes)
+    yield from (n.replace(", as you chose", "") for n in notes if not n.startswith(SAID_ELSEWHERE))
     for guess in guesses(about.results):
         if guess.is_question:
             yield f"This was left open, and the numbers were taken as they stand: {guess.text}"
@@ -281,6 +310,8 @@ def _repeating(about: Explanation) -> Iterator[str]:
         seeds["the sample"] = page.source.seed
     if about.has_fit and "seed" in settings.kind.options:
         seeds["EM's starts"] = (page.stepping or settings.searching).seed
+    if finished_tests(about) or finished_refits(about):
+        seeds["the bootstrap"] = settings.mixture.seed
     if page.table is not None and settings.kind.classifies and about.assessment.method == "folds":
         seeds["the folds"] = 0
     if seeds:

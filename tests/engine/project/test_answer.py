@@ -100,7 +100,7 @@ def test_it_says_which_model_and_which_rows_were_scored(tested):
     loaded = answer(replace(tested, state=Imported(model, model)))
     assert loaded.startswith("The loaded LDA model")
     assert "QDA" not in loaded
-    assert "That counts 2 rows left out of the fit" in answer(example("penguins").page)
+    assert answer(example("penguins").page).count("342 rows") == 2
     assert "The other rows have no label." in answer(example("few-labels").page)
 
 
