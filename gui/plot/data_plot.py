@@ -176,7 +176,8 @@ class DataPlot(Plot):
             self.selected = scene.places_of(np.array([row]))
         if self.draggable and not self.draggable.model.discrete and len(state.selection) != 1:
             has_rivals = len(self.draggable.outcomes) > 1 and not state.page.stepping
-            explained = self.dimension == 1 or state.wants_probe
+            is_for_a_paper = state.is_figure and state.page.table is not None
+            explained = (self.dimension == 1 and not is_for_a_paper) or state.wants_probe
             if self.is_on("probe") and (state.page.probe or (has_rivals and explained)):
                 self.probe = state.explanation.probe
         elif state.results.conceals and len(state.page.probe or ()) == self.dimension:

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 import docx
@@ -25,9 +26,14 @@ from engine.files.exports.web_page import as_html
 from engine.files.stored.project_file import write_project
 from engine.project.figures import plot_key, with_style
 from engine.project.page import Project
+from engine.project.results import Results
+from engine.project.scene import Scene
 from engine.project.view import FigureStyle
 from engine.sheets import PValue, Share, Sheet, formatted, printed
 from gui.panels.sheets import SheetView
+from gui.plot.figure import Figure
+from gui.plot.state import PlotState
+from gui.plot.views import view_of
 from gui.report.publishing import publish, write_report
 from gui.worker import Task
 from tests.helpers import DATA, table_of
@@ -266,6 +272,17 @@ def test_quitting_asks_about_a_report_on_its_way(user, tmp_path, choice):
     user.with_file(path, "export report")
     assert "still being made" in asked[0]
     assert window.isVisible() == path.exists() == (choice == "Let it finish")
+
+
+def test_a_table_s_figure_has_a_probe_only_if_one_was_placed(qapp):
+    page = api.set_up(api.read_table(DATA / "iris.csv"), "lda", columns=["Petal.Length"])
+
+    def probe(page):
+        with closing(Figure(view_of, PlotState(Scene(Results(page))), FigureStyle(""))) as figure:
+            return figure.plots[0].probe
+
+    assert probe(page) is None
+    assert probe(replace(page, probe=(4.0,))) is not None
 
 
 def test_a_section_pastes_as_tables(user):

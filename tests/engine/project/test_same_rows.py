@@ -15,7 +15,7 @@ from engine.project.assessment import Assessment
 from engine.project.explanation import Explanation
 from engine.project.results import Results
 from engine.project.scene import Scene
-from engine.project.sections import RESULTS
+from engine.project.sections import RESULTS, fit_table
 from engine.sheets import Sheet
 from tests.helpers import DATA
 
@@ -101,3 +101,11 @@ def test_the_bootstrap_is_told_of_once_it_has_run():
     assert "bootstrap test keeps 2 components" in text(page, "Answer")
     for said in ("with 999 simulated samples", "of 999 bootstrap resamples", "0 for the bootstrap"):
         assert said in text(page, "Methods")
+
+
+def test_the_fit_table_names_a_count_that_it_lacks(monkeypatch):
+    page = api.set_up(PENGUINS, "mixture", columns=SIZES, components=(1, 3), covariance="EEE")
+    assert "no sound fit" not in text(page, "Number of clusters")
+    cells = fit_table.by_count(Results(page), False)
+    monkeypatch.setattr(fit_table, "by_count", lambda *_: cells[::2])
+    assert "With K = 2, the search has no sound fit" in text(page, "Number of clusters")
