@@ -261,9 +261,9 @@ def test_quitting_asks_about_a_report_on_its_way(user, tmp_path, choice):
             window.menus.actions["quit"].trigger()
             box = user.dialog()
             asked.append(box and box.text())
+            gate.set()  # First, as quitting waits for the threads.
             if box:
                 user.click(user.button(choice, box), settle=False)
-            gate.set()
 
     timer, asked = QTimer(window, interval=20), []
     timer.timeout.connect(quit_once_under_way)
