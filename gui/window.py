@@ -95,6 +95,8 @@ class Window(QMainWindow):
             self._splitter.setStretchFactor(index, share)
         self._splitter.setSizes([292, 576, 410])
         body = row(self._splitter, self.stage, spacing=0)
+        body.setStretchFactor(self._splitter, 1)
+        body.setStretchFactor(self.stage, 100)  # It yields only on a small screen.
         whole = column(self.banner, body, spacing=0)
         whole.setStretchFactor(body, 1)
         self.setCentralWidget(holding(whole))

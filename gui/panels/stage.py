@@ -151,7 +151,7 @@ class Stage(SidePanel):
         if named != self._named or keys != list(self.controls):
             self._arrange(keys, title, named)
         is_wide = bool(title) or "models" in keys or "parameters" in keys
-        self.setFixedWidth(round(scale * WIDTHS[is_wide]) + self._extra)
+        self.setMaximumWidth(round(scale * WIDTHS[is_wide]) + self._extra)
         self.setVisible(bool(self.controls or self.section))
         self._laid_out.start()
 
@@ -161,7 +161,7 @@ class Stage(SidePanel):
         more = min(cut + 10, round(WIDEST * self.window().width()) - self.width())
         if cut and more > 0 and not self._store.in_gesture:
             self._extra += more
-            self.setFixedWidth(self.width() + more)
+            self.setMaximumWidth(self.maximumWidth() + more)
 
     def _arrange(self, keys: list[str], title: str, named: object) -> None:
         """Controls that stay are kept, as one of them may be in the middle of its click."""

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 from scipy.stats import norm
 
+from gui.panels.em import Em
 from tests.gui.driver import CTRL
 
 
@@ -233,7 +234,7 @@ def test_em_can_be_stepped_while_presenting(user):
     user.example("five-points")
     for key in (Qt.Key.Key_F5, Qt.Key.Key_F7, Qt.Key.Key_F7):
         user.key(key)
-    assert user.window.canvas.headline.text().endswith("Log-likelihood −11.31304.")
+    assert user.window.stage.findChild(Em).status.text().endswith("Log-likelihood −11.31304.")
 
 
 @pytest.mark.parametrize("mean", [1e9, 1e99])
