@@ -9,6 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPicture
 
+from engine.derivations import Derivation
 from engine.files.atomic import replacing
 from engine.files.exports.document import TEXT_WIDTH, Part
 from engine.files.exports.handout import Leaf, leaves_of
@@ -30,6 +31,7 @@ from gui.plot.subject import key_of
 from gui.plot.views import view_of
 from gui.report.figures import maker_of
 from gui.report.pdf import FINE, Strip, font_of, lines_of, pdf_of, strips_of
+from gui.report.working import working_strips
 from gui.report.writing import Plan
 
 VIEW = TEXT_WIDTH, 10.0  # Centimetres, which leave room on the sheet for a chart.
@@ -70,6 +72,8 @@ def _caption(text: str) -> Iterator[Strip]:
 
 
 def _part(part: Part | Drawing, state: PlotState) -> list[Strip]:
+    if isinstance(part, Derivation):
+        return list(working_strips(part))
     if not isinstance(part, Drawing):
         return strips_of("", part)
     if isinstance(part, Picture):
