@@ -1,6 +1,6 @@
 """A section is known by its title, so renaming one must not silently drop what hangs on it."""
 
-from engine.files.exports.report import _plots
+from engine.files.exports.report import plots_beside
 from engine.project.sections import RESULTS
 from gui.panels.results import PANELS
 from gui.report.figures import PANEL_PLOTS
@@ -17,7 +17,7 @@ def test_every_panel_has_its_section():
 
 
 def test_every_plot_of_a_panel_reaches_the_report():
-    assert {plot.name for title in TITLES for plot in _plots(title)} == set(PANEL_PLOTS)
+    assert {plot.name for title in TITLES for plot in plots_beside(title)} == set(PANEL_PLOTS)
 
 
 def test_the_titles_that_old_projects_and_examples_open_on_exist():
