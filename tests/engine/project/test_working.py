@@ -21,6 +21,8 @@ from engine.project.sections import working_sheets
 from engine.sheets import Sheet
 from tests.helpers import example, random_gaussians, random_rows, table_of
 
+pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass")
+
 HOSTILE = [
     r"\input{x}",
     "a_b & 50%",
