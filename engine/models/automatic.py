@@ -12,84 +12,23 @@ from typing import Any
 import numpy as np
 
 from .. import progress
-from ..cached import cached_property
 from ..jobs import job
-from ..stats.families import EEE, EEI, EII, FAMILIES, VII, VVI, VVV
+from ..stats.families import EEE, EEI, EII, VII, VVI, VVV
 from ..stats.family import Family
 from ..stats.gaussians import Gaussians
-from .em import EMProblem, Runs, run_em
+from .arena import Arena
+from .em import Runs, run_em
 from .mixture import MixtureFit, as_fit, fit_mixture
-from .mixture_data import MixtureData
-from .search import MOST_CYCLES, ROUGH, WORKING_ROWS, on_sample
+from .search import MOST_CYCLES, ROUGH
 from .settings import MOST_COMPONENTS
-from .spurious import fewest_rows, splits_a_cluster
+from .spurious import splits_a_cluster
 from .starts import Random, halves, seeded, usable
-from .whitened import WhitenedData
 
 FIRST_COUNTS = 9  # Past these, only the leading families go on.
 MANY_ROWS = 20_000
 PATIENCE = 2  # Counts past the best one that are always tried.
 LEADING = 4  # Families that were behind these get fewer steps, unless they catch up.
 NEAR = 10.0  # In BIC: a fit this near the best may still overtake it.
-
-
-@dataclass(frozen=True, eq=False)
-class Arena:
-    """Standardised rows, and a sample of them, set out once for all the families."""
-
-    data: MixtureData
-    seed: int
-    fewest: int = 1  # Components. Rounds with fewer only lead up to it.
-    most: int = MOST_COMPONENTS
-
-    @cached_property
-    def _rows(self) -> dict[tuple[bool, bool], WhitenedData]:
-        problem, random = self.data.problem(1, VVI), np.random.default_rng(self.seed)
-        size = max(WORKING_ROWS, 40 * len(self.data.numeric))
-        whole, sample = problem.whitened, on_sample(problem, size, random).whitened
-        rows = {(True, False): whole, (True, True): replace(whole, shape="full")}
-        full = rows[True, True] if sample is whole else replace(sample, shape="full")
-        return rows | {(False, False): sample, (False, True): full}
-
-    @property
-    def is_sampled(self) -> bool:
-        return len(self._rows[False, False]) < len(self.data.whitened)
-
-    def problem(self, family: Family, whole: bool = False) -> EMProblem:
-        rows, columns = self._rows[whole, family.shape == "full"], len(self.data.numeric)
-        fewest = fewest_rows(family, columns) * len(rows) / len(self.data.whitened)
-        return EMProblem(rows, family, fewest_rows=fewest)
-
-    def affordable(self, count: int) -> list[Family]:
-        """The families that differ from each other, and that there are enough rows for."""
-        columns, rows = len(self.data.numeric), len(self.data.whitened)
-        if not columns:
-            return [VVI]
-        distinct = [EII, EEI, EEE] if count == 1 else list(FAMILIES)
-        if columns == 1:
-            distinct = [EEE] if count == 1 else [EEE, VVV]
-        return [
-            family
-            for family in distinct
-            if (family.shape != "full" or self._rows_with_a_pair > columns + count)
-            and (count == 1 or count * fewest_rows(family, columns) <= rows)
-        ]
-
-    @cached_property
-    def _rows_with_a_pair(self) -> float:
-        """Those that show a typical pair of columns, and so say something about its covariance."""
-        return len(self.data.whitened) * float(np.mean(~np.isnan(self.data.whitened.x))) ** 2
-
-    @property
-    def loosest(self) -> EMProblem:
-        """With the freest covariances that there are enough rows for."""
-        return self.problem(VVI if len(self.data.numeric) >= len(self.data.whitened) else VVV)
-
-    def sketch(self, run: Gaussians) -> Gaussians:
-        """The groups that a batch of runs has found, each with its whole scatter."""
-        problem = self.loosest
-        free = problem.maximise(problem.whitened.expect(run)[1], run)
-        return replace(free, covariances=0.98 * free.covariances + 0.02 * run.covariances)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,8 @@ from ..messages import Notes, counted
 from ..scheduler import attempt
 from ..stats.family import Family
 from . import automatic
-from .automatic import FIRST_COUNTS, Arena
+from .arena import Arena
+from .automatic import FIRST_COUNTS
 from .kind import Kind
 from .mixture import MixtureFit, as_fit, fit_mixture
 from .mixture_data import MixtureData, prepare, units_for

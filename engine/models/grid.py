@@ -12,7 +12,8 @@ from ..data.dataset import Dataset
 from ..jobs import job
 from ..stats.arrays import Floats
 from ..stats.family import Family
-from .automatic import Arena, finished
+from .arena import Arena
+from .automatic import finished
 from .mixture import MixtureFit
 from .model import Fit
 
