@@ -3,7 +3,7 @@
 import sys
 import warnings
 
-from benchmarks import bootstrap, choice, classifiers, coverage, files, frames, gaps, mixtures
+from benchmarks import bootstrap, choice, classifiers, coverage, files, frames, gaps, mixtures, undo
 
 GROUPS = {
     "frames": frames.dragging,
@@ -20,6 +20,7 @@ GROUPS = {
     "classifiers": classifiers.gaussian,
     "text": classifiers.text,
     "files": files.files,
+    "undo": undo.undo,
     "coverage": coverage.coverage,
 }
 

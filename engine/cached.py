@@ -22,4 +22,11 @@ else:
             return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
 
 
-__all__ = ["cached_property"]
+def forget(instance: object) -> None:
+    """Drop all that its cached properties hold."""
+    for name in list(vars(instance)):
+        if isinstance(getattr(type(instance), name, None), cached_property):
+            vars(instance).pop(name, None)
+
+
+__all__ = ["cached_property", "forget"]

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..stats.arrays import Flags
+from . import splicing
 
 EXCEPTIONS = pl.Schema({"row": pl.UInt32(), "text": pl.String()})
 
@@ -62,9 +63,10 @@ class Spelling:
     def keeping(self, rows: Flags) -> "Spelling":
         if not len(self.exceptions):
             return self
-        kept = self.only(rows).exceptions
-        moved = pl.Series(np.cumsum(rows, dtype=np.uint32)).gather(kept["row"]) - 1
-        return replace(self, exceptions=kept.with_columns(row=moved))
+        places = self.exceptions["row"].to_numpy()
+        moved = np.cumsum(rows, dtype=np.uint32)[places[rows[places]]] - 1
+        kept = {"row": moved, "text": splicing.kept(self.exceptions["text"], rows[places])}
+        return replace(self, exceptions=pl.DataFrame(kept, EXCEPTIONS))
 
 
 AS_READ = Spelling()

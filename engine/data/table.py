@@ -1,15 +1,16 @@
 """Tables. Cells keep the text that they were given; numbers are read from it on demand."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
 import numpy as np
 import polars as pl
 
-from ..cached import cached_property
+from ..cached import cached_property, forget
 from ..messages import InputError, Notes, listed, quoted
 from ..stats.arrays import Flags, Floats, Ints, spread_out
+from . import splicing
 from .levels import ERRORS, MISSING, Levels, find_levels
 from .spelling import AS_READ, Spelling
 
@@ -154,7 +155,7 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     notes: Notes = ()
-    ids: Ints | None = None  # Ascending, and kept through edits. None counts from 0.
+    ids: pl.Series | None = None  # Ascending, and kept through edits. None counts from 0.
     declared: Declared = Declared()
     separator: str | None = None  # Between its cells, if it was read from text.
 
@@ -181,15 +182,15 @@ class Table:
     def _by_name(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
 
-    @property
+    @cached_property
     def row_ids(self) -> Ints:
-        return np.arange(len(self)) if self.ids is None else self.ids
+        return np.arange(len(self)) if self.ids is None else self.ids.to_numpy()
 
     def rows_with(self, ids: Ints) -> Ints:
         """Where those of these rows stand that the table still has."""
         if self.ids is None:
             return ids[ids < len(self)]
-        return np.flatnonzero(np.isin(self.ids, ids, kind="table"))
+        return np.flatnonzero(np.isin(self.row_ids, ids, kind="table"))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -235,17 +236,25 @@ class Table:
                 fitting = new.cast(series.dtype, strict=False)  # A column of floats may stay one.
                 if fitting.null_count() > new.null_count():
                     series, fitting = column.text.extend_constant(None, added), new
-                series = series.rechunk().scatter(list(rows), fitting)
+                series = splicing.written(series, rows, fitting)
             return replace(column, cells=series, spelling=spelling)
 
         ids = self.ids
         if ids is not None and added:
-            ids = np.append(ids, ids.max(initial=-1) + 1 + np.arange(added))
+            ids = pl.concat(
+                [ids, pl.Series((ids[-1] + 1 if len(ids) else 0) + np.arange(added))], rechunk=False
+            )
         return replace(self, columns=tuple(map(written, self.columns)), ids=ids)
 
     def keeping(self, rows: Flags) -> "Table":
         kept = (
-            replace(c, cells=c.cells.filter(pl.Series(rows)), spelling=c.spelling.keeping(rows))
+            replace(c, cells=splicing.kept(c.cells, rows), spelling=c.spelling.keeping(rows))
             for c in self.columns
         )
-        return replace(self, columns=tuple(kept), ids=self.row_ids[rows])
+        ids = pl.Series(self.row_ids) if self.ids is None else self.ids
+        return replace(self, columns=tuple(kept), ids=splicing.kept(ids, rows))
+
+    def forget_derived(self, in_use: Container[Column]) -> None:
+        """Free what can be worked out again, for a table that is only kept for undo."""
+        for part in (self, *(column for column in self.columns if column not in in_use)):
+            forget(part)

@@ -3,6 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
+from ..data.table import Table
 from .page import Project
 
 MOST_STEPS = 200
@@ -32,10 +33,14 @@ class History:
         before = self.past.pop().before if merge and self._open == name else self.current
         self.past.append(Entry(name, before, project))
         self.future.clear()
-        self.current, self._open = project, name if merge else None
+        self.turn(project)
+        self._open = name if merge else None
 
     def turn(self, project: Project) -> None:
         """The same work, open at another page or looked at in another way. It is no step."""
+        left, in_use = _tables(self.current), _tables(project)
+        for table in left - in_use:
+            table.forget_derived({column for other in in_use for column in other.columns})
         self.current, self._open = project, None
 
     def undo(self) -> None:
@@ -47,3 +52,7 @@ class History:
         if self.future:
             self.past.append(self.future.pop())
             self.turn(self.past[-1].after)
+
+
+def _tables(project: Project) -> set[Table]:
+    return {page.table for page in project.pages if page.table is not None}

@@ -60,8 +60,8 @@ def load_table(archive: zipfile.ZipFile, stored: schema.Table) -> Table:
         exceptions = written.partition_by("column", as_dict=True, include_key=False)
     ids = None
     if stored.ids:
-        ids = pl.read_parquet(archive.read(stored.ids))["id"].cast(pl.Int64).to_numpy()
-        _require(len(ids) == len(frame) and bool((np.diff(ids, prepend=-1) > 0).all()))
+        ids = pl.read_parquet(archive.read(stored.ids))["id"].cast(pl.Int64)
+        _require(len(ids) == len(frame) and bool((np.diff(ids.to_numpy(), prepend=-1) > 0).all()))
     commas, none = set(stored.decimal_commas), EXCEPTIONS.to_frame()
     markers = _MARKERS[stored.markers]
     columns = (
