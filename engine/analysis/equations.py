@@ -9,7 +9,7 @@ from ..data.roles import Feature
 from ..messages import listed
 from ..models.decision import Decision
 from ..models.model import Model
-from ..sheets import Cell, Sheet, formatted, percent
+from ..sheets import Cell, Share, Sheet, formatted, percent
 from ..stats.arrays import Floats
 from ..stats.gaussians import Gaussians
 from ..stats.outcomes import Outcomes
@@ -92,6 +92,9 @@ def equations_sheet(
         else:
             terms = log_odds(gaussians[both]).tolist()
             rows.append([heading, kind, equation(log_odds(pair), pair.dimension), *terms])
+    if gaussians.is_shared:  # The squares cancel.
+        symbols = symbols[: 1 + gaussians.dimension]
+        rows = [row[: 3 + len(symbols)] for row in rows]
     key = ", ".join(f"{symbol} is {axis}" for symbol, axis in zip(symbols[1:], axes, strict=False))
     level, threshold = "0", decision.cut(names)
     if decision.weighs(names):
@@ -141,7 +144,7 @@ def regions_sheet(
     found = regions(rule)
     errors, edges = found.errors(truth).sum(axis=0).tolist(), found.edges.tolist()
     rows: list[list[Cell]] = [
-        [names[winner], low, high, error]
+        [names[winner], low, high, Share(error)]
         for winner, low, high, error in zip(found.winners, edges, edges[1:], errors, strict=False)
     ]
     header = ["Chosen", "From", "To", "Error there"]

@@ -88,6 +88,8 @@ def compared(project: Project, scheduler: Scheduler | None = None) -> Sheet:
 
 def _difference(page: Page, own: Page, rows: Rows, scheduler: Scheduler) -> str:
     """Why a page does not rest on the same rows; empty if it does."""
+    if page.slide.hides_answers and page is not own:
+        return "Its answers are hidden."
     if not page.has_rows:
         return "There is no data."
     if page.table is None:

@@ -1,6 +1,7 @@
 """Building a lesson from pages."""
 
 import zipfile
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -11,6 +12,7 @@ from engine.data.row_choice import RowIds
 from engine.files.stored.project_file import read_project
 from engine.kinds import KINDS
 from engine.project import edits, paging
+from engine.project.across_pages import compared
 from gui.dialogs.gallery import Gallery
 from gui.dialogs.page import PageDialog
 from gui.dialogs.preview import Preview
@@ -292,3 +294,11 @@ def test_a_page_keeps_its_words_when_its_contents_are_replaced(lesson, tmp_path,
         lesson.answer("Open", Preview)
         assert steps(lesson)[-1] == "Read the file again"
     assert (lesson.page.title, lesson.page.caption) == ("Step 2", "Note the tilt.")
+
+
+def test_a_page_that_hides_its_answers_is_not_compared(lesson):
+    first, second = (project := lesson.store.project).pages
+    homework = replace(first, slide=replace(first.slide, hides_answers=True))
+    sheet = compared(replace(project, pages=(homework, second)))
+    assert [row[0] for row in sheet.rows] == ["2 QDA"]
+    assert "Left out: page 1. Its answers are hidden." in sheet.caption
