@@ -132,7 +132,7 @@ class Commands:
                       exports.drag_film,
                       enabled=lambda page: (take := self.store.last_drag) and take.led_to(page))
         yield Command("export em", menu, "The run of EM as a GIF or filmstrip…", exports.em_film,
-                      enabled=lambda page: page.stepping)
+                      enabled=lambda page: page.stepping and self._has_answers(page))
         yield Command("quit", "File|", "Quit", self.window.close, "Ctrl+Q")
 
     def _edit(self) -> Iterator[Command]:

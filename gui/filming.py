@@ -93,7 +93,8 @@ class Filming(QObject):
         wanted: list[Call] = []
 
         def attempt() -> Answer:
-            results = Results(page, Scheduler(self._cache, wanted.append), glide=shot.glide)
+            scheduler, conceals = Scheduler(self._cache, wanted.append), self._results.conceals
+            results = Results(page, scheduler, glide=shot.glide, conceals=conceals)
             state = PlotState(Scene(results, self._scene, in_gesture=True))
             self._reel = self._reel or Reel(
                 self._subject.side_by_side, state, self._style, self._subject.plots

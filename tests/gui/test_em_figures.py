@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -6,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.project.film import MOST_PAGES, Take
 from engine.project.page import Page
+from engine.project.slide import Slide
 from gui.plot.reel import Reel
 
 
@@ -126,3 +129,24 @@ def test_a_film_of_pairs_colours_the_rows_anew_in_each_frame(user, tmp_path):
     # The start and the first E-step differ only in the rows, which are grey until then.
     colourful = np.ptp(sheet[:669], axis=2) > 60
     assert colourful[:, 787:1574].sum() > 1.1 * colourful[:, :787].sum()
+
+
+def test_a_film_of_homework_keeps_its_answers_hidden(user, tmp_path, monkeypatch):
+    user.example("qda")
+    user.store.apply("Hide", replace(user.page, slide=Slide(hides_answers=True)))
+    user.settle()
+    user.drag(user.mean("B"), -40, 50, steps=2)
+    hidden, image = [], Reel.image
+
+    def noted(reel):
+        hidden.append(reel.plots[0].state.scene.hidden)
+        return image(reel)
+
+    monkeypatch.setattr(Reel, "image", noted)
+    user.with_file(tmp_path / "drag.gif", "export drag")
+    assert len(frames_of(tmp_path / "drag.gif")) == 3
+    assert all("boundary" in layers for layers in hidden)
+    user.example("five-points")
+    user.store.apply("Hide", replace(user.page, slide=Slide(hides_answers=True)))
+    user.settle()
+    assert not user.window.menus.actions["export em"].isEnabled()
