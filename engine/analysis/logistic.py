@@ -91,12 +91,19 @@ def fit_logistic(x: Floats, y: Ints, classes: int, counts: Floats | None = None)
             if not (overshot := gain < -1e-12 * used.sum(axis=(-2, -1))).any():
                 break
             step = step * np.where(overshot, 0.5, 1)[..., None, None]
-        stride = np.where(going, np.abs(step @ design * (used > 0)).max(axis=(-2, -1)), stride)
+        stride = np.where(going, _stride(step @ design, hits), stride)
         weights, reached = weights + step, reached + gain
         if not (going := going & (gain > 1e-9 * used.sum(axis=(-2, -1)))).any():
             break
     # Near a maximum the steps shrink. With none, the log odds go on growing for ever less gain.
     return Logistic(centre, spread, weights, stride > 0.2)
+
+
+def _stride(moves: Floats, hits: Floats) -> Floats:
+    """The most that any log odds moved. Those against a class with no rows always grow."""
+    moves, has_rows = moves * hits.any(axis=-2, keepdims=True), hits.any(axis=-1, keepdims=True)
+    highest = moves.max(axis=-2, where=has_rows, initial=-np.inf)
+    return np.asarray((highest - moves.min(axis=-2, where=has_rows, initial=np.inf)).max(axis=-1))
 
 
 def _newton_step(design: Floats, hits: Floats, used: Floats, posteriors: Floats) -> Floats:

@@ -56,3 +56,12 @@ def test_classes_that_a_plane_parts_are_called_separable(random):
     touching = np.array([[0.0, 1, 2, 2, 3, 4]])
     assert fit_logistic(touching, np.array([0, 0, 0, 1, 1, 1]), 2).is_separable
     assert not fit_logistic(touching, np.array([0, 0, 1, 1, 0, 1]), 2).is_separable
+
+
+@pytest.mark.parametrize("present", [(0, 1), (1, 2)])
+def test_a_class_with_no_rows_does_not_make_the_others_separable(present, random):
+    x, y = overlapping(random, 2)
+    found = fit_logistic(x, np.array(present)[y], 3)
+    assert_allclose(found.posteriors(x)[[*present]], peer(x, y).predict_proba(x.T).T, atol=1e-6)
+    assert not found.is_separable
+    assert fit_logistic(x + 20 * y, np.array(present)[y], 3).is_separable
