@@ -32,6 +32,7 @@ _ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': "''"}
     | {"–": "--", "—": "---", "“": "``", "”": "''", "‘": "`", "’": "'", "…": r"\dots{}"}
 )
+_LIGATURE = re.compile("(?<=[-–—])(?=[-–—])|(?<=[!?])(?=[`‘“])")  # TeX would make one sign of two.
 _ACCENTED = "[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]"
 
 
@@ -56,7 +57,7 @@ def escaped(text: str) -> str:
 
     spaced = "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", text))
     parts = []
-    marked = _MATHS.sub(maths, spaced.translate(_ESCAPES))
+    marked = _MATHS.sub(maths, "{}".join(p.translate(_ESCAPES) for p in _LIGATURE.split(spaced)))
     for is_latin, run in groupby(marked, _is_latin):
         letters = "".join(run)
         codes = " ".join(f"U+{ord(char):04X}" for char in letters)

@@ -60,8 +60,8 @@ def _lines(
     def each(vector: Floats) -> list[str]:
         return [number(entry, digits) for entry in vector]
 
-    phi, apart = number(pair.priors[1]), pair.means[1] - pair.means[0]
-    yield equation("φ", r"\phi", value=pair.priors[1])
+    phi, apart = number(pair.priors[1], scale=pair.priors[0]), pair.means[1] - pair.means[0]
+    yield equation("φ", r"\phi", value=pair.priors[1], written=phi)
     formula = [Term(r"\Sigma^{-1}", spread), Term(r"(\mu_1 - \mu_0)", boundary)]
     if is_small:
         for label, (mean, index) in enumerate(zip(pair.means, order, strict=True)):

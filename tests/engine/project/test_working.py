@@ -9,16 +9,21 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal, norm
 
+from engine.analysis.worked.logistic import logistic_sheets
+from engine.data.roles import Feature
 from engine.derivations import Derivation, Equation
 from engine.files.stored.examples import examples
-from engine.kinds import KINDS
+from engine.kinds import KINDS, LDA
 from engine.latex import as_latex, escaped
+from engine.models.decision import Decision
+from engine.models.model import Model
 from engine.project import edits
 from engine.project.explanation import Explanation
 from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.project.sections import working_sheets
 from engine.sheets import Sheet
+from engine.stats.gaussians import Gaussians
 from tests.helpers import example, random_gaussians, random_rows, table_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass")
@@ -176,3 +181,15 @@ def test_the_copied_latex_compiles(tmp_path, random):
     command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "-draftmode", "working.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, input=b"", check=False)
     assert done.returncode == 0, done.stdout[-600:].decode(errors="replace")
+
+
+def test_signs_in_a_name_do_not_run_together():
+    assert escaped("CD4--, a-b, 1–2, who?`") == "CD4-{}-, a-b, 1--2, who?{}`"
+
+
+def test_a_prior_near_one_keeps_the_digits_that_its_odds_need():
+    pair = Gaussians(np.array([2e-5, 1 - 2e-5]), np.array([[0.0], [1.0]]), np.ones((2, 1, 1)))
+    model = Model(LDA, ("a", "b"), (Feature("x"),), pair, LDA.family)
+    assert r"\ln \frac{0.99998}{1 - 0.99998}" in as_latex(
+        logistic_sheets(model, Decision(), None, None)
+    )
