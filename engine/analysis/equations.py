@@ -88,7 +88,8 @@ def equations_sheet(
         heading = f"{names[favoured]} against {names[against]}"
         kind = boundary_kind(pair) if pair.priors.all() else None
         if kind is None:
-            rows.append([heading, "No boundary", _why_none(pair, [names[i] for i in both])])
+            why = _why_none(pair, [names[i] for i in both], rule is not gaussians)
+            rows.append([heading, "No boundary", why])
         else:
             terms = log_odds(gaussians[both]).tolist()
             rows.append([heading, kind, equation(log_odds(pair), pair.dimension), *terms])
@@ -111,13 +112,13 @@ def equations_sheet(
     )
 
 
-def _why_none(pair: Gaussians, names: Sequence[str]) -> str:
+def _why_none(pair: Gaussians, names: Sequence[str], is_reweighted: bool) -> str:
     if not pair.priors.all():
         return f"{names[int(pair.priors.argmin())]} has a prior of zero"
     if pair.is_shared and (pair.means[0] == pair.means[1]).all():
         return "The classes are identical"
     winner = pair.log_joint(pair.means.T).sum(axis=1).argmax()
-    return f"{names[int(winner)]} is always likelier"
+    return f"{names[int(winner)]} is always {'preferred' if is_reweighted else 'likelier'}"
 
 
 def linear_scores_sheet(model: Model, decision: Decision) -> Sheet:

@@ -48,11 +48,9 @@ class Sampling:
     @property
     def leaning(self) -> Floats:
         """The factor by which the decision multiplies each class's prior."""
-        names, first = self.truth.names, self.truth.gaussians[[0] * len(self.truth.names)]
-        even = Outcomes.of(replace(first, priors=np.full(len(names), 1 / len(names))))
-        if not (rule := self.decision.rule(names, even)).is_plain:
+        if (odds := self.decision.odds(self.truth.names)) is None:
             raise InputError("Repeated sampling needs one loss for all the mistakes of a class.")
-        return rule.gaussians.priors * len(names)
+        return np.asarray(odds / odds.mean())
 
     def moments(self, rows: int, samples: int) -> Moments:
         """Of each class in each sample."""

@@ -94,6 +94,11 @@ class Decision:
         """The losses alone, which one who knew the true classes would follow."""
         return Decision(positive=self.positive, losses=self.losses)
 
+    @property
+    def for_truth(self) -> "Decision":
+        """The losses and any rejection, without a threshold that was set for a fit."""
+        return Decision(losses=self.losses, reject=self.reject)
+
     def cut(self, names: Sequence[str]) -> float:
         """The threshold in force. It is 0.5 unless there are two classes."""
         if len(names) != 2:
@@ -147,14 +152,18 @@ class Decision:
         odds = np.array([self.cut(names), 1 - self.cut(names)])[self.order(names)]
         return np.asarray(odds[:, None] * (1 - np.eye(2)))
 
+    def odds(self, names: Sequence[str]) -> Floats | None:
+        """Factors for the priors that make the predicted class the likeliest, if any would."""
+        losses = self._weights(names)
+        odds: Floats = losses.max(axis=1)
+        return odds if (losses + np.diag(odds) == odds[:, None]).all() else None
+
     def rule(self, names: Sequence[str], outcomes: Outcomes) -> Outcomes:
         """Reweighted, so that the likeliest outcome is what `predict` gives if it rejects none."""
         if self.cut(names) == 0.5 and not self.weighs(names):
             return outcomes
-        losses = self._weights(names)
-        odds = losses.max(axis=1)
-        if (losses + np.diag(odds) != odds[:, None]).any():  # No change of priors would do.
-            return Ruling(outcomes.gaussians, outcomes.owners, losses=losses)
+        if (odds := self.odds(names)) is None:
+            return Ruling(outcomes.gaussians, outcomes.owners, losses=self._weights(names))
         return outcomes.weighted(odds / (outcomes.gaussians.priors @ odds[outcomes.owners]))
 
     def whole_rule(self, names: Sequence[str], outcomes: Outcomes) -> Outcomes:

@@ -65,7 +65,7 @@ class Assessment:
         if model.numeric != truth.numeric:
             raise InputError("The fit leaves a column out.")
         return self.results.get(
-            _true_error, truth, model, self.settings.decision if kind else Decision()
+            error_under, truth, model, self.settings.decision if kind else Decision()
         )
 
     @property
@@ -256,7 +256,7 @@ def _error_size(truth: Model, model: Model, decision: Decision) -> float:
 
 
 @job("Scoring", _error_size)
-def _true_error(truth: Model, model: Model, decision: Decision) -> float:
+def error_under(truth: Model, model: Model, decision: Decision) -> float:
     real, fitted = (Outcomes(one.gaussians, one.classes) for one in (truth, model))
     return true_error(real, decision.rule(model.names, fitted))
 

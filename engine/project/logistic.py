@@ -6,7 +6,6 @@ import numpy as np
 
 from .. import progress
 from ..analysis import metrics
-from ..analysis.error import true_error
 from ..analysis.logistic import Logistic, fit_logistic
 from ..analysis.metrics import Predictions
 from ..analysis.projection import Projection
@@ -14,13 +13,13 @@ from ..analysis.validation import dealt_out
 from ..data.dataset import Dataset
 from ..data.words import Messages
 from ..jobs import job
+from ..kinds.lda import LDA
 from ..messages import InputError
-from ..models.decision import Decision
 from ..models.model import Model
 from ..stats.arrays import Floats
 from ..stats.outcomes import Outcomes
 from . import selection
-from .assessment import Assessment
+from .assessment import Assessment, error_under
 from .page import Page
 from .scene import Scene
 
@@ -85,13 +84,12 @@ def drawn_rule(scene: Scene) -> tuple[Outcomes, bool]:
 def error_of(assessment: Assessment) -> float:
     """The true error, on a drawn page."""
     results = assessment.results
-    fit = results.get(fitted, results.data)
-    return results.get(_true_error, results.truth, fit, results.settings.decision)
+    model = results.get(_as_model, results.get(fitted, results.data), results.truth)
+    return results.get(error_under, results.truth, model, results.settings.decision)
 
 
-def _true_error(truth: Model, fit: Logistic, decision: Decision) -> float:
-    real = Outcomes(truth.gaussians, truth.classes)
-    return true_error(real, decision.rule(truth.names, fit.rule()))
+def _as_model(fit: Logistic, truth: Model) -> Model:
+    return Model(LDA, truth.names, truth.numeric, fit.rule().gaussians, LDA.family)
 
 
 def performance_of(assessment: Assessment) -> metrics.Performance:

@@ -26,6 +26,12 @@ def classifies_drawn_rows(page: Page) -> bool:
     return page.is_drawn and has_classes and page.settings.kind.classifies
 
 
+def has_fan(page: Page) -> bool:
+    if not classifies_drawn_rows(page) or not is_refittable(page.settings.kind):
+        return False
+    return page.settings.decision.odds(sampling_of(page).truth.names) is not None
+
+
 def fan(scene: Scene) -> Gaussians:
     """The decision rules from other samples of the page's size, on the axes of its view."""
     page, results = scene.page, scene.results

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from engine.analysis.error import cutoffs_of_each
-from engine.project.repeating import FAN, classifies_drawn_rows, fan, is_refittable
+from engine.project.repeating import FAN, fan, has_fan
 from engine.project.scene import Scene
 from gui.plot import paint, regions
 from gui.plot.frame import Frame
@@ -32,7 +32,7 @@ class Fan(Overlay):
 
     @staticmethod
     def applies(scene: Scene) -> bool:
-        return classifies_drawn_rows(scene.page) and is_refittable(scene.page.settings.kind)
+        return has_fan(scene.page)
 
     def draw(self, painter: QPainter) -> None:
         stroke = paint.pen(faded(self.theme.ink, 0.25), self.theme.scale)

@@ -22,7 +22,8 @@ from .spreadsheets import require_room, write_for_excel
 def to_saved(results: Results, truth: bool = False) -> SavedModel:
     settings, state = results.settings, results.page.state
     if truth:
-        return SavedModel(replace(results.truth, kind=kind_of(results.truth)), origin="drawn")
+        model = replace(results.truth, kind=kind_of(results.truth))
+        return SavedModel(model, settings.decision.for_truth, "drawn")
     if isinstance(state, Imported):
         return SavedModel(
             state.model,

@@ -64,7 +64,7 @@ def figures(about: Explanation) -> Iterator[Sheet]:
     if page.is_drawn:
         truth = results.truth
         table = results.get(chances, truth, _drawn_fit(results), decision)
-        best = results.get(chances, truth, truth, _best(decision))
+        best = results.get(chances, truth, truth, decision.for_truth)
         tables = {kind.title: table, "Bayes": best}
         source = "For new rows from the true classes."
         remark = " Bayes knows them, and follows the losses."
@@ -80,10 +80,6 @@ def figures(about: Explanation) -> Iterator[Sheet]:
     shown = rows if decision.reject else rows[::2]
     yield Sheet("What the rule costs", ["", *tables], shown, source + remark + per)
     yield _by_class(table, names, decision, source)
-
-
-def _best(decision: Decision) -> Decision:
-    return Decision(losses=decision.losses, reject=decision.reject)
 
 
 def _by_class(table: Floats, names: tuple[str, ...], decision: Decision, source: str) -> Sheet:

@@ -84,10 +84,20 @@ def errors(about: Explanation) -> Iterator[Chart]:
         "Mean true error, %",
         [*series, best],
         f"Each point is the mean over {effort.fewest:,} to {effort.most:,} samples."
+        + _decision_in_words(about)
         + " MDA is left out, as each sample would need a search."
         * about.assessment.compares_mixtures,
         [(float(place), f"{size:,}") for place, size in zip(at, SIZES, strict=True)],
     )
+
+
+def _decision_in_words(about: Explanation) -> str:
+    decision, names = about.page.settings.decision, about.results.truth.names
+    said = " No row is rejected here." * bool(decision.reject)
+    if decision.weighs(names) or decision.cut(names) != 0.5:
+        what = "losses" if decision.weighs(names) else "threshold"
+        said += f" The classifiers follow the {what}, so they may stay above the Bayes error."
+    return said
 
 
 def _logistic(about: Explanation) -> Series:

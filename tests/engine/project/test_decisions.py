@@ -12,21 +12,25 @@ from scipy.stats import multivariate_normal, norm
 from engine import api
 from engine.analysis import boundary
 from engine.analysis.chances import chances, true_roc
+from engine.analysis.equations import equations_sheet
 from engine.cli import main
 from engine.data.table import Table
+from engine.files.exports.outputs import to_saved
 from engine.files.stored.model_reading import from_json
 from engine.files.stored.model_writing import to_json
 from engine.messages import InputError
 from engine.models.decision import Decision
-from engine.project import classes, edits
+from engine.project import classes, edits, logistic
 from engine.project.assessment import Assessment
 from engine.project.explanation import Explanation
+from engine.project.repeating import has_fan
 from engine.project.results import Results
 from engine.project.scene import Scene
 from engine.project.sections import RESULTS
 from engine.project.sections.section import Obstacle
 from engine.project.view import View
 from engine.sheets import Sheet
+from engine.stats.gaussians import Gaussians
 from engine.stats.outcomes import Outcomes
 
 NAMES = ("A:1", "Rejected", "s")
@@ -167,3 +171,41 @@ def test_renaming_or_removing_a_class_keeps_its_losses():
     model = file_of([[0], [1], [2]]).model
     page = classes.remove(edits.with_decision(edits.drawn_from(model, View()), DECISION), model, 1)
     assert page.settings.decision == Decision(losses=(("s", "A:1", 0.5),), reject=0.55)
+
+
+def drawn_with(decision, means=([0, 0], [2, 0], [1, 2])):
+    return edits.with_decision(edits.drawn_from(file_of(means).model, View()), decision)
+
+
+def test_the_exported_truth_keeps_the_losses_and_rejection():
+    saved = from_json(to_json(to_saved(Results(drawn_with(DECISION)), truth=True)))
+    scored = api.predict(saved, TABLE)
+    assert (scored.predicted == decided(scored.posteriors)).all()
+    assert scored.rejected.any()
+
+
+def test_logistic_regressions_true_error_follows_the_losses():
+    results = Results(drawn_with(DECISION))
+    y = np.arange(150_000) % 3
+    x = results.truth.gaussians.means[y].T + np.random.default_rng(0).normal(size=(2, len(y)))
+    wrong = decided(logistic.fitted(results.data).posteriors(x), level=0) != y
+    assert logistic.error_of(Assessment(results)) == pytest.approx(wrong.mean(), abs=0.004)
+
+
+def test_the_fan_is_offered_only_under_losses_that_it_can_follow():
+    by_class = Decision(losses=(("s", "A:1", 3), ("s", "Rejected", 3)))
+    assert has_fan(drawn_with(by_class))
+    assert not has_fan(drawn_with(DECISION))
+
+
+def test_error_by_sample_size_says_which_decision_it_follows():
+    about = Explanation(Scene(Results(drawn_with(Decision(0.9, reject=0.7), ([0], [2])))))
+    (section,) = (one for one in RESULTS if one.title == "Error by sample size")
+    (chart,) = section.blocks(about)
+    assert "No row is rejected here. The classifiers follow the threshold" in chart.caption
+
+
+def test_a_class_that_always_wins_by_a_threshold_is_not_called_likelier():
+    pair = Gaussians(np.full(2, 0.5), np.zeros((2, 1)), np.array([[[4.0]], [[1.0]]]))
+    sheet = equations_sheet("", ("wide", "narrow"), pair, ["x"], Decision(0.9))
+    assert sheet.rows[0][1:] == ["No boundary", "wide is always preferred"]
