@@ -43,7 +43,7 @@ def test_on_a_line_the_fan_is_of_cutoffs(user):
     user.example("bayes")
     user.store.edit("Rows", lambda page: edits.resampled(page, size=100_000))
     user.command("fan")
-    found = user.plot.frame.data(np.array(user.plot.overlays[0].curves))[:, 0, 0]
+    found = user.plot.frame.data(np.array(user.plot.overlays[-1].curves))[:, 0, 0]
     assert np.abs(found[:, None] - user.plot.regions.cutoffs).min(axis=1).max() < 0.15
 
 
