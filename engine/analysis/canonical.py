@@ -86,7 +86,7 @@ def canonical(moments: Moments) -> Canonical:
             f"Discriminant functions of {columns:,} columns take at least {columns + classes:,} "
             f"complete rows, and there are {rows:,.0f}."
         )
-    pooled = moments.scatter.sum(axis=0) / (rows - classes)
+    pooled = np.asarray(moments.scatter.sum(axis=0)) / (rows - classes)
     if not is_positive_definite(pooled, margin=1e-12):
         raise InputError("A column, or a combination of columns, is constant within the classes.")
     spreads, origin = np.sqrt(diagonals(pooled)), moments.counts @ moments.means / rows

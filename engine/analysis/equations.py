@@ -24,12 +24,17 @@ _TERMS = {1: ("", "x", "x²"), 2: ("", "x₁", "x₂", "x₁²", "x₁x₂", "x�
 def log_odds(pair: Gaussians) -> Floats:
     """The coefficients of log P(first | x) / P(second | x), on `quadratics.terms`."""
     if pair.is_shared:  # The squares cancel; leaving them out keeps large offsets exact.
-        weights = pair.whiteners[0].T @ pair.whiteners[0] @ (pair.means[0] - pair.means[1])
-        constant = np.log(pair.priors[0] / pair.priors[1]) - weights @ pair.means.mean(axis=0)
         squares = np.zeros(pair.dimension * (pair.dimension + 1) // 2)
-        return np.concatenate([[constant], weights, squares])
+        return np.append(linear_odds(pair), squares)
     first, second = coefficients(pair)
     return np.where(np.abs(first - second) > 1e-14 * np.abs(first), first - second, 0)
+
+
+def linear_odds(pair: Gaussians) -> Floats:
+    """The constant and the weights of `log_odds`, under a shared covariance."""
+    weights = pair.precisions[0] @ (pair.means[0] - pair.means[1])
+    constant = np.log(pair.priors[0] / pair.priors[1]) - weights @ pair.means.mean(axis=0)
+    return np.append(constant, weights)
 
 
 def boundary_kind(pair: Gaussians) -> str | None:
@@ -126,7 +131,9 @@ def linear_scores_sheet(model: Model, decision: Decision) -> Sheet:
     rule = decision.rule(model.names, Outcomes.of(model.gaussians)).gaussians
     gaussians = rule[rule.priors > 0]
     names = [name for name, prior in zip(model.names, model.gaussians.priors, strict=True) if prior]
-    scores = coefficients(gaussians, diagonal=True)[:, : 1 + gaussians.dimension]
+    weights = (gaussians.precisions[0] @ gaussians.means.T).T
+    peaks = np.log(gaussians.priors) + gaussians.log_peaks
+    scores = np.column_stack([peaks - (weights * gaussians.means).sum(axis=1) / 2, weights])
     cut = f"threshold of {formatted(decision.cut(model.names))}"
     titles = ["Constant", *(feature.title for feature in model.numeric)]
     return Sheet(

@@ -73,13 +73,17 @@ def _between_gaussians(gaussians: Gaussians, pair: list[int]) -> tuple[float, Fl
     if gaussians.is_shared:
         precision, volume, volumes = gaussians.precisions[0], 0.0, np.zeros(len(gap))
     else:
-        mean = gaussians.covariances[pair].mean(axis=0)
+        mean = gaussians.covariances[pair].sum(axis=0) / 2
         middle = Gaussians(np.ones(1), gap[None], mean[None])
         precision, own = middle.precisions[0], diagonals(gaussians.precisions)[pair]
         volume = middle.log_determinants[0] - gaussians.log_determinants[pair].mean()
-        volumes = np.log(own).mean(axis=0) - np.log(np.diag(precision))
+        volumes = np.log(own).mean(axis=0) - np.log(diagonals(precision))
     pull = precision @ gap
-    return float(gap @ pull / 8 + volume / 2), pull**2 / np.diag(precision) / 8 + volumes / 2, alone
+    return (
+        float(gap @ pull / 8 + volume / 2),
+        pull**2 / diagonals(precision) / 8 + volumes / 2,
+        alone,
+    )
 
 
 def _between_answers(probabilities: LevelProbabilities, pair: list[int]) -> float:

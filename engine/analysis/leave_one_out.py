@@ -82,10 +82,12 @@ def under_separate_covariances(x: Floats, y: Ints, moments: Moments, divisor: Di
 
 
 def under_shared_covariance(x: Floats, y: Ints, moments: Moments, divisor: Divisor) -> Floats:
-    pooled = np.broadcast_to(moments.scatter.sum(axis=0), moments.scatter.shape)
-    if moments.counts.sum() <= len(x) + len(pooled) or not is_positive_definite(pooled[0]):
-        return np.full((len(pooled), len(y)), np.nan)
-    scatter = Gaussians(moments.counts, moments.means, pooled)
+    pooled, classes = moments.scatter.sum(axis=0), len(moments.counts)
+    if moments.counts.sum() <= len(x) + classes or not is_positive_definite(pooled):
+        return np.full((classes, len(y)), np.nan)
+    scatter = Gaussians(
+        moments.counts, moments.means, np.broadcast_to(pooled, moments.scatter.shape)
+    )
     distances, each = scatter.distances(x), np.arange(len(y))
     to_own, growth = distances[y, each], (moments.counts / (moments.counts - 1))[y]
     across = (distances + to_own - scatter.distances(moments.means.T)[:, y]) / 2

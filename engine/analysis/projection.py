@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 
@@ -12,15 +12,17 @@ from ..data.dataset import Dataset
 from ..data.roles import Feature
 from ..messages import InputError, listed
 from ..models.model import Model
-from ..stats.arrays import Floats, log, outer, symmetric
+from ..stats.arrays import Floats, Ints, diagonals, log, outer, symmetric
 from ..stats.blocks import each_block
 from ..stats.family import Shape
 from ..stats.gaussians import Gaussians, is_positive_definite
+from ..stats.low_rank import LowRank, compact, is_wide, low_rank, sandwiched
 from ..stats.outcomes import Outcomes
 
 AxesChoice = Literal["best", "columns", "discriminant", "principal"]
 
 LEAST_CORRELATION = 0.4  # Beside the strongest, for a column to be named as behind the axes.
+TOO_THIN = "That makes the covariance too thin to compute with."
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +144,8 @@ class Projection:
         if change is None:
             change = np.linalg.cholesky(covariance) @ self.gaussians(model).whiteners[index]
         positions = self._positions(model)
+        if (whole := compact(model.gaussians.covariances)) is not None:
+            return self._with_wide(model, index, whole[index], covariance, change)
         block = np.ix_(positions, positions)
         new = model.gaussians.covariances[index].copy()
         if self.freedom(model, index) == "spherical":
@@ -158,8 +162,29 @@ class Projection:
             new = np.diag(np.diag(new))
         # A width along an oblique axis is a difference of entries, so it needs digits to spare.
         if not is_positive_definite(new, margin=1e-12 if self.is_oblique else 0):
-            raise InputError("That makes the covariance too thin to compute with.")
+            raise InputError(TOO_THIN)
         return (latest if latest and family.shares_only_axes else model).with_covariance(index, new)
+
+    def _with_wide(
+        self, model: Model, index: int, old: LowRank, covariance: Floats, change: Floats
+    ) -> Model:
+        positions, freedom = self._positions(model), self.freedom(model, index)
+        if freedom == "spherical":
+            return model.with_covariance(index, old * abs(np.linalg.det(change)) ** (2 / len(self)))
+        if freedom == "diagonal":
+            variances = old.base.copy()
+            variances[positions] = diagonals(covariance)
+            return model.with_covariance(
+                index, cast(Floats, replace(old, base=variances, solved={}))
+            )
+        axes = np.zeros((len(self), old.columns))
+        axes[:, positions] = self.weights
+        new = cast(Floats, old.stretched(axes, self.moves(model) @ (change - np.eye(len(self)))))
+        # The new width is a difference of terms, which may have too few digits left.
+        reached = np.linalg.solve(covariance, sandwiched(axes, new))
+        if np.abs(np.linalg.eigvals(reached) - 1).max() > 1e-6:
+            raise InputError(TOO_THIN)
+        return model.with_covariance(index, new)
 
     def with_entry(self, model: Model, index: int, place: tuple[int, int], value: float) -> Model:
         covariance = self.gaussians(model).covariances[index].copy()
@@ -182,14 +207,16 @@ class Projection:
         covariance[axis, axis] = value**2
         return self.with_covariance(model, index, covariance)
 
-    def _positions(self, model: Model) -> list[int]:
+    def _positions(self, model: Model) -> Ints:
+        if model.numeric is self.features:
+            return np.arange(len(self.features))
         position = {feature.name: index for index, feature in enumerate(model.numeric)}
         if absent := [feature.name for feature in self.features if feature.name not in position]:
             raise InputError(
                 f"The fit leaves out {listed(absent)}, which is constant or repeats other columns, "
                 "so it cannot be drawn on these axes."
             )
-        return [position[feature.name] for feature in self.features]
+        return np.array([position[feature.name] for feature in self.features], np.intp)
 
 
 def onto_columns(features: tuple[Feature, ...]) -> Projection:
@@ -207,13 +234,21 @@ def onto_axes(model: Model, axes: AxesChoice) -> Projection:
     gaussians = replace(model.gaussians, priors=weights / weights.sum())
     origin = gaussians.priors @ gaussians.means
     offsets = gaussians.means - origin
-    within = np.tensordot(gaussians.priors, gaussians.covariances, 1)
-    between = offsets.T * gaussians.priors @ offsets
+    within = (gaussians.priors[:, None, None] * gaussians.covariances).sum(axis=0)
+    if compact(within) is None:
+        between: Floats = offsets.T * gaussians.priors @ offsets
+    else:
+        between = low_rank(0 * origin, gaussians.priors, offsets)
     count = min(int(np.count_nonzero(weights)) - 1, 2)
     if axes != "discriminant" or not count:
         return _principal(model.numeric, gaussians, within + between)
-    scaling = Gaussians(np.ones(1), origin[None], within[None]).whiteners[0]
-    leading, shares = _leading(scaling, between, count)
+    if compact(within) is None:
+        scaling = Gaussians(np.ones(1), origin[None], within[None]).whiteners[0]
+        leading, shares = _leading(scaling, between, count)
+    else:
+        own = gaussians.covariances[:1] if gaussians.is_shared else within[None]
+        leading, shares = _wide_discriminants(own, np.sqrt(gaussians.priors)[:, None] * offsets)
+        leading, shares, count = leading[:count], shares[:count], min(count, len(shares))
     titles = _titles("Discriminant", shares) if count == 2 else ("Discriminant axis",)
     return _oblique(titles, model.numeric, leading, gaussians, within, within + between)
 
@@ -231,19 +266,31 @@ def onto_principal(data: Dataset, features: tuple[Feature, ...]) -> Projection |
     totals = counts.sum(axis=1, keepdims=True)
     means = (x * counts).sum(axis=1, keepdims=True) / totals
     offsets = (x - means) * np.sqrt(counts / totals)
-    total = offsets @ offsets.T
+    if is_wide(*x.shape):
+        total = low_rank(np.zeros(len(x)), np.ones(len(data)), np.ascontiguousarray(offsets.T))
+        unrelated = low_rank(diagonals(total))
+    else:
+        total = offsets @ offsets.T
+        unrelated = np.diag(np.diag(total))
     # With few rows it is singular, and could not say what to expect in a gap.
     share = max(len(x) / (len(x) + totals.mean()) / 2, 1e-6)
-    steadied = (1 - share) * total + share * np.diag(np.diag(total))
+    steadied = (1 - share) * total + share * unrelated
     source = Gaussians(np.ones(1), means.T, steadied[None])
     with suppress(InputError):
-        return _principal(tuple(compress(features, varies)), source, total)
+        return _principal(
+            features if varies.all() else tuple(compress(features, varies)), source, total
+        )
     return None
 
 
 def _principal(features: tuple[Feature, ...], source: Gaussians, total: Floats) -> Projection:
     """Of the standardised columns, so that units play no part."""
-    leading, shares = _leading(np.diag(1 / np.sqrt(np.diag(total))), total, 2)
+    scales = np.sqrt(diagonals(total))
+    if (own := compact(total)) is None:
+        leading, shares = _leading(np.diag(1 / scales), total, 2)
+    else:
+        values, vectors = own.leading(2)
+        leading, shares = _signed(vectors) / scales, values / own.columns
     if shares[1] < 1e-14:
         raise InputError("There is only one principal axis. Choose a pair of columns.")
     return _oblique(_titles("Principal", shares), features, leading, source, total, total)
@@ -252,9 +299,25 @@ def _principal(features: tuple[Feature, ...], source: Gaussians, total: Floats) 
 def _leading(scaling: Floats, spread: Floats, count: int) -> tuple[Floats, Floats]:
     """The weights of the directions that hold most of `spread` once scaled, and their shares."""
     values, vectors = np.linalg.eigh(scaling @ spread @ scaling.T)
-    leading = vectors[:, ::-1][:, :count].T
-    leading *= np.sign(leading[range(count), np.abs(leading).argmax(axis=1)])[:, None]
+    leading = _signed(vectors[:, ::-1][:, :count].T)
     return leading @ scaling, np.maximum(values[::-1][:count], 0) / max(values.sum(), 1e-300)
+
+
+def _wide_discriminants(within: Floats, offsets: Floats) -> tuple[Floats, Floats]:
+    """As `_leading`, from the eigenvectors of a matrix with a row for each class."""
+    pooled = Gaussians(np.ones(1), offsets[:1], within)
+    pulls = pooled.precisions[0] @ offsets.T
+    values, mixes = (part[..., ::-1] for part in np.linalg.eigh(symmetric(offsets @ pulls)))
+    if not (real := values > 1e-12 * max(values[0], 1e-12)).any():
+        raise InputError("The classes have one mean, so there is no discriminant axis.")
+    leading = (pulls @ mixes[:, real] / np.sqrt(values[real])).T
+    return _signed(leading * pooled.deviations) / pooled.deviations, values[real] / values.sum()
+
+
+def _signed(vectors: Floats) -> Floats:
+    """Each with its largest entry positive."""
+    largest = vectors[range(len(vectors)), np.abs(vectors).argmax(axis=1)]
+    return np.asarray(vectors * np.sign(largest)[:, None])
 
 
 def _titles(kind: str, shares: Floats) -> tuple[str, ...]:
@@ -272,7 +335,7 @@ def _oblique(
     """A move along the axes is lifted to the one that is shortest under the covariance `metric`."""
     lift = metric @ weights.T @ np.linalg.inv(weights @ metric @ weights.T)
     shared = total @ weights.T
-    correlations = shared / np.sqrt(np.outer(np.diag(total), np.diag(weights @ shared)))
+    correlations = shared / np.sqrt(np.outer(diagonals(total), np.diag(weights @ shared)))
     origin = source.priors @ source.means
     return Projection(titles, features, weights, origin, lift, source, correlations)
 

@@ -22,13 +22,14 @@ def slice_through(model: Model, projection: Projection, row: Dataset) -> Outcome
     x, at = row.numbers(model.numeric)[:, 0], projection.rows(row)[:, 0]
     known = ~np.isnan(x)
     gaussians = model.gaussians if known.all() else model.gaussians.marginal(known)
-    moves = gaussians.whiteners @ projection.moves(model)[known]
-    precisions = moves.mT @ moves
+    moves = projection.moves(model)[known]
+    pulls = gaussians.precisions @ moves
+    precisions = symmetric(moves.T @ pulls)
     if np.isnan(at).any() or not is_positive_definite(precisions, margin=1e-10).all():
         raise InputError("This row has no place on these axes, so there is no slice through it.")
     covariances = symmetric(np.linalg.inv(precisions))
-    offsets = gaussians.whiteners @ (gaussians.means - x[known])[..., None]
-    means = at + (covariances @ moves.mT @ offsets)[..., 0]
+    offsets = (gaussians.means - x[known])[..., None]
+    means = at + (covariances @ pulls.mT @ offsets)[..., 0]
     shapes = Gaussians(gaussians.priors, means, covariances)
     logs, count = model.log_joint(row)[:, 0], len(gaussians)
     if np.isneginf(logs).all():

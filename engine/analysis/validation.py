@@ -14,6 +14,7 @@ from ..models.kind import Kind
 from ..models.settings import FitOptions, MixtureSettings
 from ..models.sufficient_stats import SufficientStats, class_stats, combine
 from ..stats.arrays import Floats, Ints
+from ..stats.low_rank import ALWAYS_DENSE
 from .metrics import Predictions
 
 FOLDS = 10
@@ -23,12 +24,23 @@ SHRINKAGES = np.round(np.arange(0, 2.01, 0.05), 2)
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """Each row is read once: a fold's training sums are those of the other folds, combined."""
+    """Each row is read once: a fold's training sums are those of the other folds, combined.
+
+    The sums of many columns are too large to keep, and are made for one fold at a time.
+    """
 
     data: Dataset
     fold: Ints  # Of each row.
-    training: tuple[SufficientStats, ...]
+    count: int
+    kept: tuple[SufficientStats, ...]
     origins: Ints | None = None  # As in `Predictions`.
+    labels: Ints | None = None  # Of each row in a fit, if the sums are not kept.
+
+    def training(self, index: int) -> SufficientStats:
+        if self.labels is None:
+            return self.kept[index]
+        is_held = (self.fold == index) & (self.data.y >= 0)
+        return class_stats(replace(self.data, y=np.where(is_held, -1, self.labels)))
 
 
 @job("Scoring", lambda data, basis: len(basis) * (len(basis.x) + len(basis.answers)))
@@ -43,10 +55,13 @@ def split(data: Dataset, seed: int = 0, whole: Dataset | None = None) -> Folds:
     """Rows that have a label only in `whole` are in every fit, and are never held out."""
     always = [] if whole is None else [whole.rows(np.flatnonzero(whole.y != data.y))]
     data, fold, count, origins = dealt_out(data, seed)
+    if len(data.x) > ALWAYS_DENSE:
+        labels = data.y if whole is None else whole.y[slice(None) if origins is None else origins]
+        return Folds(data, fold, count, (), origins, labels)
     held = (data.rows(np.flatnonzero(fold == index)) for index in range(count))
     parts = [class_stats(rows) for rows in chain(held, always)]
     training = tuple(combine(parts[:i] + parts[i + 1 :]) for i in range(count))
-    return Folds(data, fold, training, origins)
+    return Folds(data, fold, count, training, origins)
 
 
 def dealt_out(data: Dataset, seed: int = 0) -> tuple[Dataset, Ints, int, Ints | None]:
@@ -87,10 +102,10 @@ def _dealt_copies(y: Ints, copies: Ints, count: int, random: np.random.Generator
 
 def held_out(folds: Folds, kind: Kind, options: FitOptions) -> Iterator[tuple[Ints, Floats]]:
     """For each fold, its rows and their posteriors under the fit to the other folds."""
-    for index, stats in enumerate(folds.training):
-        progress.report(index / len(folds.training))
+    for index in range(folds.count):
+        progress.report(index / folds.count)
         rows = np.flatnonzero(folds.fold == index)
-        yield rows, held_out_posteriors(stats, folds.data.rows(rows), kind, options)
+        yield rows, held_out_posteriors(folds.training(index), folds.data.rows(rows), kind, options)
 
 
 @job("Validating")
@@ -130,10 +145,10 @@ def cross_validate_by_refitting(
     def held_out_fold(index: int) -> tuple[Ints, Floats]:
         rows = np.flatnonzero(folds.fold == index)
         training = data.rows(np.flatnonzero((folds.fold != index) | (data.y < 0)))
-        with progress.part(index, len(folds.training)):
+        with progress.part(index, folds.count):
             return rows, refitted_posteriors(training, data.rows(rows), kind, options, within)
 
-    found = Predictions.of(data, map(held_out_fold, range(len(folds.training))))
+    found = Predictions.of(data, map(held_out_fold, range(folds.count)))
     return replace(found, origins=folds.origins)
 
 

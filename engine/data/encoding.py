@@ -23,7 +23,7 @@ from .row_choice import RowChoice, blanked, chosen_cells, find_left_out
 from .table import MISSING_NUMBERS, MOST_LEVELS, Column, Table
 from .words import read_messages
 
-MOST_NUMBER_COLUMNS = 2_000
+MOST_NUMBER_COLUMNS = 20_000
 ONLY_SCORED = "without a label: scored, but not trained on."
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .. import progress
 from ..analysis.leave_one_out import under_separate_covariances
 from ..analysis.working import MOST_COLUMNS, MOST_MATRICES
 from ..data.dataset import Dataset
@@ -19,10 +20,11 @@ from ..models.shrinkage import separate_variances
 from ..models.sufficient_stats import SufficientStats
 from ..models.supervised import class_priors, nothing_varies, require_rows
 from ..sheets import Cell, Sheet, as_count
-from ..stats.arrays import Floats, log
+from ..stats.arrays import Floats, diagonals, log
 from ..stats.families import VVI
 from ..stats.family import divisors
 from ..stats.gaussians import Gaussians
+from ..stats.low_rank import diagonal_matrices
 from ..stats.moments import Moments
 from .estimated import Estimated
 
@@ -48,7 +50,7 @@ class NaiveBayes(Estimated):
             column_moments(stats)[kept], options.divisor, stats.classes, features
         )
         priors = class_priors(options, stats.classes, stats.rows)
-        gaussians = Gaussians(priors, means, variances[..., None] * np.eye(len(features)))
+        gaussians = Gaussians(priors, means, diagonal_matrices(variances))
         discrete = tuple(counts.seen().smoothed(options.smoothing) for counts in stats.counts)
         return Model(self, stats.classes, features, gaussians, VVI, discrete), notes + mended
 
@@ -61,6 +63,7 @@ class NaiveBayes(Estimated):
         total = np.zeros(own.shape)
         columns = stats.positions(model.numeric)
         for cells, column in zip(data.numbers(model.numeric), columns, strict=True):
+            progress.report()
             moments = stats.by_column[column]
             part = under_separate_covariances(cells[None], data.y, moments, options.divisor)
             total += np.where(np.isnan(cells), 0, part)
@@ -93,7 +96,7 @@ class NaiveBayes(Estimated):
         for index, name in enumerate(model.names):
             for place, column in enumerate(stats.positions(features)):
                 own = by_column[column, index]
-                variance = model.gaussians.covariances[index, place, place]
+                variance = diagonals(model.gaussians.covariances)[index, place]
                 sums = [own.means[0], own.scatter[0, 0], divisors(own.counts, divisor), variance]
                 rows.append(
                     [name, features[place].title, as_count(float(own.counts)), *map(float, sums)]

@@ -10,6 +10,7 @@ from ..data.roles import Feature
 from ..models.kind import Pipeline
 from ..models.supervised import fitted_moments
 from ..sheets import Cell, Sheet
+from ..stats.arrays import diagonals
 from ..stats.families import VVV
 from ..stats.moments import Moments
 from .estimated import Estimated
@@ -40,7 +41,7 @@ NORMAL = Normal()
 
 
 def variance_sheet(features: Sequence[Feature], moments: Moments) -> Sheet:
-    count, scatter = float(moments.counts[0]), np.diag(moments.scatter[0])[: len(features)]
+    count, scatter = float(moments.counts[0]), diagonals(moments.scatter)[0, : len(features)]
     rows: list[list[Cell]] = []
     for name, divisor, tools in (
         ("n (maximum likelihood)", count, "np.var, scikit-learn"),

@@ -8,6 +8,7 @@ from ..data.roles import Feature
 from ..messages import Notes, listed, quoted
 from ..stats.arrays import Floats, diagonals
 from ..stats.gaussians import is_positive_definite
+from ..stats.low_rank import require_dense
 from ..stats.moments import Moments
 from .sufficient_stats import SufficientStats
 
@@ -38,7 +39,8 @@ def informative(
     kept, notes = varying(features, stats.by_column if stats.parts else moments.per_column())
     if not full or moments.counts.sum() <= len(kept) + len(moments.counts):
         return kept, notes
-    used = moments[moments.counts > 0].marginal(kept)
+    require_dense(len(kept), "With more rows than columns, this model")
+    used = moments[moments.counts > 0].marginal(kept).dense
     exact = _combinations(used, np.zeros(len(kept)))
     redundant = exact if steps is None else _combinations(used, steps[kept])
     if stats.parts:  # A column that only the incomplete rows vary in combines nothing.

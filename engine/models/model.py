@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import log as ln
+from typing import cast
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..stats.arrays import Flags, Floats, Ints, log
 from ..stats.bayes import to_posteriors
 from ..stats.family import Family
 from ..stats.gaussians import Gaussians
+from ..stats.low_rank import compact
 from .answers import is_answered
 from .discrete import LevelProbabilities, answers_for
 from .kind import Kind
@@ -99,6 +101,10 @@ class Model:
 
     def with_covariance(self, component: int, new: Floats) -> "Model":
         family, bound = self.family_of(component)
+        old, own = compact(self.gaussians.covariances), compact(new)
+        if old is not None and own is not None:  # Such classes share all of it, or none.
+            changed = cast(Floats, old.put(bound if family.shared else component, own))
+            return self.with_gaussians(replace(self.gaussians, covariances=changed))
         place = int(np.searchsorted(bound, component))
         followed = family.with_covariance(self.gaussians[bound], place, new)
         return self.with_gaussians(self.gaussians.put(bound, followed))
@@ -117,7 +123,7 @@ class Model:
     def scoring_size(self, rows: int) -> float:
         columns = len(self.numeric)
         discrete = sum(30 if c.feature.kind == "text" else 2 for c in self.discrete)
-        per_row = len(self.gaussians) * (6 + columns * (2 + columns / 8) + discrete)
+        per_row = len(self.gaussians) * (6 + columns * (2 + self.gaussians.rank / 8) + discrete)
         return per_row * rows + 3e4 * len(self.discrete)
 
     @property

@@ -14,7 +14,14 @@ from ..data.roles import Feature, positions
 from ..jobs import job
 from ..stats.arrays import Flags, Floats, Ints, diagonals
 from ..stats.gaussians import Gaussians
-from ..stats.moments import Moments, class_moments, count_log_likelihood
+from ..stats.low_rank import ALWAYS_DENSE, compact, is_wide
+from ..stats.moments import (
+    Moments,
+    class_moments,
+    count_log_likelihood,
+    moments_apart,
+    wide_moments,
+)
 from .discrete import LevelCounts
 from .model import Model
 
@@ -75,7 +82,13 @@ class SufficientStats:
     def counts_of(self, feature: Feature) -> LevelCounts:
         return next(counts for counts in self.counts if counts.feature.name == feature.name)
 
-    @job("Scoring", lambda stats, model: model.scoring_size(8 * sum(map(len, stats.parts))))
+    def _scoring_size(self, model: Model) -> float:
+        """The sums of many columns take as long as the rows that they could be made of."""
+        own, columns = compact(self.complete.scatter), len(self.numeric)
+        rows = columns * (columns > ALWAYS_DENSE) if own is None else own.rank
+        return model.scoring_size(rows + 8 * sum(map(len, self.parts)))
+
+    @job("Scoring", _scoring_size)
     def log_likelihood(self, model: Model) -> float:
         """Of the rows and their labels together, under any model of these classes."""
         gaussians, columns = model.gaussians, self.positions(model.numeric)
@@ -115,13 +128,18 @@ def _stats(data: Dataset, classes: tuple[str, ...], y: Ints) -> SufficientStats:
         LevelCounts.of(feature, answers, y, size, weights)
         for feature, answers in zip(data.discrete, data.answers, strict=True)
     )
-    moments = class_moments(data.x, y, size, weights)
+    is_long = len(data.x) <= ALWAYS_DENSE or not is_wide(len(data.x), int((y >= 0).sum()))
+    summed = class_moments if is_long else wide_moments
+    moments = summed(data.x, y, size, weights)
     if data.sides is None and not np.isnan(moments.means).any():
         return replace(SufficientStats.without_gaps(classes, data.numeric, moments), counts=counts)
-    complete = class_moments(data.x, np.where(data.complete, y, -1), size, weights)
-    alone = Moments.stacked(
-        [class_moments(x[None], np.where(np.isnan(x), -1, y), size, weights) for x in data.x]
-    )
+    complete = summed(data.x, np.where(data.complete, y, -1), size, weights)
+    if is_long:
+        alone = Moments.stacked(
+            [class_moments(x[None], np.where(np.isnan(x), -1, y), size, weights) for x in data.x]
+        )
+    else:
+        alone = moments_apart(data.x, y, size, weights)
     rows = np.flatnonzero((y >= 0) & data.usable & ~data.complete)
     labelled = replace(data.numbers_only, classes=classes, y=y)
     parts = (labelled.rows(rows),) if len(rows) else ()

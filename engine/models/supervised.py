@@ -11,9 +11,10 @@ from ..messages import InputError, Notes, counted, listed, quoted
 from ..stats.arrays import Floats
 from ..stats.family import Family
 from ..stats.gaussians import Gaussians
+from ..stats.low_rank import compact, require_dense
 from ..stats.moments import Moments
 from .columns import informative
-from .completion import completed
+from .completion import completed, completed_apart
 from .kind import Kind
 from .model import Fit, Model
 from .settings import FitOptions
@@ -54,11 +55,15 @@ def fitted_moments(stats: SufficientStats, family: Family) -> tuple[Moments, lis
     if not kept:
         raise nothing_varies(stats)
     moments, notes = stats.complete.marginal(kept), gaps_note(stats) + notes
+    if stats.observed.sum() > len(kept) + len(stats.classes):  # The textbook estimate may exist.
+        require_dense(len(kept), "With more rows than columns, this model")
+        moments = moments.dense
     if (rows := stats.incomplete) is None:
         return moments, kept, notes
     known = _completed.setdefault(stats, {})
     if family not in known:
-        known[family] = completed(moments, rows.columns(kept), stats.by_column[kept], family)
+        complete = completed if compact(moments.scatter) is None else completed_apart
+        known[family] = complete(moments, rows.columns(kept), stats.by_column[kept], family)
     moments, steadied = known[family]
     counts = stats.observed  # The same, but free of the E-step's rounding.
     return replace(moments, counts=counts), kept, notes + steadied

@@ -8,6 +8,7 @@ import numpy as np
 
 from .arrays import Floats, diagonals, on_diagonal, outer, ratio, symmetric, volumes
 from .gaussians import Gaussians
+from .low_rank import compact
 from .moments import Moments
 
 Shape = Literal["full", "diagonal", "spherical"]
@@ -117,6 +118,10 @@ class Family:
         return replace(gaussians, covariances=self.maximise(own, equally, own))
 
     def admits(self, gaussians: Gaussians) -> bool:
+        if compact(gaussians.covariances) is not None and self.is_plain and self.code[1] != "I":
+            has_shape = self.shape == "full" or gaussians.is_diagonal
+            return has_shape and (gaussians.is_shared or not self.shared)
+        gaussians = replace(gaussians, covariances=np.asarray(gaussians.covariances))
         gap = self.nearest(gaussians).covariances - gaussians.covariances
         slack = 1e-9 if self.is_plain else 1e-5  # Eigenvectors are not as exact as sums.
         return bool((np.abs(gap) <= slack * outer(gaussians.deviations)).all())

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from ..cached import cached_property
 from ..messages import InputError
-from .arrays import Flags, Floats, Ints, diagonals, log, symmetric
+from .arrays import Flags, Floats, Ints, diagonals, log
 from .bayes import to_posteriors
 from .blocks import each_block, for_each
-from .incomplete import LOG_TWO_PI, Chunks, Conditional, condition, in_chunks
+from .incomplete import LOG_TWO_PI, Chunks, Conditional, condition, condition_wide, in_chunks
+from .low_rank import among, compact, sandwiched
+from .woodbury import TOO_THIN, Inverse, is_invertible
 
 # Linear scores subtract squared distances from the centre, so they need the means near it.
 LINEAR_REACH = 1e3
@@ -23,7 +25,7 @@ class Gaussians:
 
     priors: Floats  # (..., classes)
     means: Floats  # (..., classes, columns)
-    covariances: Floats  # (..., classes, columns, columns)
+    covariances: Floats  # (..., classes, columns, columns); of many columns, maybe a `LowRank`.
 
     def __len__(self) -> int:
         return len(self.priors)
@@ -51,7 +53,7 @@ class Gaussians:
 
     def put(self, index: Any, other: "Gaussians") -> Self:
         """A copy with `other`, in the parts that it has, in the place of self[index]."""
-        copies = [part.copy() for part in self.parts]
+        copies = [np.array(part) for part in self.parts]
         for copy, part in zip(copies, other.parts, strict=False):
             copy[index] = part
         return type(self)(*copies)
@@ -70,7 +72,7 @@ class Gaussians:
         try:
             return np.linalg.cholesky(self.covariances)
         except np.linalg.LinAlgError:
-            raise InputError("A covariance is too thin to compute with. Widen it.") from None
+            raise InputError(TOO_THIN) from None
 
     @cached_property
     def whiteners(self) -> Floats:
@@ -79,7 +81,19 @@ class Gaussians:
         return np.linalg.inv(self.roots / scales[..., :, None]) / scales[..., None, :]
 
     @cached_property
+    def _inverse(self) -> Inverse | None:
+        """In place of roots and whiteners, if the covariances are not formed."""
+        return None if (own := compact(self.covariances)) is None else Inverse(own)
+
+    @property
+    def rank(self) -> int:
+        """How many products a distance takes for each column."""
+        return self._inverse.of.rank if self._inverse else self.dimension
+
+    @cached_property
     def precisions(self) -> Floats:
+        if self._inverse:
+            return cast(Floats, self._inverse)
         return self.whiteners.mT @ self.whiteners
 
     @cached_property
@@ -89,6 +103,8 @@ class Gaussians:
 
     @property
     def log_determinants(self) -> Floats:
+        if self._inverse:
+            return self._inverse.log_determinants
         total: Floats = 2 * np.log(diagonals(self.roots)).sum(axis=-1)
         return total
 
@@ -99,20 +115,22 @@ class Gaussians:
 
     @cached_property
     def is_shared(self) -> bool:
+        if self._inverse:
+            return self._inverse.of.is_shared
         return bool((self.covariances == self.covariances[:1]).all())
 
     @cached_property
     def is_diagonal(self) -> bool:
+        if self._inverse:
+            return not self._inverse.of.weights.any()
         return bool(np.count_nonzero(self.covariances) == self.means.size)
 
     def marginal(self, columns: Ints | Flags | list[int]) -> "Gaussians":
-        return Gaussians(
-            self.priors, self.means[..., columns], self.covariances[..., columns, :][..., columns]
-        )
+        return Gaussians(self.priors, self.means[..., columns], among(self.covariances, columns))
 
     def mapped(self, matrix: Floats, origin: Floats | float = 0.0) -> Self:
         """The distribution of matrix · (x − origin)."""
-        covariances = symmetric(matrix @ self.covariances @ matrix.T)
+        covariances = sandwiched(matrix, self.covariances)
         return replace(self, means=(self.means - origin) @ matrix.T, covariances=covariances)
 
     def towards(self, other: "Gaussians", share: float) -> "Gaussians":
@@ -164,6 +182,8 @@ class Gaussians:
         return values
 
     def complete_distances(self, x: Floats) -> Floats:
+        if self._inverse:
+            return self._inverse.distances(x, self.means)
         offsets = x - self.means[:, :, None]
         if self.is_diagonal:
             offsets *= diagonals(self.whiteners)[:, :, None]
@@ -187,10 +207,16 @@ class Gaussians:
         if not self.is_shared:
             return None
         centre = self.means.mean(axis=0)
-        white = (self.means - centre) @ self.whiteners[0].T
-        if np.abs(white).max(initial=0) > LINEAR_REACH:
-            return None
-        return centre, white @ self.whiteners[0], log(self.priors) - (white**2).sum(axis=1) / 2
+        offsets = self.means - centre
+        if self._inverse:
+            weights = (self._inverse[0] @ offsets.T).T
+            squares = (weights * offsets).sum(axis=1)
+            reach = np.sqrt(squares.max() / self.dimension)
+        else:
+            white = offsets @ self.whiteners[0].T
+            weights, squares = white @ self.whiteners[0], (white**2).sum(axis=1)
+            reach = np.abs(white).max(initial=0)
+        return None if reach > LINEAR_REACH else (centre, weights, log(self.priors) - squares / 2)
 
     def _hidden_log_densities(self, squares: Floats, given: Conditional) -> Floats:
         return self.log_peaks[:, None] + given.log_masses - squares / 2
@@ -235,16 +261,21 @@ class Gaussians:
         if sides is not None and (own := chunks.hidden_cells(sides)).any():
             beyond = chunks.hidden_cells(x)[:, None] - self.means[:, hidden, None].swapaxes(0, 1)
             limits = own[:, None], np.nan_to_num(beyond)
-        given = condition(self.precisions, hidden, pulls, limits)
+        if self._inverse:
+            given = condition_wide(self._inverse, hidden, pulls, limits)
+        else:
+            given = condition(self.precisions, hidden, pulls, limits)
         # Measured at the conditional mean: subtracting `nearer` would lose digits to cancellation.
         offsets[:, hidden, each] = given.means.swapaxes(0, 1)
-        white = self.whiteners @ flat
-        squares = np.einsum("kcr,kcr->kr", white, white).reshape(len(self), count, length)
+        both = (flat, self._inverse @ flat) if self._inverse else (self.whiteners @ flat,) * 2
+        squares = np.einsum("kcr,kcr->kr", *both).reshape(len(self), count, length)
         return squares.swapaxes(0, 1), given
 
 
 def is_positive_definite(matrices: Floats, margin: float = 1e-14) -> Flags:
     """Judged on the correlations, so that units play no part."""
+    if (own := compact(matrices)) is not None:
+        return is_invertible(own)
     variances = diagonals(matrices)
     usable = np.asarray((variances > 0).all(axis=-1) & np.isfinite(matrices).all(axis=(-2, -1)))
     identity = np.eye(matrices.shape[-1])

@@ -10,6 +10,7 @@ import numpy as np
 
 from .arrays import Floats, Ints
 from .blocks import BLOCK_CELLS
+from .woodbury import Inverse
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
 MOST_SWEPT = 6  # Up to this size, inverting all matrices at once beats a call to LAPACK for each.
@@ -88,10 +89,44 @@ def condition(
     `limits` holds each hidden cell's side (0 for a gap) and its limit less its stand-in.
     """
     blocks = precisions[:, hidden[:, :, None], hidden[:, None, :]].swapaxes(0, 1)
+    return _from_blocks(blocks, pulls, limits)
+
+
+def condition_wide(
+    precisions: Inverse, hidden: Ints, pulls: Floats, limits: tuple[Floats, Floats] | None
+) -> Conditional:
+    """With more hidden cells than factors, each limit is cut alone, and only variances are kept."""
+    if hidden.shape[1] <= precisions.of.rank:
+        return _from_blocks(precisions.blocks(hidden), pulls, limits)
+    means, variances, log_determinants = precisions.given_rest(hidden, pulls)
+    nearer = -np.einsum("cghr,cghr->cgr", means, pulls)
+    shifts, log_masses = means, (hidden.shape[1] * LOG_TWO_PI + log_determinants[..., None]) / 2
+    if limits is not None:
+        shifts, variances, logs = cut_apart(means, variances, *limits)
+        log_masses = log_masses + logs.sum(axis=2)
+    return Conditional(means, shifts, variances[:, :, :, None], nearer, log_masses)
+
+
+def cut_apart(
+    means: Floats, variances: Floats, sides: Floats, limits: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """The mean, variance and log chance of what lies beyond each limit, for unrelated cells."""
+    parts = np.broadcast_arrays(means, variances, sides, limits)
+    mean, variance, side, limit = (part.reshape(1, 1, 1, -1) for part in parts)
+    none = np.zeros(mean.shape[1:])
+    cut = _truncated(Conditional(mean, mean, variance[None], none, none), side, limit)
+    shape = parts[0].shape
+    return cut.shifts.reshape(shape), cut.covariances.reshape(shape), cut.log_masses.reshape(shape)
+
+
+def _from_blocks(
+    blocks: Floats, pulls: Floats, limits: tuple[Floats, Floats] | None
+) -> Conditional:
+    size = blocks.shape[-1]
     covariances, log_determinants = _inverted(blocks)
-    shifts = -covariances * pulls if hidden.shape[1] == 1 else -covariances @ pulls
+    shifts = -covariances * pulls if size == 1 else -covariances @ pulls
     nearer = -np.einsum("cghr,cghr->cgr", shifts, pulls)
-    log_masses = (hidden.shape[1] * LOG_TWO_PI - log_determinants[..., None]) / 2
+    log_masses = (size * LOG_TWO_PI - log_determinants[..., None]) / 2
     untruncated = Conditional(shifts, shifts, covariances[..., None], nearer, log_masses)
     return untruncated if limits is None else _truncated(untruncated, *limits)
 

@@ -9,6 +9,7 @@ import numpy as np
 from .arrays import Flags, Floats, Ints, diagonals, log, outer, ratio, symmetric
 from .blocks import sum_blocks
 from .gaussians import Gaussians
+from .low_rank import among, compact, low_rank, sandwiched
 from .quadratics import pairs
 
 
@@ -44,16 +45,19 @@ class Moments:
         """From the sums of `quadratics.terms`. With `diagonal`, only variances are meaningful."""
         return Moments.from_products(term_products(sums, columns, diagonal))
 
+    @property
+    def dense(self) -> Self:
+        """With the scatter formed, if it was a `LowRank`."""
+        return replace(self, scatter=np.asarray(self.scatter))
+
     def marginal(self, columns: Ints | Flags | list[int]) -> "Moments":
-        return Moments(
-            self.counts, self.means[..., columns], self.scatter[..., columns, :][..., columns]
-        )
+        return Moments(self.counts, self.means[..., columns], among(self.scatter, columns))
 
     def mapped(
         self, matrix: Floats, origin: Floats | float = 0.0, shift: Floats | float = 0.0
     ) -> "Moments":
         """The moments of matrix · (x − origin) + shift."""
-        scatter = symmetric(matrix @ self.scatter @ matrix.T)
+        scatter = sandwiched(matrix, self.scatter)
         return replace(self, means=(self.means - origin) @ matrix.T + shift, scatter=scatter)
 
     def __add__(self, other: "Moments") -> "Moments":
@@ -69,6 +73,9 @@ class Moments:
 
     def about(self, centres: Floats) -> Floats:
         """The scatter about other points than the means."""
+        if compact(self.scatter) is not None:
+            moved = low_rank(0 * self.means, np.diag(self.counts), self.means - centres)
+            return self.scatter + moved
         return self.scatter + self.counts[..., None, None] * outer(self.means - centres)
 
     def merged(self) -> "Moments":
@@ -82,10 +89,22 @@ class Moments:
 
     def log_densities(self, gaussians: Gaussians) -> Floats:
         """For each class, the sum of its log density over its own rows."""
-        white = gaussians.whiteners
-        distances = (white @ self.about(gaussians.means) * white).sum(axis=(-2, -1))
-        total: Floats = self.counts * gaussians.log_peaks - distances / 2
+        total: Floats = self.counts * gaussians.log_peaks - self.distances(gaussians) / 2
         return total
+
+    def distances(self, gaussians: Gaussians) -> Floats:
+        """Each class's sum of d²."""
+        if (own := compact(self.scatter)) is None:
+            white = gaussians.whiteners
+            return np.asarray((white @ self.about(gaussians.means) * white).sum(axis=(-2, -1)))
+        centred, sums = replace(gaussians, means=0 * self.means), np.zeros(len(self.counts))
+        for index, weights in enumerate(own.weights):
+            rows = np.vstack([own.factors[weights > 0], self.means[index] - gaussians.means[index]])
+            squares = centred[index : index + 1].complete_distances(rows.T)[0]
+            sums[index] = squares @ np.append(weights[weights > 0], self.counts[index])
+        if own.base.any():
+            sums += (own.base * diagonals(gaussians.precisions)).sum(axis=-1)
+        return sums
 
     def log_likelihood(self, gaussians: Gaussians) -> float:
         """The joint log-likelihood of the rows and their classes."""
@@ -135,6 +154,35 @@ def class_moments(x: Floats, classes: Ints, count: int, weights: Floats | None =
         return result
 
     return Moments.from_products(sum_blocks(products, rows, 4 + columns // 2), origins)
+
+
+def wide_moments(x: Floats, classes: Ints, count: int, weights: Floats | None = None) -> Moments:
+    """`class_moments` whose scatter is a `LowRank` of the rows, less their class's mean."""
+    used = np.flatnonzero(classes >= 0)
+    rows, classes = x.T[used], classes[used]
+    shares = (classes == np.arange(count)[:, None]) * (1.0 if weights is None else weights[used])
+    counts, means = shares.sum(axis=1), np.zeros((count, len(x)))
+    for index in np.flatnonzero(counts):
+        members = np.flatnonzero(classes == index)
+        own = rows[members] - (origin := rows[members[0]])
+        shift = shares[index, members] @ own / counts[index]
+        means[index], rows[members] = origin + shift, own - shift
+    return Moments(counts, means, low_rank(np.zeros_like(means), shares, rows))
+
+
+def moments_apart(x: Floats, classes: Ints, count: int, weights: Floats | None = None) -> Moments:
+    """`Moments.per_column` over the cells that each of many columns has."""
+    counts, means, scatter = np.zeros((3, len(x), count))
+    for index in np.unique(classes[classes >= 0]):
+        cells = x[:, classes == index]
+        shares = ~np.isnan(cells) * (1.0 if weights is None else weights[classes == index])
+        origin = np.nan_to_num(np.fmax.reduce(cells, axis=1))
+        cells = np.where(shares > 0, cells - origin[:, None], 0)
+        counts[:, index] = shares.sum(axis=1)
+        shift = ratio((shares * cells).sum(axis=1), counts[:, index])
+        means[:, index] = origin + shift
+        scatter[:, index] = (shares * (cells - shift[:, None]) ** 2).sum(axis=1)
+    return Moments(counts, means[..., None], scatter[..., None, None])
 
 
 def weighted_products(x: Floats, weights: Floats, origins: Floats) -> Floats:

@@ -36,7 +36,7 @@ def from_sums(model: Model, moments: Moments, whose: Whose) -> Derivation:
 def _by_class(model: Model, moments: Moments, whose: Whose) -> Iterator[Line]:
     gaussians, is_alone = model.gaussians, len(model.gaussians) == 1
     size, scatter = gaussians.dimension, moments.about(gaussians.means)
-    squares = (gaussians.precisions * scatter).sum(axis=(1, 2))
+    squares = moments.distances(gaussians)
     with np.errstate(divide="ignore"):
         parts = moments.log_densities(gaussians) + moments.counts * np.log(gaussians.priors)
     tags, key = subscripts(model.names)

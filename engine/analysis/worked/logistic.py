@@ -23,7 +23,7 @@ from ...models.model import Model
 from ...sheets import Cell, Sheet
 from ...stats.arrays import Floats
 from ...stats.gaussians import Gaussians
-from ..equations import log_odds
+from ..equations import linear_odds
 from ..working import MOST_COLUMNS, MOST_TYPESET
 from .density import covariance_digits
 
@@ -36,7 +36,7 @@ def logistic_sheets(
     """With the posterior at `x`, which is the probe or a `row`, if it has every column."""
     order = [int(index) for index in decision.order(model.names)]
     pair, (zero, one) = model.gaussians[order], (model.names[index] for index in order)
-    theta = log_odds(pair[[1, 0]])[: 1 + pair.dimension]
+    theta = linear_odds(pair[[1, 0]])
     lines = _lines(pair, theta, order, x, Mark("point", row=row))
     yield Derivation.of(
         TITLE, [f"Class 0 is {zero} and class 1 is {one}." * ((zero, one) != ("0", "1")), *lines]
@@ -55,10 +55,10 @@ def _lines(
     is_small, is_lone = pair.dimension <= MOST_TYPESET, pair.dimension == 1
     # θ₀ and θᵀx nearly cancel if the means are far from zero.
     cancelled = int(np.log10(max(np.abs(weights * middle).sum(), 1)))
-    digits = covariance_digits(pair.covariances[0]) + cancelled
+    digits = covariance_digits(pair.covariances[0, :MOST_COLUMNS, :MOST_COLUMNS]) + cancelled
 
     def each(vector: Floats) -> list[str]:
-        return [number(entry, digits) for entry in vector]
+        return [number(entry, digits) for entry in vector[:MOST_COLUMNS]]
 
     phi, apart = number(pair.priors[1], scale=pair.priors[0]), pair.means[1] - pair.means[0]
     yield equation("φ", r"\phi", value=pair.priors[1], written=phi)

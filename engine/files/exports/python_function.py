@@ -12,6 +12,7 @@ from ...data.numbers import missing_codes
 from ...data.roles import Feature
 from ...data.table import BOUND, MISSING_NUMBERS
 from ...models.decision import verdicts
+from ...stats.low_rank import require_entries
 from ..atomic import write_text
 from ..stored.model_file import SavedModel
 
@@ -191,6 +192,7 @@ def _words(text):
 
 def write_python(path: Path, saved: SavedModel) -> None:
     model, gaussians, names = saved.model, saved.model.gaussians, saved.model.outcomes
+    require_entries(gaussians.covariances, 2_000_000, "A Python function")
     noise = model.noise
     content = {
         "classes": list(names),
@@ -222,7 +224,7 @@ def write_python(path: Path, saved: SavedModel) -> None:
             for f in model.numeric
         ],
         "means": gaussians.means.tolist(),
-        "covariances": gaussians.covariances.tolist(),
+        "covariances": np.asarray(gaussians.covariances).tolist(),
         "discrete": [
             {
                 "name": c.feature.name,

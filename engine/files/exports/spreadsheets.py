@@ -18,6 +18,7 @@ from ...models.decision import verdicts
 from ...models.model import Model
 from ...models.noise import NOISE
 from ...sheets import inert
+from ...stats.low_rank import ALWAYS_DENSE, require_entries
 from ..atomic import replacing
 from ..reading.guard import guarded
 from ..stored.model_file import SavedModel
@@ -105,6 +106,8 @@ def write_parameters(path: Path, saved: SavedModel) -> None:
 def _parameters(saved: SavedModel) -> Iterator[tuple[str | float | None, ...]]:
     model, gaussians = saved.model, saved.model.gaussians
     titles = [replace(feature, heading=None).title for feature in model.numeric]
+    if not (skips_zeros := len(titles) > ALWAYS_DENSE and gaussians.is_diagonal):
+        require_entries(gaussians.covariances, 5_000_000, "Tidy CSV")
     for owner, name in enumerate(model.names):
         yield name, None, "prior", None, None, float(model.priors[owner])
         for number, index in enumerate(np.flatnonzero(model.classes == owner).tolist(), 1):
@@ -114,7 +117,8 @@ def _parameters(saved: SavedModel) -> Iterator[tuple[str | float | None, ...]]:
             for what, values in (("mean", gaussians.means), ("sd", gaussians.deviations)):
                 for title, value in zip(titles, values[index].tolist(), strict=True):
                     yield *who, what, title, None, value
-            for title, row in zip(titles, gaussians.covariances[index].tolist(), strict=True):
+            matrix = [] if skips_zeros else np.asarray(gaussians.covariances[index]).tolist()
+            for title, row in zip(titles, matrix, strict=False):
                 for other, value in zip(titles, row, strict=True):
                     yield *who, "covariance", title, other, value
             for column in model.discrete:
