@@ -22,7 +22,7 @@ MOST_POINTS = 400
 def _log_determinants(covariances: Floats) -> Floats:
     if not is_positive_definite(covariances, margin=1e-12).all():
         raise InputError("A class has too few complete rows, or too little spread, for this test.")
-    variances = diagonals(covariances)
+    covariances, variances = np.asarray(covariances), diagonals(covariances)
     logs: Floats = np.linalg.slogdet(covariances / outer(np.sqrt(variances)))[1]
     return np.asarray(logs + np.log(variances).sum(axis=-1))
 

@@ -17,6 +17,7 @@ from ..models.sufficient_stats import class_stats
 from ..models.supervised import fitted_moments, require_rows
 from ..scheduler import Scheduler
 from ..stats.gaussians import Gaussians
+from ..stats.low_rank import require_dense
 from .qda import QDA
 
 
@@ -49,15 +50,17 @@ MDA = MixtureDiscriminant()
 @job("Searching with EM")
 def _fit(data: Dataset, options: FitOptions, within: MixtureSettings) -> Fit:
     """QDA settles the columns and the priors, and stands in for a class with no sound mixture."""
+    require_dense(len(data.x), MDA.title)
     require_rows(stats := class_stats(data), MDA)
     plain, notes = QDA.estimate(stats, options)
+    whole = replace(plain.gaussians, covariances=np.asarray(plain.gaussians.covariances))
     stands_in = False
     rows, parts, families, chosen = data.columns(stats.positions(plain.numeric)), [], [], []
     for index, name in enumerate(plain.names):
         with progress.part(index, len(plain.names)):
             own = _mixture(rows.rows(np.flatnonzero(rows.y == index)), within)
         stands_in |= own is None
-        gaussians = own.gaussians if own else replace(plain.gaussians[[index]], priors=np.ones(1))
+        gaussians = own.gaussians if own else replace(whole[[index]], priors=np.ones(1))
         parts.append(replace(gaussians, priors=gaussians.priors * plain.priors[index]))
         families.append(own.family if own else plain.family)
         how = own.family.code if own else "as in QDA, since no mixture is sound"

@@ -16,6 +16,7 @@ from ..stats.arrays import Flags, Floats
 from ..stats.families import VVI
 from ..stats.family import Family, Shape
 from ..stats.gaussians import Gaussians, is_positive_definite
+from ..stats.low_rank import require_dense
 from ..stats.moments import Moments
 from .answers import MixedGaussians, is_answered, with_phi
 from .columns import CELL_ROUNDING, informative
@@ -118,6 +119,7 @@ def prepare(
     data: Dataset, shape: Shape, kind: Kind, units: Units = "any", noise: bool | None = False
 ) -> MixtureData:
     """With `noise` as None, there is noise only if some rows are wild."""
+    require_dense(len(data.x), "EM")
     data, notes = _with_categories_only(data) if kind.finds_components else (data, ())
     wild = np.zeros(len(data), bool)
     wild[list(wild_cells(data)) if noise is not False else []] = True
@@ -134,6 +136,7 @@ def prepare(
     if not kept and not rows.discrete:
         raise nothing_varies(stats)
     rows, whole, size = rows.columns(kept), stats.complete.marginal(kept), stats.observed[0]
+    whole = whole.dense
     if stats.parts:  # Only a centre and a scale are needed.
         apart = stats.by_column[kept, 0]
         variances = np.diag(apart.scatter[:, 0, 0] / apart.counts)

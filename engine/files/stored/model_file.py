@@ -52,6 +52,10 @@ class StoredComponent(msgspec.Struct, forbid_unknown_fields=True):
     mean: list[float] = msgspec.field(default_factory=list)
     covariance: list[list[float]] = msgspec.field(default_factory=list)
     phi: dict[str, list[float]] = msgspec.field(default_factory=dict)
+    # In place of `covariance`: its lower triangle, or a diagonal and a weight for each factor.
+    triangle: list[list[float]] = msgspec.field(default_factory=list)
+    diagonal: list[float] = msgspec.field(default_factory=list)
+    weights: list[float] = msgspec.field(default_factory=list)
 
 
 class StoredClass(StoredComponent, forbid_unknown_fields=True, kw_only=True):
@@ -103,6 +107,7 @@ class StoredFile(msgspec.Struct, forbid_unknown_fields=True):
     shared: bool | None = None  # None is as is usual for the model.
     family: str | None = None  # Says more than those two can, and so goes before them.
     scales: tuple[_Scale, ...] = ()  # The family holds once the columns are divided by these.
+    factors: list[list[float]] = msgspec.field(default_factory=list)
     noise: StoredNoise | None = None
     discriminants: tuple[StoredDiscriminant, ...] = ()
     order: tuple[int, ...] = ()  # The place of each component, if not that of the classes.

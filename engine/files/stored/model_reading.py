@@ -25,6 +25,7 @@ from ...stats.families import BY_CODE, plain_family
 from ...stats.family import Family
 from ...stats.gaussians import Gaussians, is_positive_definite
 from ..atomic import reading
+from .compact_covariances import from_factors, with_whole_matrices
 from .model_file import (
     FORMAT,
     VERSION,
@@ -103,15 +104,16 @@ def from_json(content: dict[str, Any]) -> SavedModel:
         for name in file.columns
         if name not in file.discrete
     )
-    means, covariances = zip(
-        *(_gaussian(names[owner], entry, len(numeric)) for owner, entry in parts), strict=True
-    )
+    described = [(names[owner], entry) for owner, entry in parts]
+    has_owners = len(parts) > len(names) or any(entry.family for entry in file.classes)
+    means = [_mean(name, entry, len(numeric)) for name, entry in described]
+    covariances = _covariances(file, described, len(numeric))
+    if has_owners or kind.finds_components or file.family:  # EM and its families need them whole.
+        covariances = np.asarray(covariances)
     noise = _noise(file, kind, len(numeric))
     priors = checked_priors(np.array([*(e.prior for _, e in parts), noise.prior if noise else 0]))
-    gaussians = Gaussians(priors[:-1], np.array(means), np.array(covariances))
-    described = [(names[owner], entry) for owner, entry in parts]
+    gaussians = Gaussians(priors[:-1], np.array(means), covariances)
     discrete = tuple(_probabilities(name, file, described) for name in file.discrete)
-    has_owners = len(parts) > len(names) or any(entry.family for entry in file.classes)
     model = Model(
         kind,
         names,
@@ -162,7 +164,9 @@ def _components(file: StoredFile) -> list[tuple[int, StoredComponent]]:
     parts: list[tuple[int, StoredComponent]] = []
     for index, entry in enumerate(file.classes):
         own = entry.components or [entry]
-        is_both = entry.components and (entry.mean or entry.covariance or entry.phi)
+        is_both = entry.components and (
+            entry.mean or entry.covariance or entry.diagonal or entry.phi
+        )
         if is_both or not abs(sum(part.prior for part in own) - entry.prior) <= 0.011:
             raise InputError(
                 f"Class {quoted(str(entry.name))} needs either its own numbers, or components "
@@ -204,13 +208,40 @@ def _suggestion(problem: str) -> str:
     return f' Did you mean "{close[0]}"?' if close else ""
 
 
-def _gaussian(name: str, entry: StoredComponent, size: int) -> tuple[Floats, Floats]:
+def _misshapen(name: str, size: int) -> InputError:
+    return InputError(
+        f"Class {quoted(name)} needs a mean of length {size} and a {size} × {size} covariance."
+    )
+
+
+def _within(name: str, numbers: Floats, largest: float) -> Floats:
+    if not (np.abs(numbers) <= largest).all():
+        raise InputError(f"Class {quoted(name)} has a number that is not finite, or is too large.")
+    return numbers
+
+
+def _mean(name: str, entry: StoredComponent, size: int) -> Floats:
+    if len(entry.mean) != size:
+        raise _misshapen(name, size)
+    return _within(name, np.array(entry.mean), 1e101)
+
+
+def _covariances(file: StoredFile, parts: list[tuple[str, StoredComponent]], size: int) -> Floats:
+    if size and (file.factors or any(entry.diagonal or entry.weights for _, entry in parts)):
+        return from_factors(parts, file.factors, size)
+    matrices = with_whole_matrices([entry for _, entry in parts], size)
+    checked: dict[int, Floats] = {}  # A shared one is checked once.
+    for (name, _), rows in zip(parts, matrices, strict=True):
+        if id(rows) not in checked:
+            checked[id(rows)] = _covariance(name, rows, size)
+    return np.array([checked[id(rows)] for rows in matrices])
+
+
+def _covariance(name: str, rows: list[list[float]], size: int) -> Floats:
     who = f"Class {quoted(name)}"
-    if len(entry.mean) != size or [len(row) for row in entry.covariance] != [size] * size:
-        raise InputError(f"{who} needs a mean of length {size} and a {size} × {size} covariance.")
-    mean, covariance = np.array(entry.mean), np.reshape(entry.covariance, (size, size))
-    if not ((np.abs(mean) <= 1e101).all() and (np.abs(covariance) <= 1e203).all()):
-        raise InputError(f"{who} has a number that is not finite, or is too large.")
+    if [len(row) for row in rows] != [size] * size:
+        raise _misshapen(name, size)
+    covariance = _within(name, np.reshape(rows, (size, size)), 1e203)
     if not np.allclose(covariance, covariance.T, rtol=1e-6, atol=0):
         raise InputError(f"{who} has a covariance that is not symmetric.")
     if size and not (is_positive_definite(covariance, 0) and np.diag(covariance).min() > 1e-203):
@@ -218,7 +249,7 @@ def _gaussian(name: str, entry: StoredComponent, size: int) -> tuple[Floats, Flo
             f"{who} has an impossible covariance: variances must be above zero, and the "
             "correlations between −1 and 1 and consistent with each other."
         )
-    return mean, symmetric(covariance)
+    return symmetric(covariance)
 
 
 def _probabilities(

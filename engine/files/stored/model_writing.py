@@ -4,12 +4,15 @@ import json
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ...models.decision import Decision
 from ...models.model import Model
 from ...stats.family import Family
+from ...stats.low_rank import ALWAYS_DENSE
 from ..atomic import write_text
+from .compact_covariances import stored_covariance, stored_factors
 from .model_file import (
     FORMAT,
     SavedModel,
@@ -17,7 +20,13 @@ from .model_file import (
 
 
 def write_model(path: Path, saved: SavedModel) -> None:
-    text = json.dumps(to_json(saved), indent=2, ensure_ascii=False, allow_nan=False)
+    content = to_json(saved)
+    if len(saved.model.numeric) > ALWAYS_DENSE:  # Too many numbers for a line each.
+        encode = msgspec.json.Encoder(enc_hook=np.generic.item).encode
+        lines = (f'  "{key}": {encode(value).decode()}' for key, value in content.items())
+        text = "{\n" + ",\n".join(lines) + "\n}"
+    else:
+        text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
     write_text(path, text + "\n")
 
 
@@ -54,6 +63,7 @@ def to_json(saved: SavedModel) -> dict[str, Any]:
         "order": (np.diff(order) < 0).any() and order.tolist(),
         "fit": saved.figures,
         "notes": saved.notes,
+        "factors": stored_factors(model.gaussians),
     }
     return {
         "format": FORMAT,
@@ -82,7 +92,7 @@ def _stored_class(model: Model, index: int) -> dict[str, Any]:
         entry = {
             "prior": float(own.priors),
             "mean": own.means.tolist(),
-            "covariance": own.covariances.tolist(),
+            **stored_covariance(model.gaussians, place),
         }
         phi = {column.feature.name: column.phi[place].tolist() for column in model.discrete}
         return entry | ({"phi": phi} if phi else {})
@@ -95,6 +105,8 @@ def _stored_class(model: Model, index: int) -> dict[str, Any]:
 
 def _lowest_version(model: Model) -> int:
     """Version 1 passed over keys that it did not know, and so would misread these models."""
+    if len(model.numeric) > ALWAYS_DENSE:  # Version 2 knew only whole matrices.
+        return 3
     hides_cells = any(
         f.codes or f.floor is not None or f.ceiling is not None for f in model.numeric
     )

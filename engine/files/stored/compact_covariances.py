@@ -1,0 +1,73 @@
+"""How a model file holds the covariances of over 200 columns, without the whole matrices."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...messages import InputError, quoted
+from ...stats.arrays import Floats, diagonals
+from ...stats.gaussians import Gaussians, is_positive_definite
+from ...stats.low_rank import ALWAYS_DENSE, compact, low_rank, require_dense
+from .model_file import StoredComponent
+
+
+def stored_covariance(gaussians: Gaussians, place: int) -> dict[str, Any]:
+    """The keys of one component."""
+    own = gaussians.covariances[place]
+    if gaussians.dimension <= ALWAYS_DENSE:
+        return {"covariance": own.tolist()}
+    if gaussians.is_diagonal:
+        return {"diagonal": diagonals(own).tolist()}
+    if (parts := compact(own)) is not None:
+        return {"diagonal": parts.base.tolist(), "weights": parts.weights.tolist()}
+    if place and gaussians.is_shared:
+        return {}
+    return {"triangle": [row[: at + 1].tolist() for at, row in enumerate(own)]}
+
+
+def stored_factors(gaussians: Gaussians) -> list[list[float]]:
+    parts = compact(gaussians.covariances)
+    return [] if parts is None or gaussians.is_diagonal else parts.factors.tolist()
+
+
+def with_whole_matrices(entries: Sequence[StoredComponent], size: int) -> list[Any]:
+    """Each component's matrix, unchecked. One that gives none has the first one's triangle."""
+
+    def whole(triangle: list[list[float]]) -> Any:
+        if [len(row) for row in triangle] != list(range(1, size + 1)):
+            raise InputError(f'A "triangle" needs rows of 1 to {size:,} numbers.')
+        require_dense(size, 'A "triangle"')
+        lower = np.zeros((size, size))
+        lower[np.tril_indices(size)] = np.concatenate(triangle)
+        return lower + np.tril(lower, -1).T
+
+    own = [whole(entry.triangle) if entry.triangle else entry.covariance for entry in entries]
+    return [matrix if len(matrix) or not entries[0].triangle else own[0] for matrix in own]
+
+
+def from_factors(
+    parts: Sequence[tuple[str, StoredComponent]], factors: list[list[float]], size: int
+) -> Floats:
+    """The covariances of components, each given with its class's name."""
+    if any(len(factor) != size for factor in factors):
+        raise InputError(f'Each of its "factors" needs {size:,} numbers.')
+    for name, entry in parts:
+        has_other = entry.covariance or entry.triangle
+        if has_other or (len(entry.diagonal), len(entry.weights)) != (size, len(factors)):
+            raise InputError(
+                f'Class {quoted(name)} needs a "diagonal" of length {size:,} and {len(factors):,} '
+                '"weights", one for each factor, and no other covariance.'
+            )
+    base = np.array([entry.diagonal for _, entry in parts])
+    weights = np.array([entry.weights for _, entry in parts])
+    with np.errstate(all="ignore"):
+        matrices = low_rank(base, weights, np.array(factors).reshape(-1, size))
+        in_range = ((base > 1e-203) & (diagonals(matrices) <= 1e203)).all(axis=1)
+        is_sound = in_range & is_positive_definite(matrices)
+    if not is_sound.all():
+        raise InputError(
+            f"Class {quoted(parts[int(is_sound.argmin())][0])} has an impossible covariance: its "
+            '"diagonal" must be above zero, and negative "weights" must not outweigh the rest.'
+        )
+    return matrices if size > ALWAYS_DENSE else np.asarray(matrices)
