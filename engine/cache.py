@@ -18,6 +18,7 @@ MOST_IDLE_BYTES = 128 * 2**20
 MOST_HELD_BYTES = 2**30
 LEAST_BYTES = 64 * 2**10  # What even a small answer is taken to hold, in Python's own objects.
 MOST_IDLE_QUICK = 6  # Of one function: each frame of a drag leaves some behind.
+SAMPLED = 16  # Items, that stand for all those of a long tuple.
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Call:
 
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
+
+    def __hash__(self) -> int:
+        """Of a long tuple, such as a wide table's columns, a few items tell enough."""
+        return hash((self.function, *map(_sampled, self.arguments)))
 
     @property
     def title(self) -> str:
@@ -122,6 +127,11 @@ class Cache:
             kept = [item for item in kept if gone.isdisjoint(map(id, item[0].arguments))]
 
 
+def _sampled(value: Any) -> Any:
+    is_long = isinstance(value, tuple) and len(value) > 16 * SAMPLED
+    return value[:: len(value) // SAMPLED] if is_long else value
+
+
 def _bytes_in(values: Iterable[object], seen: set[int]) -> int:
     """Of the arrays that can be reached from `values`, apart from those already `seen`."""
     total = 0
@@ -134,7 +144,8 @@ def _bytes_in(values: Iterable[object], seen: set[int]) -> int:
         elif isinstance(value, pl.Series):
             total += int(value.estimated_size())
         elif isinstance(value, tuple | list) and value and not isinstance(value[0], str):
-            total += _bytes_in(value, seen)
+            some = _sampled(value)
+            total += _bytes_in(some, seen) * len(value) // len(some)
         elif is_dataclass(value):
             total += _bytes_in(list(vars(value).values()), seen)
     return total

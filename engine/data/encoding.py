@@ -11,6 +11,7 @@ import numpy as np
 from .. import progress
 from ..jobs import job
 from ..messages import InputError, counted, listed, quoted
+from ..scheduler import FRAME
 from ..stats.arrays import Flags, Floats, Ints
 from .codes import written
 from .dataset import Answers, Dataset
@@ -28,7 +29,10 @@ ONLY_SCORED = "without a label: scored, but not trained on."
 
 
 def _reading_size(table: Table, features: Sequence[Feature], *_: object) -> float:
-    return sum(1e5 + (5e3 if f.kind == "text" else 60) * len(table) for f in features)
+    rows = len(table)
+    if len(features) > FRAME / 1e5:  # It is asked often, and the rest would not change the verdict.
+        return len(features) * (1e5 + 60 * rows)
+    return sum(1e5 + (5e3 if f.kind == "text" else 60) * rows for f in features)
 
 
 @job("Reading the columns", lambda table, _: len(table.columns) * (1e5 + 50 * len(table)))

@@ -75,6 +75,8 @@ def headed(features: tuple[Feature, ...], headings: tuple[Heading, ...]) -> tupl
 
 
 def positions(features: Sequence[Feature], among: Sequence[Feature]) -> list[int]:
+    if features is among or features == among:  # Far quicker, with thousands of columns.
+        return list(range(len(among)))
     position = {feature.name: index for index, feature in enumerate(among)}
     return [position[feature.name] for feature in features]
 
@@ -91,6 +93,8 @@ def values_besides(
 
 def two_values(column: Column, codes: Sequence[float] | None = ()) -> tuple[str, str] | None:
     """The "no" and the "yes" of a column that holds nothing else."""
+    if column.is_numeric and len({x for x in column.numbers[:20].tolist() if x == x}) > 12:
+        return None  # Seen at a glance, which counts with thousands of columns.
     values = values_besides(column, codes, 12) or ()
     given = [value for value in values if value.lower() not in column.markers.not_given]
     answers = [answer(value) for value in given]

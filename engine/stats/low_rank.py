@@ -4,6 +4,7 @@ A `LowRank` stands wherever a stack of covariance or scatter matrices does. It a
 multiplies and is indexed as that array would be. Anything else makes the array, up to `MOST_DENSE`.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any, cast
@@ -11,7 +12,6 @@ from typing import Any, cast
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from ..cached import cached_property
 from ..messages import InputError
 from .arrays import Flags, Floats, Ints, on_diagonal, symmetric
 
@@ -36,7 +36,7 @@ def low_rank(base: Floats, weights: Floats | None = None, factors: Floats | None
     """A `LowRank`, typed as the array that it stands for. With only a `base` it is diagonal."""
     if weights is None or factors is None:
         weights, factors = np.empty((*base.shape[:-1], 0)), np.empty((0, base.shape[-1]))
-    return cast(Floats, LowRank(base, weights, factors))
+    return cast(Floats, LowRank(base, weights, factors, weights @ factors**2))
 
 
 def require_entries(matrices: Floats, most: int, what: str) -> None:
@@ -87,6 +87,7 @@ class LowRank(NDArrayOperatorsMixin):
     base: Floats  # (..., columns)
     weights: Floats  # (..., rank). Only an edit makes one negative.
     factors: Floats  # (rank, columns)
+    explained: Floats  # (..., columns): what the factors add to the diagonal.
     # What has been worked out to invert these, shared with any selection from them.
     solved: dict[bytes, Any] = field(default_factory=dict, repr=False)
 
@@ -113,18 +114,18 @@ class LowRank(NDArrayOperatorsMixin):
     def is_shared(self) -> bool:
         return all(bool((part == part[:1]).all()) for part in (self.base, self.weights))
 
-    @cached_property
-    def _diagonal(self) -> Floats:
-        return self.base + self.weights @ self.factors**2
-
     def diagonal(self, axis1: int = -2, axis2: int = -1) -> Floats:
-        return self._diagonal
+        return self.base + self.explained
 
     def sum(self, axis: int, keepdims: bool = False) -> "LowRank":
         """Over one of the leading axes."""
         axis += axis < 0
-        base, weights = (part.sum(axis, keepdims=keepdims) for part in (self.base, self.weights))
-        return LowRank(base, weights, self.factors)
+        return self._each(lambda part: part.sum(axis, keepdims=keepdims))
+
+    def _each(self, linear: Callable[[Floats], Floats]) -> "LowRank":
+        """The same factors, in the matrices that a linear map of these ones gives."""
+        base, weights, explained = map(linear, (self.base, self.weights, self.explained))
+        return LowRank(base, weights, self.factors, explained)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         require_dense(self.columns)
@@ -142,7 +143,7 @@ class LowRank(NDArrayOperatorsMixin):
         parts = index if isinstance(index, tuple) else (index,)
         stack = self.base.shape[:-1]
         if sum(p is not None for p in parts) <= len(stack) and all(p is not ... for p in parts):
-            return replace(self, base=self.base[index], weights=self.weights[index])
+            return replace(self._each(lambda part: part[index]), solved=self.solved)
         count, places = prod(stack), np.arange(self.columns)
         each = np.arange(count).reshape(*stack, 1, 1)
         which, rows, columns = (
@@ -151,7 +152,7 @@ class LowRank(NDArrayOperatorsMixin):
         if np.size(rows) > count * MOST_DENSE**2:
             require_dense(self.columns)
         if np.array_equal(rows, columns):
-            return self._diagonal.reshape(count, -1)[which, rows]
+            return self.diagonal().reshape(count, -1)[which, rows]
         (some, rows), (others, columns) = (
             np.unique(axis, return_inverse=True) for axis in (rows, columns)
         )
@@ -172,7 +173,7 @@ class LowRank(NDArrayOperatorsMixin):
             elif set(np.shape(other)[-2:]) <= {1}:  # A number for each matrix.
                 by = other[..., 0] if np.ndim(other) else other
                 if ufunc is np.multiply or (ufunc is np.divide and is_first):
-                    return LowRank(ufunc(self.base, by), ufunc(self.weights, by), self.factors)
+                    return self._each(lambda part: ufunc(part, by))
         return getattr(ufunc, method)(*map(np.asarray, inputs), **options)
 
     def _times(self, x: Floats) -> Floats:
@@ -182,21 +183,22 @@ class LowRank(NDArrayOperatorsMixin):
         return self.base[..., None] * x + self.factors.T @ along
 
     def _plus(self, other: "LowRank") -> "LowRank":
-        base = self.base + other.base
+        base, explained = self.base + other.base, self.explained + other.explained
         own, more = (np.broadcast_to(m.weights, (*base.shape[:-1], m.rank)) for m in (self, other))
         if other.factors is self.factors:
-            return LowRank(base, own + more, self.factors)
+            return LowRank(base, own + more, self.factors, explained)
         if not other.rank:
-            return LowRank(base, own, self.factors)
+            return LowRank(base, own, self.factors, explained)
         factors = np.vstack([self.factors, other.factors])
-        return LowRank(base, np.concatenate([own, more], axis=-1), factors)
+        return LowRank(base, np.concatenate([own, more], axis=-1), factors, explained)
 
     def put(self, index: Any, other: "LowRank") -> "LowRank":
         """A copy with `other` in the place of self[index]. Its factors begin with these ones."""
         base, weights = self.base.copy(), np.zeros((*self.base.shape[:-1], other.rank))
         weights[..., : self.rank] = self.weights
-        base[index], weights[index] = other.base, other.weights
-        return LowRank(base, weights, other.factors)
+        explained = self.explained.copy()
+        base[index], weights[index], explained[index] = other.base, other.weights, other.explained
+        return LowRank(base, weights, other.factors, explained)
 
     def stretched(self, axes: Floats, moves: Floats) -> "LowRank":
         """A · M · Aᵀ for a single M, where A is I + moves · axes.
@@ -207,11 +209,12 @@ class LowRank(NDArrayOperatorsMixin):
         old = np.linalg.solve(np.linalg.cholesky(symmetric(axes @ shared)), shared.T)
         new = old + old @ axes.T @ moves.T
         signs = np.repeat([-1.0, 1.0], len(axes))
-        return self._plus(LowRank(np.zeros(self.columns), signs, np.vstack([old, new])))
+        rows = np.vstack([old, new])
+        return self._plus(LowRank(np.zeros(self.columns), signs, rows, signs @ rows**2))
 
     def leading(self, count: int) -> tuple[Floats, Floats]:
         """The largest eigenvalues of a single matrix's correlations, and their vectors as rows."""
-        scales = np.sqrt(self._diagonal)
+        scales = np.sqrt(self.diagonal())
         if not self.base.any() and count <= self.rank <= MOST_DENSE / 2:
             rows = np.sqrt(self.weights)[:, None] * self.factors / scales
             values, mixes = (part[..., : -count - 1 : -1] for part in np.linalg.eigh(rows @ rows.T))

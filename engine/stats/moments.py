@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
 from .arrays import Flags, Floats, Ints, diagonals, log, outer, ratio, symmetric
 from .blocks import sum_blocks
 from .gaussians import Gaussians
-from .low_rank import among, compact, low_rank, sandwiched
+from .low_rank import LowRank, among, compact, low_rank, sandwiched
 from .quadratics import pairs
 
 
@@ -158,16 +158,22 @@ def class_moments(x: Floats, classes: Ints, count: int, weights: Floats | None =
 
 def wide_moments(x: Floats, classes: Ints, count: int, weights: Floats | None = None) -> Moments:
     """`class_moments` whose scatter is a `LowRank` of the rows, less their class's mean."""
-    used = np.flatnonzero(classes >= 0)
-    rows, classes = x.T[used], classes[used]
+    used = np.argsort(classes, kind="stable")[np.count_nonzero(classes < 0) :]
+    cells, classes = x.take(used, axis=1), classes[used]
     shares = (classes == np.arange(count)[:, None]) * (1.0 if weights is None else weights[used])
-    counts, means = shares.sum(axis=1), np.zeros((count, len(x)))
+    counts, (means, squares) = shares.sum(axis=1), np.zeros((2, count, len(x)))
     for index in np.flatnonzero(counts):
-        members = np.flatnonzero(classes == index)
-        own = rows[members] - (origin := rows[members[0]])
-        shift = shares[index, members] @ own / counts[index]
-        means[index], rows[members] = origin + shift, own - shift
-    return Moments(counts, means, low_rank(np.zeros_like(means), shares, rows))
+        members = slice(*np.searchsorted(classes, [index, index + 1]))
+        own, share = cells[:, members], shares[index, members]
+        own -= (origin := own[:, :1].copy())
+        own -= (shift := own @ share / counts[index])[:, None]
+        means[index], squares[index] = (
+            origin[:, 0] + shift,
+            np.einsum("cr,cr,r->c", own, own, share),
+        )
+    return Moments(
+        counts, means, cast(Floats, LowRank(np.zeros_like(means), shares, cells.T, squares))
+    )
 
 
 def moments_apart(x: Floats, classes: Ints, count: int, weights: Floats | None = None) -> Moments:

@@ -17,15 +17,22 @@ TOO_THIN = "A covariance is too thin to compute with. Widen it."
 class _Solver:
     """For one D + FᵀWF. Its inverse is D⁻¹ − D⁻¹Fᵀ core FD⁻¹, where core is (W⁻¹ + FD⁻¹Fᵀ)⁻¹."""
 
-    def __init__(self, base: Floats, weights: Floats, factors: Floats) -> None:
+    def __init__(
+        self, base: Floats, weights: Floats, factors: Floats, other: "_Solver | None"
+    ) -> None:
         progress.report()
         if not (base > 0).all():
             raise InputError(TOO_THIN)
         self.base, self.factors = base, factors
         self.scales, signs = np.sqrt(np.abs(weights)), np.where(weights < 0, -1.0, 1.0)
-        scaled = factors / np.sqrt(base)
+        # The classes of a QDA have bases in proportion, and so share the one large product.
+        if other and np.ptp(ratios := other.base / base) <= 1e-14 * ratios[0]:
+            self.products: Floats = other.products * ratios[0]
+        else:
+            scaled = factors / np.sqrt(base)
+            self.products = scaled @ scaled.T
         # With the weights' roots inside, a weight of zero needs no special case.
-        self.inner = np.diag(signs) + self._scaled(scaled @ scaled.T)
+        self.inner = np.diag(signs) + self._scaled(self.products)
         if (lowered := int((signs < 0).sum())) and not _has_negatives(self.inner, lowered):
             raise InputError(TOO_THIN)
         self.core = self._scaled(np.linalg.inv(self.inner))
@@ -82,11 +89,12 @@ class Inverse:
     @cached_property
     def _solvers(self) -> list[_Solver]:
         """Equal matrices share one."""
-        of, solvers = self.of, []
+        of = self.of
+        solvers: list[_Solver] = []
         for index in np.ndindex(of.base.shape[:-1]):
             base, weights = of.base[index], of.weights[index]
             if (key := base.tobytes() + weights.tobytes()) not in of.solved:
-                of.solved[key] = _Solver(base, weights, of.factors)
+                of.solved[key] = _Solver(base, weights, of.factors, solvers[0] if solvers else None)
             solvers.append(of.solved[key])
         return solvers
 
