@@ -13,7 +13,7 @@ from ..messages import Notes, counted, quoted
 from ..models.decision import Decision
 from ..models.model import Model
 from ..sheets import formatted
-from ..stats.arrays import Flags, Floats, Ints
+from ..stats.arrays import Flags, Floats, Ints, ratio
 
 ATYPICAL = 0.001  # A row is flagged if every class puts less than this chance farther out.
 
@@ -85,17 +85,20 @@ def strange_columns(model: Model, data: Dataset) -> Notes:
     notes, gaussians = [], model.gaussians
     sample = data.thinned(2_000)
     columns = sample.numbers(model.numeric)[:, sample.in_one_class == 0]
-    for feature, cells, means, deviations in zip(
-        model.numeric, columns, gaussians.means.T, gaussians.deviations.T, strict=True
-    ):
-        values = cells[~np.isnan(cells)]
-        if feature.levels or not len(values):
-            continue
-        distances = np.abs(values[:, None] - means) / deviations
-        are_far = np.mean(distances.min(axis=1) > 4) > 0.5
-        # Where zero is within reach of a class, values in a larger unit only bunch up there.
-        are_bunched = len(values) >= 10 and 0 < values.std() < deviations.min() / 8
-        if are_far or are_bunched:
+    is_measured, spreads = ~np.isnan(columns), gaussians.deviations
+    sizes, is_far = is_measured.sum(axis=1), is_measured.copy()
+    for mean, spread in zip(gaussians.means, spreads, strict=True):
+        is_far &= np.abs(columns - mean[:, None]) > 4 * spread[:, None]
+    origins = np.fmax.reduce(columns, axis=1, initial=-np.inf)  # A constant has no spread at all.
+    offsets = np.where(is_measured, columns - origins[:, None], 0)
+    offsets = (offsets - ratio(offsets.sum(axis=1), sizes)[:, None]) * is_measured
+    own = np.sqrt(ratio(np.einsum("cr,cr->c", offsets, offsets), sizes))
+    # Where zero is within reach of a class, values in a larger unit only bunch up there.
+    are_bunched = (sizes >= 10) & (own > 0) & (own < spreads.min(axis=0) / 8)
+    for index in np.flatnonzero((2 * is_far.sum(axis=1) > sizes) | are_bunched).tolist():
+        feature, values = model.numeric[index], columns[index, is_measured[index]]
+        means, deviations = gaussians.means[:, index], spreads[:, index]
+        if not feature.levels:
             reach = np.array([(means - 2 * deviations).min(), (means + 2 * deviations).max()])
             here, usual = (
                 " to ".join(formatted(end, 3) for end in feature.in_own_units(ends).tolist())

@@ -24,7 +24,6 @@ from .row_choice import RowChoice, blanked, chosen_cells, find_left_out
 from .table import MISSING_NUMBERS, MOST_LEVELS, Column, Table
 from .words import read_messages
 
-MOST_NUMBER_COLUMNS = 20_000
 ONLY_SCORED = "without a label: scored, but not trained on."
 
 
@@ -50,8 +49,6 @@ def column_kinds(table: Table, any_kind: bool) -> dict[str, str]:
 def resolve(table: Table, chosen: Sequence[Feature], any_kind: bool) -> tuple[Feature, ...]:
     """Settle the kind and levels of each chosen column, as numbers unless `any_kind`."""
     table.require([feature.name for feature in chosen])
-    if not any_kind:
-        require_few_columns(len(chosen))
     return tuple(_resolve(table[feature.name], feature, any_kind) for feature in chosen)
 
 
@@ -124,7 +121,6 @@ def _encode(
     scoring = classes is not None
     notes: list[str] = []
     numeric = tuple(feature for feature in features if feature.kind == "number")
-    require_few_columns(len(numeric))
     x, sides = np.empty((len(numeric), len(table))), None
     for index, feature in enumerate(numeric):
         progress.report(index / len(features))
@@ -173,13 +169,6 @@ def _labelled(
         notes.append(f"In {quoted(label)}, {written(codes, ' and ')} means no label.")
     names, y = _read_labels(table, table[label], classes, codes, data.counts, notes)
     return replace(data, classes=names, y=y, notes=(*notes, *data.notes))
-
-
-def require_few_columns(columns: int) -> None:
-    if columns > MOST_NUMBER_COLUMNS:
-        raise InputError(
-            f"A model can have {MOST_NUMBER_COLUMNS:,} numeric columns, not {columns:,}."
-        )
 
 
 @job("Reading the columns", _reading_size)

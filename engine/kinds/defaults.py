@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..data.codes import MOST_CODED_VALUES, find_missing_codes, is_coded_category
-from ..data.encoding import MOST_NUMBER_COLUMNS, require_few_columns, resolve, with_optional_label
+from ..data.encoding import resolve, with_optional_label
 from ..data.frequencies import derived_from_counts, find_count_column
 from ..data.identifiers import identifies_rows, is_named_id
 from ..data.labels import guess_label, label_note
@@ -17,6 +17,8 @@ from ..data.table import Column, Table
 from ..messages import InputError, Notes, listed, quoted
 from ..models.kind import Kind
 from ..models.settings import Settings
+from ..stats.low_rank import MOST_DENSE, require_dense
+from .estimated import Estimated
 from .mixture import MIXTURE
 from .naive_bayes import NAIVE_BAYES
 from .qda import QDA
@@ -118,9 +120,11 @@ def _suitable_columns(
     if records := [column.name for column in others if column.name in aside]:
         notes.append(f"Left out, as dates or the file's own bookkeeping: {listed(records)}.")
     others = [column for column in others if column.name not in aside]
-    if kind and len(others) > 2 * MOST_NUMBER_COLUMNS:  # Before a slow look at each column.
+    if (
+        kind and not isinstance(kind, Estimated) and len(others) > 2 * MOST_DENSE
+    ):  # Before a slow look at each column.
         few_values = kind.takes_categories and guess_kind(others[len(others) // 2]) != "number"
-        require_few_columns(0 if few_values else sum(column.is_numeric for column in others))
+        require_dense(0 if few_values else sum(c.is_numeric for c in others), kind.title)
     if ids := dict.fromkeys(
         c.name
         for c in others

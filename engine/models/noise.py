@@ -8,6 +8,7 @@ from ..data.dataset import Dataset
 from ..jobs import job
 from ..messages import Notes, quoted
 from ..stats.arrays import Floats, Ints
+from ..stats.low_rank import ALWAYS_DENSE
 
 NOISE = "Noise"
 FEWEST_ROWS, MOST_WILD = 20, 20
@@ -41,10 +42,21 @@ def wild_cells(data: Dataset) -> dict[int, int]:
     rows = np.flatnonzero(data.usable)
     counts = None if data.counts is None else data.counts[rows]
     found: dict[int, int] = {}
-    for column, cells in enumerate(data.x if len(rows) == len(data) else data.x[:, rows]):
+    x = data.x if len(rows) == len(data) else data.x[:, rows]
+    for column in _suspects(x) if counts is None and len(x) > ALWAYS_DENSE else range(len(x)):
         if not data.numeric[column].levels:
-            found |= dict.fromkeys(rows[_wild(cells, counts)].tolist(), column)
+            found |= dict.fromkeys(rows[_wild(x[column], counts)].tolist(), column)
     return dict(sorted(found.items()))
+
+
+def _suspects(x: Floats) -> list[int]:
+    """Of many columns at once, those whose ends `_wild` would not take in at its first reach."""
+    if not x.size:
+        return []
+    ordered, last = np.sort(x, axis=1), np.maximum((~np.isnan(x)).sum(axis=1) - 1, 0)
+    few, each = np.minimum(np.clip((last + 1) // 30, 1, MOST_WILD), last), np.arange(len(x))
+    lowest, low, high, highest = (ordered[each, at] for at in (0, few, last - few, last))
+    return np.flatnonzero(np.maximum(low - lowest, highest - high) > high - low).tolist()
 
 
 def _wild(cells: Floats, counts: Floats | None) -> Ints:

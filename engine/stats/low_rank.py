@@ -27,8 +27,8 @@ def is_wide(columns: int, rows: float) -> bool:
 def require_dense(columns: int, what: str = "This") -> None:
     if columns > MOST_DENSE:
         raise InputError(
-            f"{what} takes the whole covariance matrix, which can have {MOST_DENSE:,} columns, "
-            f"not {columns:,}."
+            f"{what} takes the whole covariance matrix, which can have {MOST_DENSE:,} numeric "
+            f"columns, not {columns:,}."
         )
 
 

@@ -1,6 +1,6 @@
 """Turning blocks of cells into named columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
@@ -11,13 +11,18 @@ from .cells import too_many_cells
 from .grid import Block
 from .numbers import NumberParser
 
+FEWEST_ROWS = 1_000  # In a block, if there are more columns than that.
+
 
 def join_blocks(
     blocks: Iterable[Block], numbers: NumberParser, is_large: bool
 ) -> tuple[list[pl.Series], list[Spelling]]:
     """Each column's cells with its numbers in standard form, and how the file wrote them."""
-    parts, spellings, done = [], [], 0
-    for block in blocks:
+    parts: list[list[pl.Series]] = []
+    spellings, done = [], 0
+    for block in _tall(blocks):
+        if not parts and block.cells.width > FEWEST_ROWS > len(block.cells):
+            is_large = False  # Only by its width, and each column is too short to be worth it.
         read = numbers.standardised(block.unguarded())
         parts.append([_compact(cells) for cells in read] if is_large else read)
         pairs = enumerate(zip(block.cells, parts[-1], strict=True))
@@ -27,6 +32,26 @@ def join_blocks(
         return parts[0], spellings[0]
     spelled = [Spelling.joined(column) for column in zip(*spellings, strict=True)]
     return list(map(_join, zip(*parts, strict=True), spelled)), spelled
+
+
+def _tall(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Each block costs a step for each column, so those of a wide text file are put together."""
+    held: list[Block] = []
+
+    def together() -> Block:
+        cells = pl.concat([block.cells for block in held], rechunk=True)
+        return Block(cells, may_be_guarded=any(block.may_be_guarded for block in held))
+
+    for block in blocks:
+        if block.cells.width <= FEWEST_ROWS or block.is_number is not None:
+            yield block
+            continue
+        held.append(block)
+        if sum(len(block.cells) for block in held) >= FEWEST_ROWS:
+            yield together()
+            held = []
+    if held:
+        yield together()
 
 
 def _compact(cells: pl.Series) -> pl.Series:

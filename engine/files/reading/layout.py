@@ -7,7 +7,7 @@ from ...messages import InputError
 
 LINES_TO_STUDY = 100
 MOST_ROWS = 50_000_000
-MOST_COLUMNS = 20_000
+MOST_COLUMNS = 25_000
 
 Decimal = Literal[".", ","]
 Choice = Literal["separator", "decimal", "encoding", "header_row", "sheet"]  # Layout's fields.

@@ -22,7 +22,8 @@ class Marks:
 
 def sample_of(cells: pl.DataFrame) -> pl.DataFrame:
     """Some cells of each column, end to end."""
-    every = max(1, len(cells) // max(SURVEYED_CELLS // cells.width, 50))
+    fewest = min(50, 10 * SURVEYED_CELLS // cells.width)  # Many columns speak for each other.
+    every = max(1, len(cells) // max(SURVEYED_CELLS // cells.width, fewest))
     rows = pl.int_range(0, len(cells), every, eager=True)  # gather_every is slow in a wide table.
     sample = (cells[rows] if every > 1 else cells).unpivot()
     return sample.select(column=pl.col("variable").cast(pl.Int32), text="value")

@@ -231,7 +231,7 @@ def test_a_damaged_compact_form_is_named(key, value, message):
 def test_what_takes_the_whole_matrix_is_refused_past_its_limit(tmp_path):
     table = as_table(wide(12, 2_100))
     for key in ("mixture", "mda"):
-        with pytest.raises(InputError, match="2,000 columns, not 2,100"):
+        with pytest.raises(InputError, match="2,000 numeric columns, not 2,100"):
             api.fit(table, key)
     saved = api.fit(table, "lda")
     for suffix in (".csv", ".py"):
