@@ -3,7 +3,18 @@
 import sys
 import warnings
 
-from benchmarks import bootstrap, choice, classifiers, coverage, files, frames, gaps, mixtures, undo
+from benchmarks import (
+    bootstrap,
+    choice,
+    classifiers,
+    coverage,
+    files,
+    frames,
+    gaps,
+    mixtures,
+    undo,
+    wide,
+)
 
 GROUPS = {
     "frames": frames.dragging,
@@ -21,6 +32,7 @@ GROUPS = {
     "text": classifiers.text,
     "files": files.files,
     "undo": undo.undo,
+    "wide": wide.wide,
     "coverage": coverage.coverage,
 }
 

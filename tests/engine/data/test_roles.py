@@ -162,7 +162,7 @@ def test_the_scores_in_a_scored_file_are_neither_label_nor_columns():
     assert (settings.label, [feature.name for feature in settings.columns]) == ("sort", ["x"])
 
 
-@pytest.mark.parametrize("kind", ["lda", "nb"])
+@pytest.mark.parametrize("kind", ["mda", "mixture"])
 def test_far_too_many_columns_are_refused_before_their_roles_are_guessed(kind):
     with pytest.raises(InputError, match="2,000 numeric columns, not 4,001"):
         default_settings(table(**{f"g{number}": FRACTIONS for number in range(4001)}), KINDS[kind])

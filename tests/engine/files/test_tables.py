@@ -257,7 +257,7 @@ def test_strays_and_gaps_leave_a_column_numeric():
         ("x y z\n1 2 3\n4 6\n7 8 9\n", "Row 2 has 2 cells"),
         ("x,y\n1,5,2,5\n3,5,4,5\n", "has 4 cells"),
         ("x\0y\n1\n", "null character"),
-        ("1," * MOST_COLUMNS + "1\n", "limit of 20,000 columns"),
+        ("1," * MOST_COLUMNS + "1\n", "limit of 25,000 columns"),
         ("x," * 9_000 + "x\n" + "1,2\n" * 9_000, "far fewer cells"),
     ],
     ids=range(11),
