@@ -103,7 +103,7 @@ class Commands:
         yield Command("new line", "File/New", "Points on a line", partial(new, ("x",)))
         yield Command("gallery", "File", "Examples…", self._gallery, "Ctrl+G")
         for key, example in examples().items():
-            yield Command(f"example {key}", f"File/Examples by topic/{example.topic}",
+            yield Command(f"example {key}", f"File/Lessons/{example.lesson}",
                           example.title, partial(session.open_example, key))
         yield Command("open", "File", "Open…", opener.ask_open, StandardKey.Open,
                       tip="Open a table, model or project")
@@ -325,7 +325,7 @@ class Commands:
             plot.zoom(factor) if factor else plot.fit_view()
 
     def _gallery(self, as_page: bool = False) -> None:
-        gallery = Gallery(self.window)
+        gallery = Gallery(self.window, self.store)
         gallery.chosen.connect(lambda key: self.session.open_example(key, as_page))
         open_dialog(gallery)
 

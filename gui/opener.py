@@ -145,10 +145,10 @@ class Opener:
 
     def _follow_with(self, page: Page, inputs: Iterable[Path] = ()) -> None:
         """What is made from one page of several belongs beside it."""
-        self._session.bring(Project.of(page), self._session.has_pages, inputs=inputs)
+        self._session.bring(Project.of(page), self._session.has_own_pages, inputs=inputs)
 
     def step(self, by: int) -> None:
-        """Through the pages or, from a lone page, through the examples."""
+        """Through the pages or, from a lone page, into the lesson of the next example."""
         if self._session.has_pages:
             self._store.turn_to(self._store.project.current + by)
             return

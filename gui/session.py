@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from engine.files.atomic import Stamp, refuse_to_overwrite, stamp_of
 from engine.files.reading.origins import Pasted, TableOrigin
-from engine.files.stored.examples import FIRST, examples
+from engine.files.stored.examples import examples
 from engine.files.stored.project_file import SUFFIX, write_project
 from engine.messages import InputError, counted, quoted
 from engine.project import paging
@@ -36,6 +36,11 @@ class ProjectFile:
         write_project(self.path, project)
         self.stamp = stamp_of(self.path)
         return True
+
+
+def _authored(project: Project) -> set[object]:
+    """What takes more than play to change."""
+    return {(page.table, page.title, page.caption, page.slide) for page in project.pages}
 
 
 class Session(QObject):
@@ -72,15 +77,22 @@ class Session(QObject):
         return len(self._store.project.pages) > 1
 
     @property
+    def has_own_pages(self) -> bool:
+        """A built-in lesson is not the user's own until its list of pages is edited."""
+        return self.has_pages and not self.example
+
+    @property
     def example(self) -> str | None:
-        """The one that is open. Undo can bring an earlier one back, so the project tells."""
+        """The one that was opened. Undo can bring an earlier one back, so the project tells."""
         return self._store.history.current.example if self._is_example else None
 
     @property
     def name(self) -> str:
         table = self._store.page.table
-        if self.path or self.example:
-            return self.path.name if self.path else examples()[self.example or FIRST].title
+        if self.path:
+            return self.path.name
+        if example := examples().get(self.example or ""):
+            return example.lesson if self.has_pages else example.title
         return "Untitled" if table is None or self.has_pages else table.name
 
     def choose_target(self, title: str, ending: str, kinds: dict[str, str]) -> Path | None:
@@ -97,13 +109,20 @@ class Session(QObject):
 
     def open_example(self, key: str, as_page: bool = False) -> None:
         """After mere play with another example, this is a step to undo, and nothing is asked."""
-        project = examples()[key].load()
-        is_play = self.example and not (as_page or self.has_pages)
-        if is_play and self._saved and self._store.page.table is self._saved.page.table:
+        example = examples()[key]
+        if as_page or self.has_own_pages:
+            self.bring(example.alone(), as_page, is_example=True, instead=example.load)
+            return
+        project = example.load()
+        if (
+            self.example
+            and self._saved
+            and _authored(self._store.project) == _authored(self._saved)
+        ):
             self._saved = project
             self._store.open(project, undoable_as="Open an example")
         else:
-            self.bring(project, as_page, is_example=True)
+            self.bring(project, is_example=True)
 
     def duplicate(self) -> None:
         store = self._store
@@ -128,6 +147,7 @@ class Session(QObject):
         is_example: bool = False,
         origin: TableOrigin | None = None,
         inputs: Iterable[Path] = (),
+        instead: Callable[[], Project] | None = None,  # To open, if it is not added as a page.
     ) -> None:
         """On a new page, or in place of a lone one. If there are several, the user chooses."""
 
@@ -135,10 +155,12 @@ class Session(QObject):
             self.inputs.update(inputs)
             self.add_pages(project.pages, origin)
 
-        start_anew = partial(self.replace, project, None, is_example, origin, inputs)
+        def start_anew() -> None:
+            self.replace(instead() if instead else project, None, is_example, origin, inputs)
+
         if as_page:
             add()
-        elif self.has_pages:
+        elif self.has_own_pages:
             pages, name = counted(len(self._store.project.pages), "page"), project.page.name
             text = f"This project has {pages}. Add {quoted(name)} to them, or close them?"
             keep, lose = ("Add as a page", add), ("Start a new project", start_anew)

@@ -45,7 +45,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         store = self.store = Store(Page(), self)
-        store.open(examples()[FIRST].load())
+        store.open(examples()[FIRST].alone())
         self.appearance = Appearance(self, store)
         self.session = Session(self, store, self._snapshot)
         self.opener = Opener(self, store, self.session)
@@ -97,6 +97,8 @@ class Window(QMainWindow):
         body = row(self._splitter, self.stage, spacing=0)
         body.setStretchFactor(self._splitter, 1)
         body.setStretchFactor(self.stage, 100)  # It yields only on a small screen.
+        ways = body.Direction.LeftToRight, body.Direction.TopToBottom
+        self.stage.lies_flat.connect(lambda is_flat: body.setDirection(ways[is_flat]))
         whole = column(self.banner, body, spacing=0)
         whole.setStretchFactor(body, 1)
         self.setCentralWidget(holding(whole))

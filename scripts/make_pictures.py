@@ -17,16 +17,31 @@ DOCS = RESOURCES.parent / "docs"
 POINTER = QPolygon([QPoint(*at) for at in ((0, 0), (0, 18), (5, 14), (13, 13))])
 
 
+def opened(user, key):
+    user.store.open(examples()[key].alone())
+    user.settle()
+
+
 def thumbnails(user):
-    for key, example in examples().items():
+    for example in examples().values():
         user.window.resize(1280, 720)
-        user.example(key)
-        picture = canvas(user) if user.plot else user.window.canvas.plane.current.bars.grab()
+        opened(user, example.key)
+        picture = picture_of(user)
         size = (THUMBNAIL * 2).toTuple()
+        kept = (0.5, 0.5) if user.store.scene.dimension else (0, 0)  # Bars start at the top.
         small = ImageOps.fit(
-            to_pillow(picture.toImage()), size, Image.Resampling.LANCZOS, centering=(0, 0)
+            to_pillow(picture.toImage()), size, Image.Resampling.LANCZOS, centering=kept
         )
         small.quantize(128).save(example.thumbnail, optimize=True)
+
+
+def picture_of(user):
+    whole = user.window.canvas
+    if user.page.view.shown != "Plane":
+        return whole.made[user.page.view.shown].grab()
+    if "beside" in user.page.view.overlays:
+        return whole.plane.current.grab()
+    return canvas(user) if user.plot else whole.plane.current.bars.grab()
 
 
 def canvas(user):
@@ -58,7 +73,7 @@ def animation(user):
             frames.append(picture.toImage())
         user.release(at)
 
-    user.example("qda")
+    opened(user, "qda")
     drag(user.mean("B"), -90, 110)
     drag(user.grip(("end", 1, 0)), 10, 60)
     drag(user.mean("A"), -60, -30)
@@ -70,7 +85,7 @@ if __name__ == "__main__":
         user.command("light")
         thumbnails(user)
         user.window.resize(1280, 720)
-        user.example("penguins")
+        opened(user, "penguins")
         user.window.grab().save(str(DOCS / "penguins.png"))
         user.window.resize(1100, 640)
         animation(user)

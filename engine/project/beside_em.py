@@ -5,7 +5,7 @@ import numpy as np
 from ..messages import counted
 from ..models.k_means import k_means
 from ..models.model import Model
-from ..models.timeline import MOST_ITERATIONS
+from ..models.timeline import MOST_ITERATIONS, Timeline
 from ..sheets import formatted
 from ..stats.arrays import Floats
 from ..stats.gaussians import Gaussians
@@ -19,7 +19,7 @@ class BesideEm:
         results, run = scene.results, scene.page.stepping
         timeline, asked = results.timeline, run.step if run else 0
         self._scene = scene
-        self._start = (timeline.steps[0] if timeline.steps else results.step).model
+        self._start = results.get(Timeline.at, timeline, 0).model
         # A drag of the start makes a new run in each frame, of which only the start is seen.
         self.run = results.get(
             k_means, timeline.data.rows, self._start, MOST_ITERATIONS * (asked > 1)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLabel, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLabel, QLineEdit, QSizePolicy, QWidget
 
 from engine.kinds import KINDS
 from engine.project import edits
@@ -36,6 +36,7 @@ WIDTHS = (
     420,
 )  # For a few controls, and for the model buttons or a section, before the theme's scale.
 LOWEST = 170  # Of a section. With more controls than leave it that, the stage scrolls.
+MOST_IN_STRIP, UNBOUNDED = 2, 2**24 - 1
 WIDEST = 0.58  # Of the window, for a table that would be cut off.
 
 
@@ -121,13 +122,15 @@ MAKERS: dict[str, Callable[[Store, Actions], QWidget]] = {
 class Stage(SidePanel):
     """Makes its parts when a page first needs them, and takes no room if there are none."""
 
+    lies_flat = Signal(bool)  # As a strip under the canvas, which a control or two can share.
+
     def __init__(self, store: Store, actions: Actions) -> None:
         super().__init__("Controls of the page", 0)
         self._store, self._actions = store, actions
         self.controls: dict[str, QWidget] = {}
         self.section: QWidget | None = None
         self._named: object = None
-        self._scale = 1.0
+        self._scale, self._is_strip = 1.0, False
         self._extra = 0  # Width for the tables of this page.
         self._laid_out = QTimer(self, singleShot=True, interval=30)
         self._laid_out.timeout.connect(self._make_room)
@@ -151,7 +154,8 @@ class Stage(SidePanel):
         if named != self._named or keys != list(self.controls):
             self._arrange(keys, title, named)
         is_wide = bool(title) or "models" in keys or "parameters" in keys
-        self.setMaximumWidth(round(scale * WIDTHS[is_wide]) + self._extra)
+        width = round(scale * WIDTHS[is_wide]) + self._extra
+        self.setMaximumWidth(UNBOUNDED if self._is_strip else width)
         self.setVisible(bool(self.controls or self.section))
         self._laid_out.start()
 
@@ -180,9 +184,15 @@ class Stage(SidePanel):
         self._named, self._scale = named, scale
         while self._column.takeAt(0):
             pass
-        for part in (*self.controls.values(), *filter(None, [self.section])):
-            self._column.addWidget(part, isinstance(part, _Filling))
-        self._column.addStretch()
+        parts = (*self.controls.values(), *filter(None, [self.section]))
+        fills = [isinstance(part, _Filling) for part in parts]
+        is_strip = self._is_strip = len(parts) <= MOST_IN_STRIP and not any(fills)
+        ways = QBoxLayout.Direction
+        self._column.setDirection(ways.LeftToRight if is_strip else ways.TopToBottom)
+        for part, share in zip(parts, fills, strict=True):
+            self._column.addWidget(part, share or is_strip)
+        self._column.addStretch(MOST_IN_STRIP - len(parts) if is_strip else 0)
+        self.lies_flat.emit(is_strip)
         self._enlarge()
         QTimer.singleShot(0, self, store.refresh)  # For the parts that have just been made.
 
@@ -219,6 +229,8 @@ class Stage(SidePanel):
                     part.setFixedWidth(round(part.minimumWidth() * self._scale))
                 if part.minimumHeight() == part.maximumHeight():
                     part.setFixedHeight(round(part.minimumHeight() * self._scale))
+        height = self._column.sizeHint().height()
+        self.setMaximumHeight(height if self._is_strip else UNBOUNDED)
 
 
 def _is_sized_by_hand(part: QObject) -> bool:

@@ -189,9 +189,14 @@ class Densities(LinePlot):
     def _fit_height(self, frame: Frame) -> None:
         """Only when the curves have outgrown the axis, or have shrunk well below it."""
         heights = [self._own, *(other[0] for other in self._others)] if self.draggable else []
+        if self.draggable and self._has_total:
+            heights.append(self._own.sum(axis=0))
         tallest = max((float(curve.max()) for curve in heights), default=0.0)
+        least = (
+            0.01 if tallest or (self._rug and self._rug.tallest) else 3
+        )  # Room to sketch a curve.
         bars = self._rug.tallest if self._rug else 0
-        tallest = max(tallest, min(bars, 2 * tallest or bars), 0.01 / (frame.x[1] - frame.x[0]))
+        tallest = max(tallest, min(bars, 2 * tallest or bars), least / (frame.x[1] - frame.x[0]))
         fits = self._height_for == self.state.opened and 0.5 < tallest / frame.y[1] < 0.9
         top, self._height_for = frame.y[1] if fits else 1.3 * tallest, self.state.opened
         strip = rug.HEIGHT * self.theme.scale

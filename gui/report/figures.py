@@ -14,6 +14,7 @@ from engine.project.scene import Scene
 from engine.project.sections.section import Picture
 from engine.project.view import FigureStyle
 from gui.plot.bars import Bars
+from gui.plot.bound import BoundPlot
 from gui.plot.chart import ChartPlot
 from gui.plot.criteria import Criteria
 from gui.plot.figure import Figure, Maker
@@ -25,6 +26,7 @@ FINEST = 600  # Dots per inch.
 CHART = 13.0, 8.0  # Centimetres.
 PANEL_PLOTS: dict[str, tuple[Maker, tuple[float, float]]] = {
     "Model choice": (Criteria, CHART),
+    "Lower bound": (BoundPlot, CHART),
     "Evidence": (partial(Bars, shows_case=False), USUAL),
 }
 

@@ -59,8 +59,10 @@ class Driver:
     def plot(self):
         return self.window.canvas.plot
 
-    def example(self, key):
+    def example(self, key, may_add=False):
         self.command(f"example {key}")
+        if (box := self.dialog()) and box.windowTitle() == "Add a page?" and not may_add:
+            self.answer("Start a new project")
 
     def command(self, key):
         action = self.window.menus.actions[key]

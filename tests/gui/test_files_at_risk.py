@@ -173,8 +173,7 @@ def test_running_out_of_memory_gets_a_plain_message(user, monkeypatch):
 
 def test_next_example_goes_on_from_a_kept_sample(user):
     keys = list(examples())
-    user.example("qda")
-    user.push("Keep sample")
+    user.command("keep")
     user.key(Qt.Key.Key_F5)
     user.key(Qt.Key.Key_PageDown)
     user.discard()

@@ -163,8 +163,9 @@ def test_an_unexpected_error_is_logged_and_shown_and_the_work_stays(user, monkey
 
 def test_the_gallery_and_presentation_mode(user):
     user.push("Examples…")
-    gallery = user.dialog(Gallery).list
-    user.click(gallery.viewport(), gallery.visualItemRect(gallery.item(3)).center())
+    gallery = user.dialog(Gallery)
+    for items, place in ((gallery.lessons, 1), (gallery.list, 0)):
+        user.click(items.viewport(), items.visualItemRect(items.item(place)).center())
     user.activate()
     assert user.page.probe == (3.4,)
     user.key(Qt.Key.Key_F5)
@@ -172,7 +173,7 @@ def test_the_gallery_and_presentation_mode(user):
     assert not user.window.side.parameters.isVisible()
     user.drag(user.mean("A"), -20, 0)
     user.key(Qt.Key.Key_PageDown)
-    assert (user.window.session.example, user.dialog(QMessageBox)) == ("lda", None)
+    assert (user.page.title, user.dialog(QMessageBox)) == ("A cut-off and its two errors", None)
     user.key(Qt.Key.Key_Escape)
     assert user.window.side.parameters.isVisible()
 

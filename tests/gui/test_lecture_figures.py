@@ -60,7 +60,8 @@ def test_four_curves_stand_alone_with_their_parameters(user):
 
 
 def test_candidates_are_listed_once_with_their_log_likelihoods(user):
-    user.example("divisors")
+    user.example("candidates")
+    user.push("Clear pins")
     hide(user, "histogram", "below")
     curves = []
     for _ in range(3):

@@ -77,7 +77,7 @@ def test_a_lesson_of_five_pages_is_written_saved_reopened_and_presented(user, tm
     user.push("Show the answers")
     user.with_file(path, "save")
     written = user.store.project.keys
-    user.example("iris")
+    user.example("iris", may_add=True)
     user.answer("Start a new project")
     user.open(path)
     assert not set(written) & set(user.store.project.keys)

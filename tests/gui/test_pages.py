@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.data.row_choice import RowIds
+from engine.files.stored.examples import lessons
 from engine.files.stored.project_file import read_project
 from engine.kinds import KINDS
 from engine.project import edits, paging
@@ -192,7 +193,7 @@ def test_nothing_closes_other_pages_unasked(lesson, tmp_path, way):
     QApplication.clipboard().setText("a\tb\n1\t2\n2\t5\n4\t3\n7\t1\n")
     act = {
         "open": lambda: lesson.open(DATA / "three_clusters.csv"),
-        "example": lambda: lesson.example("qda"),
+        "example": lambda: lesson.example("qda", may_add=True),
         "new": lambda: lesson.command("new line"),
         "paste": lambda: lesson.command("paste"),
     }[way]
@@ -202,7 +203,8 @@ def test_nothing_closes_other_pages_unasked(lesson, tmp_path, way):
     act()
     lesson.answer("Start a new project")
     lesson.discard()
-    assert (len(names(lesson)), lesson.window.session.path) == (1, None)
+    count = len(lessons()["LDA and QDA"]) if way == "example" else 1
+    assert (len(names(lesson)), lesson.window.session.path) == (count, None)
 
 
 def test_scoring_drawing_and_reading_again_keep_the_other_pages(lesson):

@@ -204,7 +204,7 @@ class Monkey:
         self.user.with_file(path, key)
 
     def example(self):
-        self.user.example(self.pick(list(examples())))
+        self.user.example(self.pick(list(examples())), may_add=True)
 
     def several_gaussians(self):
         if self.user.page.is_drawn and (card := self.widget(Card)):

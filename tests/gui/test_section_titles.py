@@ -17,7 +17,8 @@ def test_every_panel_has_its_section():
 
 
 def test_every_plot_of_a_panel_reaches_the_report():
-    assert {plot.name for title in TITLES for plot in plots_beside(title)} == set(PANEL_PLOTS)
+    beside = {plot.name for title in TITLES for plot in plots_beside(title)}
+    assert beside == set(PANEL_PLOTS) - {"Lower bound"}  # EM is a tab, which only handouts print.
 
 
 def test_the_titles_that_old_projects_and_examples_open_on_exist():

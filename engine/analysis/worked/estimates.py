@@ -166,7 +166,8 @@ class Estimation:
     ) -> Iterator[Line]:
         mark = Mark("spread", self.whose, index)
         name, left = ("σ²", r"\sigma^2") if len(fitted) == 1 else ("Σ", r"\Sigma")
-        plain, scales = scatter / by, np.sqrt(np.outer(np.diag(fitted), np.diag(fitted)))
+        deviations = np.sqrt(np.diag(fitted))
+        plain, scales = scatter / by, np.outer(deviations, deviations)
         formula, step = fraction("S", rule), _divided(numbers(scatter), count)
         if np.allclose(plain / scales, fitted / scales, atol=1e-6):
             yield equation(name, left, formula, step, value=fitted, mark=mark)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ... import progress
+from ...derivations import Derivation
 from ...messages import InputError
 from ...project import edits
 from ...project.explanation import Explanation
@@ -50,9 +51,12 @@ def leaves_of(project: Project, scheduler: Scheduler, with_answers: bool) -> Ite
 
 def _section(title: str, about: Explanation) -> Iterator[Part | Drawing]:
     if title == "Working":
-        yield from (part for sheet in working_sheets(about) for part in printed_parts(sheet))
+        for sheet in working_sheets(about):
+            yield from [sheet] if isinstance(sheet, Derivation) else printed_parts(sheet)
     elif title == "EM" and about.page.stepping:
         yield Paragraph(" ".join(about.latest_move()))
+        if about.results.step.phase != "start":
+            yield PanelPlot("Lower bound", "The log-likelihood and its lower bound", "")
     for section in (one for one in RESULTS if one.title == title):
         chosen = about.page.slide.part
         blocks = (narrowed(section, chosen) if chosen else section).blocks(about)

@@ -37,7 +37,7 @@ _FOR_THE_WINDOW = re.compile(
 class PanelPlot:
     """A plot that the window has beside a section's sheets."""
 
-    name: Literal["Model choice", "Evidence"]
+    name: Literal["Model choice", "Evidence", "Lower bound"]
     title: str
     caption: str
 

@@ -1,6 +1,7 @@
 """What a threshold, losses and rejection come to: exact for drawn classes, validated for tables."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -102,7 +103,10 @@ def roc_curve(about: Explanation) -> Iterator[Chart]:
     if not about.page.is_drawn or len(names := about.model.names) != 2:
         return
     curve, ends = drawn_roc(about.results), np.array([0.0, 1])
-    positive = names[about.page.settings.decision.order(names)[1]]
+    results, decision = about.results, replace(about.page.settings.decision, reject=0.0)
+    order = list(decision.order(names))
+    table = results.get(chances, results.truth, _drawn_fit(results), decision)[order]
+    rates, positive = table[:, order[1]] / table.sum(axis=1), names[order[1]]
     yield Chart(
         "True ROC curve",
         "False positive rate",
@@ -110,6 +114,7 @@ def roc_curve(about: Explanation) -> Iterator[Chart]:
         [
             Series("Chance", ends, ends, "dashes", None),
             Series(about.model.kind.title, curve.false_rates, curve.true_rates),
+            Series("The cut-off", rates[:1], rates[1:], "points", 1),
         ],
         f"For new rows. {quoted(positive)} is positive. The AUC is {curve.area:.3f}.",
         in_window=False,

@@ -37,7 +37,9 @@ def test_the_candidate_curves():
 
 
 def test_both_variances_stand_side_by_side():
-    by_n, unbiased = sheet(example("divisors").page, "Two divisors").rows
+    by_n, unbiased = sheet(
+        edits.fit(replace(example("candidates").page, pinned=())), "Two divisors"
+    ).rows
     assert_allclose([by_n[1], unbiased[1]], [0.8165221946938584, 0.82476989363016])
     assert (by_n[-1], unbiased[-1]) == ("np.var, scikit-learn", "np.cov, pandas, R")
 
