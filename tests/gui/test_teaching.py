@@ -1,5 +1,7 @@
 """One column, the working, the user's own points, EM and naive Bayes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -232,6 +234,7 @@ def test_painting_stays_inside_the_plot(user):
 
 def test_em_can_be_stepped_while_presenting(user):
     user.example("five-points")
+    user.store.apply("Name EM", replace(user.page, slide=replace(user.page.slide, section="EM")))
     for key in (Qt.Key.Key_F5, Qt.Key.Key_F7, Qt.Key.Key_F7):
         user.key(key)
     assert user.window.stage.findChild(Em).status.text().endswith("Log-likelihood −11.31304.")
