@@ -143,7 +143,8 @@ class Exports:
         """A copy is made at once, in the style that the plot was last given."""
         store = self._store
         try:
-            store.results.require_model()
+            if not store.conceals:  # A figure for homework has no model.
+                store.results.require_model()
             subject.require_finished()
         except (InputError, Pending) as problem:
             store.refuse(problem)

@@ -147,6 +147,8 @@ def test_hidden_answers_show_nowhere_until_they_are_asked_for(user):
     assert not shown(window, SheetView)
     assert "Log-likelihood" not in words(user)
     assert not window.menus.actions["export report"].isEnabled()
+    user.command("copy figure")
+    assert window.status.text.text() == "Copied the figure."
     rows = user.tab("Rows").findChild(QTableView).model()
     hidden_columns, steps = rows.columnCount(), len(user.store.history.past)
     user.push("Show the answers")
