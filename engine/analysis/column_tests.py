@@ -16,6 +16,7 @@ from ..models.discrete import LevelCounts
 from ..models.kind import Kind
 from ..models.sufficient_stats import SufficientStats
 from ..stats.arrays import Floats, diagonals, ratio
+from ..stats.low_rank import ALWAYS_DENSE, among
 from ..stats.moments import Moments, class_moments
 
 TOLERANCE = 1e-3  # As in SPSS: the least share of a column's variance that must be its own.
@@ -56,7 +57,10 @@ class Tester:
         groups: dict[bytes, list[int]] = {}
         for column in others:
             groups.setdefault(self._gaps[column], []).append(column)
-        found = Tests.joined([self._entering(chosen, group) for group in groups.values()])
+        # With gaps, the scatter of a group is formed, so a large one is taken in parts.
+        most = len(others) if self._rest is None else ALWAYS_DENSE
+        parts = (g[at : at + most] for g in groups.values() for at in range(0, len(g), most))
+        found = Tests.joined([self._entering(chosen, part) for part in parts])
         return found[np.argsort(np.concatenate(list(groups.values()))).tolist()]
 
     def to_remove(self, chosen: list[int]) -> Tests:
@@ -98,7 +102,7 @@ class Tester:
         progress.report()
         moments, columns, size = self._stats.complete, np.array(chosen + group), len(chosen)
         if (rest := self._rest) is not None:  # A censored cell stands at its limit.
-            x, block = rest.x[columns], moments.scatter[:, columns[:, None], columns]
+            x, block = rest.x[columns], np.asarray(among(moments.scatter, columns))
             y = np.where(np.isnan(x).any(axis=0), -1, rest.y)
             moments = Moments(moments.counts, moments.means[:, columns], block)
             moments += class_moments(x, y, len(block), rest.counts)

@@ -1,6 +1,7 @@
 """Naive Bayes, on numbers, answers, categories and words."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..analysis.working import MOST_COLUMNS, MOST_MATRICES
 from ..data.dataset import Dataset
 from ..data.words import Messages
 from ..jobs import job
-from ..messages import Notes
+from ..messages import InputError, Notes
 from ..models.columns import varying
 from ..models.completion import completed
 from ..models.kind import Pipeline
@@ -27,6 +28,8 @@ from ..stats.gaussians import Gaussians
 from ..stats.low_rank import diagonal_matrices
 from ..stats.moments import Moments
 from .estimated import Estimated
+
+MOST_CENSORED = 2_000  # Columns. Each takes a run of EM.
 
 
 class NaiveBayes(Estimated):
@@ -117,14 +120,23 @@ def column_moments(stats: SufficientStats) -> Moments:
     assert rows.sides is not None
     result = Moments(*(np.copy(part) for part in vars(stats.by_column).values()))
     varies = varying(stats.numeric, stats.by_column)[0]
-    for column in np.intersect1d(np.flatnonzero(rows.sides.any(axis=1)), varies).tolist():
-        has_cells = stats.by_column.counts[column] > 0
-        some = stats.only(has_cells)
-        cells = Dataset.joined(some.parts).columns([column])
-        cells = cells.rows(np.flatnonzero(cells.usable))
-        moments, _ = completed(
-            some.complete.marginal([column]), cells, some.by_column[[column]], VVI
+    censored = np.intersect1d(np.flatnonzero(rows.sides.any(axis=1)), varies).tolist()
+    if len(censored) > MOST_CENSORED:
+        raise InputError(
+            f"Naive Bayes can have limits in {MOST_CENSORED:,} columns, not {len(censored):,}."
         )
+    for column in censored:
+        has_cells, cells = stats.by_column.counts[column] > 0, rows.columns([column])
+        alone = replace(
+            stats,
+            numeric=cells.numeric,
+            complete=stats.complete.marginal([column]),
+            by_column=stats.by_column[[column]],
+            parts=(cells,),
+        ).only(has_cells)
+        cells = Dataset.joined(alone.parts)
+        cells = cells.rows(np.flatnonzero(cells.usable))
+        moments, _ = completed(alone.complete, cells, alone.by_column, VVI)
         result.means[column, has_cells] = moments.means
         result.scatter[column, has_cells] = moments.scatter
     return result

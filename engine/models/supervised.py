@@ -54,25 +54,29 @@ def fitted_moments(stats: SufficientStats, family: Family) -> tuple[Moments, lis
     kept, notes = informative(stats, full=True)
     if not kept:
         raise nothing_varies(stats)
-    moments, notes = stats.complete.marginal(kept), gaps_note(stats) + notes
+    moments = stats.complete.marginal(kept)
     if stats.observed.sum() > len(kept) + len(stats.classes):  # The textbook estimate may exist.
         require_dense(len(kept), "With more rows than columns, this model")
         moments = moments.dense
+    is_whole = compact(moments.scatter) is None
+    notes = gaps_note(stats, is_whole) + notes
     if (rows := stats.incomplete) is None:
         return moments, kept, notes
     known = _completed.setdefault(stats, {})
     if family not in known:
-        complete = completed if compact(moments.scatter) is None else completed_apart
+        complete = completed if is_whole else completed_apart
         known[family] = complete(moments, rows.columns(kept), stats.by_column[kept], family)
     moments, steadied = known[family]
     counts = stats.observed  # The same, but free of the E-step's rounding.
     return replace(moments, counts=counts), kept, notes + steadied
 
 
-def gaps_note(stats: SufficientStats) -> Notes:
+def gaps_note(stats: SufficientStats, is_exact: bool = True) -> Notes:
     notes: Notes = ()
     if with_gaps := sum(part.total(np.isnan(part.x.sum(axis=0))) for part in stats.parts):
-        notes += (f"{counted(with_gaps, 'row')} with a gap used, by maximum likelihood.",)
+        notes += (
+            f"{counted(with_gaps, 'row')} with a gap used{', by maximum likelihood' * is_exact}.",
+        )
     if left_out := stats.rows.sum() - stats.observed.sum():
         notes += (f"{counted(left_out, 'row')} with missing numbers left out of the fit.",)
     return notes

@@ -7,7 +7,6 @@ from ..models.locks import Parameter
 from ..models.model import Model
 from ..sheets import Sheet
 from ..stats.arrays import Floats
-from ..stats.low_rank import require_dense
 from . import edits
 from .page import Page
 
@@ -58,6 +57,5 @@ def correlated_component(page: Page, model: Model) -> int:
 
 
 def correlations(covariance: Floats) -> Floats:
-    require_dense(len(covariance), "A map of the correlations")
     deviations = np.sqrt(covariance.diagonal())
     return np.asarray(covariance / deviations / deviations[:, None])

@@ -63,12 +63,13 @@ def among(matrices: Floats, columns: Ints | Flags | list[int]) -> Floats:
         return matrices[..., columns, :][..., columns]
     if _is_all(columns, own.columns):
         return matrices
-    part = low_rank(own.base[..., columns], own.weights, own.factors[:, columns])
+    base, factors = own.base[..., columns], own.factors[:, columns]
+    part = cast(Floats, LowRank(base, own.weights, factors, own.explained[..., columns]))
     return part if part.shape[-1] > ALWAYS_DENSE else np.asarray(part)
 
 
 def _is_all(columns: Ints | Flags | list[int], count: int) -> bool:
-    return np.array_equal(np.arange(count)[columns], np.arange(count))
+    return len(columns) == count and np.array_equal(np.arange(count)[columns], np.arange(count))
 
 
 def sandwiched(matrix: Floats, matrices: Floats) -> Floats:
@@ -129,8 +130,9 @@ class LowRank(NDArrayOperatorsMixin):
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         require_dense(self.columns)
-        everything = np.arange(self.columns)
-        return symmetric(self._block(everything, everything))
+        matrices = symmetric((self.factors.T * self.weights[..., None, :]) @ self.factors)
+        matrices[..., range(self.columns), range(self.columns)] += self.base
+        return matrices
 
     def _block(self, rows: Ints, columns: Ints) -> Floats:
         block = (self.factors[:, rows].T * self.weights[..., None, :]) @ self.factors[:, columns]

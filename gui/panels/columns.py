@@ -73,20 +73,16 @@ class Columns(QWidget):
         if table is None or store.in_gesture:
             return
         kinds = store.results.available(lambda: store.results.column_kinds) or {}
-        titles = {name: store.page.heading(name).title for name in table.names}
+        headings = store.page.view.headings
+        state = table.names, headings, settings.label, settings.columns, settings.rows, kinds
+        if (state, store.theme) == self._state:
+            self.label.show_value(settings.label)
+            return
+        self._state, chosen = (state, store.theme), {f.name: f for f in settings.columns}
+        titles = {name: name for name in table.names}
+        titles |= {h.column: h.title for h in headings if h.column in titles}
         self.label.offer({None: "(none)"} | titles)
         self.label.show_value(settings.label)
-        state = (
-            [*titles.items()],
-            settings.label,
-            settings.columns,
-            settings.rows,
-            kinds,
-            store.theme,
-        )
-        if state == self._state:
-            return
-        self._state, chosen = state, {feature.name: feature for feature in settings.columns}
         self.list.blockSignals(True)
         if (names := tuple(name for name in table.names if name != settings.label)) != self._names:
             self._names = names

@@ -10,6 +10,7 @@ from engine.messages import InputError
 from engine.project import edits, parameter_table
 from engine.sheets import formatted
 from engine.stats.arrays import Floats
+from engine.stats.low_rank import require_dense
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, Grip
 from gui.plot.plot import Plot
@@ -41,6 +42,7 @@ class Correlations(Plot):
         model, page = self.state.results.draggable, self.state.page
         if len(model.numeric) < 2:
             raise InputError("A correlation needs two columns of numbers.")
+        require_dense(len(model.numeric), "A map of the correlations")
         index, all_of = (
             parameter_table.correlated_component(page, model),
             model.gaussians.covariances,

@@ -14,6 +14,7 @@ from engine import api
 from engine.analysis.importance import importance
 from engine.analysis.projection import onto_axes, onto_columns, onto_principal
 from engine.analysis.slices import slice_through
+from engine.analysis.stepwise import stepwise
 from engine.analysis.validation import cross_validate, split
 from engine.data.dataset import Dataset
 from engine.data.roles import Feature
@@ -23,6 +24,7 @@ from engine.files.stored.model_reading import from_json
 from engine.files.stored.model_writing import to_json
 from engine.kinds import KINDS
 from engine.messages import InputError
+from engine.models.noise import wild_cells
 from engine.models.settings import FitOptions
 from engine.models.sufficient_stats import class_stats, pooled_stats
 from engine.models.supervised import fit_stats
@@ -242,3 +244,20 @@ def test_what_takes_the_whole_matrix_is_refused_past_its_limit(tmp_path):
     counted = replace(wide(12, 2_100), counts=np.full(12, 500.0))
     with pytest.raises(InputError, match="more rows than columns"):
         fitted(counted, "lda")
+    with pytest.raises(InputError, match="limits in 2,000 columns"):
+        fitted(
+            replace(wide(12, 2_100), sides=np.tile(np.eye(12, dtype=np.int8)[0], (2_100, 1))), "nb"
+        )
+
+
+def test_stepwise_selection_with_gaps_finds_the_column_that_parts_the_classes():
+    data = wide(30, 2_300, classes=2)
+    data.x[1_234] += 20 * data.x[1_234].std() * data.y
+    data.x[7, 3] = np.nan
+    assert stepwise(class_stats(data), KINDS["lda"]).moves[0].feature.name == "g1234"
+
+
+def test_a_wild_cell_is_found_among_many_columns():
+    data = wide(90, units=False)
+    data.x[17, 40], data.x[17, 2] = 1e3, np.nan
+    assert wild_cells(data) == {40: 17}
