@@ -18,6 +18,7 @@ from ..stats.family import Family
 from ..stats.gaussians import Gaussians
 from .arena import Arena
 from .em import Runs, run_em
+from .heats import Heat, run_heats
 from .mixture import MixtureFit, as_fit, fit_mixture
 from .search import MOST_CYCLES, ROUGH
 from .settings import MOST_COMPONENTS
@@ -89,17 +90,12 @@ def next_round(arena: Arena, below: Round | None) -> Round:
     if not families:
         return Round(count, ())
     groups = _hunt(arena, below, families, random)
-    runs, trailing = {}, [fit.model.family for fit in below.fits[LEADING:]]
-    for index, family in enumerate(families):
-        progress.report(0.3 + 0.3 * index / len(families))
-        problem, cycles = arena.problem(family), 1 if family in trailing else 2
-        runs[family] = run_em(problem, usable(problem, groups), cycles, ROUGH).ranked()[:1]
+    trailing = [fit.model.family for fit in below.fits[LEADING:]]
+    with progress.part(1, 3):
+        heats = {f: Heat(arena.problem(f), groups, 1 if f in trailing else 2) for f in families}
+        runs = {family: own[:1] for family, own in run_heats(heats, from_sketches=True).items()}
     ahead = _contenders(arena, count, runs)
-    groups = arena.sketch(runs[ahead[0]].gaussians)
-    for family in ahead:
-        problem = arena.problem(family)
-        starts = Gaussians.joined([runs[family].gaussians, usable(problem, groups)])
-        runs[family] = (run_em(problem, starts, 12, ROUGH) + runs[family]).ranked()[:1]
+    runs |= _run_on(arena, {family: runs[family] for family in ahead})
     if arena.is_sampled or arena.data.whitened.counts is not None:
         for index, family in enumerate(families):
             progress.report(0.6 + 0.4 * index / len(families))
@@ -124,15 +120,24 @@ def _hunt(arena: Arena, below: Round, families: list[Family], random: Random) ->
         grown = parent[None][np.zeros((len(targets), 1), int), np.arange(count) % (count - 1)]
         each = np.arange(len(targets))
         starts.append(grown.put((each, targets), one).put((each, count - 1), other))
-    scouts = [best.model.family, VII, EEE, VVV]
-    batch, winners = Gaussians.joined(starts), []
-    for family in [f for f in dict.fromkeys(scouts) if f in families] or families[:1]:
-        problem = arena.problem(family)
-        runs = run_em(problem, usable(problem, batch), 2, ROUGH).ranked()
-        if family == best.model.family or count == 2:
-            runs = run_em(problem, runs.gaussians[:4], 2, ROUGH).ranked()
-        winners.append(runs.gaussians[:1])
+    unlike = dict.fromkeys([best.model.family, VII, EEE, VVV])
+    scouts, batch = [f for f in unlike if f in families] or families[:1], Gaussians.joined(starts)
+    runs = run_heats({f: Heat(arena.problem(f), batch, 2) for f in scouts}, from_sketches=True)
+    further = [family for family in scouts if family == best.model.family or count == 2]
+    runs |= run_heats({f: Heat(arena.problem(f), runs[f].gaussians[:4], 2) for f in further})
+    winners = [own.gaussians[:1] for own in runs.values()]
     return arena.sketch(Gaussians.joined(winners))
+
+
+def _run_on(arena: Arena, ahead: dict[Family, Runs]) -> dict[Family, Runs]:
+    """Each goes on from where it is, and also from the groups of the first."""
+    groups, heats = arena.sketch(next(iter(ahead.values())).gaussians), {}
+    for family, run in ahead.items():
+        problem = arena.problem(family)
+        heats[family] = Heat(
+            problem, Gaussians.joined([run.gaussians, usable(problem, groups)]), 12
+        )
+    return {family: (own + ahead[family]).ranked()[:1] for family, own in run_heats(heats).items()}
 
 
 def _contenders(arena: Arena, count: int, runs: dict[Family, Runs]) -> list[Family]:

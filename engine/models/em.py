@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..stats.arrays import Flags, Floats
+from ..stats.arrays import Flags, Floats, Ints
 from ..stats.family import Family
 from ..stats.gaussians import Gaussians, is_positive_definite
 from ..stats.moments import Moments
@@ -34,6 +34,20 @@ class EMProblem:
         """For a part of the batch."""
         return self if self.samples is None else replace(self, samples=self.samples[index])
 
+    def covariances(
+        self, scatter: Floats, divisors: Floats, previous: Floats | None = None
+    ) -> Floats:
+        return self.family.maximise(scatter, divisors, previous)
+
+    @property
+    def is_plain(self) -> bool:
+        return self.family.is_plain
+
+    @property
+    def sound_size(self) -> Floats | float:
+        """The fewest rows of a component that is not starved."""
+        return max(self.family.fewest_rows(len(self.whitened.x)), self.fewest_rows)
+
     def maximise(self, moments: Moments, here: Gaussians) -> Gaussians:
         """The M-step. An emptied component has nothing to go by, and stays where it is."""
         counts, means, scatter, divisors = (
@@ -51,7 +65,7 @@ class EMProblem:
         total = counts.sum(axis=-1, keepdims=True)
         if self.whitened.noise is not None:
             total = np.maximum(len(self.whitened), total + LEAST_NOISE)
-        covariances = self.family.maximise(scatter, divisors, here.covariances)
+        covariances = self.covariances(scatter, divisors, here.covariances)
         there = Gaussians(counts / total, means, covariances)
         if (answers := self.whitened.answers) and isinstance(moments, MixedMoments):
             there = with_phi(there, answers.estimate(moments.answers, self.smoothing))
@@ -80,8 +94,7 @@ class EMProblem:
 
     def starved(self, counts: Floats) -> Flags:
         """The components with too few rows to estimate."""
-        fewest = max(self.family.fewest_rows(len(self.whitened.x)), self.fewest_rows)
-        return self._unless_locked(counts < (fewest - 1e-6 if counts.shape[-1] > 1 else 0))
+        return self._unless_locked(counts < (self.sound_size - 1e-6 if counts.shape[-1] > 1 else 0))
 
     def _unless_locked(self, flags: Flags) -> Flags:
         return flags if self.held is None else flags & ~self.held.covariances
@@ -140,17 +153,19 @@ class Runs:
 
 
 def run_em(
-    problem: EMProblem, starts: Gaussians, cycles: int, tolerance: float = TOLERANCE
+    problem: EMProblem, starts: Gaussians, cycles: int | Ints, tolerance: float = TOLERANCE
 ) -> Runs:
     """Accelerated EM (SQUAREM): two plain steps, a leap along them, and one to settle.
 
     A leap is kept only if it is at least as likely as the plain steps, so no run ever falls.
+    The most `cycles` are given for all the starts, or for each.
     """
     count = len(starts)
     result = starts.put([], starts[[]])
     reached, collapsed, converged = np.zeros(count), np.zeros(count, bool), np.zeros(count, bool)
     active, here, reach = np.arange(count), starts, np.full(count, 4.0)
-    for cycle in range(cycles):
+    last = np.full(count, cycles) - 1
+    for cycle in range(np.max(cycles)):
         first = em_step(problem, here)
         second = em_step(problem, once := first.there)
         before, after, twice = first.log_likelihoods, second.log_likelihoods, second.there
@@ -159,8 +174,8 @@ def run_em(
         reached[active] = after
         converged[active] = (after - before <= tolerance * len(problem.whitened)) & ~thin
         collapsed[active] = thin | thin_later | problem.starved(second.moments.counts).any(axis=-1)
-        going = ~(converged[active] | thin | thin_later)
-        if cycle == cycles - 1 or not going.any():
+        going = ~(converged[active] | thin | thin_later) & (cycle < last[active])
+        if not going.any():
             break
         if not going.all():
             active, after, reach = active[going], after[going], reach[going]
@@ -197,16 +212,14 @@ def _leap(
     leap = Gaussians(priors, far[..., 1 : 1 + columns], roots @ roots.mT)
     if problem.whitened.answers:
         leap = with_phi(leap, problem.whitened.answers.normalised(far[..., end:] ** 2))
-    if not problem.family.is_plain:  # It has left the family, and could be too likely to beat.
+    if not problem.is_plain:  # It has left the family, and could be too likely to beat.
         weights = np.maximum(priors, EMPTY)
         scatter = weights[..., None, None] * leap.covariances
         if problem.held is not None:
             scatter, weights = problem.held.weighed(
                 Moments(weights, problem.held.centres(leap.means), scatter)
             )
-        leap = replace(
-            leap, covariances=problem.family.maximise(scatter, weights, twice.covariances)
-        )
+        leap = replace(leap, covariances=problem.covariances(scatter, weights, twice.covariances))
     if problem.held is not None:
         leap = problem.held.impose(leap)
     thin = problem.thin(leap).any(axis=-1)

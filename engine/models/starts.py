@@ -77,7 +77,7 @@ def usable(problem: EMProblem, batch: Gaussians) -> Gaussians:
     sizes = np.maximum(batch.priors, 1e-12)
     sizes /= (total := sizes.sum(axis=-1, keepdims=True))
     scatter = sizes[..., None, None] * (batch.covariances + extra)
-    covariances = problem.family.maximise(scatter, sizes)
+    covariances = problem.covariances(scatter, sizes)
     covariances[~is_positive_definite(covariances, 1e-12).all(axis=-1)] = np.eye(batch.dimension)
     if problem.whitened.noise is not None:
         sizes *= np.where((total > FIRST_NOISE) & (total < 1 - 1e-12), total, 1 - FIRST_NOISE)

@@ -4,7 +4,8 @@ A step that iterates starts from the previous covariances and stops early, since
 to gain. With none to start from, it goes on for longer.
 """
 
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -39,6 +40,17 @@ def proportional(scatter: Floats, divisors: Floats, previous: Floats | None) -> 
         sizes = (np.linalg.inv(common) * scatter).sum(axis=(-2, -1)) / divisors / scatter.shape[-1]
         sizes = np.maximum(sizes, TINY)
     return np.asarray(sizes[..., None, None] * common)
+
+
+@dataclass(frozen=True)
+class Turned:
+    """A diagonal family's step, taken on other axes than the columns."""
+
+    on: Callable[[MStep, Floats, Floats, Floats | None], Floats]
+    step: MStep
+
+    def __call__(self, scatter: Floats, divisors: Floats, previous: Floats | None) -> Floats:
+        return self.on(self.step, scatter, divisors, previous)
 
 
 def on_own_axes(step: MStep, scatter: Floats, divisors: Floats, previous: Floats | None) -> Floats:
@@ -99,10 +111,10 @@ FAMILIES = (
     Family("VEI", "Diagonal, same shape, own size", proportional),
     Family("EVI", "Diagonal, same size, own shape", equal_volumes),
     Family("VEE", "Same shape and tilt, own size", proportional),
-    Family("EVE", "Same size and tilt, own shape", partial(on_shared_axes, equal_volumes)),
-    Family("VVE", "Same tilt, own size and shape", partial(on_shared_axes, separate)),
-    Family("EEV", "Same size and shape, own tilt", partial(on_own_axes, pooled)),
-    Family("VEV", "Same shape, own size and tilt", partial(on_own_axes, proportional)),
+    Family("EVE", "Same size and tilt, own shape", Turned(on_shared_axes, equal_volumes)),
+    Family("VVE", "Same tilt, own size and shape", Turned(on_shared_axes, separate)),
+    Family("EEV", "Same size and shape, own tilt", Turned(on_own_axes, pooled)),
+    Family("VEV", "Same shape, own size and tilt", Turned(on_own_axes, proportional)),
     Family("EVV", "Same size, own shape and tilt", equal_volumes),
 )
 BY_CODE = {family.code: family for family in FAMILIES}

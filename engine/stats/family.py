@@ -96,12 +96,7 @@ class Family:
             before = None if previous is None else previous / self._units
             plain = replace(self, scales=())
             return plain.maximise(scatter / self._units, divisors, before) * self._units
-        if self.shape != "full":
-            variances = diagonals(scatter)
-            if self.shape == "spherical":
-                variances = variances.mean(axis=-1, keepdims=True)
-            scatter = variances[..., None] * np.eye(scatter.shape[-1])
-        return self.m_step(scatter, divisors, previous)
+        return self.m_step(with_shape(scatter, self.shape), divisors, previous)
 
     def estimate(
         self, moments: Moments, divisor: Divisor = "mle", previous: Floats | None = None
@@ -149,6 +144,16 @@ class Family:
             shaped = old
         sizes = volumes(new if volume == "E" else old) / volumes(shaped)
         return symmetric(shaped * sizes[:, None, None])
+
+
+def with_shape(scatter: Floats, shape: Shape) -> Floats:
+    """All that a covariance of this shape can take from it."""
+    if shape == "full":
+        return scatter
+    variances = diagonals(scatter)
+    if shape == "spherical":
+        variances = variances.mean(axis=-1, keepdims=True)
+    return variances[..., None] * np.eye(scatter.shape[-1])
 
 
 def shared_axes(covariances: Floats) -> Floats:
