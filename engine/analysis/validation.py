@@ -16,6 +16,7 @@ from ..models.sufficient_stats import SufficientStats, class_stats, combine
 from ..stats.arrays import Floats, Ints
 from ..stats.low_rank import ALWAYS_DENSE
 from .metrics import Predictions
+from .regular_folds import regular_posteriors
 
 FOLDS = 10
 MOST_DEALT_COPIES = 1_000_000
@@ -110,7 +111,9 @@ def held_out(folds: Folds, kind: Kind, options: FitOptions) -> Iterator[tuple[In
 
 @job("Validating")
 def cross_validate(folds: Folds, kind: Kind, options: FitOptions) -> Predictions:
-    found = Predictions.of(folds.data, held_out(folds, kind, options))
+    regular = regular_posteriors(folds.data, folds.fold, folds.training, kind, options)
+    parts = held_out(folds, kind, options) if regular is None else [(slice(None), regular)]
+    found = Predictions.of(folds.data, parts)
     return replace(found, origins=folds.origins)
 
 
