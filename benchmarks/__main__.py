@@ -6,6 +6,7 @@ import warnings
 from benchmarks import (
     bootstrap,
     choice,
+    classics,
     classifiers,
     coverage,
     files,
@@ -25,6 +26,7 @@ GROUPS = {
     "large-mixture": mixtures.large,
     "bic": mixtures.bic,
     "choice": choice.choice,
+    "classics": classics.classics,
     "bootstrap": bootstrap.speed,
     "bootstrap-coverage": bootstrap.coverage,
     "bootstrap-level": bootstrap.level,

@@ -27,7 +27,7 @@ def regular_posteriors(
 ) -> Floats | None:
     """Each row's, under the fit to the other folds; None unless every fold is regular."""
     classes, columns = len(data.classes), len(data.x)
-    is_small = 0 < columns <= MOST_COLUMNS and data.x.size * classes <= MOST_CELLS
+    is_small = training and 0 < columns <= MOST_COLUMNS and data.x.size * classes <= MOST_CELLS
     is_shrunk = options.shrinkage and "shrinkage" in kind.options
     if not is_small or is_shrunk or classes < 2 or data.discrete or not data.complete.all():
         return None

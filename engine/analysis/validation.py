@@ -111,7 +111,7 @@ def held_out(folds: Folds, kind: Kind, options: FitOptions) -> Iterator[tuple[In
 
 @job("Validating")
 def cross_validate(folds: Folds, kind: Kind, options: FitOptions) -> Predictions:
-    regular = regular_posteriors(folds.data, folds.fold, folds.training, kind, options)
+    regular = regular_posteriors(folds.data, folds.fold, folds.kept, kind, options)
     parts = held_out(folds, kind, options) if regular is None else [(slice(None), regular)]
     found = Predictions.of(folds.data, parts)
     return replace(found, origins=folds.origins)

@@ -22,7 +22,7 @@ GIVEN = ("class 0", 0.7), ("class 1", 0.0), ("class 2", 0.3)
 def test_a_batch_of_unequal_folds_agrees_with_scikit_learn(kind):
     x, y = labelled(307, 4, 3)
     folds = split(as_dataset(x, y))
-    own = regular_posteriors(folds.data, folds.fold, folds.training, KINDS[kind], FitOptions())
+    own = regular_posteriors(folds.data, folds.fold, folds.kept, KINDS[kind], FitOptions())
     peer = cross_val_predict(
         PEERS[kind](), x, y, cv=PredefinedSplit(folds.fold), method="predict_proba"
     )
