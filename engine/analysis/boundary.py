@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -9,9 +10,12 @@ from ..stats.arrays import Flags, Floats, Ints, outer, ratio
 from ..stats.gaussians import Gaussians
 from ..stats.outcomes import NEVER, Outcomes
 from ..stats.quadratics import coefficients, coefficients_along, roots, terms
-from .fields import grid_terms
+from .fields import grid, grid_terms
 
 GRID_LINES, MOST_PATCHES, CUTS = 96, 4, 6
+FEW_CLASSES, CELLS = 8, 48  # With more classes, neighbours are first found on a grid this wide.
+BLOCK = 60_000  # Scores that fit in a core's cache.
+DENSITIES = (0.2, 24), (0.5, 56), (np.inf, 160)  # The points on arcs that span up to so much.
 
 
 def curves(outcomes: Outcomes) -> list[Floats]:
@@ -79,11 +83,13 @@ def _contours(outcomes: Outcomes, patch: _Patch, finer: list[_Patch]) -> Iterato
 
 def trace(gaussians: Gaussians) -> list[Floats]:
     """The curves, each (points, 2), where the likeliest class changes within the unit disc."""
-    possible = gaussians[gaussians.priors > 0]
+    possible = gaussians if gaussians.priors.all() else gaussians[gaussians.priors > 0]
     if len(possible) < 2:
         return []
     scores = coefficients(possible)
-    first, second = np.triu_indices(len(possible), 1)
+    if len(possible) > FEW_CLASSES:
+        return list(_among_many(scores))
+    first, second = _pairs(len(possible))
     # Between three classes or more, a stretch shorter than the points' spacing could be missed.
     pair, points = _arcs(scores[first] - scores[second], 64 if len(possible) == 2 else 160)
     if len(possible) == 2:
@@ -91,32 +97,100 @@ def trace(gaussians: Gaussians) -> list[Floats]:
     return _where_likeliest(points, scores, first[pair], second[pair])
 
 
-def _arcs(conics: Floats, count: int) -> tuple[Ints, Floats]:
+@lru_cache(maxsize=FEW_CLASSES)
+def _pairs(count: int) -> tuple[Ints, ...]:
+    return np.triu_indices(count, 1)
+
+
+def _among_many(scores: Floats) -> Iterator[Floats]:
+    """Few pairs ever meet, and each is followed only across the cells where both could win."""
+    lines = (2 * np.arange(CELLS) + 1) / CELLS - 1
+    centres = grid(lines, lines)
+    could_win = _contenders(scores, centres, 1 / CELLS)
+    contested = np.count_nonzero(could_win, axis=0) > 1
+    centres, could_win = centres[:, contested], could_win[:, contested]
+    flags = could_win.astype(np.float32)
+    first, second = np.nonzero(np.triu(flags @ flags.T, 1))
+    if not len(first):
+        return
+    pair, cell = np.divmod(np.flatnonzero(could_win[first] & could_win[second]), centres.shape[1])
+    starts = np.searchsorted(pair, np.arange(len(first)))
+    low, high = (
+        end.reduceat(centres[:, cell], starts, axis=1) + side / CELLS
+        for end, side in ((np.minimum, -1), (np.maximum, 1))
+    )
+    groups = np.searchsorted([span for span, _ in DENSITIES], np.hypot(*(high - low)))
+    for group in np.unique(groups):
+        own = np.flatnonzero(groups == group)
+        conics, boxes = scores[first[own]] - scores[second[own]], (low[:, own], high[:, own])
+        arcs, points = _arcs(conics, DENSITIES[group][1], boxes)
+        yield from _where_likeliest(points, scores, first[own[arcs]], second[own[arcs]])
+
+
+def _contenders(scores: Floats, centres: Floats, reach: float) -> Flags:
+    """(classes, cells): false only where the winner at a cell's centre beats it all over the cell.
+
+    The gap between two classes is a quadratic, so its slope and curvature bound its rise.
+    """
+    at = terms(centres)
+    values = scores @ at
+    winners, cells = values.argmax(axis=0), np.arange(at.shape[1])
+    gaps = values - values[winners, cells]
+    for derivative in (scores[:, [1, 3, 4]] * [1, 2, 1], scores[:, [2, 4, 5]] * [1, 1, 2]):
+        slopes = reach * derivative @ at[:3]
+        slopes -= slopes[winners, cells]
+        gaps += np.abs(slopes, out=slopes)
+    xx, xy, yy = scores.T[3:, :, None] - scores.T[3:, None]
+    gaps += (reach**2 * (xx.clip(0) + np.abs(xy) + yy.clip(0)))[:, winners]
+    return np.asarray(gaps >= 0)
+
+
+def _arcs(
+    conics: Floats, count: int, boxes: tuple[Floats, Floats] | None = None
+) -> tuple[Ints, Floats]:
     """The arcs in view: the conic that each belongs to, and its points, (2, arcs, count).
 
     A conic is turned to its own axes (u, v) and solved for u, between the values of v at which
-    it turns back or leaves the view.
+    it turns back or leaves the view. `boxes`, the low and the high corners as (2, conics), narrow
+    each conic's view.
     """
     turns, turned = _on_own_axes(ratio(conics, np.abs(conics).max(axis=1, keepdims=True)))
     uu, vv, u, v, constant = turned
-    turning = roots(-4 * uu * vv, -4 * uu * v, u * u - 4 * uu * constant)
-    leaving = [roots(vv, v, constant + uu + side * u) for side in (-1, 1)]
-    ends = np.full((2, len(conics)), [[-1.0], [1.0]])
-    breaks = np.vstack([ends, turning, *leaving])
-    breaks = np.sort(np.where(np.isnan(breaks), 1, breaks).clip(-1, 1), axis=0)
-    lengths = np.diff(breaks, axis=0)
+    sides, ends = _view(turns, boxes)
+    turning = -4 * uu * vv, -4 * uu * v, u * u - 4 * uu * constant
+    leaving = ((vv, v, level) for level in constant + (uu * sides + u) * sides)
+    breaks = np.concatenate([ends, *roots(*np.array([turning, *leaving]).swapaxes(0, 1))])
+    breaks = np.sort(np.maximum(np.fmin(breaks, ends[1]), ends[0]), axis=0)
+    lengths = breaks[1:] - breaks[:-1]
     middles = breaks[:-1] + lengths / 2
-    in_view = np.abs(roots(uu, u, (vv * middles + v) * middles + constant)) <= 1
+    across = roots(uu, u, (vv * middles + v) * middles + constant)
+    in_view = (sides[0] <= across) & (across <= sides[1])
     branch, stretch, conic = np.nonzero(in_view & (lengths > 0))
 
-    along = (1 - np.cos(np.linspace(0, np.pi, count))) / 2  # Dense at the ends, where it turns.
-    vs = breaks[stretch, conic, None] + lengths[stretch, conic, None] * along
+    vs = breaks[stretch, conic, None] + lengths[stretch, conic, None] * _shares(count)
     uu, vv, u, v, constant = turned[:, conic, None]
     us = roots(uu, u, (vv * vs + v) * vs + constant)[branch, np.arange(len(conic))]
     # Rounding can lose the double root at a turning point.
     us = np.where(np.isnan(us), -u / np.where(uu == 0, np.inf, 2 * uu), us)
     axes = turns[conic].transpose(1, 2, 0)[..., None]
     return conic, axes[:, 0] * us + axes[:, 1] * vs
+
+
+@cache
+def _shares(count: int) -> Floats:
+    """From 0 to 1, and dense at the ends, where an arc turns."""
+    return np.asarray((1 - np.cos(np.linspace(0, np.pi, count))) / 2)
+
+
+def _view(turns: Floats, boxes: tuple[Floats, Floats] | None) -> Floats:
+    """(2, 2, conics): the least and the greatest u, and then v, at which each is followed."""
+    signs = np.array([[-1.0], [1.0]])
+    if boxes is None:
+        return np.full((2, 2, len(turns)), signs)
+    low, high = boxes
+    middles = np.einsum("xc,cxa->ac", (low + high) / 2, turns)
+    reaches = np.einsum("xc,cxa->ac", (high - low) / 2, np.abs(turns))
+    return np.asarray((middles[:, None] + signs * reaches[:, None]).clip(-1, 1))
 
 
 def _on_own_axes(conics: Floats) -> tuple[Floats, Floats]:
@@ -129,19 +203,23 @@ def _on_own_axes(conics: Floats) -> tuple[Floats, Floats]:
     straight = np.abs(square).max(axis=(1, 2)) <= 1e-10 * np.abs(linear).max(axis=1)
     values, turns = np.linalg.eigh(np.where(straight[:, None, None], outer(linear), square))
     swap = np.abs(values[:, 1]) > np.abs(values[:, 0])
-    values[swap], turns[swap] = values[swap, ::-1], turns[swap][..., ::-1]
+    values = np.where(swap[:, None], values[:, ::-1], values)
+    turns = np.where(swap[:, None, None], turns[..., ::-1], turns)
     values[straight] = 0
-    return turns, np.vstack([values.T, (linear[:, None] @ turns)[:, 0].T, conics[:, 0]])
+    return turns, np.concatenate([values, (linear[:, None] @ turns)[:, 0], conics[:, :1]], axis=1).T
 
 
 def _where_likeliest(points: Floats, scores: Floats, first: Ints, second: Ints) -> list[Floats]:
     """Cut away the parts of each pair's arcs where a third class beats both."""
 
     def unbeaten(at: Floats, arcs: Ints) -> Flags:
-        values = (scores @ terms(at.reshape(2, -1))).reshape(len(scores), *at.shape[1:])
-        each = np.arange(len(arcs))
-        own = np.maximum(values[first[arcs], each], values[second[arcs], each])
-        wins: Flags = own >= values.max(axis=0)
+        wins, step = np.empty(at.shape[1:], bool), BLOCK // (len(scores) * at.shape[2]) + 1
+        for start in range(0, len(arcs), step):
+            part, some = at[:, start : start + step], arcs[start : start + step]
+            values = (scores @ terms(part.reshape(2, -1))).reshape(len(scores), *part.shape[1:])
+            each = np.arange(len(some))
+            own = np.maximum(values[first[some], each], values[second[some], each])
+            wins[start : start + step] = own >= values.max(axis=0)
         return wins
 
     kept = unbeaten(points, np.arange(points.shape[1]))
@@ -150,12 +228,19 @@ def _where_likeliest(points: Floats, scores: Floats, first: Ints, second: Ints) 
     stops = np.arange(len(arcs)) % 2
     inside = points[:, arcs, changes - stops, None]
     outside = points[:, arcs, (changes - 1 + stops).clip(0, points.shape[2] - 1), None]
-    between = inside + (outside - inside) * np.linspace(0, 1, 24)
-    junctions = between[:, np.arange(len(arcs)), unbeaten(between, arcs).sum(axis=1).clip(0, 23)].T
-    runs = zip(arcs[::2], changes[::2], changes[1::2], junctions[::2], junctions[1::2], strict=True)
+    step = outside - inside
+    for _ in range(2):
+        step = step / 5
+        inside = (
+            inside + step * unbeaten(inside + step * np.arange(1, 5), arcs).sum(axis=1)[:, None]
+        )
+    junctions, places = (inside + step).transpose(1, 2, 0), points.transpose(1, 2, 0)
+    runs = zip(arcs[::2].tolist(), *changes.reshape(-1, 2).T.tolist(), strict=True)
     return [
-        np.concatenate([[head], points[:, arc, start:stop:2].T, [tail]])
-        for arc, start, stop, head, tail in runs
+        np.concatenate([head, places[arc, start:stop:2], tail])
+        for (arc, start, stop), head, tail in zip(
+            runs, junctions[::2], junctions[1::2], strict=True
+        )
     ]
 
 
@@ -163,7 +248,7 @@ def trace_each(batch: Gaussians) -> list[Floats]:
     """As `trace` for all of a batch at once, but a curve may stop a little short of a junction."""
     if (scores := coefficients(batch)).shape[1] < 2:
         return []
-    first, second = np.triu_indices(scores.shape[1], 1)
+    first, second = _pairs(scores.shape[1])
     conics = (scores[:, first] - scores[:, second]).reshape(-1, scores.shape[-1])
     conic, points = _arcs(conics, 40 if len(first) == 1 else 96)
     model, pair = np.divmod(conic, len(first))

@@ -23,10 +23,11 @@ def principal_axes(covariance: Floats, near: float = 0.0) -> tuple[float, Floats
     Of the four axis directions the one closest to `near` is chosen, so an ellipse that passes
     through a circle keeps its orientation.
     """
-    (xx, xy), (_, yy) = covariance
+    (xx, xy), (_, yy) = covariance.tolist()
     angle = near
     if math.hypot(xx - yy, 2 * xy) > 1e-9 * (xx + yy):
         angle += math.remainder(math.atan2(2 * xy, xx - yy) / 2 - near, math.pi / 2)
-    turn = rotation(angle)
-    variances = np.diag(turn.T @ covariance @ turn)
-    return angle, np.sqrt(np.maximum(variances, 1e-16 * variances.max()))
+    cos, sin = math.cos(angle), math.sin(angle)
+    along, across = (xx * a * a + 2 * xy * a * b + yy * b * b for a, b in ((cos, sin), (-sin, cos)))
+    least = 1e-16 * max(along, across)
+    return angle, np.sqrt([max(along, least), max(across, least)])

@@ -140,3 +140,30 @@ def test_true_error_agrees_with_simulation(random, columns):
     assert true_error(Outcomes.of(truth), Outcomes.of(classifier)) == pytest.approx(
         simulated, abs=0.004
     )
+
+
+@pytest.mark.parametrize(("count", "zoom"), [(9, 1), (40, 1), (100, 1), (40, 0.1), (40, 5)])
+def test_among_many_classes_the_curves_are_just_where_the_winner_changes(random, count, zoom):
+    roots = random.normal(size=(count, 2, 2)) * random.uniform(0.02, 0.1, (count, 1, 1))
+    gaussians = Gaussians(
+        random.dirichlet(np.ones(count)),
+        random.uniform(-0.7, 0.7, (count, 2)),
+        roots @ roots.mT + 1e-4 * np.eye(2),
+    ).mapped(zoom * np.eye(2))
+    curves = boundary.trace(gaussians)
+
+    def winners(points):
+        return naive_log_joint(gaussians, points).argmax(axis=1)
+
+    inner = np.concatenate([curve[1:-1] for curve in curves])
+    inner = inner[np.hypot(*inner.T) < 1]
+    second, best = np.sort(naive_log_joint(gaussians, inner)).T[-2:]
+    assert_allclose(second, best, rtol=1e-6, atol=1e-6)
+
+    lines = np.linspace(-0.7, 0.7, 140)
+    places = fields.grid(lines, lines).T
+    won = winners(places).reshape(140, 140)
+    changes = places.reshape(140, 140, 2)[:, 1:][won[:, 1:] != won[:, :-1]]
+    shares = np.linspace(0, 1, 20)[:, None, None]
+    traced = np.vstack([(c[:-1] + shares * np.diff(c, axis=0)).reshape(-1, 2) for c in curves])
+    assert KDTree(traced).query(changes)[0].max() < 0.02
