@@ -1,13 +1,13 @@
 """Connects plots, which know no store, to the store of a window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtWidgets import QMenu, QWidget
 
-from gui.observer import is_worth_refreshing
+from gui.observer import Turns, is_worth_refreshing
 from gui.plot.axes import BasePlot, plots_in
 from gui.plot.figure import Maker
 from gui.plot.plot import Plot
@@ -46,6 +46,7 @@ def _state(store: Store) -> PlotState:
         wants_probe=store.shows_working,
         shared_explanation=store.explanation,
         pointed=store.pointed,
+        is_moving=store.is_moving,
     )
 
 
@@ -57,6 +58,8 @@ class _Binder(QObject):
         self._store, self.view, self.make = store, view, make
         self._plots = plots_in(view)
         store.changed.connect(self._on_change)
+        store.moved.connect(self._on_move)
+        Turns(store, self, self._on_turn)
         for plot in self._plots:
             plot.installEventFilter(self)
             plot.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -96,6 +99,16 @@ class _Binder(QObject):
 
     def _on_change(self) -> None:
         self._hand_over()  # To all before any is refreshed, since one may move another's axis.
-        for plot in self._plots:
+        self._refresh(self._plots)
+
+    def _on_move(self) -> None:
+        self._hand_over()
+        self._refresh(plot for plot in self._plots if plot.needs_every_frame)
+
+    def _on_turn(self) -> None:
+        self._refresh(plot for plot in self._plots if not plot.needs_every_frame)
+
+    def _refresh(self, plots: Iterable[BasePlot]) -> None:
+        for plot in plots:
             if is_worth_refreshing(self._store, plot):
                 plot.refresh()

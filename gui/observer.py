@@ -24,12 +24,30 @@ def _is_scrolled_away(widget: QWidget) -> bool:
     return False
 
 
+class Turns(QObject):
+    """Calls `take` once in each sweep of the store's `Pacer`."""
+
+    def __init__(self, store: Store, parent: QObject, take: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self._pacer, self._take, self._sweep = store.pacer, take, store.pacer.sweep
+        store.pacer.due.connect(self._on_due)
+
+    def _on_due(self) -> None:
+        if self._sweep != self._pacer.sweep and self._pacer.has_time():
+            self._sweep = self._pacer.sweep
+            self._take()
+
+
 class StoreObserver(QObject):
-    """Calls `refresh` whenever the store changes, but only while the widget can be seen."""
+    """Calls `refresh` whenever the store changes, but only while the widget can be seen.
+
+    While a drag is moving, that is only when the store's `Pacer` gives it a turn.
+    """
 
     def __init__(self, store: Store, widget: QWidget, refresh: Callable[[], None]) -> None:
         super().__init__(widget)
         self._store, self._widget, self._refresh = store, widget, refresh
+        Turns(store, self, self._on_change)
         store.changed.connect(self._on_change)
         widget.installEventFilter(self)
 

@@ -24,19 +24,21 @@ from engine.project.view import ViewName
 from engine.scheduler import Pending, Scheduler
 from engine.stats.arrays import Ints
 from gui.layout import reason
+from gui.pacer import Pacer
 from gui.plot.state import Tool
 from gui.theme import Theme
 from gui.worker import Stopped, Task, Worker
 
 Edit = Callable[[Page], Page]
 
-REST_MS = 90  # In a gesture, slow work starts once the pointer has been still this long.
+REST_MS = 90  # In a gesture, views catch up and slow work starts after this long without a move.
 
 
 class Store(QObject):
     """Holds the project, derives its open page's results, and tells the views."""
 
     changed = Signal()
+    moved = Signal()  # In place of `changed`, from the second frame of a gesture until it rests.
     recorded = Signal()  # The history has moved.
     turned = Signal()  # Another page, or other work, is about to be shown.
     hinted = Signal(str)  # About what is under the pointer; empty for nothing.
@@ -59,6 +61,10 @@ class Store(QObject):
         self._revealed: WeakSet[PageKey] = WeakSet()  # Neither saved nor undone.
         self._cache = Cache()
         self._wanted: dict[Call, None] = {}
+        self._wanted_lately: set[Call] = set()  # Since every view last had a turn.
+        self.is_moving = False  # Some views lag behind the gesture.
+        self.pacer = Pacer(self)
+        self.pacer.swept.connect(self._cancel_unwanted)
         self._gesture: tuple[str, Page] | None = None
         self._take: Take | None = None  # Of the gesture under way.
         self.last_drag: Take | None = None
@@ -126,6 +132,15 @@ class Store(QObject):
 
     def refresh(self) -> None:
         """Derive everything anew, and stop any work that no view asks for any more."""
+        if self.is_moving:
+            self._launch.stop()
+        self.is_moving, self._wanted_lately = False, set()
+        self._derive()
+        self.changed.emit()
+        self.pacer.restart()
+        self._cancel_unwanted()
+
+    def _derive(self) -> None:
         earlier, self._wanted = self.results, {}
         glide = self._glide.currentValue() if self._is_gliding else 1.0
         scheduler = Scheduler(self._cache, self._want)
@@ -136,9 +151,11 @@ class Store(QObject):
         self.explanation = Explanation(self.scene, lone, self.project)
         self.assessment = self.explanation.assessment
         self._cache.next_round()
-        self.changed.emit()
+
+    def _cancel_unwanted(self) -> None:
+        wanted, self._wanted_lately = self._wanted_lately, set()
         for key in list(self.worker.tasks):
-            if isinstance(key, Call) and key not in self._wanted:
+            if isinstance(key, Call) and key not in wanted:
                 self.worker.cancel(key)
 
     def frozen(self, page: Page | None = None) -> Results:
@@ -224,10 +241,17 @@ class Store(QObject):
         """Show a gesture in progress. It ends with `commit` or `abandon`."""
         self._take = (self._gesture and self._take) or Take(name, self.page)
         self._take.add(page)
-        self._gesture = name, page
+        has_begun, self._gesture = self.in_gesture, (name, page)
         self.worker.give_way()
         self._glide.stop()
-        self.refresh()
+        if not has_begun:
+            self.refresh()
+            return
+        self.is_moving = True
+        self._derive()
+        self.moved.emit()
+        self.pacer.advance()
+        self._launch.start(REST_MS)
 
     def commit(self) -> None:
         if self._gesture:
@@ -307,9 +331,13 @@ class Store(QObject):
 
     def _want(self, call: Call) -> None:
         self._wanted[call] = None
+        self._wanted_lately.add(call)
         self._launch.start(REST_MS if self._gesture else 0)
 
     def _start_wanted(self) -> None:
+        if self.is_moving:
+            self.refresh()
+            self._launch.stop()
         for call in self._wanted:
             if call not in self.worker.tasks:
                 self.worker.start(

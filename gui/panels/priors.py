@@ -24,6 +24,8 @@ LEAST = 0.01  # A drag stops here, so that the divider can be grabbed again. Zer
 class PriorsBar(Plot):
     """One bar divided among the classes in proportion to their priors. Noise keeps its share."""
 
+    is_side_chart = True
+
     def __init__(self, state: PlotState) -> None:
         self._model: Model | None = None
         super().__init__(state, "Priors")

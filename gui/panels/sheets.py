@@ -57,6 +57,7 @@ class SheetView(QAbstractScrollArea):
         self.keeps_height = False  # While more is on its way, so that what is below holds still.
         self.problem, self._opened = "", store.opened
         self._placed: list[SheetLayout] = []
+        self._earlier: dict[str, SheetLayout] = {}  # A gesture leaves many sheets as they were.
         self._steady: dict[str, list[int]] = {}
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -78,6 +79,9 @@ class SheetView(QAbstractScrollArea):
         edge = self._scroll.y() + self.viewport().visibleRegion().boundingRect().bottom()
         in_view = sum(placed.box.top() < edge for placed in self._placed)
         needed = max(in_view, 1) if self._store.in_gesture and not self.problem else None
+        before = [(placed, placed.box.topLeft()) for placed in self._placed]
+        if self._store.in_gesture:
+            self._earlier = {placed.sheet.title: placed for placed in self._placed}
         self.sheets, self.problem, self._placed = [], "", []
         try:
             for sheet in islice(self._ask(), needed):
@@ -86,9 +90,12 @@ class SheetView(QAbstractScrollArea):
         except (Pending, InputError) as problem:
             self.problem = reason(problem)
             self._place(Sheet("", (), (), self.problem))
+        finally:
+            self._earlier = {}
         if not self._store.in_gesture:
             self._fit_scroll_bars()
-        self.viewport().update()
+        if before != [(placed, placed.box.topLeft()) for placed in self._placed] or not before:
+            self.viewport().update()
 
     def _place(self, sheet: Sheet) -> None:
         """Beside the last sheet if there is room, and otherwise below them all."""
@@ -104,6 +111,9 @@ class SheetView(QAbstractScrollArea):
         self._placed.append(placed)
 
     def _lay_out(self, sheet: Sheet, room: int, least: Sequence[int]) -> SheetLayout:
+        if (earlier := self._earlier.pop(sheet.title, None)) and earlier.sheet == sheet:
+            earlier.sheet = sheet  # For the rows behind its counts.
+            return earlier
         return SheetLayout(sheet, self.font(), room, least)
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QShowEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsScene, QGraphicsView, QWidget
 
@@ -17,6 +17,7 @@ from engine.stats.arrays import Floats
 from gui.layout import reason
 from gui.plot import paint
 from gui.plot.frame import Frame
+from gui.plot.haste import hasty
 from gui.plot.items import Legend, LegendEntry, keep_picture
 from gui.plot.state import PlotState
 from gui.theme import Theme
@@ -82,6 +83,7 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
     choices: tuple[str, ...] = ()  # The attributes that the user sets, and that no page holds.
     roams: tuple[bool, bool] = (False, False)  # The axes that pan and zoom.
     has_roamed = False
+    is_side_chart = False  # It follows a drag elsewhere only about ten times a second.
     is_pending = False  # What is drawn is only a part, and the rest is on its way.
 
     def __init__(self, state: PlotState, name: str) -> None:
@@ -101,6 +103,8 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.layout.setContentsMargins(4, 6, 12, 6)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        self.viewport().setAutoFillBackground(False)  # `drawBackground` covers it all.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.box.disableAutoRange()
         self._picture = _Picture(self.box, self._paint)
         self._legend = Legend(self.box, keeps_picture=not state.is_figure)
@@ -111,6 +115,10 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
     def margins(self) -> Floats | None:
         """The coordinates at which rows that lack one are drawn."""
         return None
+
+    @property
+    def needs_every_frame(self) -> bool:
+        return not self.is_side_chart
 
     @property
     def theme(self) -> Theme:
@@ -244,7 +252,8 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         painter.setRenderHints(hints.Antialiasing | hints.SmoothPixmapTransform)
         painter.setFont(self.theme.font())
         try:
-            self.draw(painter, frame)
+            with hasty(self.state.is_moving and not self.state.is_figure):
+                self.draw(painter, frame)
             if self.problem:
                 paint.message(painter, frame.rect, self.problem, self.theme)
         finally:

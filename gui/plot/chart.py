@@ -27,6 +27,8 @@ REACH = 8  # Of a click, in pixels.
 class ChartPlot(Plot):
     """Shows the chart that `ask` gives. A click on a point selects its row."""
 
+    is_side_chart = True
+
     def __init__(self, state: PlotState, ask: Callable[[], Chart]) -> None:
         self._ask, self.chart = ask, ask()
         self._ends: Floats | None = None  # Of the axes.

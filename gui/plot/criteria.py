@@ -30,6 +30,7 @@ LEADERS = 4  # The families that get a colour.
 class Criteria(Plot):
     """A line for each covariance family: the leaders in colour, and the rest in grey."""
 
+    is_side_chart = True
     left_width = 70
     choices = "criterion", "asked_of"
 

@@ -16,6 +16,7 @@ from engine.stats.family import Shape
 from engine.stats.gaussians import Gaussians
 from gui.plot import paint
 from gui.plot.frame import Drag, Frame, snapped
+from gui.plot.haste import stroke_with
 
 HELD = 0.95  # The share of a class inside the ellipse that has the handles.
 RADIUS = radius_holding(HELD)
@@ -23,6 +24,7 @@ THINNEST = 2.0  # Pixels.
 CONSTRAINED_TURN = math.radians(15)
 _TURNS = np.linspace(0, 2 * np.pi, 65)
 _COSINES, _SINES = np.cos(_TURNS), np.sin(_TURNS)
+_COSINE_STEPS, _SINE_STEPS = np.diff(_COSINES, prepend=1), np.diff(_SINES, prepend=0)
 
 Reshape = Callable[[Drag], Floats]  # Gives a (2, 2) linear map of the screen about the centre.
 
@@ -63,18 +65,21 @@ class Ellipse:
         painter.save()
         painter.translate(*self.centre.tolist())
         painter.rotate(math.degrees(self.angle))
-        painter.setPen(stroke or Qt.PenStyle.NoPen)
         painter.setBrush(fill or Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(QPointF(), *radii)
+        if stroke and not fill:
+            stroke_with(painter, stroke, lambda: painter.drawEllipse(QPointF(), *radii))
+        else:
+            painter.setPen(stroke or Qt.PenStyle.NoPen)
+            painter.drawEllipse(QPointF(), *radii)
         painter.restore()
 
     def draw_dotted(self, painter: QPainter, colour: QColor, unit: float) -> None:
         """The outline as evenly spaced dots, which are much quicker than a dotted pen."""
         x, y = self.deviations * RADIUS
-        lengths = np.append(0, np.hypot(x * np.diff(_COSINES), y * np.diff(_SINES)).cumsum())
+        lengths = np.hypot(x * _COSINE_STEPS, y * _SINE_STEPS).cumsum()
         count = int(min(lengths[-1] / (5 * unit), 2000)) + 1
         turns = np.interp(np.arange(count) * (lengths[-1] / count), lengths, _TURNS)
-        dots = np.column_stack([x * np.cos(turns), y * np.sin(turns)]) @ rotation(self.angle).T
+        dots = (rotation(self.angle) @ np.array([x * np.cos(turns), y * np.sin(turns)])).T
         painter.setPen(QPen(colour, 2 * unit))
         painter.drawPoints(paint.polygon((self.centre + dots).clip(-1e6, 1e6)))
 

@@ -1,10 +1,11 @@
 """Faint lines at the ticks of the axes."""
 
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter
 
 from gui.plot.frame import Frame
+from gui.plot.haste import is_hasty
 from gui.plot.paint import pen
 from gui.theme import Theme, faded
 
@@ -14,6 +15,7 @@ class Grid:
 
     def __init__(self, plot: pg.PlotItem) -> None:
         self.lines: list[QLineF] = []
+        self._bands: list[QRectF] = []  # The same, which Qt fills faster than it strokes.
         self._plot = plot
         self._made_for: object = None
 
@@ -25,9 +27,16 @@ class Grid:
             ys = self._ticks("left", frame.y, frame.height) if ruled[1] else []
             self.lines = [QLineF(x, 0, x, frame.height) for x in xs]
             self.lines += [QLineF(0, frame.height - y, frame.width, frame.height - y) for y in ys]
+            boxes = (QRectF(line.p1(), line.p2()) for line in self.lines)
+            self._bands = [box.adjusted(-0.5, -0.5, 0.5, 0.5) for box in boxes]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(pen(faded(theme.ink, 0.07)))
-        painter.drawLines(self.lines)
+        ink = faded(theme.ink, 0.07)
+        if is_hasty() and painter.device().devicePixelRatioF() > 1:
+            for band in self._bands:
+                painter.fillRect(band, ink)
+        else:
+            painter.setPen(pen(ink))
+            painter.drawLines(self.lines)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _ticks(self, side: str, ends: tuple[float, float], length: float) -> list[float]:

@@ -1,16 +1,19 @@
 """How handles look, and the named items that stand at the means."""
 
+import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPixmap
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject
 
 from engine.project.view import Style
 from engine.stats.arrays import Floats
 from gui.plot import paint
 from gui.plot.frame import REACH
+from gui.plot.haste import is_hasty
 from gui.theme import Theme, faded
 
 
@@ -18,6 +21,29 @@ def draw_handle(
     painter: QPainter, at: Floats, colour: QColor, theme: Theme, lit: bool, large: bool = False
 ) -> None:
     """A large handle is filled, and a small one hollow until it is lit."""
+    if not is_hasty():
+        _draw_handle(painter, at, colour, theme, lit, large)
+        return
+    ratio = painter.device().devicePixelRatioF()
+    sprite, half = _sprite(colour.rgba(), theme, lit, large, ratio)
+    x, y = (round((place - half) * ratio) / ratio for place in at.tolist())
+    painter.drawPixmap(QPointF(x, y), sprite)
+
+
+@lru_cache(maxsize=256)
+def _sprite(colour: int, theme: Theme, lit: bool, large: bool, ratio: float) -> tuple[QPixmap, int]:
+    half = math.ceil(
+        max(REACH * lit, 9 * theme.scale if large else 4 * theme.scale) + 2 * theme.scale
+    )
+    ink, middle = QColor.fromRgba(colour), np.full(2, float(half))
+    return paint.sprite(
+        half, ratio, lambda on: _draw_handle(on, middle, ink, theme, lit, large)
+    ), half
+
+
+def _draw_handle(
+    painter: QPainter, at: Floats, colour: QColor, theme: Theme, lit: bool, large: bool
+) -> None:
     unit = theme.scale
     if lit:
         paint.dot(painter, at, REACH + 2 * unit, faded(colour, 0.3))

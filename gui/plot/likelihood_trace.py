@@ -15,6 +15,7 @@ from gui.plot.state import PlotState
 class LikelihoodTrace(BasePlot):
     """The log-likelihood and its bound at each iteration so far."""
 
+    is_side_chart = True
     left_width, legend_corner = 62, (1, 1)
 
     def __init__(self, state: PlotState) -> None:

@@ -4,13 +4,14 @@ The canvas is painted with these, since nearly all of it moves in each frame of 
 A place is (2,), and a curve or a set of places is (points, 2).
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
+    QBrush,
     QColor,
     QFontMetricsF,
     QImage,
@@ -18,14 +19,17 @@ from PySide6.QtGui import (
     QPainterPath,
     QPainterPathStroker,
     QPen,
+    QPixmap,
     QPolygonF,
 )
 
 from engine.project.view import NOISE_STYLE
 from engine.stats.arrays import Floats, Ints
+from gui.plot.haste import stroke_with
 from gui.theme import Theme, dashes_of, faded
 
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
+_FLAT, _BEVEL = Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin
 RING, PIE = -1, -3  # In place of a marker's slot.
 
 # Corners, first angle in degrees, radius, and the radius of every second corner.
@@ -36,22 +40,34 @@ _SHAPES = (
 
 
 def pen(colour: QColor, width: float = 1.0, style: Qt.PenStyle = SOLID) -> QPen:
-    stroke = QPen(colour, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
+    stroke = QPen(QBrush(colour), width, style, _FLAT, _BEVEL)
     if (dashes := dashes_of(colour)) and style == SOLID and width >= 1:
         stroke.setDashPattern(dashes)
     return stroke
 
 
 def polygon(points: Floats) -> QPolygonF:
-    shape: QPolygonF = pg.functions.arrayToQPolygonF(points[:, 0], points[:, 1])
+    shape = QPolygonF()
+    shape.resize(len(points))
+    pg.functions.ndarray_from_qpolygonf(shape)[:] = points
     return shape
 
 
 def lines(painter: QPainter, curves: Sequence[Floats] | Floats, stroke: QPen) -> None:
-    painter.setPen(stroke)
-    for curve in curves:
-        if len(curve) > 1:
-            painter.drawPolyline(polygon(curve))
+    polylines(painter, polygons(curves), stroke)
+
+
+def polygons(curves: Sequence[Floats] | Floats) -> list[QPolygonF]:
+    return [polygon(curve) for curve in curves if len(curve) > 1]
+
+
+def polylines(painter: QPainter, shapes: Sequence[QPolygonF], stroke: QPen) -> None:
+    def draw() -> None:
+        for shape in shapes:
+            painter.drawPolyline(shape)
+
+    if shapes:
+        stroke_with(painter, stroke, draw)
 
 
 def segments(painter: QPainter, starts: Floats, ends: Floats, stroke: QPen) -> None:
@@ -110,6 +126,17 @@ def marker(slot: int, radius: float) -> QPainterPath:
     path.addPolygon(polygon(np.column_stack([np.cos(angles), np.sin(angles)]) * radii[:, None]))
     path.closeSubpath()
     return path
+
+
+def sprite(half: int, ratio: float, draw: Callable[[QPainter], None]) -> QPixmap:
+    """A clear square, twice `half` wide, with a drawing on it."""
+    pixmap = QPixmap(round(2 * half * ratio), round(2 * half * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        draw(painter)
+    return pixmap
 
 
 def image(channels: Floats | Ints) -> QImage:

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF, QRegion
 
 from engine.analysis.fields import posteriors_at
 from engine.messages import InputError
@@ -50,7 +50,7 @@ class Plane(DataPlot):
         self.ellipses: list[Ellipse] = []
         self.boundary: list[Floats] = []  # Curves, each (points, 2) in pixels.
         self.true_boundary: list[Floats] = []
-        self._old_boundary: list[Floats] | None = None
+        self._old_boundary: list[QPolygonF] | None = None
         self._others: list[tuple[ProjectedModel, Qt.PenStyle]] = []
         self._shading: QImage | None = None
         self._trails: Floats | None = None  # (steps, components, 2)
@@ -97,7 +97,7 @@ class Plane(DataPlot):
         if not state.in_gesture or state.is_figure:
             self._old_boundary = None
         elif self._old_boundary is None:
-            self._old_boundary = self.boundary
+            self._old_boundary = paint.polygons(self.boundary)
         self.ellipses, self._others, self.boundary, self.true_boundary = [], [], [], []
         self._shading = self._trails = None
         self._points.clear()
@@ -139,6 +139,17 @@ class Plane(DataPlot):
             self._shading = regions.shading(drawn.outcomes, colours, frame, self.theme)
         self._trails = self.state.results.available(scene.trails)
 
+    def drawBackground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
+        """Not under the shading, which is opaque."""
+        painter.save()
+        if self._shading:
+            covered = self.frame.rect.translated(self.box.scenePos()).adjusted(2, 2, -2, -2)
+            painter.setClipRegion(
+                QRegion(QRectF(exposed).toAlignedRect()) - QRegion(covered.toRect())
+            )
+        super().drawBackground(painter, exposed)
+        painter.restore()
+
     def draw(self, painter: QPainter, frame: Frame) -> None:
         theme, unit = self.theme, self.theme.scale
         if self._shading:
@@ -154,7 +165,7 @@ class Plane(DataPlot):
         self._left_out.draw(painter, frame, self.state)
         self._points.draw(painter, frame, as_shapes=self.state.is_figure)
         self.draw_overlays(painter)
-        paint.lines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
+        paint.polylines(painter, self._old_boundary or [], pen(faded(theme.ink, 0.3), unit))
         weight = unit if len(self.ellipses) <= FEW_CLASSES else unit / 2
         paint.lines(painter, self.true_boundary, pen(theme.muted, max(1.6 * weight, unit), DASHED))
         ink = faded(theme.ink, max(self._strength, 0.35) if self.singled_out is None else 0.35)

@@ -48,6 +48,10 @@ class Plot(BasePlot):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(False)
 
+    @property
+    def needs_every_frame(self) -> bool:
+        return self._held is not None or super().needs_every_frame
+
     def grips(self) -> list[Grip]:
         """Those that are points, in the order that Tab visits them."""
         return []

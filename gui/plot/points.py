@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 
 from engine.analysis.fields import Points, in_margins
@@ -232,10 +232,5 @@ def _draw_marker(painter: QPainter, at: QPointF, slot: int, fill: Fill, radius: 
 @lru_cache(maxsize=4096)
 def _sprite(slot: int, colour: Fill, radius: float, ratio: float) -> tuple[QPixmap, int]:
     half = int(1.5 * radius) + 1
-    sprite = QPixmap(round(2 * half * ratio), round(2 * half * ratio))
-    sprite.setDevicePixelRatio(ratio)
-    sprite.fill(Qt.GlobalColor.transparent)
-    with QPainter(sprite) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        _draw_marker(painter, QPointF(half, half), slot, colour, radius)
-    return sprite, half
+    at = QPointF(half, half)
+    return paint.sprite(half, ratio, lambda on: _draw_marker(on, at, slot, colour, radius)), half

@@ -1,6 +1,8 @@
 """Decision regions in the plane, in pixels: the posterior's shading and the boundary."""
 
+import math
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 from PySide6.QtGui import QColor, QImage
@@ -19,13 +21,12 @@ CELL = 5  # Pixels; Qt smooths between them.
 
 
 def boundary_curves(outcomes: Outcomes, frame: Frame) -> list[Floats]:
-    traced = boundary.curves(_in_disc(outcomes, frame))
-    return [frame.centre + _radius(frame.centre) * curve for curve in traced]
+    return _in_pixels(boundary.curves(_in_disc(outcomes, frame)), frame)
 
 
 def boundaries_of_each(batch: Gaussians, frame: Frame) -> list[Floats]:
     in_disc = batch.mapped(np.diag(frame.scale / _radius(frame.centre)), frame.data(frame.centre))
-    return [frame.centre + _radius(frame.centre) * curve for curve in boundary.trace_each(in_disc)]
+    return _in_pixels(boundary.trace_each(in_disc), frame)
 
 
 def shading(outcomes: Outcomes, colours: list[QColor], frame: Frame, theme: Theme) -> QImage:
@@ -58,11 +59,20 @@ def shading_key(
     return LegendEntry(title, theme.ink, ramp=(faded(theme.muted, 0.05), faded(theme.muted, 0.45)))
 
 
+def _in_pixels(curves: list[Floats], frame: Frame) -> list[Floats]:
+    if not curves:
+        return []
+    points = frame.centre + _radius(frame.centre) * np.concatenate(curves)
+    ends = accumulate(map(len, curves), initial=0)
+    return [points[start:stop] for start, stop in pairwise(ends)]
+
+
 def _radius(centre: Floats) -> float:
     """Of a circle around the view."""
-    return float(np.linalg.norm(centre)) + 4
+    return math.hypot(*centre.tolist()) + 4
 
 
+@lru_cache(maxsize=2)  # The boundary and the shading share it.
 def _in_disc(outcomes: Outcomes, frame: Frame) -> Outcomes:
     return outcomes.mapped(np.diag(frame.scale / _radius(frame.centre)), frame.data(frame.centre))
 

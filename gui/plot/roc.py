@@ -21,6 +21,7 @@ from gui.plot.state import PlotState
 class RocPlot(Plot):
     """The true positive rate against the false positive rate, over all thresholds."""
 
+    is_side_chart = True
     left_width = 44
 
     def __init__(self, state: PlotState) -> None:

@@ -31,6 +31,7 @@ class PlotState:
     is_figure: bool = False  # For export: no handles, and no pixmaps in place of shapes.
     shared_explanation: Explanation | None = None  # Saves each plot from working out its own.
     pointed: Mark | None = None  # To light up, for a term of the working.
+    is_moving: bool = False  # Another frame follows at once, so this one may be drawn in haste.
 
     @property
     def page(self) -> Page:
