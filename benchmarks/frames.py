@@ -1,5 +1,8 @@
 """From a mouse move to the painted frame, with the whole window live."""
 
+import os
+import subprocess
+import sys
 import time
 from dataclasses import replace
 from functools import partial
@@ -90,7 +93,8 @@ def _drawn(key, rows):
 
 def _loaded(rows, columns, count, kind="qda"):
     page = edits.from_table(edits.as_table(as_dataset(*labelled(rows, columns, count))))
-    return edits.with_mixture(edits.with_kind(page, KINDS[kind]), components=(count, count))
+    page = edits.with_kind(page, KINDS[kind])
+    return edits.with_mixture(page, components=(count, count)) if kind == "mixture" else page
 
 
 def _show(user, page):
@@ -115,7 +119,7 @@ def dragging():
         outline = lambda: user.at(user.plot, user.plot.ellipses[0].label_place(0.95))  # noqa: E731
         plane = [mean, lambda: user.grip(("end", 0, 0)), outline, divider]
         line = [mean, lambda: user.grip(("shoulder", 0, 1))]
-        yield _row("Drag on the first screen", frame_times(user, mean()), peers[300])
+        yield _first_screen(frame_times(user, mean()), peers[300])
         for rows, peer in peers.items():
             for source, page in (
                 ("drawn", _drawn("qda", rows)),
@@ -157,7 +161,31 @@ def dragging():
             [lambda: user.grip(("bar", bars.places[0], 0), bars), knob],
         )
         yield _pairs(user)
+        user.example("wine")
+        yield _worst(user, "Drag under biplot arrows, wine", [mean])
+        _show(user, edits.with_view(_drawn("qda", 200), overlays=frozenset({"fan", "logistic"})))
+        user.tab("Error by sample size")
+        yield _row("Drag with the fan, the error chart and logistic", frame_times(user, mean()))
         yield from _hard_cases(user, mean)
+    yield from _large_screens(peers[300])
+
+
+def _first_screen(times, peer, work="Drag on the first screen", target=7.2):
+    """The targets are twice the first release's speed, as multiples of the peer's."""
+    ratio = peer / np.median(times)
+    return *_row(work, times)[:2], shown(peer), f"{ratio:.1f}×", f"{target}×", bool(ratio >= target)
+
+
+def _large_screens(peer):
+    with as_covary_runs(), opened_window((1920, 1080)) as user:
+        user.command("present")
+        user.window.resize(1920, 1080)  # Without a window manager, full screen changes no size.
+        user.settle()
+        yield _row("Drag while presenting, 1920 × 1080", frame_times(user, user.grip(("mean", 0))))
+    # Qt reads the scale once, as it starts.
+    command, scaled = [sys.executable, "-m", __name__], os.environ | {"QT_SCALE_FACTOR": "2"}
+    times = np.array(subprocess.check_output(command, env=scaled).split(), float)
+    yield _first_screen(times, peer, "Drag on the first screen, 1920 × 1080 at scale 2", 3.6)
 
 
 def _pairs(user):
@@ -174,6 +202,9 @@ def _hard_cases(user, mean):
     for work, shown_document in (
         ("Drag with 10 classes drawn", page),
         ("Drag with 10 classes, 1,000,000 rows loaded", _loaded(1_000_000, 2, 10)),
+        ("Drag with 40 classes, 4,000 rows loaded", _loaded(4_000, 2, 40)),
+        ("Drag with 100 classes, 10,000 rows loaded", _loaded(10_000, 2, 100)),
+        ("Drag with 100 classes, 100,000 × 10", _loaded(100_000, 10, 100)),
         (
             "Drag the truth under a mixture, 1,000,000 rows",
             edits.with_kind(_drawn("qda", 1_000_000), KINDS["mixture"]),
@@ -249,3 +280,8 @@ def tabs_and_dialogs():
             time.perf_counter() - start,
             0.2,
         )
+
+
+if __name__ == "__main__":
+    with as_covary_runs(), opened_window((1920, 1080)) as scaled_user:
+        print(*frame_times(scaled_user, scaled_user.grip(("mean", 0))))

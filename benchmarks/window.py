@@ -14,8 +14,8 @@ from tests.gui.driver import Driver
 
 
 @contextmanager
-def opened_window():
-    """At 1280 × 800, away from the user's own settings."""
+def opened_window(size=(1280, 800)):
+    """Away from the user's own settings."""
     if not QApplication.instance():
         if (
             not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
@@ -28,7 +28,7 @@ def opened_window():
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         window = application.start()
-        window.resize(1280, 800)
+        window.resize(*size)
         try:
             yield Driver(window)
         finally:
