@@ -268,12 +268,10 @@ class DataPlot(Plot):
     def draw_means(self, painter: QPainter, frame: Frame) -> None:
         styles = self.draggable.styles if self.draggable else ()
         theme, singled = self.theme, self.singled_out_of(self.draggable)
+        places = frame.pixels(np.array([(m.x(), m.y()) for m in self._means]).reshape(-1, 2))
         for index in sorted(range(min(len(styles), len(self._means))), key=singled.__contains__):
-            handle, style = self._means[index], styles[index]
-            at, lit = (
-                frame.at(handle.x(), handle.y()),
-                self.lit in (("mean", index), ("inside", index)),
-            )
+            at, style = places[index], styles[index]
+            lit = self.lit in (("mean", index), ("inside", index))
             is_large = lit or len(styles) <= MOST_LARGE_MEANS or index in singled
             if is_large and not self.state.is_figure:
                 draw_handle(painter, at, theme.colour(style), theme, lit, large=True)

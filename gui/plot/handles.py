@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject
 
 from engine.project.view import Style
@@ -59,9 +59,14 @@ def draw_marked_mean(
 ) -> None:
     """In print, and among so many classes that colours repeat, a mean takes its class's marker."""
     is_pale = theme.singled_out not in (None, style.name)
-    painter.setPen(paint.pen(theme.pale(theme.ink) if is_pale else theme.ink, theme.scale))
+    painter.setPen(_rim(theme, is_pale))
     painter.setBrush(theme.colour(style))
     painter.drawPath(paint.marker(style.slot, radius * theme.scale).translated(*at.tolist()))
+
+
+@lru_cache(maxsize=8)
+def _rim(theme: Theme, is_pale: bool) -> QPen:
+    return paint.pen(theme.pale(theme.ink) if is_pale else theme.ink, theme.scale)
 
 
 class MeanHandle(QGraphicsObject):

@@ -38,6 +38,7 @@ REACH_INSIDE, REACH_OUTSIDE = 7.0, 17.0
 CONTOURS = (0.99, 0.9, 0.75, 0.5, 0.25, 0.1)
 FEW_CLASSES = 4  # With more, only the class under the pointer shows its details.
 CROWD = 8  # With more, outlines fade.
+MOST_REMEMBERED = 24  # With more, the boundary from before a drag would only thicken the web.
 
 
 class Plane(DataPlot):
@@ -94,7 +95,7 @@ class Plane(DataPlot):
     def prepare(self) -> None:
         state, scene = self.state, self.state.scene
         angles = [ellipse.angle for ellipse in self.ellipses]
-        if not state.in_gesture or state.is_figure:
+        if not state.in_gesture or state.is_figure or len(angles) > MOST_REMEMBERED:
             self._old_boundary = None
         elif self._old_boundary is None:
             self._old_boundary = paint.polygons(self.boundary)
