@@ -70,6 +70,9 @@ class Store(QObject):
         self.last_drag: Take | None = None
         self._launch = QTimer(self, singleShot=True)
         self._launch.timeout.connect(self._start_wanted)
+        # A rest counts from the end of the paint, or on a slow machine each move would seem one.
+        self._painted = QTimer(self, singleShot=True)
+        self._painted.timeout.connect(self._await_rest)
         self._arrived = QTimer(self, singleShot=True)
         self._arrived.timeout.connect(self.refresh)
         self._glide = QVariantAnimation(self)
@@ -251,7 +254,12 @@ class Store(QObject):
         self._derive()
         self.moved.emit()
         self.pacer.advance()
-        self._launch.start(REST_MS)
+        self._await_rest()
+        self._painted.start(0)
+
+    def _await_rest(self) -> None:
+        if self.is_moving:
+            self._launch.start(REST_MS)
 
     def commit(self) -> None:
         if self._gesture:
