@@ -139,16 +139,18 @@ def expected_sheet(title: str, model: Model, x: Floats, sides: Ints | None) -> S
     """What each class expects of a row's gaps and censored cells. `x` is (columns, 1)."""
     expected = model.gaussians.expected(x, sides)
     overall = to_posteriors(model.gaussians.scores(x, sides))[:, 0] @ expected
-    rows: list[list[Cell]] = []
+    names = [*model.component_names, "By the posteriors"] if len(expected) > 1 else ["All"]
+    cells: list[list[list[Cell]]] = []
     for column, feature in enumerate(model.numeric):
         value, side = float(x[column, 0]), 0 if sides is None else int(sides[column, 0])
         if side or np.isnan(value):
             cell = f"{'=><'[side]} {formatted(value)}" if side else "gap"
             figures = [*expected[:, column].tolist(), float(overall[column])]
-            rows.append([feature.title, cell, *figures[: 1 if len(expected) == 1 else None]])
-    header = [*model.component_names, "By the posteriors"] if len(expected) > 1 else ["Expected"]
+            pairs = zip(names, figures, strict=False)
+            cells.append([[f"{feature.title} ({cell})", *pair] for pair in pairs])
+    rows = [row for cell_rows in cells[:MOST_COLUMNS] for row in cell_rows]
     caption = "The mean of each cell, given the rest of the row."
-    return Sheet(title, ["Column", "Cell", *header], rows[:MOST_COLUMNS], caption)
+    return Sheet(title, ["Cell", "Class", "Expected"], rows, caption)
 
 
 def sums_sheets(model: Model, moments: Moments, divisor: Divisor, weighted: bool) -> list[Sheet]:

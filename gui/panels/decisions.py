@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLabel, QWidget
 
 from engine.project import edits
 from engine.project.page import Page
+from engine.scheduler import attempt
 from gui.binding import bound
 from gui.controls import NumberField, Slider
 from gui.layout import as_tip, button, column, holding, label, row
@@ -48,7 +49,7 @@ class LossMatrix(QWidget):
                 name = f"the loss of taking {names[true]} for {names[predicted]}"
                 cell = self._field((true, predicted), name)
             grid.addWidget(cell, true + 1, predicted + 1)
-        grid.setColumnMinimumWidth(0, 108)
+        grid.setColumnMinimumWidth(0, round(108 * self._store.theme.scale))
         grid.setColumnStretch(len(names) + 1, 1)
 
     def _lay_out_pair(self) -> None:
@@ -57,7 +58,7 @@ class LossMatrix(QWidget):
             box.setAccessibleName(name)
             box.addItems(self.names)
             box.setCurrentIndex(index)
-            box.setFixedWidth(96)
+            box.setFixedWidth(round(96 * self._store.theme.scale))
             box.activated.connect(self.refresh)
             self.pair.append(box)
         field = self._field((0, 1), "the loss")
@@ -68,6 +69,7 @@ class LossMatrix(QWidget):
         return max(min(190 // len(self.names), 80), 40) if not self.pair else FIELD_WIDTH
 
     def _heading(self, name: str, width: int) -> QLabel:
+        width = round(width * self._store.theme.scale)
         heading = label(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, width))
         heading.setToolTip(as_tip(name))
         return heading
@@ -114,9 +116,9 @@ class Decisions(QWidget):
             self.cut,
             row(label("Reject under"), self.level, self.slider),
         )
-        strip = holding(self._controls)
+        strip = self._strip = holding(self._controls)
         strip.setContentsMargins(10, 4, 10, 2)
-        strip.setMaximumWidth(420)
+        strip.setMaximumWidth(round(420 * store.theme.scale))
         self.roc = bound(store, RocPlot)
         self.roc.setFixedSize(300, 260)
         self.setLayout(column(sheets.reading, strip, sheets, self.roc, spacing=0))
@@ -131,7 +133,10 @@ class Decisions(QWidget):
 
     def _refresh(self) -> None:
         store, page = self._store, self._store.page
-        model = store.results.available(lambda: store.results.model)
+        outcome = attempt(lambda: store.results.model)
+        model = outcome.value
+        if not (store.in_gesture or outcome.is_pending):
+            self._strip.setVisible(model is not None)  # Its classes would be an earlier fit's.
         if model and model.names != self.losses.names:
             old, self.losses = self.losses, LossMatrix(store, model.names)
             self._controls.replaceWidget(old, self.losses)

@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from engine.charts import Chart
+from engine.project.sections.answer import ANSWER
 from engine.project.sections.section import Obstacle, Offer, Section
+from engine.scheduler import attempt
 from engine.sheets import Sheet
 from gui.binding import bound
 from gui.layout import as_menu_text, button, column, holding, label, row
@@ -61,13 +63,17 @@ class SectionView(QWidget):
     def _sheets(self) -> Iterator[Sheet]:
         """The rest of the blocks are put in place as they go by."""
         offers, titles, is_pending = {}, set(), False
-        for block in self._section.blocks(self._store.explanation):
+        about = self._store.explanation
+        # A pane that comes into view is asked before it has put away the last page's sections.
+        if not (self._store.in_gesture or self._section.applies(about)):
+            return
+        for block in self._section.blocks(about):
             match block:
                 case Sheet():
                     yield block
                 case Obstacle():
                     is_pending |= block.is_pending
-                    yield Sheet("", (), (), block.text)
+                    yield Sheet("", (), (), self._worded(block))
                 case Offer():
                     offers[block.text] = block
                 case Chart(in_window=True):
@@ -81,6 +87,13 @@ class SectionView(QWidget):
                 if title not in titles and not is_pending:
                     self.charts.pop(title).hide()
                     view.deleteLater()
+
+    def _worded(self, obstacle: Obstacle) -> str:
+        """Why there is no fit is said in the answer and on the canvas, not under every heading."""
+        about = self._store.explanation
+        is_said = self._section.title != ANSWER.title and ANSWER.applies(about)
+        is_repeated = is_said and obstacle.text == attempt(lambda: about.model).failure
+        return "There is no fit." if is_repeated else obstacle.text
 
     def _show_chart(self, chart: Chart) -> None:
         if chart.title not in self.charts:

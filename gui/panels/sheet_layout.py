@@ -24,11 +24,12 @@ class SheetLayout:
         self._name, self._bold = name, QFont(font)
         self._bold.setWeight(QFont.Weight.DemiBold)
         self._line = _metrics(name).height() + 2
+        self._padding = max(PADDING, round(0.6 * self._line))  # Large type needs wider gaps.
         self._cells = [sheet.header, *sheet.rows] if sheet.rows else []
         texts = [[formatted(cell) for cell in cells] for cells in self._cells]
         self.widths = self._fitted_widths(texts, room)
         self.widths[: len(least)] = map(max, self.widths, least)
-        self._edges = list(accumulate((width + PADDING for width in self.widths), initial=0))
+        self._edges = list(accumulate((width + self._padding for width in self.widths), initial=0))
         self._texts = [
             [_wrapped(text, width, name) for text, width in zip(line, self.widths, strict=False)]
             for line in texts
@@ -40,7 +41,7 @@ class SheetLayout:
         heights = (max(map(len, line), default=0) for line in self._texts)
         self._tops = list(accumulate(heights, initial=len(self._title)))  # In lines.
         width = max(
-            self._edges[-1] - PADDING,
+            self._edges[-1] - self._padding,
             *(_width(line, bold) for line in self._title),
             *(_width(line, name) for line in self._caption),
             0,
@@ -61,7 +62,7 @@ class SheetLayout:
         self._tails, widest = tails, int(WIDEST_TEXT * room)
         numbers = [head + tail for head, tail in zip(heads, tails, strict=True)]
         wanted = [*map(max, numbers, titles, words)]
-        excess = sum(wanted) + PADDING * (count - 1) - room
+        excess = sum(wanted) + self._padding * (count - 1) - room
         for index in sorted(range(count), key=lambda index: numbers[index] - wanted[index]):
             if excess > 0:
                 title = texts[0][index] if index < len(texts[0]) else ""
@@ -69,7 +70,26 @@ class SheetLayout:
                 least = max(numbers[index], min(max(longest, words[index]), widest))
                 excess -= (saved := min(max(wanted[index] - least, 0), excess))
                 wanted[index] -= saved
-        return wanted
+        return self._squeezed(wanted, excess, texts, numbers) if excess > 0 else wanted
+
+    def _squeezed(
+        self, widths: list[int], excess: int, texts: list[list[str]], numbers: list[int]
+    ) -> list[int]:
+        """Short phrases wrap too, if that is enough to save the sheet from scrolling sideways."""
+        least = list(numbers)
+        for cells, line in zip(self._cells, texts, strict=True):
+            for index, (cell, text) in enumerate(zip(cells, line, strict=True)):
+                if isinstance(cell, str):
+                    least[index] = max(
+                        [least[index], *(_width(w, self._name) for w in text.split())]
+                    )
+        spare = [max(width - fewest, 0) for width, fewest in zip(widths, least, strict=True)]
+        if sum(spare) < excess:
+            return widths
+        for index in sorted(range(len(spare)), key=lambda index: -spare[index]):
+            excess -= (saved := min(spare[index], excess))
+            widths[index] -= saved
+        return widths
 
     def cell_at(self, at: QPoint) -> tuple[int, int] | None:
         """The row, and the column not counting the rows' names."""
@@ -95,14 +115,14 @@ class SheetLayout:
             for index, (cell, parts) in enumerate(zip(cells, texts, strict=True)):
                 y = top if number else bottom - line * len(parts)  # A heading sits on its rule.
                 for text in parts:
-                    x = self._edges[index + 1] - PADDING - _width(text, name) if index else 0
+                    x = self._edges[index + 1] - self._padding - _width(text, name) if index else 0
                     if index and not isinstance(cell, str):
                         x -= self._tails[index] - _tail(text, name)
                     painter.drawText(left + x, y, text)
                     y += line
             if not number and cells:
                 rule = bottom - line + _metrics(name).descent() + 1
-                painter.fillRect(left, rule, self._edges[-1] - PADDING, 1, theme.rule)
+                painter.fillRect(left, rule, self._edges[-1] - self._padding, 1, theme.rule)
         painter.setPen(theme.muted if self._cells else theme.ink)
         for number, text in enumerate(self._caption, self._tops[-1]):
             painter.drawText(left, base + number * line, text)

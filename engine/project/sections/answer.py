@@ -60,6 +60,8 @@ def task(about: Explanation) -> Iterator[Sheet]:
     else:
         data = results.data_for(kind)
         classes, features = data.classes, data.numeric + data.discrete
+    if not classes:
+        return
     columns = counted(len(features), "column")
     if len(features) <= MOST_NAMED:
         columns = listed(feature.title for feature in features)

@@ -94,7 +94,8 @@ def comparison(about: Explanation) -> Iterator[Sheet]:
             rows.append([name, *[outcome.shown_as(str)] * 4])
         if outcome.failure:
             other = "A dash: it cannot be fitted to these columns."
-            remarks.append(outcome.failure if says_why or rejects else other)
+            is_news = outcome.failure != attempt(lambda: about.model).failure  # Answer has that.
+            remarks.append(outcome.failure if is_news and (says_why or rejects) else other)
     if about.results.is_edited and not scores_an_edit(about):
         remarks.append("Validation refits the models, so your edits play no part in it.")
     remarks += filter(None, [assessment.chosen_again])

@@ -26,9 +26,9 @@ from ...stats.arrays import Floats
 from ..explanation import Explanation
 
 CONVENTIONS: tuple[tuple[FitOptions, str, str], ...] = (
-    (FitOptions("mle", "shares"), "n, observed priors", "scikit-learn 1.9, mclust"),
-    (FitOptions("unbiased", "shares"), "Unbiased, observed priors", "R: MASS, e1071"),
-    (FitOptions("mle", "equal"), "n, equal priors", "Many course notes"),
+    (FitOptions("mle", "shares"), "Divisor n, observed priors", "scikit-learn 1.9, mclust"),
+    (FitOptions("unbiased", "shares"), "Unbiased, observed priors", "R’s MASS and e1071"),
+    (FitOptions("mle", "equal"), "Divisor n, equal priors", "many course notes"),
     (FitOptions("unbiased", "equal"), "Unbiased, equal priors", "SPSS, SAS"),
 )
 
@@ -136,13 +136,16 @@ def conventions(about: Explanation) -> Iterator[Sheet]:
         return posteriors_at(about.scene.outcomes(model), about.probe)
 
     models = results.get(_under_conventions, results.stats, settings.kind, settings.options)
+    found = np.reshape([posteriors(model) for model in models], (2, 2, -1))  # Priors, divisor.
     yield Sheet(
         "Why is my number different?",
-        ["Divisor and priors", *(f"P({name} | x)" for name in about.model.names), "Used by"],
+        ["Posterior of", "Priors", "Divisor n", "Unbiased"],
         [
-            [title, *posteriors(model).tolist(), tools]
-            for (_, title, tools), model in zip(CONVENTIONS, models, strict=True)
+            [name, priors, *pair]
+            for priors, block in zip(("observed", "equal"), found, strict=True)
+            for name, pair in zip(about.model.names, block.T.tolist(), strict=True)
         ],
+        "\n".join(f"{title}: {tools}." for _, title, tools in CONVENTIONS),
     )
 
 

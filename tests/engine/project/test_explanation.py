@@ -62,8 +62,8 @@ def test_far_from_the_data_it_shows_logs():
 def test_the_ten_points_show_their_sums_conventions_and_logistic_form():
     page = example("ten-points").page
     conventions = sheet(page, "Why is my number").rows
-    assert_allclose([row[2] for row in conventions[:2]], [0.41807, 0.45426], atol=5e-6)
-    assert conventions[2][2] == pytest.approx(1 / (1 + 1.5 * (1 / 0.41807 - 1)), abs=1e-5)
+    assert_allclose(conventions[1][2:], [0.41807, 0.45426], atol=5e-6)
+    assert conventions[3][2] == pytest.approx(1 / (1 + 1.5 * (1 / 0.41807 - 1)), abs=1e-5)
     own, pooled = worked(page, "Estimates for 0"), worked(page, "Estimates: the shared")
     assert [own[name][0] for name in ("n", "Sum", "μ")] == pytest.approx([4, 8, 2])
     assert worked(page, "Estimates: priors")["π, 0"] == [0.4]
