@@ -173,3 +173,9 @@ def test_a_cut_off_under_a_log_is_given_in_the_columns_own_units():
 def test_the_m_step_shows_its_weights():
     own = sheet(edits.at_step(example("five-points").page, 2), "M-step to θ(1) for")
     assert r"n &= \sum_i Q_i = 0.9526 + " in as_latex([own])
+
+
+def test_the_working_of_a_huge_variance_does_not_overflow(random):
+    x = random.normal(size=(20, 2)) * 1e90
+    page = edits.with_kind(edits.from_table(table_of(x)), KINDS["normal"])
+    assert worked(page, "Estimates")["Σ"] == pytest.approx(np.cov(x.T, bias=True)[0])
