@@ -42,6 +42,7 @@ def start() -> Window:
     # The window needs the interpreter in many short turns; it must not wait 5 ms for each.
     sys.setswitchinterval(0.0002)
     gc.disable()
+    gc.freeze()  # The modules are there to stay, and need not be looked at again. Views are not.
     window = Window()
     window.show()
     _Collector(window)
@@ -54,7 +55,6 @@ class _Collector(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._store = window.store
-        gc.freeze()  # What start-up made is there to stay, and need not be looked at again.
         self.startTimer(1_000)
 
     def timerEvent(self, event: QEvent) -> None:

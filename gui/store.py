@@ -41,6 +41,7 @@ class Store(QObject):
     moved = Signal()  # In place of `changed`, from the second frame of a gesture until it rests.
     recorded = Signal()  # The history has moved.
     turned = Signal()  # Another page, or other work, is about to be shown.
+    closed = Signal()  # Other work is showing, and nothing of the last need be kept.
     hinted = Signal(str)  # About what is under the pointer; empty for nothing.
     refused = Signal(str)  # An edit could not be made.
     failed = Signal(str)  # A task could not be done.
@@ -184,9 +185,11 @@ class Store(QObject):
         if undoable_as:
             self.history.record(undoable_as, project)
         else:
-            self.history = History(project)
+            self.history, self._cache = History(project), Cache()
         self._start_afresh()
         self._settle()
+        if not undoable_as:
+            self.closed.emit()
 
     def turn_to(self, place: int) -> None:
         """Open another page. This is no step of undo, and leaves nothing to save."""

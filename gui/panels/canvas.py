@@ -17,7 +17,7 @@ from gui.layout import action_button, label, menu_button
 from gui.observer import StoreObserver
 from gui.panels import pairs_view, parameter_view, profile_view
 from gui.panels.em import EmControls
-from gui.panels.pane import Pane, Tab
+from gui.panels.pane import Pane, Tab, drop_hidden
 from gui.panels.plane_view import PlaneView
 from gui.panels.rows import RowsTab
 from gui.player import Player
@@ -50,6 +50,7 @@ class Canvas(Pane):
             self.parts.addWidget(part)
         self.setMinimumSize(360, 240)
         self.chosen.connect(store.show_view)
+        store.closed.connect(lambda: drop_hidden(self.stack, self.made, "Plane"))
         StoreObserver(store, self, self._refresh)
 
     def add_commands(self, layers: QMenu, fit_view: QAction) -> None:

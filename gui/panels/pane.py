@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QTabBar, QWidget
 
 from gui.layout import button, column, holding, named, row
 from gui.store import Store
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,16 @@ class Tab:
 
     make: Callable[[], QWidget]
     applies: Callable[[Store], object] = bool
+
+
+def drop_hidden(
+    stack: QStackedWidget | QStackedLayout, made: dict[Key, QWidget], *but: Key
+) -> None:
+    """A hidden view is not refreshed, so it would keep the table that it last showed alive."""
+    for key, view in list(made.items()):
+        if key not in but and view is not stack.currentWidget():
+            stack.removeWidget(made.pop(key))
+            view.deleteLater()
 
 
 class Pane(QWidget):

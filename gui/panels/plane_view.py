@@ -15,6 +15,7 @@ from gui.controls import Choice
 from gui.layout import column, holding, label, row
 from gui.observer import StoreObserver
 from gui.panels.evidence import EvidenceView
+from gui.panels.pane import drop_hidden
 from gui.panels.tools import ToolStrip
 from gui.plot.beside import SideBySide
 from gui.plot.data_plot import DataPlot
@@ -63,6 +64,7 @@ class PlaneView(QWidget):
         layout = column(self._choices, self.tools, spacing=0)
         layout.addLayout(self._stack, 1)
         self.setLayout(layout)
+        store.closed.connect(lambda: drop_hidden(self._stack, self._made))
         StoreObserver(store, self, self._refresh)
         self._refresh()
 

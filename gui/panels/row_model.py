@@ -3,7 +3,7 @@
 from typing import Any, cast
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from engine.data.row_choice import LeftOut
@@ -31,8 +31,8 @@ TIPS = {
 class RowModel(QAbstractTableModel):
     """A listing in the order that it is sorted and filtered to, for Qt's table view."""
 
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
+    def __init__(self, store: Store, parent: QObject) -> None:
+        super().__init__(parent)
         self._store = store
         self._listing: Listing | None = None
         self._order: Ints | None = None  # The table's row on each line; None for all, as they are.

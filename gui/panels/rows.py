@@ -129,7 +129,7 @@ class RowsTab(QWidget):
         self._opened = store.opened
         self._refreshing = False
         self._titles: tuple[str, ...] = ()
-        self.model = RowModel(store)
+        self.model = RowModel(store, self)
         self.grid = RowsView(store, self.model)
         self.grid.selectionModel().selectionChanged.connect(self._on_selection)
         self.grid.horizontalHeader().sortIndicatorChanged.connect(self._refresh)

@@ -67,7 +67,13 @@ class SheetView(QAbstractScrollArea):
         )
         for bar in (self.verticalScrollBar(), self.horizontalScrollBar()):
             bar.setSingleStep(20)
+        store.closed.connect(self._drop_if_hidden)
         StoreObserver(store, self, self._refresh)
+
+    def _drop_if_hidden(self) -> None:
+        """A sheet's counts lead to the rows behind them, and so keep their table alive."""
+        if not self.isVisible():
+            self.sheets, self._placed = [], []
 
     def _refresh(self) -> None:
         if self._opened != self._store.opened:
