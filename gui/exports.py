@@ -24,7 +24,7 @@ from gui.dialogs.figure import FigureDialog
 from gui.filming import FILMS, Filming
 from gui.layout import message_box, open_dialog
 from gui.panels.canvas import Canvas
-from gui.plot.figure import FORMATS
+from gui.plot.figure import FORMATS, as_png
 from gui.plot.state import PlotState
 from gui.plot.subject import Subject
 from gui.report.handout import handout_plan
@@ -176,7 +176,12 @@ class Exports:
     def _save_figure(self, subject: Subject, state: PlotState, style: FigureStyle) -> None:
         if path := self._session.choose_target("Export the figure", "-figure", FORMATS):
             with subject.figure(state, style) as figure:
-                content = figure.content(path.suffix)
-            with replacing(path) as file:
-                file.write(content)
-            self._store.hinted.emit(f"Wrote {path.name}.")
+                is_png = path.suffix.lower() == ".png"
+                drawn = figure.image() if is_png else figure.content(path.suffix)
+
+            def write() -> None:
+                content = drawn if isinstance(drawn, bytes) else as_png(drawn)
+                with replacing(path) as file:
+                    file.write(content)
+
+            self._write(path, write)

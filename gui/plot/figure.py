@@ -115,9 +115,7 @@ class Figure:
         return {".png": self.png, ".pdf": self.pdf, ".svg": self.svg}[suffix.lower()]()
 
     def png(self) -> bytes:
-        buffer = _buffer()
-        self.image().save(buffer, "PNG")  # type: ignore[call-overload]
-        return bytes(buffer.data().data())
+        return as_png(self.image())
 
     def pdf(self) -> bytes:
         sheet = QPdfWriter(buffer := _buffer())
@@ -174,6 +172,12 @@ class Figure:
             for plot in self.plots:
                 place = QRectF(plot.mapTo(self._view, corner), plot.size())
                 plot.scene().render(painter, place, QRectF(plot.rect()))
+
+
+def as_png(image: QImage) -> bytes:
+    """It takes longer than the drawing, but need not be done on the window's thread."""
+    image.save(buffer := _buffer(), "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 def _buffer() -> QBuffer:

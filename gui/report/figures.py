@@ -1,5 +1,6 @@
 """The figures of a report, in the styles that the page keeps for its plots."""
 
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -17,7 +18,7 @@ from gui.plot.bars import Bars
 from gui.plot.bound import BoundPlot
 from gui.plot.chart import ChartPlot
 from gui.plot.criteria import Criteria
-from gui.plot.figure import Figure, Maker
+from gui.plot.figure import Figure, Maker, as_png
 from gui.plot.state import PlotState
 from gui.plot.subject import key_of
 from gui.plot.views import view_of
@@ -31,8 +32,11 @@ PANEL_PLOTS: dict[str, tuple[Maker, tuple[float, float]]] = {
 }
 
 
-def illustration(drawing: Drawing, results: Results) -> Illustration | None:
-    """None if the plot has nothing to show, or has not all of it yet."""
+def illustration(drawing: Drawing, results: Results) -> Callable[[], Illustration | None]:
+    """Draws now, and leaves the compressing to any thread.
+
+    It gives None if the plot has nothing to show, or has not all of it yet.
+    """
     if isinstance(drawing, Picture):
         results = Results(edits.with_view(results.page, shown=drawing.view), results.scheduler)
     state = PlotState(Scene(results))
@@ -40,17 +44,17 @@ def illustration(drawing: Drawing, results: Results) -> Illustration | None:
     plain = FigureStyle("", size=usual)
     with closing(Figure(make, state, plain)) as figure:
         if figure.plots[0].problem or any(plot.is_pending for plot in figure.plots):
-            return None
+            return lambda: None
         kept = style_of(results.page, key_of(figure.plots))
         style = _on_a_page(
             replace(kept, size=kept.size or usual, unit=kept.unit if kept.size else "cm")
         )
-        png = figure.png() if style == plain else None
-    if png is None:
+        image = figure.image() if style == plain else None
+    if image is None:
         with closing(Figure(make, state, style)) as figure:
-            png = figure.png()
+            image = figure.image()
     title = as_sentence(kept.title or drawing.title)
-    return Illustration(title, drawing.caption, png, centimetres(style))
+    return lambda: Illustration(title, drawing.caption, as_png(image), centimetres(style))
 
 
 def maker_of(drawing: Drawing, state: PlotState) -> tuple[Maker, tuple[float, float]]:

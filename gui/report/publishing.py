@@ -19,7 +19,7 @@ def publish(path: Path, outline: Outline) -> None:
         # Windows and macOS always have a screen to ask, and off it Qt would find no fonts there.
         is_headless = sys.platform not in ("win32", "darwin")
         QApplication(["covary", *["-platform", "offscreen"] * is_headless])
-    drawn = [illustration(drawing, outline.results) for drawing in outline.drawings]
+    drawn = [illustration(drawing, outline.results)() for drawing in outline.drawings]
     write_report(path, outline.document(drawn))
 
 

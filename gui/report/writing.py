@@ -28,11 +28,11 @@ class Plan:
 def report_plan(path: Path, project: Project, scheduler: Scheduler) -> Plan:
     outline = outline_of(project, scheduler)
 
-    def draw(drawing: Drawing, asking: Scheduler) -> Illustration | None:
+    def draw(drawing: Drawing, asking: Scheduler) -> Callable[[], Illustration | None]:
         return illustration(drawing, Results(outline.results.page, asking))
 
     drawings = [partial(draw, drawing) for drawing in outline.drawings]
-    return Plan(drawings, lambda drawn: write_report(path, outline.document(drawn)))
+    return Plan(drawings, lambda drawn: write_report(path, outline.document([f() for f in drawn])))
 
 
 @dataclass

@@ -1,7 +1,9 @@
 """A report as a Word document, with real tables, styles and numbered captions."""
 
 import io
+from copy import deepcopy
 from datetime import UTC, datetime
+from functools import lru_cache
 
 import docx
 from docx.document import Document as WordDocument
@@ -40,8 +42,8 @@ def word_document(document: Document) -> bytes:
             case Paragraph(text, lead, is_aside):
                 paragraph = word.add_paragraph()
                 if lead:
-                    paragraph.add_run(legible(f"{lead} "), "Strong")
-                paragraph.add_run(legible(text), "Emphasis" if is_aside else None)
+                    _add_run(paragraph, legible(f"{lead} "), "Strong")
+                _add_run(paragraph, legible(text), "Emphasis" if is_aside else None)
                 paragraph.paragraph_format.keep_with_next = is_aside
             case Illustration(title, caption, png, (width, height)):
                 paragraph = word.add_paragraph()
@@ -91,22 +93,22 @@ def _element(tag: str, *children: BaseOxmlElement, **attributes: object) -> Base
 
 
 def _add_field(paragraph: WordParagraph, code: str, shown: str, style: str | None = None) -> None:
-    paragraph._p.append(_element("fldSimple", paragraph.add_run(shown, style)._r, instr=code))
+    paragraph._p.append(_element("fldSimple", _add_run(paragraph, shown, style), instr=code))
 
 
 def _add_caption(word: WordDocument, label: str, text: str) -> WordParagraph:
     """Numbered by a field, so that Word renumbers it in the paper that it is moved to."""
-    (noun, number), caption = label.split(), word.add_paragraph(style="Caption")
-    caption.add_run(f"{noun} ", "Strong")
+    (noun, number), caption = label.split(), _add_paragraph(word, "Caption")
+    _add_run(caption, f"{noun} ", "Strong")
     _add_field(caption, f"SEQ {noun} \\* ARABIC", number, "Strong")
-    caption.add_run(". ", "Strong")
-    caption.add_run(legible(text).strip())
+    _add_run(caption, ". ", "Strong")
+    _add_run(caption, legible(text).strip())
     return caption
 
 
 def _add_table(word: WordDocument, label: str, title: str, panel: Panel) -> None:
     if panel.is_continued:
-        caption = word.add_paragraph(f"{label} (continued)", "Caption")
+        _add_run(caption := _add_paragraph(word, "Caption"), f"{label} (continued)")
     else:
         caption = _add_caption(word, label, title)
     caption.paragraph_format.keep_with_next = True
@@ -117,31 +119,57 @@ def _add_table(word: WordDocument, label: str, title: str, panel: Panel) -> None
     table._tbl.tblPr.xpath("w:tblLayout")[0].addnext(_element("tblCellMar", *sides))
     for table_column, width in zip(table.columns, widths, strict=True):
         table_column.width = Pt(width)
-    text_style, last = word.styles["Table Text"].style_id, len(lines) - 1
+    last = len(lines) - 1
     for number, entries in enumerate(lines):
         progress.report()
-        row = table.add_row()
-        row._tr.get_or_add_trPr().extend(
-            map(_element, ["cantSplit", "tblHeader"][: 1 + (not number)])
-        )
-        rules = {0: {"top": 8, "bottom": 4}, last: {"bottom": 8}}.get(number, {})  # ⅛ points.
+        flags = map(_element, ["cantSplit", "tblHeader"][: 1 + (not number)])
+        table._tbl.append(row := _element("tr", _element("trPr", *flags)))
         is_held = last <= SHORT or not 2 < number < last - 1
-        for cell, column, entry in zip(row.cells, panel.columns, entries, strict=True):
-            if rules:
-                borders = (_element(side, val="single", sz=size) for side, size in rules.items())
-                cell._tc.get_or_add_tcPr().append(_element("tcBorders", *borders))
-            if not number:
-                cell._tc.get_or_add_tcPr().append(_element("vAlign", val="bottom"))
-            paragraph = cell.paragraphs[0]
-            paragraph._p.style = text_style  # By name, each cell would search all the styles.
-            paragraph.add_run(entry.text)
-            form = paragraph.paragraph_format
-            form.keep_with_next = is_held or None
-            if not column.is_words:
-                form.alignment, form.right_indent = WD_ALIGN_PARAGRAPH.RIGHT, Pt(entry.indent)
-    note = word.add_paragraph(style="Table Note")
+        for column, width, entry in zip(panel.columns, widths, entries, strict=True):
+            indent = None if column.is_words else entry.indent
+            row.append(cell := deepcopy(_cell(width, indent, not number, number == last, is_held)))
+            cell[-1][-1].text = entry.text
+    note = _add_paragraph(word, "Table Note")
     if panel.note:
-        note.add_run("Note. ", "Emphasis")
-        note.add_run(panel.note)
+        _add_run(note, "Note. ", "Emphasis")
+        _add_run(note, panel.note)
     else:
         note.paragraph_format.space_after = Pt(0)
+
+
+@lru_cache(256)
+def _cell(
+    width: float, indent: float | None, is_first: bool, is_last: bool, is_held: bool
+) -> BaseOxmlElement:
+    """A blank to copy, which is many times quicker than formatting each. Words have no indent."""
+    rules = {"bottom": 8} if is_last else {"top": 8, "bottom": 4} if is_first else {}  # ⅛ points.
+    look = _element("tcPr", _element("tcW", type="dxa", w=Pt(width).twips))
+    if rules:
+        borders = (_element(side, val="single", sz=size) for side, size in rules.items())
+        look.append(_element("tcBorders", *borders))
+    if is_first:
+        look.append(_element("vAlign", val="bottom"))
+    form = _element("pPr", _element("pStyle", val=_style_id("Table Text")))
+    if is_held:
+        form.append(_element("keepNext"))
+    if indent is not None:
+        form.extend([_element("ind", right=Pt(indent).twips), _element("jc", val="right")])
+    return _element("tc", look, _element("p", form, _element("r")))
+
+
+def _style_id(name: str) -> str:
+    return name.replace(" ", "")
+
+
+def _add_paragraph(word: WordDocument, style: str) -> WordParagraph:
+    """By its name, python-docx would search all the styles for each paragraph and run."""
+    paragraph = word.add_paragraph()
+    paragraph._p.style = _style_id(style)
+    return paragraph
+
+
+def _add_run(paragraph: WordParagraph, text: str, style: str | None = None) -> BaseOxmlElement:
+    run = paragraph.add_run(text)._r
+    if style:
+        run.style = _style_id(style)
+    return run
