@@ -12,6 +12,7 @@ from benchmarks import (
     files,
     frames,
     gaps,
+    growth,
     mixtures,
     undo,
     wide,
@@ -35,18 +36,20 @@ GROUPS = {
     "files": files.files,
     "undo": undo.undo,
     "wide": wide.wide,
+    "growth": growth.growth,
     "coverage": coverage.coverage,
 }
 
-warnings.simplefilter("ignore")  # The peers warn that they have not converged.
-print("| Work | Covary | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|")
-for name in sys.argv[1:] or GROUPS:
-    for *cells, met in GROUPS[name]():
-        print(
-            "|",
-            " | ".join(cells),
-            "|",
-            {True: "yes", False: "**no**", None: ""}[met],
-            "|",
-            flush=True,
-        )
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")  # The peers warn that they have not converged.
+    print("| Work | Covary | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|")
+    for name in sys.argv[1:] or GROUPS:
+        for *cells, met in GROUPS[name]():
+            print(
+                "|",
+                " | ".join(cells),
+                "|",
+                {True: "yes", False: "**no**", None: ""}[met],
+                "|",
+                flush=True,
+            )
