@@ -9,11 +9,13 @@ import numpy as np
 from .. import progress
 from ..messages import InputError
 from ..stats.arrays import Flags, Floats, Ints
+from ..stats.blocks import sum_blocks
 from ..stats.gaussians import Gaussians
 from ..stats.outcomes import Outcomes
 
 MOST_WEIGHTS = 600
 MOST_STEPS = 60
+START_ROWS = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,25 +80,50 @@ def fit_logistic(x: Floats, y: Ints, classes: int, counts: Floats | None = None)
     spread = np.where(spread > 1e-14 * np.abs(centre), spread, np.abs(centre) + 1)
     design = _design(x, centre, spread)
     hits = used * (y[..., None, :] == np.arange(classes)[:, None])
-    weights = np.zeros((*centre.shape[:-1], classes, design.shape[-2]))
-    logs = _log_posteriors(weights, design)
-    reached = (hits * logs).sum(axis=(-2, -1))
-    going, stride = np.ones(reached.shape, bool), np.zeros(reached.shape)
+    return Logistic(centre, spread, *_maximum(design, hits, used))
+
+
+def _maximum(design: Floats, hits: Floats, used: Floats) -> tuple[Floats, Flags]:
+    """The weights, and whether the classes are separable."""
+    weights, rows = _start(design, hits, used), used.sum(axis=(-2, -1))
+    reached = _log_likelihood(weights, design, hits)
+    going, last = np.ones(reached.shape, bool), np.zeros_like(weights)
     for number in range(MOST_STEPS):
         progress.report(number / MOST_STEPS)
-        step = _newton_step(design, hits, used, np.exp(logs)) * going[..., None, None]
+        step = _newton_step(weights, design, hits, used) * going[..., None, None]
         for _ in range(30):
-            logs = _log_posteriors(weights + step, design)
-            gain = (hits * logs).sum(axis=(-2, -1)) - reached
-            if not (overshot := gain < -1e-12 * used.sum(axis=(-2, -1))).any():
+            gain = _log_likelihood(weights + step, design, hits) - reached
+            if not (overshot := gain < -1e-12 * rows).any():
                 break
             step = step * np.where(overshot, 0.5, 1)[..., None, None]
-        stride = np.where(going, _stride(step @ design, hits), stride)
+        last = np.where(going[..., None, None], step, last)
         weights, reached = weights + step, reached + gain
-        if not (going := going & (gain > 1e-9 * used.sum(axis=(-2, -1)))).any():
+        if not (going := going & (gain > 1e-9 * rows)).any():
             break
     # Near a maximum the steps shrink. With none, the log odds go on growing for ever less gain.
-    return Logistic(centre, spread, weights, stride > 0.2)
+    return weights, _stride(last @ design, hits) > 0.2
+
+
+def _start(design: Floats, hits: Floats, used: Floats) -> Floats:
+    """Of many rows, the maximum for a sample of them, which leaves only a few steps to take."""
+    zero = np.zeros((*design.shape[:-2], hits.shape[-2], design.shape[-2]))
+    if design.shape[-1] < 4 * START_ROWS or design.ndim > 2:
+        return zero
+    some = np.random.default_rng(0).choice(design.shape[-1], START_ROWS, replace=False)
+    if not hits[:, some].any(axis=-1).all():
+        return zero
+    with progress.part(0, MOST_STEPS):
+        found, is_separable = _maximum(design[:, some], hits[:, some], used[:, some])
+    helps = _log_likelihood(found, design, hits) > -used.sum() * np.log(len(hits))
+    return found if helps and not is_separable else zero
+
+
+def _log_likelihood(weights: Floats, design: Floats, hits: Floats) -> Floats:
+    def of(rows: slice) -> Floats:
+        logs = _log_posteriors(weights, design[..., rows])
+        return np.asarray((hits[..., rows] * logs).sum(axis=(-2, -1)))
+
+    return sum_blocks(of, design.shape[-1], design.shape[-2] + 3 * hits.shape[-2])
 
 
 def _stride(moves: Floats, hits: Floats) -> Floats:
@@ -106,18 +133,26 @@ def _stride(moves: Floats, hits: Floats) -> Floats:
     return np.asarray((highest - moves.min(axis=-2, where=has_rows, initial=np.inf)).max(axis=-1))
 
 
-def _newton_step(design: Floats, hits: Floats, used: Floats, posteriors: Floats) -> Floats:
-    *batch, classes, _ = posteriors.shape
-    width = design.shape[-2]
-    gradient = ((hits - used * posteriors) @ design.mT)[..., 1:, :]
-    blocks = np.empty((*batch, classes - 1, width, classes - 1, width))
-    for one, other in combinations_with_replacement(range(1, classes), 2):
-        variance = posteriors[..., [one], :] * ((one == other) - posteriors[..., [other], :])
-        block = design * (used * variance) @ design.mT
-        blocks[..., one - 1, :, other - 1, :] = blocks[..., other - 1, :, one - 1, :] = block
+def _newton_step(weights: Floats, design: Floats, hits: Floats, used: Floats) -> Floats:
+    *batch, classes, width = weights.shape
     size = (classes - 1) * width
-    hessian = blocks.reshape(*batch, size, size)
+
+    def derivatives(rows: slice) -> Floats:
+        """The Hessian, with the gradient as one more column."""
+        x, counts = design[..., rows], used[..., rows]
+        shares = np.exp(_log_posteriors(weights, x))
+        gradient = ((hits[..., rows] - counts * shares) @ x.mT)[..., 1:, :]
+        blocks = np.empty((*batch, classes - 1, width, classes - 1, width))
+        for one, other in combinations_with_replacement(range(1, classes), 2):
+            variance = shares[..., [one], :] * ((one == other) - shares[..., [other], :])
+            block = x * (counts * variance) @ x.mT
+            blocks[..., one - 1, :, other - 1, :] = blocks[..., other - 1, :, one - 1, :] = block
+        parts = blocks.reshape(*batch, size, size), gradient.reshape(*batch, size, 1)
+        return np.concatenate(parts, axis=-1)
+
+    sums = sum_blocks(derivatives, design.shape[-1], 2 * (width + classes))
+    hessian, gradient = sums[..., :-1], sums[..., -1:]
     # A touch on the diagonal lets columns repeat each other, and does not move the maximum.
     hessian += (1e-13 * used.sum(axis=-1)[..., None] + 1e-300) * np.eye(size)
-    step = np.linalg.solve(hessian, gradient.reshape(*batch, size, 1)).reshape(gradient.shape)
+    step = np.linalg.solve(hessian, gradient).reshape(*batch, classes - 1, width)
     return np.concatenate([np.zeros((*batch, 1, width)), step], axis=-2)

@@ -65,3 +65,12 @@ def test_a_class_with_no_rows_does_not_make_the_others_separable(present, random
     assert_allclose(found.posteriors(x)[[*present]], peer(x, y).predict_proba(x.T).T, atol=1e-6)
     assert not found.is_separable
     assert fit_logistic(x + 20 * y, np.array(present)[y], 3).is_separable
+
+
+def test_many_rows_start_from_a_sample_and_reach_the_same_maximum():
+    x, y = overlapping(np.random.default_rng(0), 3, 45_000)
+    found = fit_logistic(x, y, 3)
+    assert_allclose(found.posteriors(x), peer(x, y).predict_proba(x.T).T, atol=1e-7)
+    assert not found.is_separable
+    rare = np.arange(len(y)) == 7  # One row's own column parts it from the other classes.
+    assert fit_logistic(np.vstack([x, rare]), y, 3).is_separable
