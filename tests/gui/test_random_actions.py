@@ -27,9 +27,12 @@ from PySide6.QtWidgets import (
 from engine.files.stored.examples import examples
 from engine.kinds import KINDS
 from engine.sheets import as_text
+from gui.caption import pieces
+from gui.dialogs.page import PageDialog
 from gui.panels.card import Card
 from gui.panels.condition import ConditionDialog
 from gui.panels.sheets import SheetView
+from gui.plot.overlays import OVERLAYS
 from gui.plot.plot import Plot
 from tests.gui.driver import CTRL, PLAIN, SHIFT
 from tests.helpers import DATA, SAMPLES
@@ -54,6 +57,7 @@ TEXTS = [
     "",
     "free lunch",
     "<b>&",
+    r"$\mu_1$ or $\frac{$",
 ]
 FILES = [
     *sorted(DATA.glob("*.csv")),
@@ -119,6 +123,9 @@ class Monkey:
             self.start_em,
             self.filter,
             self.several_gaussians,
+            *[self.overlay] * 2,
+            self.edit_page,
+            *[self.present] * 2,
         ]
 
     def pick(self, items):
@@ -177,6 +184,10 @@ class Monkey:
             self.drag_from(slider.mapTo(self.user.window, self.point_in(slider)))
 
     def switch_tab(self):
+        if self.user.window.appearance.is_presenting:
+            self.user.key(Qt.Key.Key_F5)
+        if self.user.store.conceals:
+            self.user.key(Qt.Key.Key_F8)
         self.user.tab(self.pick(self.user.places()))
 
     def poke_list(self):
@@ -226,6 +237,33 @@ class Monkey:
             if (ok := self.user.button("OK", dialog)).isEnabled():
                 self.user.click(ok)
 
+    def overlay(self):
+        actions = (self.user.window.menus.actions[overlay.key] for overlay in OVERLAYS)
+        if action := self.pick([action for action in actions if action.isEnabled()]):
+            action.trigger()
+
+    def edit_page(self):
+        self.user.key(Qt.Key.Key_R, CTRL | SHIFT)
+        if not (dialog := self.user.dialog(PageDialog)):
+            return
+        for field in (dialog.title, dialog.caption):
+            QTest.keyClicks(field, self.pick(TEXTS))
+        for box in (*dialog.layers.boxes.values(), *dialog.controls.boxes.values(), dialog.hides):
+            if self.random.random() < 0.3:
+                QTest.keyClick(box, Qt.Key.Key_Space)
+        for box in (dialog.section, dialog.part):
+            if box.isEnabled():
+                self.user.choose(box, box.itemText(self.random.integers(box.count())))
+        self.user.answer("OK", PageDialog)
+
+    def present(self):
+        keys, window = Qt.Key, self.user.window
+        while_on = [keys.Key_F5, keys.Key_F5, keys.Key_F8, keys.Key_F9, keys.Key_PageDown]
+        self.user.key(self.pick(while_on) if window.appearance.is_presenting else keys.Key_F5)
+        window.showNormal()  # The screen of the tests is smaller than a projector's.
+        window.resize(1280, 800)
+        self.user.activate()
+
     def start_em(self):
         if (em := self.user.window.canvas.transport).isVisible():
             self.pick(list(em.starts.values())).trigger()
@@ -263,6 +301,8 @@ def on_screen(window):
 
 def footprint(user):
     """With the history emptied and the same example open, so that only leaks could differ."""
+    if user.window.appearance.is_presenting:
+        user.command("present")
     user.store.open(examples()["qda"].load())
     user.settle()
     gc.collect()
@@ -272,6 +312,7 @@ def footprint(user):
 @pytest.mark.parametrize("seed", [int(os.environ.get("COVARY_SEED", "0"))])
 def test_nothing_breaks_whatever_is_done(user, qtbot, tmp_path, seed):
     (folder := tmp_path / "files").mkdir()
+    list(pieces("$x$"))  # The typesetter is loaded once, with 30,000 objects that are no leak.
     monkey, store, seen, footprints = Monkey(user, folder, seed), user.store, [], []
     store.recorded.connect(lambda: seen.append(store.history.current))
     for number in range(1, ACTIONS + 1):
