@@ -12,7 +12,7 @@ from .arrays import Flags, Floats, Ints, diagonals, log
 from .bayes import to_posteriors
 from .blocks import each_block, for_each
 from .incomplete import LOG_TWO_PI, Chunks, Conditional, condition, condition_wide, in_chunks
-from .low_rank import among, compact, sandwiched
+from .low_rank import ALWAYS_DENSE, among, compact, sandwiched
 from .woodbury import TOO_THIN, Inverse, is_invertible
 
 # Linear scores subtract squared distances from the centre, so they need the means near it.
@@ -67,8 +67,16 @@ class Gaussians:
         return np.sqrt(diagonals(self.covariances))
 
     @cached_property
+    def _first_of_equals(self) -> "Gaussians | None":
+        """A large covariance that all the classes share is factored only once."""
+        are_large = self.dimension > ALWAYS_DENSE and self.priors.ndim == 1 and len(self) > 1
+        return self[:1] if are_large and self.is_shared else None
+
+    @cached_property
     def roots(self) -> Floats:
         """Lower Cholesky factors."""
+        if first := self._first_of_equals:
+            return np.broadcast_to(first.roots, self.covariances.shape)
         try:
             return np.linalg.cholesky(self.covariances)
         except np.linalg.LinAlgError:
@@ -77,6 +85,8 @@ class Gaussians:
     @cached_property
     def whiteners(self) -> Floats:
         """Inverse roots. Rows are scaled first so that the columns' units cost no digits."""
+        if first := self._first_of_equals:
+            return np.broadcast_to(first.whiteners, self.covariances.shape)
         scales = self.deviations
         return np.linalg.inv(self.roots / scales[..., :, None]) / scales[..., None, :]
 
