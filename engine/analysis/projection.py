@@ -335,7 +335,7 @@ def _oblique(
     """A move along the axes is lifted to the one that is shortest under the covariance `metric`."""
     lift = metric @ weights.T @ np.linalg.inv(weights @ metric @ weights.T)
     shared = total @ weights.T
-    correlations = shared / np.sqrt(np.outer(diagonals(total), np.diag(weights @ shared)))
+    correlations = shared / np.outer(np.sqrt(diagonals(total)), np.sqrt(np.diag(weights @ shared)))
     origin = source.priors @ source.means
     return Projection(titles, features, weights, origin, lift, source, correlations)
 

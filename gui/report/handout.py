@@ -56,9 +56,8 @@ def _page(leaf: Leaf, scheduler: Scheduler) -> list[Strip]:
     strips = [*lines_of(title, 16, lead=title, is_held=True), *_caption(leaf.page.caption)]
     size = (TEXT_WIDTH, TEXT_WIDTH) if leaf.page.view.shown == "Pairs" else VIEW
     strips += _figure(view_of, state, size)
-    if leaf.conceals:
-        strips += lines_of("Your working", 11, before=12, is_italic=True)
-    return strips + [strip for part in leaf.parts for strip in _part(part, state)]
+    strips += [strip for part in leaf.parts for strip in _part(part, state)]
+    return strips + lines_of("Your working", 11, before=12, is_italic=True) * leaf.conceals
 
 
 def _caption(text: str) -> Iterator[Strip]:

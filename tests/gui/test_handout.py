@@ -70,6 +70,7 @@ def test_answers_stay_hidden_unless_ticked(user, tmp_path, with_answers):
     text = " ".join(export(user, tmp_path / "h.pdf", lambda: user.answer("OK")))
     assert (f"{abs(slope):.4g}" in text) == with_answers
     assert ("Your working" in text) != with_answers
+    assert ("The rows" in text) != with_answers
 
 
 def test_a_long_caption_runs_over_sheets(user, tmp_path):

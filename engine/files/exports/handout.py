@@ -14,9 +14,11 @@ from ...project.results import Results
 from ...project.scene import Scene
 from ...project.sections import RESULTS, working_sheets
 from ...scheduler import Scheduler
-from ...sheets import for_print
+from ...sheets import Sheet, for_print
 from .document import Heading, Paragraph, Part
 from .report import Drawing, PanelPlot, plots_beside, printed_parts
+
+MOST_GIVEN_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ def leaves_of(project: Project, scheduler: Scheduler, with_answers: bool) -> Ite
         section, parts = "", list[Part | Drawing]()
         with progress.part(place, len(project.pages)), for_print():
             progress.report(0)
-            if not conceals:
+            if conceals:
+                parts += _given(page)
+            else:
                 scene = Scene(Results(shown, scheduler))
                 about = Explanation(scene, project=Project(project.pages, place))
                 try:
@@ -47,6 +51,19 @@ def leaves_of(project: Project, scheduler: Scheduler, with_answers: bool) -> Ite
                 except InputError as error:
                     parts.append(Paragraph(str(error)))
         yield Leaf(place + 1, shown, conceals, section, tuple(parts))
+
+
+def _given(page: Page) -> Iterator[Part | Drawing]:
+    """The rows of a small exercise, which a student cannot read off the axes."""
+    table, settings = page.table, page.settings
+    wanted = *(feature.name for feature in settings.columns), settings.label, settings.rows.counts
+    names = [name for name in wanted if name]
+    if table is None or not names or len(table) > MOST_GIVEN_ROWS or settings.rows.leaves_out:
+        return
+    cells = zip(*(table[name].text.fill_null("") for name in names), strict=True)
+    rows = [[str(number), *row] for number, row in enumerate(cells, 1)]
+    header = ["Row", *(page.heading(name).title for name in names)]
+    yield from printed_parts(Sheet("The rows", header, rows))
 
 
 def _section(title: str, about: Explanation) -> Iterator[Part | Drawing]:
