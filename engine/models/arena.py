@@ -54,14 +54,9 @@ class Arena:
         return [
             family
             for family in distinct
-            if (family.shape != "full" or self._rows_with_a_pair > columns + count)
+            if (family.shape != "full" or self.data.whitened.rows_with_a_pair > columns + count)
             and (count == 1 or count * fewest_rows(family, columns) <= rows)
         ]
-
-    @cached_property
-    def _rows_with_a_pair(self) -> float:
-        """Those that show a typical pair of columns, and so say something about its covariance."""
-        return len(self.data.whitened) * float(np.mean(~np.isnan(self.data.whitened.x))) ** 2
 
     @property
     def loosest(self) -> EMProblem:

@@ -40,9 +40,9 @@ class Round:
     fits: tuple[MixtureFit, ...]
 
 
-def rounds(arena: Arena, get: Callable[..., Any]) -> Iterator[Round]:
+def rounds(arena: Arena, get: Callable[..., Any], after: Sequence[Round] = ()) -> Iterator[Round]:
     """From one component up, for as long as BIC may still improve. `get` makes each call."""
-    found: list[Round] = []
+    found = list(after)
     while _goes_on(arena, found):
         found.append(get(next_round, arena, found[-1] if found else None))
         yield found[-1]

@@ -12,7 +12,7 @@ from ..jobs import job
 from ..messages import Notes, counted
 from ..scheduler import attempt
 from ..stats.family import Family
-from . import automatic
+from . import automatic, playoff, wide_search
 from .arena import Arena
 from .automatic import FIRST_COUNTS
 from .kind import Kind
@@ -20,6 +20,7 @@ from .mixture import MixtureFit, as_fit, fit_mixture
 from .mixture_data import MixtureData, prepare, units_for
 from .search import FINALISTS, replications, scouted
 from .settings import MOST_COMPONENTS, MixtureSettings
+from .wide_search import WideArena, has_many_columns
 
 Get = Callable[..., Any]  # Makes a call, as `Scheduler.get` does.
 
@@ -67,11 +68,25 @@ class Chooser:
         arena: Arena = self._get(Arena, self.rows(None), self._settings.seed, *self._counts)
         return arena
 
+    @property
+    def _wide(self) -> WideArena | None:
+        rows = self.rows(None)
+        if not has_many_columns(rows):
+            return None
+        wide: WideArena = self._get(WideArena, rows, self._settings.seed, *self._counts)
+        return wide
+
+    def _of_all_families(self) -> Iterator[MixtureFit]:
+        if wide := self._wide:
+            return (fit for one in wide_search.rounds(wide, self._get) for fit in one.fits)
+        if playoff.has_many_rows(self._arena):
+            return playoff.estimates(self._arena, self._get)
+        return (fit for one in automatic.rounds(self._arena, self._get) for fit in one.fits)
+
     def fits(self) -> Iterator[MixtureFit]:
         """All that are compared, in the order that they arrive in."""
         if (family := self._settings.family) is None:
-            for one in automatic.rounds(self._arena, self._get):
-                yield from one.fits
+            yield from self._of_all_families()
             return
         low, high = self._counts
         high = max(low, min(high, self.rows(family).distinct_rows))  # The lowest, for its error.
@@ -98,9 +113,15 @@ class Chooser:
 
     def best(self) -> MixtureFit:
         fits = tuple(self.fits())
-        if self._settings.family is None:
-            fits = self._get(automatic.finished, self._arena, *fits)
         seed = self._settings.seed if self._kind.finds_components else None
+        if self._settings.family is None:
+            if wide := self._wide:
+                fits, seed = self._get(wide_search.finished, wide, *fits), None
+                fits = fits or self._get(automatic.finished, self._arena)  # The count, regardless.
+            else:
+                if playoff.has_many_rows(self._arena):
+                    fits = playoff.settled(self._arena, self._get)
+                fits = self._get(automatic.finished, self._arena, *fits)
         chosen: MixtureFit = self._get(choose, self._counts[0], seed, *fits)
         return chosen
 

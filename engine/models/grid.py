@@ -16,6 +16,7 @@ from .arena import Arena
 from .automatic import finished
 from .mixture import MixtureFit
 from .model import Fit
+from .wide_search import WideArena, at_its_end, has_many_columns
 
 Criterion = Literal["BIC", "ICL", "AIC"]
 
@@ -115,5 +116,7 @@ def scored_cell(fit: MixtureFit) -> Cell:
 @job("Finishing the fits")
 def run_to_the_end(fit: MixtureFit, seed: int) -> MixtureFit:
     """Automatic stops early with a fit that cannot win, but a table of fits needs its maximum."""
+    if has_many_columns(fit.data):
+        return at_its_end(WideArena(fit.data, seed), fit)
     done = finished(Arena(fit.data, seed), fit)[0]
     return done if done.count == fit.count else replace(fit, collapsed=True)

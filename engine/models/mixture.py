@@ -59,7 +59,7 @@ def as_model(data: MixtureData, problem: EMProblem, inner: Gaussians) -> Model:
     """Unless locks or labels fix their places, components go by the first column, or by size."""
     if problem.held is None and not data.classes:
         first = problem.whitened.outward(inner).means[:, 0] if data.numeric else -inner.priors
-        inner = inner[np.argsort(first, kind="stable")]
+        inner = inner[np.argsort(first, kind="stable")] if (np.diff(first) < 0).any() else inner
     return data.outward(inner, problem.family)
 
 

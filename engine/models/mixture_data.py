@@ -28,9 +28,9 @@ from .locks import Lock, LockedValues
 from .model import Model
 from .noise import Noise, wild_cells
 from .settings import MOST_COMPONENTS
-from .sufficient_stats import pooled_stats
+from .sufficient_stats import SufficientStats, pooled_stats
 from .supervised import gaps_note, nothing_varies
-from .whitened import WhitenedData
+from .whitened import MANY_COLUMNS, WhitenedData
 
 # The units that a family is fitted in. "any" is for one that they make no difference to.
 Units = Literal["any", "own", "standard"]
@@ -133,6 +133,9 @@ def prepare(
     tame = rows.x[:, ~wild[used]] if wild.any() else rows.x
     steps, values = np.reshape([_step_and_values(column) for column in tame], (-1, 2)).T
     kept, left_out = informative(stats, shape == "full" or units == "standard", steps)
+    if units == "standard":
+        kept, nearly_constant = _wider_than_their_steps(stats, tame, kept, steps)
+        left_out += nearly_constant
     if not kept and not rows.discrete:
         raise nothing_varies(stats)
     rows, whole, size = rows.columns(kept), stats.complete.marginal(kept), stats.observed[0]
@@ -161,6 +164,26 @@ def prepare(
     )
     is_standardised = units == "standard"
     return MixtureData(kind, rows, whitened, distinct, notes, is_standardised, box)
+
+
+def _wider_than_their_steps(
+    stats: SufficientStats, x: Floats, kept: list[int], steps: Floats
+) -> tuple[list[int], Notes]:
+    """A column that is itself thinner than its rounding would make every mixture collapse.
+
+    So would one that is little wider, and has one value in nine rows of ten. Among many columns
+    any such column is left out, since each would gain a component for its few other rows.
+    """
+    alone = stats.by_column[kept, 0]
+    widths = alone.scatter[:, 0, 0] / alone.counts / (steps[kept] ** 2 / 12)
+    is_thin = widths < 1
+    for place in np.flatnonzero((widths < 10) | (len(kept) > MANY_COLUMNS)):
+        low, high = np.nanquantile(x[kept[place]], [0.05, 0.95])
+        is_thin[place] |= low == high
+    if is_thin.all() or not is_thin.any():
+        return kept, ()
+    names = listed(stats.numeric[column].name for column in compress(kept, is_thin))
+    return list(compress(kept, ~is_thin)), (f"Left out for being nearly constant: {names}.",)
 
 
 def _with_categories_only(data: Dataset) -> tuple[Dataset, Notes]:

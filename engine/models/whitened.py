@@ -7,16 +7,18 @@ import numpy as np
 
 from ..cached import cached_property
 from ..data.dataset import Dataset
-from ..stats.arrays import Flags, Floats, Ints, spread_out
+from ..stats.arrays import Flags, Floats, Ints, is_repeated, outer, spread_out
 from ..stats.blocks import each_block
 from ..stats.families import plain_family
 from ..stats.family import Shape
 from ..stats.gaussians import Gaussians, is_positive_definite
+from ..stats.low_rank import compact, low_rank
 from ..stats.moments import Moments
 from .answers import Indicators
 from .e_step import EMRows
 from .noise import is_measured
 
+MANY_COLUMNS = 100
 FARTHEST = 1e20  # Beyond this a wild row's least share would still outweigh the other rows.
 
 
@@ -37,11 +39,11 @@ class WhitenedData(EMRows):
         spread = plain_family("diagonal" if shape == "full" and not mixes else shape, False)
         overall = spread.estimate(whole)
         centre, to_unit = overall.means[0], overall.whiteners[0]
-        unit = np.empty_like(x, order="C")
+        unit, turns = np.empty_like(x, order="C"), spread.shape == "full"
 
         def whiten(rows: slice) -> None:
             centred = x[:, rows] - centre[:, None]
-            unit[:, rows] = to_unit @ centred if mixes else np.diag(to_unit)[:, None] * centred
+            unit[:, rows] = to_unit @ centred if turns else np.diag(to_unit)[:, None] * centred
 
         each_block(whiten, x.shape[1], 2 * len(x))
         return WhitenedData(
@@ -70,6 +72,11 @@ class WhitenedData(EMRows):
         own = self.x.shape[1] if self.counts is None else self.counts.sum()
         return round(float(own + (0 if self.settled is None else self.settled.counts.sum())))
 
+    @cached_property
+    def rows_with_a_pair(self) -> float:
+        """Those that show a typical pair of columns, and so say something about its covariance."""
+        return len(self) * float(np.mean(~np.isnan(self.x))) ** 2
+
     def rows(self, copies: Ints) -> "WhitenedData":
         """Single rows, by their places among all the counted copies."""
         index = self.rows_of(copies)
@@ -95,7 +102,12 @@ class WhitenedData(EMRows):
         return gaussians.mapped(self.to_unit, self.centre)
 
     def outward(self, gaussians: Gaussians) -> Gaussians:
-        scaled = gaussians.mapped(self.from_unit)
+        scales = np.diag(self.from_unit)
+        if len(scales) > MANY_COLUMNS and np.count_nonzero(self.from_unit) == len(scales):
+            covariances = _rescaled(gaussians.covariances, scales)
+            scaled = replace(gaussians, means=gaussians.means * scales, covariances=covariances)
+        else:
+            scaled = gaussians.mapped(self.from_unit)
         return replace(scaled, means=scaled.means + self.centre)
 
     def outward_moments(self, moments: Moments) -> Moments:
@@ -119,3 +131,12 @@ class WhitenedData(EMRows):
 
     def is_thin(self, covariances: Floats) -> Flags:
         return ~is_positive_definite(covariances - self.thinnest, margin=1e-12)
+
+
+def _rescaled(covariances: Floats, scales: Floats) -> Floats:
+    """In other units, and stored as sparingly as they came."""
+    if (own := compact(covariances)) is not None:
+        return low_rank(own.base * scales**2, own.weights, own.factors * scales)
+    if is_repeated(covariances):
+        return np.broadcast_to(covariances[..., :1, :, :] * outer(scales), covariances.shape)
+    return covariances * outer(scales)

@@ -29,6 +29,15 @@ def on_diagonal(values: Floats) -> Floats:
     return values[..., None] * np.eye(values.shape[-1])
 
 
+def is_repeated(matrices: Floats) -> bool:
+    """Whether the classes' matrices are one and the same in memory."""
+    return (
+        isinstance(matrices, np.ndarray)
+        and matrices.ndim > 2
+        and matrices.strides[-3] == 0 < matrices.shape[-3] - 1
+    )
+
+
 def volumes(matrices: Floats) -> Floats:
     """The geometric mean of each one's eigenvalues."""
     return np.asarray(np.exp(np.linalg.slogdet(matrices)[1] / max(matrices.shape[-1], 1)))
