@@ -60,6 +60,10 @@ class Chooser:
         locks = settings.locks if applies else ()
         is_only = self._counts == (count, count)
         rows = self.rows(family)
+        if not locks and family.shape != "full" and has_many_columns(rows):
+            arena = self._get(WideArena, rows, settings.seed, 1, MOST_COMPONENTS, family)
+            if found := wide_search.with_count(arena, count, self._get):
+                return found
         fit: MixtureFit = self._get(fit_mixture, rows, count, family, settings.seed, locks, is_only)
         return fit
 
@@ -114,9 +118,11 @@ class Chooser:
     def best(self) -> MixtureFit:
         fits = tuple(self.fits())
         seed = self._settings.seed if self._kind.finds_components else None
+        if has_many_columns(self.rows(self._settings.family)):
+            seed = None  # Independent starts would take the general EM.
         if self._settings.family is None:
             if wide := self._wide:
-                fits, seed = self._get(wide_search.finished, wide, *fits), None
+                fits = self._get(wide_search.finished, wide, *fits)
                 fits = fits or self._get(automatic.finished, self._arena)  # The count, regardless.
             else:
                 if playoff.has_many_rows(self._arena):

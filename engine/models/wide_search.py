@@ -102,6 +102,14 @@ def rounds(arena: WideArena, get: Callable[..., Any]) -> Iterator[WideRound]:
             return
 
 
+def with_count(arena: WideArena, count: int, get: Callable[..., Any]) -> MixtureFit | None:
+    """The fit of the arena's only family, if there is a sound one."""
+    one = get(next_round, arena, None)
+    while one.fits and one.count < count <= arena.most:
+        one = get(next_round, arena, one)
+    return next(iter(get(finished, arena, *one.fits)), None) if one.count == count else None
+
+
 @job("Searching with EM")
 def next_round(arena: WideArena, below: WideRound | None) -> WideRound:
     count, em = below.count + 1 if below else 1, arena.em

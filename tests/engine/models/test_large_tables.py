@@ -62,6 +62,13 @@ def test_groups_are_found_in_many_columns(make, code):
     assert saved.figures["log_likelihood"] == pytest.approx(logsumexp(joint, axis=0).sum())
 
 
+def test_a_named_diagonal_family_gives_each_group_its_own_variances():
+    x, y = assays(np.random.default_rng(0), 90, 150)
+    fitted = api.fit(table_of(x), "mixture", components=3, covariance="diagonal").model.gaussians
+    groups = sorted((x[y == group] for group in range(3)), key=lambda rows: rows[:, 0].mean())
+    assert_allclose(fitted.deviations, [rows.std(axis=0) for rows in groups], 1e-6)
+
+
 def test_a_nearly_constant_column_does_not_hide_the_groups():
     x, y = assays(np.random.default_rng(0), 150, 9)
     table = table_of(np.column_stack([x, np.append([3, 7, 10.5], np.zeros(147))]))
