@@ -194,6 +194,10 @@ class Gaussians:
     def complete_distances(self, x: Floats) -> Floats:
         if self._inverse:
             return self._inverse.distances(x, self.means)
+        if self._first_of_equals and x.ndim == 2 and not self.is_diagonal:
+            origin, whitener = self.means[0], self.whiteners[0]
+            white, centres = whitener @ (x - origin[:, None]), (self.means - origin) @ whitener.T
+            return np.array([((white - centre[:, None]) ** 2).sum(axis=0) for centre in centres])
         offsets = x - self.means[:, :, None]
         if self.is_diagonal:
             offsets *= diagonals(self.whiteners)[:, :, None]

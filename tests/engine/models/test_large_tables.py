@@ -17,6 +17,7 @@ from engine.models.em import EMProblem, em_step
 from engine.models.mixture_data import prepare
 from engine.models.wide_em import WideEM
 from engine.stats.families import FAMILIES
+from engine.stats.gaussians import Gaussians
 from tests.helpers import table_of
 
 
@@ -84,3 +85,13 @@ def test_rounds_on_a_sample_end_where_rounds_on_all_the_rows_do(monkeypatch):
     sampled = api.fit(table, "mixture")
     assert (sampled.model.family, sampled.model.names) == (whole.model.family, whole.model.names)
     assert sampled.figures["bic"] == pytest.approx(whole.figures["bic"], abs=0.1)
+
+
+def test_distances_under_one_large_covariance_are_those_of_each_component_alone():
+    random = np.random.default_rng(0)
+    means, x = random.normal(size=(3, 210)), random.normal(size=(210, 5))
+    covariance = np.cov(random.normal(size=(210, 900)))
+    shared = Gaussians(np.full(3, 1 / 3), means, np.tile(covariance, (3, 1, 1)))
+    offsets = x - means[:, :, None]
+    expected = (offsets * np.linalg.solve(covariance, offsets)).sum(axis=1)
+    assert_allclose(shared.distances(x), expected)
