@@ -5,13 +5,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks.frames import frame_times
@@ -92,7 +89,7 @@ def _opening(folder):
     for rows, columns, classes in ((200, 20_000, 2), (500, 784, 10)):
         path = _csv(folder / "b.csv", *_rows(rows, columns, classes))
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-        took, peak = json.loads(_run("-m", "benchmarks.wide", path, environment=environment))
+        took, peak = json.loads(_run("-m", "benchmarks.opening", path, environment=environment))
         work = f"Open {rows} × {columns:,}, {classes} classes: drawn, and three models validated"
         yield within(work, took, 5)
         yield "Its peak memory", f"{peak / 1e9:.2f} GB", "", "", "1 GB", peak < 1e9
@@ -119,14 +116,3 @@ def wide():
         yield from _commands(Path(folder))
         yield from _opening(Path(folder))
     yield from _drags()
-
-
-if __name__ == "__main__":
-    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    with opened_window() as user:
-        start = time.perf_counter()
-        user.window.opener.open(Path(sys.argv[1]))
-        user.settle()
-        status = Path("/proc/self/status").read_text().splitlines()
-        peak = int(next(line for line in status if "VmHWM" in line).split()[1]) * 1024
-        print(json.dumps([time.perf_counter() - start, peak]))
