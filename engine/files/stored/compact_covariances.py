@@ -1,6 +1,7 @@
 """How a model file holds the covariances of over 200 columns, without the whole matrices."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,26 @@ from ...stats.arrays import Floats, diagonals
 from ...stats.gaussians import Gaussians, is_positive_definite
 from ...stats.low_rank import ALWAYS_DENSE, compact, low_rank, require_dense
 from .model_file import StoredComponent
+
+
+def without_rows(gaussians: Gaussians) -> Gaussians:
+    """The same covariances, from factors that tell no more than the whole matrices would.
+
+    As fitted, each factor is a training row less its mean. Those that weigh alike in every
+    component are replaced by the triangle of their QR decomposition.
+    """
+    if (parts := compact(gaussians.covariances)) is None or not parts.weights.any():
+        return gaussians
+    sizes = np.abs(parts.weights).max(axis=0)
+    used = sizes > 0
+    shares, rows = parts.weights[:, used] / sizes[used], parts.factors[used]
+    rows = rows * np.sqrt(sizes[used])[:, None]
+    groups = np.unique(shares.round(10), axis=1, return_inverse=True)[1].ravel()
+    members = [groups == group for group in range(groups.max() + 1)]
+    triangles = [np.linalg.qr(rows[own], mode="r") for own in members]
+    weights = np.column_stack([shares[:, own.argmax()] for own in members])
+    weights = weights.repeat([len(triangle) for triangle in triangles], axis=1)
+    return replace(gaussians, covariances=low_rank(parts.base, weights, np.vstack(triangles)))
 
 
 def stored_covariance(gaussians: Gaussians, place: int) -> dict[str, Any]:

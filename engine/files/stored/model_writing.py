@@ -1,6 +1,7 @@
 """From a model to its file."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...models.model import Model
 from ...stats.family import Family
 from ...stats.low_rank import ALWAYS_DENSE
 from ..atomic import write_text
-from .compact_covariances import stored_covariance, stored_factors
+from .compact_covariances import stored_covariance, stored_factors, without_rows
 from .model_file import (
     FORMAT,
     SavedModel,
@@ -31,7 +32,7 @@ def write_model(path: Path, saved: SavedModel) -> None:
 
 
 def to_json(saved: SavedModel) -> dict[str, Any]:
-    model = saved.model
+    model = replace(saved.model, gaussians=without_rows(saved.model.gaussians))
     decision = saved.decision.among(model.names)
     if len(model.names) != 2:
         decision = Decision(losses=decision.losses, reject=decision.reject)

@@ -205,6 +205,16 @@ def test_a_model_file_is_compact_and_gives_the_same_posteriors(tmp_path, key, ro
     )
 
 
+@pytest.mark.parametrize("key", ["lda", "qda"])
+def test_a_model_file_does_not_hold_the_rows(key):
+    data = wide(units=False)
+    content = to_json(SavedModel(model := fitted(data, key)))
+    offsets = data.x.T - model.gaussians.means[data.y]
+    likeness = np.corrcoef(offsets, content["factors"])[: len(offsets), len(offsets) :]
+    assert np.abs(likeness).max() < 0.99
+    assert_allclose(from_json(content).model.log_joint(data), model.log_joint(data))
+
+
 def test_a_wide_file_with_whole_matrices_still_opens():
     data = wide(units=False)
     plain = whole(model := fitted(data, "lda"))
