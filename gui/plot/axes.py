@@ -105,6 +105,7 @@ class BasePlot(pg.PlotWidget):  # type: ignore[misc]
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
         self.viewport().setAutoFillBackground(False)  # `drawBackground` covers it all.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)  # The plane's may have a hole.
         self.box.disableAutoRange()
         self._picture = _Picture(self.box, self._paint)
         self._legend = Legend(self.box, keeps_picture=not state.is_figure)

@@ -156,7 +156,7 @@ class Driver:
         """The names of the views, tabs and sections that are on offer."""
         bars = self.window.canvas.bar, self.window.reading.bar
         tabs = [b.tabText(i) for b in bars for i in range(b.count()) if b.isTabVisible(i)]
-        return tabs + [section.title for section in applicable(self.store)]
+        return tabs + [section.title for section in applicable(self.store) if "Results" in tabs]
 
     def tab(self, name):
         """Go to a view of the canvas, a tab of the reading pane, or a section of Results."""

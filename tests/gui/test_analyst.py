@@ -223,7 +223,7 @@ def test_every_tab_shows_a_loaded_model_whose_rows_are_all_deleted(user, tmp_pat
     assert len(user.page.table) == 0
     user.visit_all()
     if title == "Mixture":
-        assert user.tab("Scores").sheets.sheets[0].rows[0][2] == 0
+        assert user.tab("Clusters").sheets[0].rows[0][2] == 0
 
 
 @pytest.mark.parametrize("deviation", ["1e12", "1e99"])
