@@ -11,7 +11,7 @@ from .. import progress
 from ..jobs import job
 from . import automatic
 from .arena import Arena
-from .automatic import FIRST_COUNTS, NEAR, Round, charged
+from .automatic import FIRST_COUNTS, NEAR, PATIENCE, Round, charged
 from .em import run_em
 from .mixture import MixtureFit, as_fit
 from .search import ROUGH, on_sample, search
@@ -67,7 +67,10 @@ def settled(arena: Arena, get: Get) -> tuple[MixtureFit, ...]:
     """If all the rows show more components than the sample did, the rounds go on with them."""
     fits = get(_with_fewer, arena, get(_sampled, arena), *estimates(arena, get))
     found: tuple[Round, ...] = get(_played_off, arena, *fits)
-    return tuple(fit for one in (*found, *automatic.rounds(arena, get, found)) for fit in one.fits)
+    best = min((fit for one in found for fit in one.fits), key=charged)
+    if max(best.count, arena.fewest) + PATIENCE > found[-1].count:
+        found += tuple(automatic.rounds(arena, get, found))
+    return tuple(fit for one in found for fit in one.fits)
 
 
 @job("Searching with EM")
