@@ -1,5 +1,6 @@
 """Start Covary: the window, or a command such as `fit` or `predict`."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -26,6 +27,7 @@ def main() -> int:
         from engine import cli  # noqa: PLC0415 - needs the path above
 
         return cli.main(arguments)
+    gc.disable()  # The window collects for itself; during its imports there is nothing to collect.
     from gui import application  # noqa: PLC0415 - the other commands must never import Qt
 
     return application.main(arguments)

@@ -161,7 +161,7 @@ def dragging():
             [lambda: user.grip(("bar", bars.places[0], 0), bars), knob],
         )
         yield _pairs(user)
-        user.example("wine")
+        _show(user, examples()["wine"].load().page)
         yield _worst(user, "Drag under biplot arrows, wine", [mean])
         _show(user, edits.with_view(_drawn("qda", 200), overlays=frozenset({"fan", "logistic"})))
         user.tab("Error by sample size")

@@ -58,6 +58,13 @@ def score(model: Model, data: Dataset, decision: Decision = Decision()) -> Score
     )
 
 
+@job("Scoring", lambda model, data, _: model.scoring_size(len(data)))
+def misclassified(model: Model, data: Dataset, decision: Decision) -> Flags:
+    """A row that has no label, or is rejected, is not."""
+    predicted = decision.predict(model.outcomes, model.posteriors(data)[0])
+    return np.asarray((predicted != data.y) & (data.y >= 0) & (predicted < len(model.outcomes)))
+
+
 def discriminant_scores(model: Model, data: Dataset) -> Floats:
     """(functions, rows). A row with a gap or a limit has none, as in SPSS."""
     x, sides = data.cells(model.numeric)

@@ -7,7 +7,7 @@ import numpy as np
 from ..analysis.best_axes import ROWS_PER_COLUMN
 from ..analysis.fields import Box, Points, count_cells, in_margins
 from ..analysis.projection import AxesChoice, Projection
-from ..analysis.scoring import Scored, score
+from ..analysis.scoring import Scored, misclassified, score
 from ..analysis.slices import slice_through
 from ..cached import cached_property
 from ..data.dataset import Dataset
@@ -330,10 +330,11 @@ class Scene:
         """The rows that the whole model misclassifies."""
         if not self.page.settings.kind.classifies:
             return None
-        if (scored := self.results.available(lambda: self.scored)) is None:
-            return None
-        y = self.sample.y
-        return np.asarray((scored.predicted != y) & (y >= 0) & ~scored.rejected)
+        return self.results.available(self._wrong)
+
+    def _wrong(self) -> Flags:
+        self.results.require_answers()
+        return self.results.get(misclassified, self.results.model, self.sample, self.decision)
 
     @cached_property
     def left_out(self) -> Points | None:
