@@ -15,8 +15,7 @@ TYPESETTERS = "ziamath", "ziafont", "latex2mathml"  # They read fonts and tables
 UNUSED_MODULES = [
     *"matplotlib pandas pyarrow sklearn openpyxl pytest mypy setuptools tkinter rich".split(),
     *"pygments yaml sqlite3 ssl _ssl _hashlib curses readline xmlrpc pydoc_data".split(),
-    *(f"scipy.{name}" for name in "stats optimize integrate interpolate spatial signal".split()),
-    *(f"scipy.{name}" for name in "ndimage fft io cluster constants".split()),
+    *(f"scipy.{name}" for name in "stats integrate interpolate signal ndimage io cluster".split()),
     *(f"PySide6.Qt{name}" for name in "Network Qml Quick DBus Sql Xml PrintSupport".split()),
 ]
 UNUSED_FILES = re.compile(
@@ -40,6 +39,8 @@ found = Analysis(
         (str(ROOT / "build" / "licences"), "licences"),
         *(file for name in TYPESETTERS for file in collect_data_files(name)),
         *copy_metadata("latex2mathml"),
+        # python-docx finds its templates by way of this folder, so it must exist.
+        *collect_data_files("docx", include_py_files=True, subdir="parts"),
     ],
     hiddenimports=["ziamath.fonts", "ziafont.fonts"],
     excludes=UNUSED_MODULES,

@@ -1,6 +1,7 @@
 """Check a built or installed Covary away from the checkout: python scripts/smoke_test.py PROGRAM
 
-It fits and scores files of each kind through the commands, then opens the window on one.
+It fits and scores files of each kind through the commands, writes each kind of report and
+workbook, then opens the window.
 """
 
 import csv
@@ -35,6 +36,22 @@ def main(program):
             assert {row["predicted"] for row in rows} == names
             assert len(names) > 1
             assert first in (None, rows[0]["predicted"])
+
+        for name, *arguments in (
+            ("report.docx", "report", DATA / "iris.csv", "--model", "lda"),
+            ("report.pdf", "report", DATA / "iris.csv", "--model", "nb"),
+            (
+                "report.html",
+                "report",
+                DATA / "three_clusters.csv",
+                "--model",
+                "mixture",
+                "--bootstrap",
+            ),
+            ("calculator.xlsx", "export", model),
+        ):
+            subprocess.run([program, *arguments, "-o", name], check=True, cwd=folder)
+            assert Path(folder, name).stat().st_size > 10_000
 
         environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
         window = subprocess.Popen(
