@@ -91,4 +91,4 @@ def test_a_running_fit_stays_wanted_while_an_edit_is_being_scored(random):
     MIXTURE.chooser(Results(page, Scheduler(cache))).rows(None)
     standing = Assessment(Results(page, Scheduler(cache, wanted.append))).standing()
     assert standing == ("Edited", "Log-likelihood … (…)")
-    assert {call.function.__name__ for call in wanted} == {"next_round", "row_log_likelihood"}
+    assert {call.function.__name__ for call in wanted} == {"_sampled", "row_log_likelihood"}
