@@ -184,6 +184,8 @@ class Monkey:
             self.drag_from(slider.mapTo(self.user.window, self.point_in(slider)))
 
     def switch_tab(self):
+        if pane := self.user.window.appearance.filling:  # The hidden pane's tabs are out of date.
+            self.user.click(pane.fill)
         if self.user.window.appearance.is_presenting:
             self.user.key(Qt.Key.Key_F5)
         if self.user.store.conceals:
