@@ -92,11 +92,11 @@ class Assessment:
             if method == "test":
                 data = results.get(scorable, self.test_data(model), self.test_data(results.model))
             else:
-                data = self._scorable(results.data_for(kind))
+                data = self.scorable_rows(results.data_for(kind))
             return results.get(metrics.try_model, model, data)
         kind.fit(results)  # If it cannot be fitted, say why in the usual words.
         whole, options = results.data_for(kind), self.settings.options
-        data = self._scorable(whole)
+        data = self.scorable_rows(whole)
         within, one_by_one = self.settings.within_classes, method == "leave-one-out"
         if one_by_one and not kind.uses_sums(options):
             raise InputError(
@@ -119,7 +119,7 @@ class Assessment:
         also = (0, whole) if kind.takes_categories and whole is not data else ()
         return results.get(cross_validate, results.get(split, data, *also), kind, options)
 
-    def _scorable(self, data: Dataset) -> Dataset:
+    def scorable_rows(self, data: Dataset) -> Dataset:
         """Rivals may read other columns, but are scored on the rows of the model in use."""
         return self.results.get(scorable, data, self.results.data)
 
@@ -131,11 +131,13 @@ class Assessment:
     ) -> tuple[Trials, FoldColumns]:
         """Rivals share each fold's columns, and read only those that some fold has selected."""
         results, added = self.results, selection.added_by_hand(self.page, made)
-        offered = self._scorable(selection.on_columns(results, made.candidates).data_for(made.kind))
+        offered = self.scorable_rows(
+            selection.on_columns(results, made.candidates).data_for(made.kind)
+        )
         found = results.get(columns_by_fold, Trials(offered, one_by_one), made.kind)
         needed = frozenset(made.chosen).union(*found)
         features = (*(f for f in made.candidates if f.name in needed), *added)
-        data = self._scorable(selection.on_columns(results, features).data_for(kind))
+        data = self.scorable_rows(selection.on_columns(results, features).data_for(kind))
         if self.settings.rows.missing == "drop":  # The folds are of the rows that had no gap.
             if offered.classes != results.data.classes:
                 raise InputError("A class has no row with all the candidate columns. Use the gaps.")
@@ -199,7 +201,7 @@ class Assessment:
         results = self.results
 
         def accuracies() -> list[float]:
-            data = self._scorable(results.data)
+            data = self.scorable_rows(results.data)
             asked = (
                 partial(results.get, metrics.accuracy, one, data, self.settings.decision)
                 for one in (model, results.fit.model)

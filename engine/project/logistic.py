@@ -9,8 +9,9 @@ from ..analysis import metrics
 from ..analysis.logistic import Logistic, fit_logistic
 from ..analysis.metrics import Predictions
 from ..analysis.projection import Projection
-from ..analysis.validation import dealt_out
+from ..analysis.validation import dealt_out, scorable
 from ..data.dataset import Dataset
+from ..data.roles import positions
 from ..data.words import Messages
 from ..jobs import job
 from ..kinds.lda import LDA
@@ -95,9 +96,10 @@ def _as_model(fit: Logistic, truth: Model) -> Model:
 def performance_of(assessment: Assessment) -> metrics.Performance:
     """On the rows, and in the folds, that the other classifiers get."""
     results, method = assessment.results, assessment.method
-    data = results.data_for(results.settings.kind)
+    data = assessment.scorable_rows(results.data_for(results.settings.kind))
     if method in ("training", "test"):
         rows = data if method == "training" else assessment.test_data(results.fit.model)
+        rows = results.get(scorable, rows, rows)
         found = results.get(_tried, results.get(_on_columns_of, data, rows), rows)
     elif selection.in_force(results.page):
         raise InputError("Logistic regression is not validated with selected columns.")
@@ -109,9 +111,8 @@ def performance_of(assessment: Assessment) -> metrics.Performance:
 @job("Fitting logistic regression", _size)
 def _on_columns_of(data: Dataset, rows: Dataset) -> Logistic:
     """A test file is read for the model, which may have left a column out."""
-    names = [feature.name for feature in data.numeric]
     own = dict(zip((feature.name for feature in data.discrete), data.answers, strict=True))
-    numbers = data.columns([names.index(feature.name) for feature in rows.numeric])
+    numbers = data.columns(positions(rows.numeric, data.numeric))
     answers = tuple(own[feature.name] for feature in rows.discrete)
     return fitted(replace(numbers, discrete=rows.discrete, answers=answers))
 

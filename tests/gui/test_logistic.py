@@ -44,3 +44,13 @@ def test_it_says_when_the_classes_are_separable(user):
     assert "separable" in caption
     assert row[1] > 0.95
     assert user.plot.overlays[0].legend_entries()[0].title == "Logistic on these axes (separable)"
+
+
+@pytest.mark.parametrize("method", ["10-fold cross-validation", "Training rows (optimistic)"])
+def test_it_is_scored_on_the_same_rows_as_the_classifiers(user, method):
+    user.example("penguins")  # Two of its 344 rows have no measurement.
+    user.command("logistic")
+    user.choose(user.tab("Scores").method, method)
+    caption = scores(user)[1]
+    assert "342 rows" in caption
+    assert "344" not in caption
