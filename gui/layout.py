@@ -87,6 +87,13 @@ def _filled(
     return layout
 
 
+def empty(layout: QLayout) -> None:
+    """Delete the widgets in it."""
+    while (item := layout.takeAt(0)) and (widget := item.widget()):
+        widget.hide()
+        widget.deleteLater()
+
+
 def holding(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)

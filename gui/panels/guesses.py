@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.project.guesses import Guess, guesses
 from engine.scheduler import attempt
-from gui.layout import button, column, holding, label, row
+from gui.layout import button, column, empty, holding, label, row
 from gui.store import Store
 
 MOST_LINES = 3  # Until the user asks for the rest. Questions are always shown.
@@ -43,9 +43,7 @@ class GuessStrip(QWidget):
             self._fill()
 
     def _fill(self) -> None:
-        while (item := self._lines.takeAt(0)) and (old := item.widget()):
-            old.hide()
-            old.deleteLater()
+        empty(self._lines)
         first = [i for i, g in enumerate(self._guesses) if i < MOST_LINES or g.is_question]
         others = len(self._guesses) - len(first)
         places = range(len(self._guesses)) if self._shows_all else first

@@ -19,6 +19,7 @@ from gui.layout import (
     as_tip,
     button,
     column,
+    empty,
     holding,
     label,
     open_dialog,
@@ -105,9 +106,7 @@ class RowChooser(QWidget):
         if (shown := (rows.conditions, rows.excluded, page.view.headings)) == self._shown:
             return
         self._shown = shown
-        while (item := self._reasons.takeAt(0)) and (line := item.widget()):
-            line.hide()
-            line.deleteLater()
+        empty(self._reasons)
         for condition in rows.conditions:
             change = partial(choosing.with_condition, new=None, old=condition)
             self._add(

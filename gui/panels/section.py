@@ -11,7 +11,7 @@ from engine.project.sections.section import Obstacle, Offer, Section
 from engine.scheduler import attempt
 from engine.sheets import Sheet
 from gui.binding import bound
-from gui.layout import as_menu_text, button, column, holding, label, row
+from gui.layout import as_menu_text, button, column, empty, holding, label, row
 from gui.panels.sheets import SheetView
 from gui.plot.chart import ChartPlot
 from gui.store import Store
@@ -105,9 +105,7 @@ class SectionView(QWidget):
         self._offers = offers
         if list(offers) == list(self.buttons):
             return
-        while (item := self._offer_rows.takeAt(0)) and (old := item.widget()):
-            old.hide()
-            old.deleteLater()
+        empty(self._offer_rows)
         self.buttons = {
             text: button(as_menu_text(text), "", partial(self._accept, text), "link")
             for text in offers
